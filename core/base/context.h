@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/base/diagnostic.h"
+
+#include <chrono>
+#include <functional>
+#include <stop_token>
+
+namespace equant {
+
+/// What long work needs from its caller: cores, memory, a way to report progress and a way to be stopped.
+class Context {
+public:
+    struct Progress {
+        double fraction;            ///< of the whole job
+        std::string_view activity;  ///< an English phrase that translations know
+        std::string_view node;      ///< the node being worked on, if any
+    };
+
+    int threads = 0;  ///< 0 uses every core
+    uint64_t memoryBudget = uint64_t(2) << 30;
+    std::stop_token stop;
+    /// Called from worker threads, but never from two at once.
+    std::function<void(const Progress&)> onProgress;
+
+    /// The same context for the share of the work between two fractions.
+    [[nodiscard]] Context part(double from, double to) const;
+    [[nodiscard]] Context part(double from, double to, const Message& activity) const;
+    [[nodiscard]] Context nth(size_t index, size_t count) const;
+    [[nodiscard]] Context at(std::string node) const;
+    /// The same context without progress, for inner loops.
+    [[nodiscard]] Context quiet() const;
+
+    /// Throws Cancelled if a stop was requested.
+    void check() const;
+    void report(double fraction) const;
+    [[nodiscard]] size_t workers() const;
+
+    /// Calls `work(index, worker)` for each index on all workers, reporting progress. Rethrows the error of the
+    /// lowest index that failed.
+    void forEach(size_t count, const std::function<void(size_t index, size_t worker)>& work) const;
+
+private:
+    double m_from = 0;
+    double m_to = 1;
+    std::string_view m_activity;
+    std::string m_node;
+};
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - m_start).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
+};
+
+}  // namespace equant

@@ -1,0 +1,149 @@
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace equant {
+namespace {
+
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
+size_t editDistance(std::string_view a, std::string_view b) {
+    std::vector<size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= b.size(); ++j) {
+            const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+bool isUtf8(std::string_view bytes) {
+    int owed = 0;
+    for (const char c : bytes) {
+        const int ones = std::countl_one(uint8_t(c));
+        if ((owed > 0) != (ones == 1) || ones > 4) return false;
+        owed = owed > 0 ? owed - 1 : std::max(ones - 1, 0);
+    }
+    return owed == 0;
+}
+
+std::string fromUtf16(std::string_view bytes, bool bigEndian) {
+    const auto unit = [&](size_t i) {
+        return char32_t(uint8_t(bytes[i + (bigEndian ? 0 : 1)]) << 8 | uint8_t(bytes[i + (bigEndian ? 1 : 0)]));
+    };
+    std::string text;
+    for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+        char32_t point = unit(i);
+        if (point >= 0xD800 && point < 0xDC00 && i + 3 < bytes.size()) {
+            i += 2;
+            point = 0x10000 + ((point & 0x3FF) << 10) + (unit(i) & 0x3FF);
+        }
+        appendUtf8(text, point);
+    }
+    return text;
+}
+
+std::string_view takeNumber(std::string_view& text) {
+    const size_t length = std::ranges::find_if_not(text, isDigit) - text.begin();
+    std::string_view digits = text.substr(0, length);
+    text.remove_prefix(length);
+    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+    return digits;
+}
+
+}  // namespace
+
+std::string lowerCase(std::string_view text) {
+    std::string result(text);
+    for (char& c : result) c = c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
+    return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    constexpr std::string_view noBreakSpace = "\xC2\xA0";
+    for (size_t before = 0; before != text.size();) {
+        before = text.size();
+        text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+        text = text.substr(0, text.find_last_not_of(blanks) + 1);
+        if (text.starts_with(noBreakSpace)) text.remove_prefix(noBreakSpace.size());
+        if (text.ends_with(noBreakSpace)) text.remove_suffix(noBreakSpace.size());
+    }
+    return text;
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    return fmt::to_string(fmt::join(parts, separator));
+}
+
+std::optional<int64_t> parseInteger(std::string_view text) {
+    double value = 0;
+    const char* last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, value);
+    if (error != std::errc() || end != last || value != std::floor(value) || std::abs(value) > 1e15) return {};
+    return int64_t(value);
+}
+
+std::string closestTo(std::string_view word, const std::vector<std::string>& candidates) {
+    const std::string lower = lowerCase(word);
+    const auto best = std::ranges::min_element(candidates, {},
+                                               [&](const std::string& c) { return editDistance(lower, lowerCase(c)); });
+    return best == candidates.end() ? "" : *best;
+}
+
+bool naturalLess(std::string_view a, std::string_view b) {
+    const bool tieBreak = a < b;
+    while (!a.empty() && !b.empty()) {
+        if (isDigit(a[0]) && isDigit(b[0])) {
+            const std::string_view x = takeNumber(a);
+            const std::string_view y = takeNumber(b);
+            if (x != y) return x.size() != y.size() ? x.size() < y.size() : x < y;
+        } else if (a[0] != b[0]) {
+            return uint8_t(a[0]) < uint8_t(b[0]);
+        } else {
+            a.remove_prefix(1);
+            b.remove_prefix(1);
+        }
+    }
+    return a.empty() && b.empty() ? tieBreak : a.empty();
+}
+
+void appendUtf8(std::string& text, char32_t codePoint) {
+    if (codePoint < 0x80) {
+        text += char(codePoint);
+        return;
+    }
+    const int extra = 1 + int(codePoint >= 0x800) + int(codePoint >= 0x10000);
+    text += char((0xFF80 >> extra) | (codePoint >> (6 * extra)));
+    for (int i = extra - 1; i >= 0; --i) text += char(0x80 | ((codePoint >> (6 * i)) & 0x3F));
+}
+
+std::string decodeText(std::string_view bytes) {
+    if (bytes.starts_with("\xFF\xFE")) return fromUtf16(bytes.substr(2), false);
+    if (bytes.starts_with("\xFE\xFF")) return fromUtf16(bytes.substr(2), true);
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+    if (isUtf8(bytes)) return std::string(bytes);
+    std::string text;
+    for (const char c : bytes) appendUtf8(text, uint8_t(c));
+    return text;
+}
+
+std::string formatBytes(uint64_t bytes) {
+    const auto size = double(bytes);
+    if (size < 1e3) return fmt::format("{} B", bytes);
+    if (size < 1e6) return fmt::format("{:.1f} kB", size / 1e3);
+    return size < 1e9 ? fmt::format("{:.2f} MB", size / 1e6) : fmt::format("{:.2f} GB", size / 1e9);
+}
+
+std::string formatDecimal(double value, int decimals) { return fmt::format("{:.{}f}", value, decimals); }
+
+}  // namespace equant

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace equant {
+
+std::string lowerCase(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// A whole number; "3.0" counts, since spreadsheets write it.
+std::optional<int64_t> parseInteger(std::string_view text);
+
+/// The candidate that is fewest edits away from `word`, or "" if there is none.
+std::string closestTo(std::string_view word, const std::vector<std::string>& candidates);
+
+/// Orders "img2" before "img10".
+bool naturalLess(std::string_view a, std::string_view b);
+
+/// UTF-8 from a file's bytes: UTF-8 with or without a mark, UTF-16 with one, and otherwise Latin-1.
+std::string decodeText(std::string_view bytes);
+void appendUtf8(std::string& text, char32_t codePoint);
+
+std::string formatBytes(uint64_t bytes);
+std::string formatDecimal(double value, int decimals = 1);
+
+inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+    return std::ranges::find(choices, word) != choices.end();
+}
+
+bool contains(const auto& range, const auto& value) { return std::ranges::find(range, value) != std::end(range); }
+
+}  // namespace equant

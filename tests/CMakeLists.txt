@@ -1,0 +1,25 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources})
+target_link_libraries(test_support PUBLIC equant_core Qt6::Test)
+target_compile_definitions(test_support PUBLIC QT_NO_KEYWORDS)
+
+# One program for a folder of tests, since linking is slow, and one CTest entry for each `*_test.cpp` in it.
+function(add_test_program name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${name} ${sources})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name} PRIVATE test_support ${ARGN})
+    list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM suite)
+        add_test(NAME ${name}.${suite} COMMAND ${name} ${suite})
+        set_tests_properties(${name}.${suite} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600)
+    endforeach()
+endfunction()
+
+add_test_program(core_tests core)
+if(EQUANT_BUILD_STUDIO AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ui/CMakeLists.txt)
+    add_subdirectory(ui)
+endif()
