@@ -1,0 +1,219 @@
+#include "core/graph/model_file.h"
+
+#include "core/base/diagnostic.h"
+#include "core/base/text.h"
+#include "core/graph/opset.h"
+#include "core/graph/proto.h"
+
+#include <onnx/checker.h>
+#include <onnx/inliner/inliner.h>
+
+namespace equant {
+namespace {
+
+constexpr Message kEmptyFile{"empty-file", "The file is empty.", "Copy or download it again."};
+constexpr Message kLfsPointer{"lfs-pointer", "This is a Git LFS pointer, not the model itself.",
+                              "Run 'git lfs pull' in its repository."};
+constexpr Message kOtherFramework{"other-framework", "This looks like a %1 file, not an ONNX model.",
+                                  "Export the model to ONNX first."};
+constexpr Message kNotOnnx{"not-onnx", "This is not an ONNX model, or it is cut short.",
+                           "Export or download it again."};
+constexpr Message kBadFunctions{"bad-functions", "Its local functions cannot be expanded: %1",
+                                "Export the model without functions."};
+constexpr Message kUndefinedTensor{"undefined-tensor", "The tensor '%1' is read, but nothing produces it.",
+                                   "Export the model again."};
+constexpr Message kDefinedTwice{"tensor-defined-twice", "The tensor '%1' is produced more than once.",
+                                "Export the model again."};
+constexpr Message kNoOutput{"node-without-output", "It has no output.", "Export the model again."};
+constexpr Message kCheckFailed{"check-failed", "ONNX's checker refuses the model: %1",
+                               "If the source model passes the checker, please report this as a fault in Equant."};
+constexpr Message kNotTensor{"not-a-tensor", "This is not an ONNX tensor file.", "Save it again as a TensorProto."};
+
+constexpr size_t kPageSize = 4096;
+
+[[noreturn]] void explainUnreadable(std::string_view bytes) {
+    if (bytes.empty()) throw Error(failure(kEmptyFile));
+    if (bytes.starts_with("version https://git-lfs")) throw Error(failure(kLfsPointer));
+    const auto has = [&](size_t offset, std::string_view magic) {
+        return bytes.size() > offset && bytes.substr(offset).starts_with(magic);
+    };
+    if (has(0, "PK\x03\x04") || has(0, "\x80\x02")) throw Error(failure(kOtherFramework, "PyTorch, Keras or zip"));
+    if (has(4, "TFL3")) throw Error(failure(kOtherFramework, "TensorFlow Lite"));
+    if (has(0, "\x89HDF")) throw Error(failure(kOtherFramework, "Keras HDF5"));
+    if (has(0, "GGUF")) throw Error(failure(kOtherFramework, "GGUF"));
+    if (has(4, "ORTM")) throw Error(failure(kOtherFramework, "ORT format"));
+    if (has(8, "{\"")) throw Error(failure(kOtherFramework, "safetensors"));
+    throw Error(failure(kNotOnnx));
+}
+
+bool parse(std::string_view bytes, google::protobuf::MessageLite& message) {
+    return bytes.size() < size_t(INT_MAX) && message.ParseFromArray(bytes.data(), int(bytes.size()));
+}
+
+/// The first node to bear a name keeps it, so names stay the ones that users see elsewhere.
+void nameNodes(Graph& graph, NameSource& names, std::unordered_set<std::string>& seen) {
+    for (size_t i = 0; i < graph.nodes.size(); ++i) {
+        Node& node = graph.nodes[i];
+        if (node.name.empty()) {
+            node.name = names.fresh(fmt::format("{}_{}", node.op, i));
+        } else if (!seen.insert(node.name).second) {
+            node.name = names.fresh(node.name);
+        }
+        for (auto& [key, value] : node.attributes) {
+            if (auto* body = std::get_if<std::shared_ptr<const Graph>>(&value)) {
+                Graph renamed = **body;
+                nameNodes(renamed, names, seen);
+                *body = std::make_shared<const Graph>(std::move(renamed));
+            }
+        }
+    }
+}
+
+void requireWellFormed(const Graph& graph, NameSet defined) {
+    for (const ValueInfo& input : graph.inputs) defined.insert(input.name);
+    for (const auto& [name, value] : graph.constants) defined.insert(name);
+    for (const Node& node : graph.nodes) {
+        if (node.outputs.empty()) throw Error(failure(kNoOutput).at(node.name));
+        for (const std::string& name : node.reads()) {
+            if (!defined.contains(name)) throw Error(failure(kUndefinedTensor, name).at(node.name));
+        }
+        for (const std::string& name : node.outputs) {
+            if (!name.empty() && !defined.insert(name).second) throw Error(failure(kDefinedTwice, name).at(node.name));
+        }
+    }
+    for (const ValueInfo& output : graph.outputs) {
+        if (!defined.contains(output.name)) throw Error(failure(kUndefinedTensor, output.name));
+    }
+}
+
+void markExternal(onnx::TensorProto& proto, const std::string& location, uint64_t offset, uint64_t length) {
+    proto.set_data_location(onnx::TensorProto::EXTERNAL);
+    for (const auto& [key, value] : std::map<std::string, std::string>{
+             {"location", location}, {"offset", std::to_string(offset)}, {"length", std::to_string(length)}}) {
+        auto& entry = *proto.add_external_data();
+        entry.set_key(key);
+        entry.set_value(value);
+    }
+}
+
+LoadedModel readModelFile(const Path& file) {
+    onnx::ModelProto model;
+    if (const Bytes bytes = File::open(file).map();
+        !parse(bytes.view, model) || model.graph().output_size() == 0 || model.opset_import_size() == 0) {
+        explainUnreadable(bytes.view);
+    }
+    if (model.functions_size() > 0) {
+        try {
+            onnx::inliner::InlineLocalFunctions(model, true);
+        } catch (const std::exception& error) {
+            throw Error(failure(kBadFunctions, error.what()));
+        }
+    }
+    NameSet sparse;
+    for (const auto& initializer : model.graph().sparse_initializer()) sparse.insert(initializer.values().name());
+
+    ProtoReader reader(file.parent_path());
+    LoadedModel loaded{reader.readModel(model), {file}};
+    for (const auto& [path, bytes] : reader.externalFiles()) loaded.files.push_back(path);
+    Graph& graph = loaded.graph;
+    graph.file = file;
+    // Before version 4, every initializer had to be listed as an input too.
+    graph.irVersion = std::clamp<int64_t>(graph.irVersion, 4, kNewestIrVersion);
+    NameSource names(graph);
+    std::unordered_set<std::string> seen;
+    nameNodes(graph, names, seen);
+    graph.sort();
+    requireWellFormed(graph, sparse);
+    inferShapes(graph);
+    return loaded;
+}
+
+}  // namespace
+
+LoadedModel loadModel(const Path& file) {
+    return blaming(file, [&] { return readModelFile(file); });
+}
+
+std::vector<Node> loadNodes(const Path& file) {
+    onnx::ModelProto model;
+    if (!parse(File::open(file).map().view, model)) throw Error(failure(kNotOnnx).in(file));
+    std::vector<Node> nodes;
+    for (const auto& node : model.graph().node()) {
+        nodes.push_back({node.name(),
+                         node.op_type(),
+                         {node.input().begin(), node.input().end()},
+                         {node.output().begin(), node.output().end()}});
+    }
+    return nodes;
+}
+
+std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOptions& options) {
+    uint64_t weightBytes = 0;
+    uint64_t contentHash = 0;
+    for (const auto& [name, value] : graph.constants) weightBytes += value.byteSize();
+    if (weightBytes <= options.externalAbove) {
+        writeFile(file, toProto(graph).SerializeAsString());
+        return {file};
+    }
+    // Two files cannot be replaced in one step. Naming the data by its content keeps an earlier model whole until the
+    // new one is in place.
+    for (const auto& [name, value] : graph.constants) contentHash = value.hash(contentHash);
+    const Path dataPath = fmt::format("{}.{:08x}.data", file.string(), uint32_t(contentHash));
+    AtomicFile data(dataPath);
+    const onnx::ModelProto model = toProto(graph, [&](const Tensor& value, onnx::TensorProto& proto) {
+        if (value.byteSize() < kPageSize) return false;
+        data.append(std::string((kPageSize - data.size() % kPageSize) % kPageSize, '\0'));
+        markExternal(proto, dataPath.filename(), data.size(), value.byteSize());
+        data.append(value.bytes().view);
+        return true;
+    });
+    data.commit();
+    writeFile(file, model.SerializeAsString());
+    return {dataPath, file};
+}
+
+void checkModelFile(const Path& file) {
+    try {
+        onnx::checker::check_model(file.string());
+    } catch (const std::exception& error) {
+        throw Error(failure(kCheckFailed, error.what()).in(file));
+    }
+}
+
+std::pair<std::string, Tensor> loadTensorFile(const Path& file) {
+    return blaming(file, [&] {
+        onnx::TensorProto proto;
+        if (!parse(readFile(file), proto) || proto.data_type() == 0) throw Error(failure(kNotTensor));
+        return std::pair(std::string(proto.name()), ProtoReader(file.parent_path()).readTensor(proto));
+    });
+}
+
+Skeleton toSkeleton(const Graph& graph, size_t largestInline) {
+    Skeleton skeleton;
+    skeleton.model = toProto(graph, [&](const Tensor& value, onnx::TensorProto& proto) {
+                         if (value.byteSize() <= largestInline || bitsOf(value.type()) < 8) return false;
+                         markExternal(proto, "supplied", 0, value.byteSize());
+                         skeleton.constants[proto.name()] = value;
+                         return true;
+                     }).SerializeAsString();
+    return skeleton;
+}
+
+Graph fromSkeleton(const Skeleton& skeleton) {
+    onnx::ModelProto model;
+    if (!parse(skeleton.model, model)) throw Error(failure(kNotOnnx));
+    auto& initializers = *model.mutable_graph()->mutable_initializer();
+    const auto isSupplied = [&](const onnx::TensorProto& proto) { return skeleton.constants.contains(proto.name()); };
+    initializers.erase(std::remove_if(initializers.begin(), initializers.end(), isSupplied), initializers.end());
+    Graph graph = ProtoReader().readModel(model);
+    graph.constants.insert(skeleton.constants.begin(), skeleton.constants.end());
+    return graph;
+}
+
+uint64_t totalSize(const std::vector<Path>& files) {
+    uint64_t bytes = 0;
+    for (const Path& file : files) bytes += File::open(file).size();
+    return bytes;
+}
+
+}  // namespace equant

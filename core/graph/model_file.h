@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/graph/graph.h"
+
+namespace equant {
+
+struct LoadedModel {
+    Graph graph;
+    std::vector<Path> files;  ///< the model and its external data
+};
+
+/// Reads a model, inlines its local functions, gives every node a name of its own, and infers shapes.
+/// External data is mapped, not read.
+LoadedModel loadModel(const Path& file);
+
+/// Only the top-level nodes of a model, without their attributes.
+std::vector<Node> loadNodes(const Path& file);
+
+struct SaveOptions {
+    /// Protobuf stops at 2 GB. Above this many bytes of weights, they go to a file beside the model.
+    uint64_t externalAbove = 1'800'000'000;
+};
+
+/// Writes atomically, and returns the files written, the model last.
+std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOptions& options = {});
+
+/// Runs ONNX's checker on a saved model.
+void checkModelFile(const Path& file);
+
+/// Reads an ONNX test-data file: a tensor, and its name if it has one.
+std::pair<std::string, Tensor> loadTensorFile(const Path& file);
+
+/// A model as bytes, with its large constants left out; the caller supplies those by other means.
+struct Skeleton {
+    std::string model;
+    std::map<std::string, Tensor> constants;
+};
+Skeleton toSkeleton(const Graph& graph, size_t largestInline);
+Graph fromSkeleton(const Skeleton& skeleton);
+
+uint64_t totalSize(const std::vector<Path>& files);
+
+}  // namespace equant

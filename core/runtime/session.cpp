@@ -1,0 +1,182 @@
+#include "core/runtime/session.h"
+
+#include "core/base/diagnostic.h"
+#include "core/graph/model_file.h"
+
+#include <onnxruntime_cxx_api.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+namespace equant {
+namespace {
+
+constexpr Message kCannotLoad{"runtime-cannot-load", "ONNX Runtime cannot load the model: %1",
+                              "Equant needs a model that runs on ONNX Runtime's CPU provider."};
+constexpr Message kCannotRun{"runtime-cannot-run", "ONNX Runtime cannot run the model: %1",
+                             "Check that the samples have the shapes and values that the model expects."};
+constexpr Message kMissingFeed{"missing-feed", "There is no data for the input '%1'.", "Add it to each sample."};
+
+/// Larger constants are handed over in memory, which avoids a copy and protobuf's 2 GB limit.
+constexpr size_t kLargestSerialized = 1 << 20;
+
+Ort::Env& environment() {
+    // Never destroyed: a session on another thread may outlive the end of main.
+    static auto* const instance = [] {
+        auto* env = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "equant");
+        env->DisableTelemetryEvents();
+        return env;
+    }();
+    return *instance;
+}
+
+Ort::SessionOptions optionsFor(Execution execution) {
+    constexpr std::array levels{ORT_ENABLE_ALL, ORT_ENABLE_EXTENDED, ORT_DISABLE_ALL};
+    Ort::SessionOptions options;
+    options.SetGraphOptimizationLevel(levels.at(size_t(execution)));
+    // Samples run side by side instead, which scales better and leaves no spinning pool behind.
+    options.SetIntraOpNumThreads(1);
+    options.SetInterOpNumThreads(1);
+    return options;
+}
+
+Ort::Value toValue(const Tensor& tensor) {
+    const auto type = ONNXTensorElementDataType(tensor.type());
+    if (tensor.type() == DataType::String) {
+        auto value =
+            Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), tensor.shape().data(), tensor.rank(), type);
+        size_t index = 0;
+        for (const std::string& text : tensor.strings()) value.FillStringTensorElement(text.c_str(), index++);
+        return value;
+    }
+    static const auto memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
+    return Ort::Value::CreateTensor(memory, const_cast<char*>(tensor.bytes().view.data()), tensor.byteSize(),
+                                    tensor.shape().data(), tensor.rank(), type);
+}
+
+Tensor toTensor(Ort::Value value) {
+    const auto info = value.GetTensorTypeAndShapeInfo();
+    const auto type = DataType(info.GetElementType());
+    Shape shape = info.GetShape();
+    if (type == DataType::String) {
+        Names texts;
+        for (size_t i = 0; i < info.GetElementCount(); ++i) texts.push_back(value.GetStringTensorElement(i));
+        return Tensor::ofStrings(std::move(shape), texts);
+    }
+    const std::string_view view(static_cast<const char*>(value.GetTensorRawData()), byteCount(type, shape));
+    return {type, std::move(shape), {std::make_shared<Ort::Value>(std::move(value)), view}};
+}
+
+std::vector<const char*> pointersTo(const Names& names) {
+    std::vector<const char*> pointers;
+    for (const std::string& name : names) pointers.push_back(name.c_str());
+    return pointers;
+}
+
+}  // namespace
+
+struct Session::State {
+    Path file;
+    std::map<std::string, Tensor> constants;
+    Ort::Session session{nullptr};
+    Names inputs;
+    Names outputs;
+
+    void open(const auto& create) {
+        try {
+            session = create(environment());
+        } catch (const Ort::Exception& error) {
+            throw Error(failure(kCannotLoad, error.what()).in(file));
+        }
+        inputs = session.GetInputNames();
+        outputs = session.GetOutputNames();
+    }
+};
+
+Session::Session(const Graph& graph, Execution execution) : m_state(std::make_shared<State>()) {
+    Graph bare = graph;
+    // ONNX Runtime infers shapes itself, and would refuse ones that an edit has outdated.
+    bare.values.clear();
+    for (ValueInfo& output : bare.outputs) output = {output.name};
+    Skeleton skeleton = toSkeleton(bare, kLargestSerialized);
+    m_state->file = graph.file;
+    m_state->constants = std::move(skeleton.constants);
+    m_state->open([&](Ort::Env& env) {
+        Ort::SessionOptions options = optionsFor(execution);
+        // Results outlive the session, and each would otherwise hold on to its whole arena.
+        options.DisableCpuMemArena();
+        Names names;
+        std::vector<Ort::Value> values;
+        for (const auto& [name, tensor] : m_state->constants) {
+            names.push_back(name);
+            values.push_back(toValue(tensor));
+        }
+        if (!names.empty()) options.AddExternalInitializers(names, values);
+        return Ort::Session(env, skeleton.model.data(), skeleton.model.size(), options);
+    });
+}
+
+Session::Session(const Path& file, Execution execution) : m_state(std::make_shared<State>()) {
+    m_state->file = file;
+    m_state->open([&](Ort::Env& env) { return Ort::Session(env, file.c_str(), optionsFor(execution)); });
+}
+
+Feed Session::run(const Feed& feed, const std::stop_token& stop) const {
+    std::vector<Ort::Value> inputs;
+    for (const std::string& name : m_state->inputs) {
+        const auto found = feed.find(name);
+        if (found == feed.end()) throw Error(failure(kMissingFeed, name));
+        inputs.push_back(toValue(found->second));
+    }
+    Ort::RunOptions options;
+    const std::stop_callback terminate(stop, [&] { options.SetTerminate(); });
+    std::vector<Ort::Value> outputs;
+    try {
+        outputs = m_state->session.Run(options, pointersTo(m_state->inputs).data(), inputs.data(), inputs.size(),
+                                       pointersTo(m_state->outputs).data(), m_state->outputs.size());
+    } catch (const Ort::Exception& error) {
+        if (stop.stop_requested()) throw Cancelled();
+        throw Error(failure(kCannotRun, error.what()));
+    }
+    Feed results;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+        const std::string& name = m_state->outputs[i];
+        if (const auto given = feed.find(name); given != feed.end() && std::ranges::count(m_state->inputs, name) > 0) {
+            results[name] = given->second;  // the runtime's value would only borrow the caller's memory
+        } else if (outputs[i].HasValue() && outputs[i].IsTensor()) {
+            results[name] = toTensor(std::move(outputs[i]));
+        }
+    }
+    return results;
+}
+
+std::vector<Node> fusedNodes(const Path& file) {
+    const ScratchFolder scratch;
+    const Path optimized = scratch.path() / "fused.onnx";
+    Ort::SessionOptions options = optionsFor(Execution::Tapped);
+    options.SetOptimizedModelFilePath(optimized.c_str());
+    options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "fused.data");
+    try {
+        const Ort::Session session(environment(), file.c_str(), options);
+    } catch (const Ort::Exception& error) {
+        throw Error(failure(kCannotLoad, error.what()).in(file));
+    }
+    return loadNodes(optimized);
+}
+
+std::string runtimeVersion() { return Ort::GetVersionString(); }
+
+bool cpuHasDotProduct() {
+#ifdef __x86_64__
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+    if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0) return true;
+    return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
+#else
+    return true;
+#endif
+}
+
+}  // namespace equant

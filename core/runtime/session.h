@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/graph/graph.h"
+
+#include <stop_token>
+
+namespace equant {
+
+/// Tensors by name: a model's inputs, or its results.
+using Feed = std::map<std::string, Tensor>;
+
+enum class Execution {
+    Fused,    ///< with every optimization, as a deployed model runs
+    Tapped,   ///< fused, but in the model's own memory layout, which is quicker when many tensors are read
+    Literal,  ///< each node as it is written
+};
+
+/// A graph loaded in ONNX Runtime. A run uses one core, and several threads may run one session at once.
+class Session {
+public:
+    explicit Session(const Graph& graph, Execution execution = Execution::Fused);
+    explicit Session(const Path& file, Execution execution = Execution::Fused);
+
+    /// Reads the inputs that it needs from `feed`. An output that is no tensor is left out of the result.
+    [[nodiscard]] Feed run(const Feed& feed, const std::stop_token& stop = {}) const;
+
+private:
+    struct State;
+    std::shared_ptr<State> m_state;
+};
+
+/// The nodes that ONNX Runtime really executes for a model, after its fusions.
+std::vector<Node> fusedNodes(const Path& file);
+
+std::string runtimeVersion();
+
+/// Whether this CPU has integer dot-product instructions. Without them, uint8 × int8 kernels saturate and int8 is slow.
+bool cpuHasDotProduct();
+
+}  // namespace equant
