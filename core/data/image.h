@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/data/preprocessing.h"
+#include "core/graph/graph.h"
+
+namespace equant {
+
+/// 8-bit RGB, row by row.
+struct Image {
+    int width = 0;
+    int height = 0;
+    std::vector<uint8_t> pixels;
+};
+
+bool isImageFile(const Path& file);
+/// Decodes any supported kind of image, upright and without alpha.
+Image decodeImage(std::string_view bytes);
+
+/// Whether an input could take an image: four axes, of which the second or last holds 1 or 3 channels.
+bool takesImages(const ValueInfo& input);
+/// The tensor, with a batch axis of 1, that `input` gets for this image.
+Tensor preprocess(const Image& image, const Preprocessing& options, const ValueInfo& input);
+/// The picture that a tensor shows, with its values stretched to 0..255 and its first channel as red.
+std::optional<Image> toPicture(const Tensor& tensor);
+
+}  // namespace equant

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/base/context.h"
+#include "core/data/preprocessing.h"
+#include "core/runtime/session.h"
+
+namespace equant {
+
+/// Where samples come from.
+struct DataSpec {
+    Path path;                           ///< a folder or an array file that feeds the whole model
+    std::map<std::string, Path> inputs;  ///< or instead, one folder or array file for each input
+    Path labels;
+
+    [[nodiscard]] bool empty() const { return path.empty() && inputs.empty(); }
+    bool operator==(const DataSpec&) const = default;
+    void fields(auto& field) { field("path", path)("inputs", inputs)("labels", labels); }
+};
+
+/// What one run of the model gets: one sample, or several if the model has a fixed batch size.
+struct Batch {
+    Feed feed;
+    std::vector<size_t> samples;  ///< positions in the Samples that it came from
+    /// How often its elements count. A sample left over after the last full batch fills a batch by itself, so full
+    /// batches count as often as the batch size, and every sample has the same say.
+    uint32_t weight = 1;
+};
+
+class SampleSource;
+
+/// A list of samples that are read when they are needed. Copies and selections are cheap, and safe across threads.
+class Samples {
+public:
+    Samples() = default;
+    /// Opens any supported form of data for the inputs of `graph`.
+    Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph);
+    explicit Samples(std::vector<Feed> feeds, std::vector<int64_t> labels = {});
+
+    [[nodiscard]] size_t size() const { return m_indices.size(); }
+    [[nodiscard]] bool empty() const { return m_indices.empty(); }
+    [[nodiscard]] bool areImages() const;
+    [[nodiscard]] bool hasLabels() const;
+    [[nodiscard]] int64_t label(size_t sample) const;
+    [[nodiscard]] std::string name(size_t sample) const;
+    /// One sample, in the model's types and with a batch axis.
+    [[nodiscard]] Feed load(size_t sample) const;
+
+    [[nodiscard]] size_t batchCount() const;
+    [[nodiscard]] Batch batch(size_t index) const;
+    /// Runs `work(batch, index, worker)` on all cores. An error that names no file gets the sample's.
+    void forEachBatch(const Context& context, const std::function<void(const Batch&, size_t, size_t)>& work) const;
+
+    [[nodiscard]] Samples select(const std::vector<size_t>& positions) const;
+    /// The first `count`, and the rest.
+    [[nodiscard]] std::pair<Samples, Samples> splitAt(size_t count) const;
+    [[nodiscard]] Samples first(size_t count) const { return splitAt(count).first; }
+    [[nodiscard]] Samples shuffled(uint64_t seed) const;
+    /// In the order of a hash of their content, which depends on neither file names nor the order of the files.
+    [[nodiscard]] Samples byContent(uint64_t seed, const Context& context) const;
+    /// Keeps samples in memory once they are read, up to `bytes`.
+    [[nodiscard]] Samples remembering(uint64_t bytes) const;
+
+private:
+    struct Memory;
+    std::shared_ptr<const SampleSource> m_source;
+    std::shared_ptr<const std::vector<int64_t>> m_labels;
+    std::shared_ptr<Memory> m_memory;
+    std::vector<size_t> m_indices;
+    std::vector<ValueInfo> m_inputs;
+    size_t m_batchSize = 1;
+};
+
+}  // namespace equant

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/pipeline/document.h"
+
+// The operations on a document. Each returns a new one and leaves its argument as it was, also when it throws Error or
+// Cancelled. Any of them may take long, so a window calls them from a worker thread.
+namespace equant {
+
+/// Live events of a run. They come from the thread that runs it.
+struct Observer {
+    std::function<void(Step)> onStepStarted;
+    std::function<void(const StepReport&)> onStepFinished;
+    std::function<void(const PairTrial&)> onTrial;
+    std::function<void(const TrainingPoint&)> onTraining;
+};
+
+/// Imports and normalizes a model, and finds its pairs. A model that cannot be quantized still opens, with a finding.
+Document openModel(const Path& file, const Context& context = {});
+
+/// Runs a recipe's steps and then its edits, starting from the original model. It measures no final accuracy.
+Document runRecipe(const Document& document, const Recipe& recipe, const Context& context = {},
+                   const Observer& observer = {});
+
+/// Applies an edit to a document that has a plan, and appends it to the recipe. Only what it changed is collected
+/// again.
+Document applyEdit(const Document& document, const Edit& edit, const Context& context = {},
+                   const Observer& observer = {});
+
+/// Fills in `evaluation` with one run of the quantized graph over the evaluation samples.
+Document measureAccuracy(const Document& document, const Context& context = {});
+/// Fills in `layerErrors`.
+Document measureLayers(const Document& document, const Context& context = {});
+/// Fills in `splitSuggestions`.
+Document suggestSplits(const Document& document, const Context& context = {});
+
+/// Checks the target's rules, writes the model, loads it back, and fills in all of `evaluation` from that file. The
+/// output appears only once all of that has succeeded.
+Document exportModel(const Document& document, const Path& output, const Context& context = {});
+/// The same checks and figures as an export, without keeping a file.
+Document verify(const Document& document, const Context& context = {});
+
+/// How to load the latest export in its runtime.
+std::string usageOf(const Document& document);
+
+/// A rough time for running and verifying a recipe, given DataCheck's figures.
+double estimateSeconds(const Document& document, const Recipe& recipe, size_t samples, double secondsPerSample);
+
+/// A change to the recipe that answers a finding. Run the recipe to apply it.
+struct Fix {
+    Diagnostic title;
+    Recipe recipe;
+};
+std::optional<Fix> fixFor(const Diagnostic& finding, const Document& document);
+
+}  // namespace equant

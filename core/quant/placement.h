@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/quant/plan.h"
+
+namespace equant {
+
+struct PlacementOptions {
+    Precision weights = Precision::Int8;
+    Precision activations = Precision::Int8;
+    std::optional<Granularity> granularity;  ///< absent takes the target's finest
+    int64_t blockSize = 32;                  ///< for weight-only int4 MatMul
+    NameSet floatTensors;                    ///< never quantized, so the nodes that need them stay in float
+};
+
+/// Decides from the graph's structure and the target's rules where quantizers go. Weights get min-max scales;
+/// activation ranges are left to calibration.
+Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOptions& options);
+
+/// The min-max quantizer that the target gives a layer's weights; none for Precision::Float.
+std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node, const Target& target,
+                                            const PlacementOptions& options);
+
+}  // namespace equant

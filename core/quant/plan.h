@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/base/diagnostic.h"
+#include "core/graph/graph.h"
+#include "core/quant/target.h"
+
+namespace equant {
+
+enum class Calibrator { Auto, MinMax, Percentile, Mse, Kl };
+constexpr auto enumNames(Calibrator) { return namesOf("auto", "minmax", "percentile", "mse", "kl"); }
+
+/// Who set a range.
+enum class Chooser { Calibrator, Target, User, Training };
+constexpr auto enumNames(Chooser) { return namesOf("calibrator", "target", "user", "training"); }
+
+/// Tensors that share one quantizer. A group's id is the name of its first tensor.
+struct ScaleGroup {
+    Names members;
+    Names sources;  ///< the members whose statistics count; the others only repeat their values
+    Scheme scheme;  ///< Precision::Float leaves the tensors unquantized
+    Range range;    ///< empty until it is calibrated
+    Chooser chooser = Chooser::Calibrator;
+    Calibrator calibrator = Calibrator::Auto;  ///< the one that proposed the range, once there is one
+
+    [[nodiscard]] Quantizer quantizer() const { return Quantizer::fit(scheme, range); }
+    bool operator==(const ScaleGroup&) const = default;
+    void fields(auto& field) {
+        field("members", members)("sources", sources)("scheme", scheme)("range", range)("chooser", chooser);
+        field("calibrator", calibrator);
+    }
+};
+
+/// How one node is quantized. Refinements live here, so the graph stays the float model.
+struct NodePlan {
+    Role role = Role::Weighted;
+    bool active = true;          ///< false while it is dequantized; the rest is remembered
+    std::vector<size_t> inputs;  ///< the slots, other than a layer's weight and bias, that it reads quantized
+    Names fused;                 ///< the activation nodes that follow inside its kernel
+    Names outputs;               ///< what its kernel writes quantized, behind the fused nodes; every reader sees that
+    std::optional<Quantizer> weights;
+    bool floatBias = false;
+    Tensor refinedWeights;         ///< float weights to quantize in place of the graph's; null if there are none
+    std::vector<float> biasShift;  ///< added to each output channel; empty if there is none
+
+    bool operator==(const NodePlan&) const = default;
+    void fields(auto& field) {
+        field("role", role)("active", active)("inputs", inputs)("fused", fused)("outputs", outputs)("weights", weights);
+        field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift);
+    }
+};
+
+/// Which tensors are quantized, to which type, and who shares a scale.
+struct Plan {
+    std::map<std::string, NodePlan> nodes;        ///< by node name
+    std::map<std::string, ScaleGroup> groups;     ///< by id
+    std::map<std::string, std::string> groupIds;  ///< by tensor name
+    std::vector<Diagnostic> leftInFloat;          ///< why some layers have no entry in `nodes`
+
+    [[nodiscard]] const NodePlan* node(const std::string& name) const;
+    /// The node's plan, if it is quantized now.
+    [[nodiscard]] const NodePlan* active(const std::string& name) const;
+    [[nodiscard]] const ScaleGroup* group(const std::string& tensor) const;
+    [[nodiscard]] ScaleGroup* group(const std::string& tensor);
+    /// The tensor's quantizer, unless it has none or stays in float.
+    [[nodiscard]] std::optional<Quantizer> quantizer(const std::string& tensor) const;
+    /// The widest quantized precision among the node's operands; Float if it has none, or is not quantized now.
+    [[nodiscard]] Precision precisionOf(const Node& node) const;
+    /// Gives the tensor a group of its own, unless it has one.
+    ScaleGroup& addGroup(const std::string& tensor, const Scheme& scheme);
+    /// The entries for the nodes of `part`, a piece of the planned graph.
+    [[nodiscard]] Plan restrictedTo(const Graph& part) const;
+
+    void fields(auto& field) {
+        field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat);
+    }
+};
+
+}  // namespace equant

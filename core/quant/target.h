@@ -1,0 +1,109 @@
+#pragma once
+
+#include "core/base/files.h"
+#include "core/quant/quantizer.h"
+
+#include <map>
+
+namespace equant {
+
+enum class Granularity { Tensor, Channel, Group };
+constexpr auto enumNames(Granularity) { return namesOf("tensor", "channel", "group"); }
+
+enum class Role {
+    Weighted,  ///< always quantized
+    Integer,   ///< has an integer kernel, with scales of its own
+    Passive,   ///< only moves or picks values, so its output shares its input's scale
+};
+constexpr auto enumNames(Role) { return namesOf("weighted", "integer", "passive"); }
+
+enum class OutputRule {
+    Required,  ///< the integer kernel exists only with a quantized output
+    Optional,  ///< the output is quantized where the next integer node wants it so
+    Never,     ///< only consumers quantize it
+};
+constexpr auto enumNames(OutputRule) { return namesOf("required", "optional", "never"); }
+
+struct OperatorRule {
+    Role role = Role::Integer;
+    OutputRule output = OutputRule::Required;
+    std::vector<std::string> fuses;  ///< activations that run inside the kernel, with no quantizer before them
+    std::optional<Granularity> granularity;
+    bool floatBias = false;
+    bool constantWeightOnly = false;
+    bool sharesScale = false;     ///< all inputs and the output have one scale
+    bool skipBranchOnly = false;  ///< an input that comes straight from a weighted layer stays in float
+    bool symmetricSecondInput = false;
+    int winogradBits = 0;  ///< weight bits for 3×3 kernels with stride and dilation 1
+    std::optional<Range> outputRange;
+
+    void fields(auto& field) {
+        field("role", role)("output", output)("fuses", fuses)("granularity", granularity)("floatBias", floatBias);
+        field("constantWeightOnly", constantWeightOnly)("sharesScale", sharesScale)("skipBranchOnly", skipBranchOnly);
+        field("symmetricSecondInput", symmetricSecondInput)("winogradBits", winogradBits)("outputRange", outputRange);
+    }
+};
+
+struct TensorRule {
+    std::vector<Precision> precisions{Precision::Int8};
+    bool isSigned = true;
+    bool symmetric = true;
+    bool narrow = false;
+
+    void fields(auto& field) {
+        field("precisions", precisions)("signed", isSigned)("symmetric", symmetric)("narrow", narrow);
+    }
+};
+
+enum class Coverage {
+    BetweenLayers,  ///< integer operators are used on the way from one weighted layer to the next
+    Everywhere,     ///< every operator with a rule is quantized, the outputs included
+};
+constexpr auto enumNames(Coverage) { return namesOf("between-layers", "everywhere"); }
+
+enum class ExportFormat { Qdq, QOperator, TensorRtCache, NcnnTable, QnnEncodings, QnnEncodingsLegacy };
+constexpr auto enumNames(ExportFormat) {
+    return namesOf("qdq", "qoperator", "tensorrt-cache", "ncnn-table", "encodings-1.0.0", "encodings-0.6.1");
+}
+
+/// What a deployment runtime requires, as read from a rule file.
+struct Target {
+    std::string name;
+    std::string title;
+    std::string description;
+    std::string usage;     ///< how to load the export; %1 is the model, %2 the side file
+    std::string evidence;  ///< whether exports were run on the real runtime, or only checked against its rules
+    TensorRule activations;
+    TensorRule weights;
+    Granularity granularity = Granularity::Channel;  ///< the finest that it allows
+    bool powerOfTwo = false;
+    Rounding rounding = Rounding::HalfEven;
+    Coverage coverage = Coverage::BetweenLayers;
+    bool runsInOnnxRuntime = false;  ///< otherwise figures come from a literal run, and are called simulated
+    bool needsDotProduct = false;    ///< its kernels saturate on x86 without VNNI
+    bool pairPerConsumer = false;    ///< a Q and DQ pair may feed only one node
+    bool allowsControlFlow = true;
+    int64_t newestOpset = 0;                               ///< 0 for no limit
+    std::vector<ExportFormat> formats{ExportFormat::Qdq};  ///< the first is the default
+    std::map<std::string, OperatorRule> operators;
+
+    [[nodiscard]] const OperatorRule* rule(const std::string& op) const;
+    [[nodiscard]] Scheme activationScheme(Precision precision) const;
+    [[nodiscard]] Scheme weightScheme(Precision precision) const;
+
+    void fields(auto& field) {
+        field("name", name)("title", title)("description", description)("usage", usage)("evidence", evidence);
+        field("activations", activations)("weights", weights)("granularity", granularity)("powerOfTwo", powerOfTwo);
+        field("rounding", rounding)("coverage", coverage)("runsInOnnxRuntime", runsInOnnxRuntime);
+        field("needsDotProduct", needsDotProduct)("pairPerConsumer", pairPerConsumer);
+        field("allowsControlFlow", allowsControlFlow)("newestOpset", newestOpset)("formats", formats);
+        field("operators", operators);
+    }
+};
+
+/// The built-in targets, the default first.
+std::vector<std::string> targetNames();
+/// A built-in target by its name, or a rule file by its path.
+Target loadTarget(const std::string& nameOrFile);
+
+}  // namespace equant
