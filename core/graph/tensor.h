@@ -2,6 +2,8 @@
 
 #include "core/base/files.h"
 
+#include <algorithm>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <vector>
