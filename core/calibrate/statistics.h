@@ -32,6 +32,8 @@ struct ChannelStatistics {
     double sum = 0;
     double squares = 0;
     double peaks = 0;  ///< the sum, over samples, of each one's largest positive value
+
+    void fields(auto& field) { field("range", range)("sum", sum)("squares", squares)("peaks", peaks); }
 };
 
 /// What one pass over the samples learned about a tensor. Its size does not grow with the number of samples.

@@ -9,7 +9,7 @@ namespace equant {
 /// layers are visited, and a tensor is dropped when no node ahead reads it.
 class ActivationCache {
 public:
-    ActivationCache(Samples samples, const Context& context);
+    ActivationCache(const Samples& samples, const Context& context);
 
     /// Computes `wanted` from what is held. `graph` may have changed since the last call, as long as the tensors that
     /// are held kept their values. Tensors in `keep` stay, if held, even when nothing ahead reads them.
@@ -26,7 +26,7 @@ public:
     void update(const std::string& name, const std::function<Tensor(const Tensor&)>& change);
 
 private:
-    void compute(const Graph& graph, const Names& wanted);
+    void compute(const Graph& stretch);
     void hold(size_t batch, const Feed& tensors);
     [[nodiscard]] NameSet readAhead(const Graph& graph) const;
 

@@ -40,7 +40,7 @@ enum class EditKind {
     SetCalibrator,  ///< `calibrator` for the tensors around `nodes`, and for `tensors`
     SetRange,       ///< `range` for `tensors`
     EqualizePair,   ///< the pairs that hold one of `nodes` or `tensors`
-    SplitLayer,     ///< `nodes`, which must be dequantized or unplanned; with `threshold`
+    SplitLayer,     ///< `nodes`, with `threshold`
     RunStep,        ///< `step`, judged like any other, on top of the model as it stands
 };
 constexpr auto enumNames(EditKind) {

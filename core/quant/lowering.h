@@ -1,23 +1,17 @@
 #pragma once
 
 #include "core/quant/plan.h"
+#include "core/runtime/session.h"
 
 namespace equant {
 
-struct LoweredGraph {
-    Graph graph;
-    /// Where to read a tensor of the float graph without breaking a fusion: behind its DequantizeLinear. Tensors that
-    /// are not listed are read under their own name.
-    std::map<std::string, std::string> taps;
+/// The QDQ graph of a calibrated plan, with integer weights. It also serves a piece of the planned graph, cut out with
+/// Graph::extract. Inputs, outputs and nodes keep their names. A tensor in NodePlan::outputs lends its name to the
+/// result of its DequantizeLinear, so it can be tapped without breaking a fusion; the tensors inside a kernel are gone.
+Graph lower(const Graph& graph, const Plan& plan, const Target& target);
 
-    [[nodiscard]] const std::string& tap(const std::string& tensor) const {
-        const auto found = taps.find(tensor);
-        return found == taps.end() ? tensor : found->second;
-    }
-};
-
-/// The QDQ graph of a calibrated plan, with integer weights. Inputs, outputs and nodes keep their names.
-/// It also serves a piece of the planned graph, cut out with Graph::extract.
-LoweredGraph lower(const Graph& graph, const Plan& plan, const Target& target);
+/// How to run a target's lowered graphs here: `fused` where ONNX Runtime is that target and its kernels are right on
+/// this CPU, and otherwise literally.
+Execution executionFor(const Target& target, Execution fused = Execution::Fused);
 
 }  // namespace equant

@@ -55,6 +55,7 @@ struct Plan {
     std::map<std::string, ScaleGroup> groups;     ///< by id
     std::map<std::string, std::string> groupIds;  ///< by tensor name
     std::vector<Diagnostic> leftInFloat;          ///< why some layers have no entry in `nodes`
+    std::vector<Diagnostic> notes;                ///< where calibration had to step in
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
     /// The node's plan, if it is quantized now.
@@ -71,7 +72,7 @@ struct Plan {
     [[nodiscard]] Plan restrictedTo(const Graph& part) const;
 
     void fields(auto& field) {
-        field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat);
+        field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat)("notes", notes);
     }
 };
 

@@ -150,18 +150,21 @@ Feed Session::run(const Feed& feed, const std::stop_token& stop) const {
     return results;
 }
 
-std::vector<Node> fusedNodes(const Path& file) {
-    const ScratchFolder scratch;
-    const Path optimized = scratch.path() / "fused.onnx";
+void saveFused(const Path& file, const Path& fused) {
     Ort::SessionOptions options = optionsFor(Execution::Tapped);
-    options.SetOptimizedModelFilePath(optimized.c_str());
+    options.SetOptimizedModelFilePath(fused.c_str());
     options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "fused.data");
     try {
         const Ort::Session session(environment(), file.c_str(), options);
     } catch (const Ort::Exception& error) {
         throw Error(failure(kCannotLoad, error.what()).in(file));
     }
-    return loadNodes(optimized);
+}
+
+std::vector<Node> fusedNodes(const Path& file) {
+    const ScratchFolder scratch;
+    saveFused(file, scratch.path() / "fused.onnx");
+    return loadNodes(scratch.path() / "fused.onnx");
 }
 
 std::string runtimeVersion() { return Ort::GetVersionString(); }

@@ -1,0 +1,165 @@
+#include "core/analysis/accuracy.h"
+
+#include "core/base/simd.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+constexpr Message kOutputMissing{"output-missing", "The second model has no output named '%1'.",
+                                 "Compare two models with the same inputs and outputs."};
+
+constexpr double kSnrLimit = 200;
+constexpr size_t kMostChangedShown = 12;
+/// Beyond this the float results go to disk, so that memory does not grow with the samples.
+constexpr uint64_t kReferenceMemory = 16 << 20;
+
+EQUANT_VECTORIZED Deviation deviationOf(const float* expected, const float* got, size_t size) {
+    double signal = 0;
+    double noise = 0;
+    double energy = 0;
+#pragma omp simd reduction(+ : signal, noise, energy)
+    for (size_t i = 0; i < size; ++i) {
+        // Masks are infinite on purpose, and an equal value is no error.
+        const bool counts = std::abs(expected[i]) < 1e30F;
+        const float a = counts ? expected[i] : 0.F;
+        const float b = counts ? got[i] : 0.F;
+        signal += double(a) * a;
+        noise += double(a - b) * (a - b);
+        energy += double(b) * b;
+    }
+    return {signal, noise, energy};
+}
+
+struct BatchResult {
+    std::vector<Deviation> outputs;
+    std::vector<SampleChange> samples;
+};
+
+std::vector<SampleChange> changesIn(const Batch& batch, const Tensor& expected, const Tensor& got) {
+    const std::vector<int64_t> before = pickedClasses(expected);
+    const std::vector<int64_t> after = pickedClasses(got);
+    const bool hasRows = batch.samples.size() > 1 && expected.rank() > 0 && expected.shape() == got.shape() &&
+                         size_t(expected.shape()[0]) == batch.samples.size();
+    std::vector<SampleChange> changes;
+    for (size_t row = 0; row < batch.samples.size(); ++row) {
+        Deviation deviation;
+        deviation.add(hasRows ? expected.row(row) : expected, hasRows ? got.row(row) : got);
+        changes.push_back({.position = batch.samples[row], .snrDb = deviation.snrDb()});
+        if (row >= before.size() || row >= after.size()) continue;
+        changes.back().floatClass = before[row];
+        changes.back().quantizedClass = after[row];
+    }
+    return changes;
+}
+
+void countClasses(Accuracy& accuracy, const std::vector<SampleChange>& changes) {
+    if (changes.empty() ||
+        !std::ranges::all_of(changes, [](const SampleChange& c) { return c.floatClass.has_value(); }))
+        return;
+    const auto percent = [&](auto first, auto second) {
+        const auto equal = [&](const SampleChange& change) { return change.*first == change.*second; };
+        return 100.0 * double(std::ranges::count_if(changes, equal)) / double(changes.size());
+    };
+    accuracy.agreement = percent(&SampleChange::floatClass, &SampleChange::quantizedClass);
+    if (!changes[0].label) return;
+    accuracy.floatTop1 = percent(&SampleChange::floatClass, &SampleChange::label);
+    accuracy.top1 = percent(&SampleChange::quantizedClass, &SampleChange::label);
+}
+
+}  // namespace
+
+void Deviation::add(const Tensor& expected, const Tensor& got, double weight) {
+    if (expected.isNull() || expected.type() == DataType::String) return;
+    if (expected.shape() != got.shape() || got.isNull()) {
+        noise = std::numeric_limits<double>::infinity();
+        return;
+    }
+    const Deviation part = deviationOf(expected.cast(DataType::Float).floats().data(),
+                                       got.cast(DataType::Float).floats().data(), expected.size());
+    merge({part.signal * weight, part.noise * weight, part.energy * weight});
+}
+
+void Deviation::merge(const Deviation& other) {
+    signal += other.signal;
+    noise += other.noise;
+    energy += other.energy;
+}
+
+double Deviation::snrDb() const {
+    if (noise == 0) return kSnrLimit;
+    return std::isfinite(noise) ? std::clamp(10 * std::log10(signal / noise), -kSnrLimit, kSnrLimit) : -kSnrLimit;
+}
+
+double Deviation::cosine() const {
+    if (noise == 0) return 1;
+    const double value = (signal + energy - noise) / (2 * std::sqrt(signal * energy));
+    return std::isfinite(value) ? std::clamp(value, -1.0, 1.0) : 0;
+}
+
+double Accuracy::worstSnrDb() const {
+    return outputs.empty() ? kSnrLimit : std::ranges::min(outputs, {}, &OutputError::snrDb).snrDb;
+}
+
+std::vector<int64_t> pickedClasses(const Tensor& scores) {
+    if (!isFloating(scores.type()) || scores.rank() == 0 || scores.size() == 0) return {};
+    const size_t rows = scores.rank() == 1 ? 1 : scores.shape()[0];
+    const size_t classes = scores.size() / rows;
+    if (classes < 2 || std::ranges::count(scores.shape(), int64_t(classes)) == 0) return {};
+    const std::vector<float> values = scores.toFloats();
+    std::vector<int64_t> picked;
+    for (size_t row = 0; row < rows; ++row) {
+        const auto line = std::span(values).subspan(row * classes, classes);
+        picked.push_back(std::ranges::max_element(line) - line.begin());
+    }
+    return picked;
+}
+
+Reference::Reference(const Session& floatModel, Names outputs, Samples samples, const Context& context)
+    : m_outputs(std::move(outputs)),
+      m_samples(std::move(samples)),
+      m_results(m_samples.batchCount(), kReferenceMemory) {
+    m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
+        Feed results = floatModel.run(batch.feed, context.stop);
+        // Small results that stay where the runtime put them keep its large blocks from being reused.
+        for (auto& [name, tensor] : results)
+            tensor = Tensor(tensor.type(), tensor.shape(), Bytes::of(std::string(tensor.bytes().view)));
+        m_results.put(index, results);
+    });
+}
+
+Accuracy Reference::compare(const Session& model, const Context& context) const {
+    std::vector<BatchResult> results(m_samples.batchCount());
+    m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
+        Feed expected = m_results.get(index, m_outputs);
+        Feed got = model.run(batch.feed, context.stop);
+        for (const std::string& name : m_outputs) {
+            if (expected.contains(name) && !got.contains(name)) throw Error(failure(kOutputMissing, name));
+            results[index].outputs.emplace_back().add(expected[name], got[name], batch.weight);
+        }
+        results[index].samples = changesIn(batch, expected[m_outputs.at(0)], got[m_outputs.at(0)]);
+    });
+
+    Accuracy accuracy{.samples = m_samples.size()};
+    for (size_t i = 0; i < m_outputs.size(); ++i) {
+        Deviation total;
+        for (const BatchResult& result : results) total.merge(result.outputs[i]);
+        accuracy.outputs.push_back({m_outputs[i], total.snrDb(), total.cosine()});
+    }
+    std::vector<SampleChange> changes;
+    for (const BatchResult& result : results)
+        changes.insert(changes.end(), result.samples.begin(), result.samples.end());
+    for (SampleChange& change : changes) {
+        change.name = m_samples.name(change.position);
+        if (m_samples.hasLabels()) change.label = m_samples.label(change.position);
+    }
+    countClasses(accuracy, changes);
+    std::ranges::stable_sort(
+        changes, {}, [](const SampleChange& c) { return std::pair(c.floatClass == c.quantizedClass, c.snrDb); });
+    changes.resize(std::min(changes.size(), kMostChangedShown));
+    accuracy.mostChanged = std::move(changes);
+    return accuracy;
+}
+
+}  // namespace equant

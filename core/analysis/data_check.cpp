@@ -1,0 +1,204 @@
+#include "core/analysis/data_check.h"
+
+#include "core/analysis/accuracy.h"
+#include "core/base/text.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace equant {
+namespace {
+
+constexpr Message kAtChance{
+    "accuracy-at-chance", "The float model gets only %1% of these samples right, which is about what guessing gives.",
+    "Check the preprocessing (range, mean, channel order) and that the labels number the classes as the model does."};
+constexpr Message kPresetMoreAccurate{
+    "better-preprocessing",
+    "The preprocessing looks wrong: the float model gets %1% of these samples right, but %2% with the preset '%3'.",
+    "Use that preset, or the values that the model was trained with."};
+constexpr Message kPresetMoreConfident{
+    "likelier-preprocessing",
+    "The preprocessing may be wrong: the float model's answers are clearly surer and more varied with the preset '%1'.",
+    "Use that preset, or the values that the model was trained with."};
+constexpr Message kLabelBeyondClasses{"label-beyond-classes", "There is a label %1, but the model has only %2 classes.",
+                                      "Number the classes from 0, in the model's order."};
+constexpr Message kFewSamples{"few-samples",
+                              "There are only %1 samples, so ranges may miss values that real use brings.",
+                              "A hundred or more varied samples are better."};
+
+constexpr size_t kTriedSamples = 96;
+constexpr size_t kPreviewCount = 12;
+constexpr size_t kEnoughSamples = 16;
+/// Trying other presets must not keep the user waiting.
+constexpr double kSecondsForPresets = 12;
+
+std::vector<double> probabilitiesOf(const Tensor& row) {
+    const std::vector<float> scores = row.toFloats();
+    std::vector<double> values(scores.begin(), scores.end());
+    const auto [lowest, highest] = std::ranges::minmax(values);
+    const auto sum = [&] { return std::accumulate(values.begin(), values.end(), 0.0); };
+    if (lowest < 0 || std::abs(sum() - 1) > 0.01) {
+        for (double& value : values) value = std::exp(value - highest);
+    }
+    const double total = sum();
+    for (double& value : values) value /= total;
+    return values;
+}
+
+double entropyOf(const std::vector<double>& probabilities) {
+    double sum = 0;
+    for (const double p : probabilities) sum -= p > 0 ? p * std::log(p) : 0;
+    return sum;
+}
+
+/// What a classifier makes of some samples; empty for any other model.
+struct Answers {
+    std::vector<std::vector<double>> probabilities;
+    std::vector<double> right;      ///< 1 or 0 for each sample
+    std::vector<double> logChance;  ///< of the true class
+
+    [[nodiscard]] double top1() const {
+        return 100 * std::accumulate(right.begin(), right.end(), 0.0) / double(right.size());
+    }
+
+    /// How much the answers tell about the samples: high when each is sure and they differ from one another.
+    [[nodiscard]] double information() const {
+        std::vector<double> average(probabilities[0].size());
+        double each = 0;
+        for (const auto& answer : probabilities) {
+            for (size_t i = 0; i < average.size(); ++i) average[i] += answer[i] / double(probabilities.size());
+            each += entropyOf(answer) / double(probabilities.size());
+        }
+        return entropyOf(average) - each;
+    }
+};
+
+Answers ask(const Session& model, const std::string& output, const Samples& samples, const Context& context) {
+    Answers answers{std::vector<std::vector<double>>(samples.size())};
+    samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t) {
+        const Tensor scores = model.run(batch.feed, context.stop)[output];
+        for (size_t row = 0; row < std::min(batch.samples.size(), pickedClasses(scores).size()); ++row) {
+            answers.probabilities[batch.samples[row]] = probabilitiesOf(scores.rank() > 1 ? scores.row(row) : scores);
+        }
+    });
+    const size_t classes = answers.probabilities[0].size();
+    if (classes == 0 || !std::ranges::all_of(answers.probabilities, [&](const auto& p) { return p.size() == classes; }))
+        return {};
+    for (size_t i = 0; samples.hasLabels() && i < samples.size(); ++i) {
+        const auto& answer = answers.probabilities[i];
+        const auto label = size_t(samples.label(i));
+        answers.right.push_back(size_t(std::ranges::max_element(answer) - answer.begin()) == label ? 1 : 0);
+        answers.logChance.push_back(std::log(std::max(label < classes ? answer[label] : 0, 1e-6)));
+    }
+    return answers;
+}
+
+/// How far `other` is ahead of `given`; above 0 only when it is clearly so.
+double advantage(const Answers& other, const Answers& given) {
+    if (given.right.empty()) return other.information() - 1.25 * given.information() - 0.05;
+    const auto count = double(given.right.size());
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < given.right.size(); ++i) {
+        sum += other.logChance[i] - given.logChance[i];
+        squares += std::pow(other.logChance[i] - given.logChance[i], 2);
+    }
+    const double standardError = std::sqrt(std::max(squares - sum * sum / count, 0.0)) / count;
+    const bool isClear = sum / count > 2.5 * standardError + 0.05 && other.top1() > given.top1();
+    return isClear ? sum / count : 0;
+}
+
+Samples triedOf(const Samples& all) { return all.shuffled(0).first(kTriedSamples); }
+
+void findBetterPreset(DataCheck& check, const Graph& graph, const DataSpec& data, const Preprocessing& given,
+                      const Session& model, const Answers& answers, const Context& context) {
+    const Stopwatch clock;
+    double best = 0;
+    std::optional<Diagnostic> finding;
+    size_t done = 0;
+    for (auto [name, preset] : preprocessingPresets()) {
+        const Context part = context.nth(done++, preprocessingPresets().size());
+        const bool sameValues = preset.mean == given.mean && preset.deviation == given.deviation &&
+                                preset.channelOrder == given.channelOrder;
+        if (sameValues || clock.seconds() > kSecondsForPresets) continue;
+        preset.width = given.width;
+        preset.height = given.height;
+        preset.layout = given.layout;
+        Answers other;
+        try {
+            other = ask(model, graph.outputs[0].name, triedOf(Samples(data, preset, graph)), part);
+        } catch (const Error&) {
+            continue;  // the preset is for another number of channels
+        }
+        if (other.probabilities.empty() || !(advantage(other, answers) > best)) continue;
+        best = advantage(other, answers);
+        check.betterPreset = name;
+        finding = check.top1 ? warning(kPresetMoreAccurate, formatDecimal(*check.top1, 0),
+                                       formatDecimal(other.top1(), 0), name)
+                             : warning(kPresetMoreConfident, name);
+    }
+    if (finding) check.findings.insert(check.findings.begin(), *finding);
+}
+
+SamplePreview previewOf(const Graph& graph, const Samples& samples, size_t sample, const Answers& answers) {
+    SamplePreview preview{samples.name(sample)};
+    if (const Tensor input = graph.inputs.empty() ? Tensor() : samples.load(sample).at(graph.inputs[0].name);
+        bitsOf(input.type()) >= 8) {
+        preview.picture = toPicture(input);
+        preview.values = Range::of(input.toFloats());
+    }
+    if (samples.hasLabels()) preview.label = samples.label(sample);
+    if (!answers.probabilities.empty()) {
+        const auto top = std::ranges::max_element(answers.probabilities[sample]);
+        preview.predicted = top - answers.probabilities[sample].begin();
+        preview.confidence = *top;
+    }
+    return preview;
+}
+
+}  // namespace
+
+std::vector<Diagnostic> checkLabels(const Samples& samples, double top1) {
+    std::map<int64_t, size_t> counts;
+    for (size_t i = 0; i < samples.size(); ++i) ++counts[samples.label(i)];
+    // Guessing, or always giving one answer, with two standard deviations of luck.
+    const auto count = double(samples.size());
+    const double chance =
+        double(std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->second) / count;
+    const double lucky = chance + 2 * std::sqrt(chance * (1 - chance) / count);
+    if (counts.size() < 2 || top1 > 100 * std::min(lucky, (1 + chance) / 2)) return {};
+    return {warning(kAtChance, formatDecimal(top1))};
+}
+
+std::vector<Diagnostic> checkSampleCount(size_t samples) {
+    return samples < kEnoughSamples ? std::vector{warning(kFewSamples, samples)} : std::vector<Diagnostic>();
+}
+
+DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
+                    const Context& context) {
+    const Samples all(data, preprocessing, graph);
+    const Samples tried = triedOf(all);
+    const Session model(graph);
+    DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
+    const Stopwatch clock;
+    const Answers answers = ask(model, graph.outputs.at(0).name, tried, context.part(0, 0.15));
+    check.secondsPerSample = clock.seconds() / double(tried.size());
+    for (size_t i = 0; i < std::min(kPreviewCount, tried.size()); ++i)
+        check.previews.push_back(previewOf(graph, tried, i, answers));
+    check.findings = checkSampleCount(all.size());
+    if (!answers.right.empty()) {
+        check.top1 = answers.top1();
+        std::ranges::copy(checkLabels(tried, *check.top1), std::back_inserter(check.findings));
+        int64_t highest = 0;
+        for (size_t i = 0; i < all.size(); ++i) highest = std::max(highest, all.label(i));
+        if (const size_t classes = answers.probabilities[0].size(); size_t(highest) >= classes) {
+            check.findings.push_back(warning(kLabelBeyondClasses, highest, classes));
+        }
+    }
+    if (all.areImages() && !answers.probabilities.empty() && tried.size() >= kEnoughSamples) {
+        findBetterPreset(check, graph, data, preprocessing, model, answers, context.part(0.15, 1));
+    }
+    return check;
+}
+
+}  // namespace equant

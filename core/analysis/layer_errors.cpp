@@ -1,0 +1,93 @@
+#include "core/analysis/layer_errors.h"
+
+#include "core/analysis/accuracy.h"
+#include "core/graph/layer.h"
+#include "core/quant/lowering.h"
+
+namespace equant {
+namespace {
+
+struct Probe {
+    LayerError error;
+    Graph alone;  ///< the node and what it fuses, in float, cut off at its inputs
+    std::optional<Session> session;
+};
+
+std::vector<Probe> probesFor(const Graph& graph, const Plan& plan) {
+    const GraphIndex index(graph);
+    std::vector<Probe> probes;
+    for (const Node& node : graph.nodes) {
+        const NodePlan* planned = plan.node(node.name);
+        if (!isWeightedOp(node) && (planned == nullptr || planned->role == Role::Passive)) continue;
+        Probe probe{{node.name, node.op}, graph.emptyCopy()};
+        Graph& part = probe.alone;
+        part.nodes = {node};
+        for (const std::string& name : planned != nullptr ? planned->fused : Names())
+            part.nodes.push_back(index.node(name));
+        for (const Node& member : part.nodes) {
+            for (const std::string& name : member.reads()) {
+                if (const Tensor* constant = graph.constant(name)) {
+                    part.constants[name] = *constant;
+                } else if (&member == part.nodes.data() && !part.isInput(name)) {
+                    part.inputs.push_back({name, DataType::Float});
+                }
+            }
+        }
+        probe.error.tensor = part.nodes.back().output();
+        part.outputs = {{probe.error.tensor}};
+        probes.push_back(std::move(probe));
+    }
+    return probes;
+}
+
+}  // namespace
+
+std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan, const Target& target,
+                                           const Samples& samples, const Context& context) {
+    std::vector<Probe> probes = probesFor(graph, plan);
+    if (probes.empty()) return {};
+    const Execution execution = executionFor(target, Execution::Tapped);
+    context.part(0, 0.1).forEach(probes.size(), [&](size_t i, size_t) {
+        if (plan.active(probes[i].error.node) != nullptr)
+            probes[i].session.emplace(lower(probes[i].alone, plan, target), execution);
+    });
+    Names results;
+    Names operands;
+    for (const Probe& probe : probes) {
+        results.push_back(probe.error.tensor);
+        operands.push_back(probe.error.tensor);
+        for (const ValueInfo& input : probe.alone.inputs) {
+            if (probe.session && !graph.isInput(input.name)) operands.push_back(input.name);
+        }
+    }
+    const Session exact(graph.extract(operands), Execution::Tapped);
+    const Session quantized(lower(graph, plan, target).extract(results), execution);
+    // For each worker: the deviations alone, then accumulated.
+    std::vector sums(context.workers(), std::vector<Deviation>(2 * probes.size()));
+    samples.forEachBatch(context.part(0.1, 1), [&](const Batch& batch, size_t, size_t worker) {
+        Feed expected = exact.run(batch.feed, context.stop);
+        expected.insert(batch.feed.begin(), batch.feed.end());
+        const Feed got = quantized.run(batch.feed, context.stop);
+        for (size_t i = 0; i < probes.size(); ++i) {
+            const std::string& tensor = probes[i].error.tensor;
+            if (probes[i].session)
+                sums[worker][i].add(expected.at(tensor), probes[i].session->run(expected, context.stop).at(tensor),
+                                    batch.weight);
+            sums[worker][probes.size() + i].add(expected.at(tensor), got.at(tensor), batch.weight);
+        }
+    });
+    const auto totalDb = [&](size_t slot) {
+        Deviation total;
+        for (const auto& part : sums) total.merge(part[slot]);
+        return total.snrDb();
+    };
+    std::vector<LayerError> errors;
+    for (size_t i = 0; i < probes.size(); ++i) {
+        errors.push_back(probes[i].error);
+        errors.back().aloneSnrDb = totalDb(i);
+        errors.back().accumulatedSnrDb = totalDb(probes.size() + i);
+    }
+    return errors;
+}
+
+}  // namespace equant

@@ -1,0 +1,84 @@
+#include "core/analysis/summary.h"
+
+#include "core/base/text.h"
+#include "core/graph/layer.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kAlreadyQuantized{"already-quantized", "The model is already quantized: it holds a %1.",
+                                    "Start from the float model, or measure this one with 'equant compare'."};
+constexpr Message kNotFloat32{"not-float32", "The model computes in %1, but quantization starts from float32.",
+                              "Export it in float32."};
+constexpr Message kNoLayers{"no-layers",
+                            "The model has no Conv, ConvTranspose, Gemm or MatMul, so there is nothing to quantize."};
+constexpr Message kCustomOperator{
+    "custom-operator", "The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float."};
+constexpr Message kLayersInBody{"layers-in-body",
+                                "The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of "
+                                "a body cannot be observed from outside.",
+                                "To quantize them, export the model with the branch fixed or the loop unrolled."};
+constexpr Message kRecurrent{
+    "recurrent-layers",
+    "Its recurrent layers (%1 of them) stay in float, since QDQ models have no integer form for them."};
+
+struct Census {
+    ModelSummary summary;
+    std::map<std::string, size_t> custom;
+    std::optional<Diagnostic> refusal;
+    DataType layerType = DataType::Undefined;
+    size_t recurrent = 0;
+
+    void add(const Graph& graph) {
+        for (const auto& [name, value] : graph.constants)
+            summary.parameters += isFloating(value.type()) || value.rank() > 1 ? value.size() : 0;
+        for (const Node& node : graph.nodes) add(graph, node);
+    }
+
+    void add(const Graph& graph, const Node& node) {
+        const auto value = node.attribute<Tensor>("value");
+        if (node.is("Constant") && isFloating(value.type())) summary.parameters += value.size();
+        ++summary.nodes;
+        ++summary.operators[node.op];
+        summary.macs += countMacs(graph, node);
+        recurrent += node.is({"LSTM", "GRU", "RNN"}) ? 1 : 0;
+        if (!node.domain.empty()) ++custom[node.domain + "." + node.op];
+        if (!refusal &&
+            (node.op.starts_with("QLinear") || isOneOf(node.op, {"DequantizeLinear", "ConvInteger", "MatMulInteger",
+                                                                 "MatMulNBits", "DynamicQuantizeMatMul"}))) {
+            refusal = failure(kAlreadyQuantized, node.op).at(node.name);
+        }
+        if (isWeightedOp(node)) {
+            ++summary.weightedLayers;
+            const DataType type = graph.info(node.input(1)).type;
+            if (layerType != DataType::Float) layerType = type == DataType::Undefined ? DataType::Float : type;
+        }
+        for (const auto& body : node.bodies()) add(*body);
+    }
+};
+
+}  // namespace
+
+ModelSummary summarize(const Graph& graph) {
+    Census census{{.opset = graph.opset(), .inputs = graph.inputs, .outputs = graph.outputs}};
+    census.add(graph);
+    std::vector<Diagnostic>& findings = census.summary.findings;
+    if (census.refusal) {
+        findings.push_back(census.refusal->in(graph.file));
+    } else if (census.summary.weightedLayers == 0) {
+        findings.push_back(failure(kNoLayers).in(graph.file));
+    } else if (census.layerType != DataType::Float) {
+        findings.push_back(failure(kNotFloat32, typeName(census.layerType)).in(graph.file));
+    }
+    for (const Node& node : graph.nodes) {
+        Census inner;
+        for (const auto& body : node.bodies()) inner.add(*body);
+        if (inner.summary.weightedLayers > 0)
+            findings.push_back(warning(kLayersInBody, node.op, inner.summary.weightedLayers).at(node.name));
+    }
+    for (const auto& [op, count] : census.custom) findings.push_back(note(kCustomOperator, op, count));
+    if (census.recurrent > 0) findings.push_back(note(kRecurrent, census.recurrent));
+    return std::move(census.summary);
+}
+
+}  // namespace equant

@@ -1,0 +1,88 @@
+#include "core/base/simd.h"
+#include "core/calibrate/statistics.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace equant {
+namespace {
+
+constexpr int kBins = 2 * Histogram::kHalf;
+/// Zeros and values that are not finite go to spare bins. Zeros take turns among several, since a run of increments of
+/// one counter would stall the CPU.
+constexpr int kZeroBins = 16;
+constexpr int kSkipBin = kBins + kZeroBins;
+constexpr int kSmallestExponent = -100;
+
+EQUANT_VECTORIZED void countInto(uint64_t* counts, const float* values, size_t size, float inverseWidth,
+                                 uint64_t weight) {
+    constexpr size_t kChunk = 512;
+    std::array<int32_t, kChunk> bins;
+    for (size_t start = 0; start < size; start += kChunk) {
+        const int length = int(std::min(kChunk, size - start));
+        const float* chunk = values + start;
+#pragma omp simd
+        for (int i = 0; i < length; ++i) {
+            const float scaled = chunk[i] * inverseWidth;
+            const bool inside = std::abs(scaled) < float(Histogram::kHalf);
+            const float position = inside ? scaled : 0.F;
+            const auto whole = int32_t(position);
+            const int32_t bin = whole - int32_t(position < float(whole)) + Histogram::kHalf;
+            const int32_t counted = chunk[i] == 0 ? kBins + (i & (kZeroBins - 1)) : bin;
+            bins[i] = inside ? counted : kSkipBin;
+        }
+#pragma GCC unroll 8
+        for (int i = 0; i < length; ++i) counts[bins[i]] += weight;
+    }
+}
+
+std::vector<uint64_t> coarsened(const std::vector<uint64_t>& counts, int doublings) {
+    std::vector<uint64_t> result(kBins);
+    for (int bin = 0; bin < int(counts.size()); ++bin) {
+        result[((bin - Histogram::kHalf) >> std::min(doublings, 20)) + Histogram::kHalf] += counts[bin];
+    }
+    return result;
+}
+
+void widen(Histogram& histogram, int exponent) {
+    if (exponent <= histogram.exponent) return;
+    histogram.counts = coarsened(histogram.counts, histogram.counts.empty() ? 0 : exponent - histogram.exponent);
+    histogram.exponent = exponent;
+}
+
+}  // namespace
+
+double Histogram::width() const { return counts.empty() ? 0 : std::ldexp(1.0, exponent); }
+
+uint64_t Histogram::total() const { return std::accumulate(counts.begin(), counts.end(), zeros); }
+
+double Histogram::shareOutside(Range range) const {
+    uint64_t outside = 0;
+    for (size_t bin = 0; bin < counts.size(); ++bin) {
+        if (centre(bin) + width() / 2 <= range.min || centre(bin) - width() / 2 > range.max) outside += counts[bin];
+    }
+    return double(outside) / double(std::max<uint64_t>(total(), 1));
+}
+
+void Histogram::add(std::span<const float> values, float magnitude, uint32_t weight) {
+    if (magnitude == 0) {
+        zeros += uint64_t(std::ranges::count(values, 0.F)) * weight;
+        return;
+    }
+    widen(*this, std::max(std::ilogb(magnitude) + 1 - std::ilogb(kHalf), kSmallestExponent));
+    counts.reserve(kSkipBin + 1);
+    counts.resize(kSkipBin + 1);
+    countInto(counts.data(), values.data(), values.size(), std::ldexp(1.F, -exponent), weight);
+    zeros = std::accumulate(&counts[kBins], &counts[kSkipBin], zeros);
+    counts.resize(kBins);
+}
+
+void Histogram::merge(const Histogram& other) {
+    zeros += other.zeros;
+    if (other.counts.empty()) return;
+    widen(*this, other.exponent);
+    std::ranges::transform(counts, coarsened(other.counts, exponent - other.exponent), counts.begin(), std::plus());
+}
+
+}  // namespace equant

@@ -1,0 +1,179 @@
+#include "core/calibrate/statistics.h"
+
+#include "core/base/simd.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+constexpr size_t kMostChannels = 1 << 15;
+
+struct RunSums {
+    Range range;
+    float sum = 0;
+    float squares = 0;
+};
+
+/// For channels whose values lie side by side, as in NCHW: one result for each run.
+EQUANT_VECTORIZED void sumRuns(const float* values, size_t length, std::span<RunSums> runs) {
+    for (RunSums& run : runs) {
+        float low = Range().min;
+        float high = Range().max;
+        float sum = 0;
+        float squares = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : sum, squares) simdlen(16)
+        for (size_t i = 0; i < length; ++i) {
+            low = values[i] < low ? values[i] : low;
+            high = values[i] > high ? values[i] : high;
+            sum += values[i];
+            squares += values[i] * values[i];
+        }
+        run = {{low, high}, sum, squares};
+        values += length;
+    }
+}
+
+/// For channels on the last axis.
+EQUANT_VECTORIZED void sumColumns(const float* values, size_t rows, std::span<RunSums> columns) {
+    const size_t width = columns.size();
+    std::vector<float> lanes(4 * width);
+    float* low = lanes.data();
+    float* high = low + width;
+    float* sum = high + width;
+    float* squares = sum + width;
+    std::fill_n(low, width, Range().min);
+    std::fill_n(high, width, Range().max);
+    for (size_t row = 0; row < rows; ++row, values += width) {
+#pragma omp simd
+        for (size_t i = 0; i < width; ++i) {
+            low[i] = values[i] < low[i] ? values[i] : low[i];
+            high[i] = values[i] > high[i] ? values[i] : high[i];
+            sum[i] += values[i];
+            squares[i] += values[i] * values[i];
+        }
+    }
+    for (size_t i = 0; i < width; ++i) columns[i] = {{low[i], high[i]}, sum[i], squares[i]};
+}
+
+/// One result for each channel of each sample.
+std::vector<RunSums> sumChannels(std::span<const float> values, const AxisView& view, size_t samples) {
+    std::vector<RunSums> sums(samples * view.channels);
+    if (view.inner > 1) {
+        sumRuns(values.data(), view.inner, sums);
+        return sums;
+    }
+    for (size_t sample = 0; sample < samples; ++sample) {
+        sumColumns(&values[values.size() / samples * sample], view.outer / samples,
+                   std::span(sums).subspan(sample * view.channels, view.channels));
+    }
+    return sums;
+}
+
+}  // namespace
+
+void TensorStatistics::add(const Tensor& tensor, uint32_t weight) {
+    if (tensor.type() != DataType::Float || tensor.size() == 0) return;
+    std::span<const float> values = tensor.floats();
+    const AxisView view = AxisView::of(tensor.shape(), channelAxis);
+    const size_t count = view.inner > 1 || tensor.rank() < 2
+                             ? view.outer
+                             : size_t(std::min<int64_t>(tensor.shape()[0], int64_t(view.outer)));
+    std::vector<RunSums> sums = sumChannels(values, view, count);
+
+    std::vector<float> finite;
+    if (!std::ranges::all_of(sums, [](const RunSums& run) { return std::isfinite(run.sum); })) {
+        finite.assign(values.begin(), values.end());
+        for (float& value : finite) {
+            nonFinite += std::isfinite(value) ? 0 : 1;
+            if (!std::isfinite(value)) value = 0;
+        }
+        sums = sumChannels(finite, view, count);
+    }
+    if (samples == 0 && view.channels <= kMostChannels) channels.resize(view.channels);
+    if (channels.size() != view.channels) channels.clear();
+    for (size_t i = 0; i < sums.size(); ++i) {
+        range = range.united(sums[i].range);
+        if (channels.empty()) continue;
+        ChannelStatistics& channel = channels[i % view.channels];
+        channel.range = channel.range.united(sums[i].range);
+        channel.sum += double(sums[i].sum) * weight;
+        channel.squares += double(sums[i].squares) * weight;
+        channel.peaks += double(std::max(sums[i].range.max, 0.F)) * weight;
+    }
+    valuesPerChannel += view.outer * view.inner * weight;
+    samples += count * weight;
+    histogram.add(values, range.magnitude(), weight);
+}
+
+void TensorStatistics::merge(const TensorStatistics& other) {
+    if (other.samples == 0) return;
+    if (samples == 0) channels.resize(other.channels.size());
+    if (channels.size() != other.channels.size()) channels.clear();
+    for (size_t i = 0; i < channels.size(); ++i) {
+        channels[i].range = channels[i].range.united(other.channels[i].range);
+        channels[i].sum += other.channels[i].sum;
+        channels[i].squares += other.channels[i].squares;
+        channels[i].peaks += other.channels[i].peaks;
+    }
+    range = range.united(other.range);
+    histogram.merge(other.histogram);
+    nonFinite += other.nonFinite;
+    valuesPerChannel += other.valuesPerChannel;
+    samples += other.samples;
+}
+
+int channelAxisOf(const GraphIndex& index, const std::string& tensor) {
+    const Node* producer = index.producer(tensor);
+    std::vector<const Node*> around = index.consumers(tensor);
+    if (producer != nullptr) around.insert(around.begin(), producer);
+    for (const Node* node : around) {
+        if (node->is({"Conv", "ConvTranspose"})) return 1;
+        if (node->is("MatMul")) return -1;
+    }
+    return 1;
+}
+
+void collectMissing(Statistics& statistics, const Graph& graph, const Names& tensors, const Samples& samples,
+                    const Context& context) {
+    const GraphIndex index(graph);
+    std::map<std::string, TensorStatistics> blank;
+    Names tapped;
+    for (const std::string& name : tensors) {
+        if (statistics.contains(name) || blank.contains(name)) continue;
+        TensorStatistics fresh{.channelAxis = channelAxisOf(index, name)};
+        if (const Tensor* constant = graph.constant(name)) {
+            fresh.add(*constant);
+            statistics[name] = std::make_shared<const TensorStatistics>(std::move(fresh));
+            continue;
+        }
+        blank[name] = fresh;
+        if (!graph.isInput(name)) tapped.push_back(name);
+    }
+    if (blank.empty()) return;
+    const auto session =
+        tapped.empty() ? std::nullopt : std::optional(Session(graph.extract(tapped), Execution::Tapped));
+    std::vector partial(context.workers(), blank);
+    samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t worker) {
+        Feed results = session ? session->run(batch.feed, context.stop) : Feed();
+        results.insert(batch.feed.begin(), batch.feed.end());
+        for (auto& [name, sums] : partial[worker]) sums.add(results[name], batch.weight);
+    });
+    for (auto& [name, total] : blank) {
+        for (const auto& part : partial) total.merge(part.at(name));
+        statistics[name] = std::make_shared<const TensorStatistics>(std::move(total));
+    }
+}
+
+Statistics merged(const Statistics& a, const Statistics& b) {
+    Statistics both;
+    for (const auto& [name, first] : a) {
+        if (!b.contains(name)) continue;
+        TensorStatistics total = *first;
+        total.merge(*b.at(name));
+        both[name] = std::make_shared<const TensorStatistics>(std::move(total));
+    }
+    return both;
+}
+
+}  // namespace equant

@@ -1,0 +1,242 @@
+#include "core/data/labels.h"
+
+#include "core/base/diagnostic.h"
+#include "core/base/text.h"
+#include "core/data/npy.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kLabelCount{"label-count", "It holds %1 labels, but there are %2 samples.",
+                              "Give one label for each sample."};
+constexpr Message kLabelMissing{"label-missing", "It has no label for the sample '%1'.",
+                                "Give a row of file name and label for each sample."};
+constexpr Message kLabelConflict{"label-conflict", "Line %1 gives '%2' another label than an earlier line.",
+                                 "Remove one of them."};
+constexpr Message kBadLabel{"bad-label", "Line %1 has the label '%2', which is no class number.",
+                            "Use whole numbers from 0 throughout, or class names throughout."};
+constexpr Message kLabelColumn{"label-column", "It is not clear which column holds the labels.",
+                               "Give that column the heading 'label'."};
+constexpr Message kUnclosedQuote{"unclosed-quote", "The quotation that starts in line %1 never ends.",
+                                 "Close it, or remove the quotation mark."};
+
+struct Row {
+    size_t line = 1;
+    Names cells{""};
+
+    [[nodiscard]] std::string cell(size_t column) const { return column < cells.size() ? cells[column] : ""; }
+};
+
+std::vector<Row> splitRows(std::string_view text, char delimiter) {
+    std::vector<Row> rows(1);
+    size_t line = 1;
+    bool quoted = false;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        const char next = i + 1 < text.size() ? text[i + 1] : '\0';
+        const bool endsLine = c == '\n' || (c == '\r' && next != '\n');
+        std::string& cell = rows.back().cells.back();
+        line += endsLine ? 1 : 0;
+        if (quoted && c == '"' && next == '"') {
+            cell += text[++i];
+        } else if (c == '"' && (quoted || trimmed(cell).empty())) {
+            quoted = !quoted;
+        } else if (!quoted && endsLine) {
+            rows.push_back({line});
+        } else if (!quoted && c == delimiter) {
+            if (delimiter != ' ' || !cell.empty()) rows.back().cells.emplace_back();
+        } else {
+            cell += c;
+        }
+    }
+    if (quoted) throw Error(failure(kUnclosedQuote, rows.back().line));
+    for (Row& row : rows) {
+        for (std::string& cell : row.cells) cell = std::string(trimmed(cell));
+    }
+    std::erase_if(rows, [](const Row& row) { return std::ranges::all_of(row.cells, &std::string::empty); });
+    return rows;
+}
+
+/// Finds the sample that a cell names: by its path, its file name or its stem, in any case and with either slash.
+class SampleFinder {
+public:
+    explicit SampleFinder(const Names& samples) {
+        for (size_t i = 0; i < samples.size(); ++i) {
+            m_exact[samples[i]] = i;
+            const Path path = lowerCase(samples[i]);
+            for (const Path& key : {path, path.filename(), path.stem()}) {
+                const auto [entry, isNew] = m_loose.emplace(key, i);
+                if (!isNew && entry->second != i) entry->second.reset();
+            }
+        }
+    }
+
+    [[nodiscard]] std::optional<size_t> find(std::string cell) const {
+        std::ranges::replace(cell, '\\', '/');
+        if (const auto exact = m_exact.find(cell); exact != m_exact.end()) return exact->second;
+        // The table may name files from some folder further up.
+        for (cell = lowerCase(cell);; cell.erase(0, cell.find('/') + 1)) {
+            if (const auto loose = m_loose.find(cell); loose != m_loose.end()) return loose->second;
+            if (cell.find('/') == std::string::npos) return {};
+        }
+    }
+
+private:
+    std::unordered_map<std::string, size_t> m_exact;
+    std::unordered_map<std::string, std::optional<size_t>> m_loose;
+};
+
+struct Table {
+    std::vector<Row> rows;
+    size_t fileColumn = 0;
+    size_t matches = 0;
+};
+
+/// The delimiter and the column with which most samples are named.
+Table likeliestTable(std::string_view text, const SampleFinder& finder) {
+    constexpr size_t kMostColumns = 64;
+    Table best;
+    for (const char delimiter : {',', ';', '\t', '|', ' '}) {
+        const std::vector<Row> rows = splitRows(text, delimiter);
+        std::map<size_t, std::set<size_t>> named;
+        std::map<size_t, size_t> withExtension;
+        for (const Row& row : rows) {
+            for (size_t column = 0; row.cells.size() > 1 && column < std::min(row.cells.size(), kMostColumns);
+                 ++column) {
+                const auto sample = finder.find(row.cells[column]);
+                if (sample && named[column].insert(*sample).second && !parseInteger(row.cells[column]))
+                    ++withExtension[column];
+            }
+        }
+        // A row number can pass for a file's stem, so a column of real names counts double.
+        for (const auto& [column, samples] : named) {
+            const size_t matches = samples.size() + withExtension[column];
+            if (matches > best.matches) best = {rows, column, matches};
+        }
+    }
+    return best;
+}
+
+size_t labelColumn(const Table& table, size_t firstRow) {
+    std::vector<size_t> filled;
+    const Row& first = table.rows[firstRow];
+    for (size_t column = 0; column < first.cells.size(); ++column) {
+        if (column != table.fileColumn && !first.cells[column].empty()) filled.push_back(column);
+    }
+    if (filled.size() < 2) return filled.empty() ? size_t(table.fileColumn == 0) : filled[0];
+    for (const std::string_view heading :
+         {"label", "labels", "labelid", "classid", "classindex", "class", "target", "category", "y"}) {
+        for (size_t row = 0; row < firstRow; ++row) {
+            for (const size_t column : filled) {
+                std::string cell = lowerCase(table.rows[row].cell(column));
+                std::erase_if(cell, [](char c) { return c < 'a' || c > 'z'; });
+                if (cell == heading) return column;
+            }
+        }
+    }
+    throw Error(failure(kLabelColumn));
+}
+
+std::optional<int64_t> classNumber(std::string label) {
+    if (label.ends_with(",0") || label.ends_with(",00")) label.erase(label.rfind(','));
+    const auto number = parseInteger(label);
+    return number && *number >= 0 ? number : std::nullopt;
+}
+
+/// Numbers stay as they are, and names are counted in sorted order among `classes`.
+std::vector<int64_t> numbered(const std::vector<Row>& labels, const NameSet& classes) {
+    const auto looksNumeric = [](const Row& row) {
+        return row.cells[0].find_first_not_of("0123456789.,-+ ") == std::string::npos;
+    };
+    const bool areNumbers = size_t(std::ranges::count_if(labels, looksNumeric)) * 2 > labels.size();
+    const Names sorted(classes.begin(), classes.end());
+    std::vector<int64_t> numbers;
+    for (const Row& row : labels) {
+        const auto number =
+            areNumbers ? classNumber(row.cells[0]) : std::ranges::lower_bound(sorted, row.cells[0]) - sorted.begin();
+        if (!number) throw Error(failure(kBadLabel, row.line, row.cells[0]));
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+std::vector<int64_t> fromList(std::vector<Row> rows, const Names& samples) {
+    if (rows.size() == samples.size() + 1 && !parseInteger(rows[0].cells[0])) rows.erase(rows.begin());
+    if (rows.size() != samples.size()) throw Error(failure(kLabelCount, rows.size(), samples.size()));
+    NameSet classes;
+    for (const Row& row : rows) classes.insert(row.cells[0]);
+    return numbered(rows, classes);
+}
+
+std::vector<int64_t> fromArray(const Tensor& array, const Names& samples) {
+    const bool isOneHot = array.rank() == 2 && array.shape()[1] > 1 && array.type() != DataType::String;
+    std::vector<Row> rows;
+    if (array.type() == DataType::String) {
+        for (const std::string& name : array.strings()) rows.push_back({rows.size() + 1, {name}});
+    } else if (isOneHot) {
+        for (size_t i = 0; i < size_t(array.shape()[0]); ++i) {
+            const std::vector<float> scores = array.row(i).toFloats();
+            rows.push_back({i + 1, {std::to_string(std::ranges::max_element(scores) - scores.begin())}});
+        }
+    } else {
+        for (const float value : array.toFloats()) rows.push_back({rows.size() + 1, {fmt::to_string(value)}});
+    }
+    return fromList(std::move(rows), samples);
+}
+
+}  // namespace
+
+std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples) {
+    const SampleFinder finder(samples);
+    const Table table = likeliestTable(text, finder);
+    if (table.matches == 0) {
+        if (text.find_first_of(",;\t") != std::string_view::npos) throw Error(failure(kLabelMissing, samples.at(0)));
+        return fromList(splitRows(text, ','), samples);
+    }
+    const auto sampleOf = [&](const Row& row) { return finder.find(row.cell(table.fileColumn)); };
+    const auto first = std::ranges::find_if(table.rows, [&](const Row& row) { return sampleOf(row).has_value(); });
+    const size_t column = labelColumn(table, first - table.rows.begin());
+    std::vector<Row> labels(samples.size());
+    NameSet classes;
+    for (const Row& row : table.rows) {
+        const std::string label = row.cell(column);
+        const auto sample = sampleOf(row);
+        // Rows for files that are absent still tell which classes there are.
+        if (sample || Path(row.cell(table.fileColumn)).has_extension()) classes.insert(label);
+        if (!sample) continue;
+        const std::string& earlier = labels[*sample].cells[0];
+        if (!earlier.empty() && earlier != label) throw Error(failure(kLabelConflict, row.line, samples[*sample]));
+        labels[*sample] = {row.line, {label}};
+    }
+    classes.erase("");
+    for (size_t i = 0; i < samples.size(); ++i) {
+        if (labels[i].cells[0].empty()) throw Error(failure(kLabelMissing, samples[i]));
+    }
+    return numbered(labels, classes);
+}
+
+std::vector<int64_t> readLabels(const Path& file, const Names& samples) {
+    return blaming(file, [&] {
+        if (extensionOf(file) == ".npy") return fromArray(parseNpy(Bytes::of(readFile(file))), samples);
+        return parseLabelTable(readTextFile(file), samples);
+    });
+}
+
+std::vector<int64_t> labelsFromFolders(const Names& samples, int64_t classes) {
+    std::vector<Row> rows;
+    NameSet folders;
+    for (const std::string& sample : samples) {
+        if (sample.find('/') == std::string::npos) return {};
+        rows.push_back({1, {sample.substr(0, sample.find('/'))}});
+        folders.insert(rows.back().cells[0]);
+    }
+    const auto isClass = [&](const std::string& name) { return classNumber(name).value_or(classes) < classes; };
+    if (std::ranges::all_of(folders, isClass)) return numbered(rows, folders);
+    if (std::ssize(folders) != classes) return {};
+    const Names sorted(folders.begin(), folders.end());
+    std::vector<int64_t> labels;
+    for (const Row& row : rows) labels.push_back(std::ranges::lower_bound(sorted, row.cells[0]) - sorted.begin());
+    return labels;
+}
+
+}  // namespace equant

@@ -1,0 +1,83 @@
+#include "core/export/target_check.h"
+
+#include "core/base/text.h"
+#include "core/graph/layer.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+constexpr Message kControlFlowRefused{
+    "target-control-flow", "The target '%1' cannot run a %2.",
+    "Export the model with the branch fixed or the loop unrolled, or choose another target."};
+constexpr Message kOpsetRefused{"target-opset", "The target '%1' reads opsets up to %2, but this model needs opset %3.",
+                                "Export the model with an older opset, or choose another target."};
+constexpr Message kScaleRefused{
+    "target-scale",
+    "The target '%1' refuses this scale: it must be positive, finite and, where the target says so, a power of two."};
+constexpr Message kZeroPointRefused{"target-zero-point", "The target '%1' takes only symmetric quantizers here."};
+constexpr Message kTypeRefused{"target-type", "The target '%1' does not take values of type %2 here.",
+                               "Choose another width for this node."};
+constexpr Message kAxisRefused{"target-axis", "The target '%1' takes only one scale for this tensor."};
+
+bool takesType(const TensorRule& rule, DataType type, bool isWeight) {
+    return std::ranges::any_of(rule.precisions, [&](Precision precision) {
+        const Precision stored = precision == Precision::Int4 && !isWeight ? Precision::Int8 : precision;
+        return Quantizer{{stored, rule.isSigned}}.storage() == type;
+    });
+}
+
+std::optional<Diagnostic> breachBy(const Graph& graph, const GraphIndex& index, const Node& node,
+                                   const Target& target) {
+    const Tensor* scales = graph.constant(node.input(1));
+    const Tensor* zeros = graph.constant(node.input(2));
+    if (scales == nullptr || zeros == nullptr) return {};
+    const auto& readers = index.consumers(node.output());
+    if (zeros->type() == DataType::Int32) {
+        const auto wantsFloat = [&](const Node* reader) {
+            return target.rule(reader->op) == nullptr || target.rule(reader->op)->floatBias;
+        };
+        return std::ranges::any_of(readers, wantsFloat) ? std::optional(failure(kTypeRefused, target.name, "int32"))
+                                                        : std::nullopt;
+    }
+    const bool isWeight =
+        node.attributes.contains("axis") ||
+        (graph.constant(node.input(0)) != nullptr && !takesType(target.activations, zeros->type(), false)) ||
+        (graph.constant(node.input(0)) != nullptr && !readers.empty() && readers[0]->is({"Conv", "ConvTranspose"}));
+    const TensorRule& rule = isWeight ? target.weights : target.activations;
+    if (!takesType(rule, zeros->type(), isWeight)) return failure(kTypeRefused, target.name, typeName(zeros->type()));
+    if (scales->size() > 1 && target.granularity == Granularity::Tensor) return failure(kAxisRefused, target.name);
+    for (const float scale : scales->floats()) {
+        int exponent = 0;
+        if (!std::isnormal(scale) || scale < 0 || (target.powerOfTwo && std::frexp(scale, &exponent) != 0.5F))
+            return failure(kScaleRefused, target.name);
+    }
+    const bool allZero = zeros->bytes().view.find_first_not_of('\0') == std::string_view::npos;
+    return rule.symmetric && rule.isSigned && !allZero ? std::optional(failure(kZeroPointRefused, target.name))
+                                                       : std::nullopt;
+}
+
+}  // namespace
+
+void requireTargetTakesModel(const Graph& graph, const Target& target) {
+    if (target.newestOpset > 0 && graph.opset() > target.newestOpset) {
+        throw Error(failure(kOpsetRefused, target.name, target.newestOpset, graph.opset()).in(graph.file));
+    }
+    for (const Node& node : graph.nodes) {
+        if (!target.allowsControlFlow && !node.bodies().empty()) {
+            throw Error(failure(kControlFlowRefused, target.name, node.op).in(graph.file).at(node.name));
+        }
+    }
+}
+
+void requireTargetTakesExport(const Graph& lowered, const Target& target) {
+    requireTargetTakesModel(lowered, target);
+    const GraphIndex index(lowered);
+    for (const Node& node : lowered.nodes) {
+        const auto breach = node.is("DequantizeLinear") ? breachBy(lowered, index, node, target) : std::nullopt;
+        if (breach) throw Error(breach->in(lowered.file).at(node.name));
+    }
+}
+
+}  // namespace equant

@@ -1,0 +1,116 @@
+#include "core/export/verification.h"
+
+#include "core/base/text.h"
+#include "core/graph/layer.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kFusionMismatch{
+    "fusion-mismatch", "ONNX Runtime's fused kernels and a literal run of the model disagree, first here (%1 dB).",
+    "The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that."};
+
+constexpr size_t kFewestTimedRuns = 3;
+constexpr size_t kMostTimedRuns = 200;
+constexpr double kTimingSeconds = 0.1;
+/// Kernels may round a few values to the neighbouring code. A wrong kernel is off by far more.
+constexpr double kAgreementDb = 25;
+constexpr double kSameOutputDb = 40;
+
+double medianOf(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+/// The DequantizeLinear results that mark the ends of kernels, each with the node that starts the kernel.
+std::vector<std::pair<std::string, const Node*>> kernelEnds(const Graph& graph, const GraphIndex& index) {
+    std::vector<std::pair<std::string, const Node*>> ends;
+    for (const Node& node : graph.nodes) {
+        const Node* source = node.is("DequantizeLinear") ? index.producer(node.input(0)) : nullptr;
+        while (source != nullptr && source->is({"QuantizeLinear", "Clip", "Relu"}))
+            source = index.producer(source->input(0));
+        const Node* before = source != nullptr ? index.producer(source->input(0)) : nullptr;
+        if (before != nullptr && before->is("DequantizeLinear")) ends.emplace_back(node.output(), source);
+    }
+    return ends;
+}
+
+}  // namespace
+
+Latency measureLatency(const Session& floatModel, const Session& quantized, const Feed& feed, const Context& context) {
+    const auto time = [&](const Session& model) {
+        const Stopwatch clock;
+        std::ignore = model.run(feed, context.stop);
+        return 1000 * clock.seconds();
+    };
+    std::vector<double> floatTimes;
+    std::vector<double> quantizedTimes;
+    for (const Stopwatch clock; floatTimes.size() < kFewestTimedRuns ||
+                                (floatTimes.size() < kMostTimedRuns && clock.seconds() < kTimingSeconds);) {
+        floatTimes.push_back(time(floatModel));
+        quantizedTimes.push_back(time(quantized));
+    }
+    return {medianOf(floatTimes), medianOf(quantizedTimes)};
+}
+
+KernelCount countKernels(const Path& file) {
+    KernelCount count;
+    for (const Node& node : fusedNodes(file)) {
+        if (isOneOf(node.op, {"QLinearConv", "QLinearMatMul", "QGemm", "MatMulIntegerToFloat", "MatMulInteger",
+                              "DynamicQuantizeMatMul", "MatMulNBits"})) {
+            ++count.integer;
+        } else if (isOneOf(node.op,
+                           {"Conv", "FusedConv", "ConvTranspose", "Gemm", "FusedGemm", "MatMul", "FusedMatMul"})) {
+            count.inFloat.push_back(node.name.substr(
+                0, std::min(node.name.find("/MatMulAddFusion"), node.name.find("/MatMulScaleFusion"))));
+        }
+    }
+    return count;
+}
+
+std::optional<Diagnostic> compareWithLiteralRun(const Graph& quantized, const Session& fused, const Feed& feed,
+                                                const Context& context) {
+    const GraphIndex index(quantized);
+    const auto ends = kernelEnds(quantized, index);
+    Names tapped = quantized.outputNames();
+    for (const auto& [end, start] : ends) {
+        tapped.push_back(end);
+        for (const std::string& input : start->inputs) {
+            const Node* source = index.producer(input);
+            if (source != nullptr && index.producer(source->input(0)) != nullptr)
+                tapped.push_back(source->is("DequantizeLinear") ? source->input(0) : input);
+        }
+    }
+    Feed literal = Session(quantized.extract(tapped), Execution::Literal).run(feed, context.stop);
+    const auto agreementDb = [&](const std::string& name, const Tensor& got) {
+        Deviation deviation;
+        deviation.add(literal.at(name), got);
+        return deviation.snrDb();
+    };
+    const Feed outputs = fused.run(feed, context.stop);
+    if (std::ranges::all_of(
+            outputs, [&](const auto& output) { return agreementDb(output.first, output.second) > kSameOutputDb; }))
+        return {};
+
+    // Rounding differences add up along a deep model, so each kernel is checked on the literal run's own codes.
+    std::vector<ValueInfo> known;
+    for (const auto& [name, tensor] : literal) {
+        if (!isFloating(tensor.type())) known.push_back({name, tensor.type()});
+    }
+    literal.insert(feed.begin(), feed.end());
+    std::vector<double> agreement(ends.size(), kAgreementDb);
+    context.quiet().forEach(ends.size(), [&](size_t i, size_t) {
+        const auto& [end, start] = ends[i];
+        if (!isWeightedOp(*start) &&
+            !start->is({"Add", "Mul", "Concat", "AveragePool", "GlobalAveragePool", "Sigmoid", "LeakyRelu"}))
+            return;
+        std::vector<ValueInfo> given = known;
+        std::erase_if(given, [&](const ValueInfo& value) { return value.name == index.producer(end)->input(0); });
+        agreement[i] = agreementDb(end, Session(quantized.extract({end}, given)).run(literal, context.stop).at(end));
+    });
+    const auto first = std::ranges::find_if(agreement, [](double db) { return db < kAgreementDb; });
+    if (first == agreement.end()) return {};
+    return warning(kFusionMismatch, formatDecimal(*first)).at(ends[first - agreement.begin()].second->name);
+}
+
+}  // namespace equant

@@ -1,0 +1,128 @@
+#include "core/passes/correct_bias.h"
+
+#include "core/calibrate/statistics.h"
+#include "core/data/activation_cache.h"
+#include "core/graph/layer.h"
+#include "core/quant/lowering.h"
+#include "core/quant/weights.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+/// Sums of a layer's inputs, one for each shape. A layer is linear, so its mean output follows from one run on the mean
+/// input.
+class InputSums {
+public:
+    void add(const Tensor& input, double weight) {
+        Sum& sum = m_sums[input.shape()];
+        const std::span<const float> values = input.floats();
+        sum.values.resize(values.size());
+#pragma omp simd
+        for (size_t i = 0; i < values.size(); ++i) sum.values[i] += weight * values[i];
+        sum.weight += weight;
+    }
+
+    void merge(const InputSums& other) {
+        for (const auto& [shape, part] : other.m_sums) {
+            Sum& sum = m_sums[shape];
+            sum.values.resize(part.values.size());
+            std::ranges::transform(sum.values, part.values, sum.values.begin(), std::plus());
+            sum.weight += part.weight;
+        }
+    }
+
+    void forEachMean(const auto& visit) const {
+        for (const auto& [shape, sum] : m_sums) {
+            std::vector<float> mean(sum.values.size());
+            std::ranges::transform(sum.values, mean.begin(), [&](double total) { return float(total / sum.weight); });
+            visit(Tensor(shape, std::move(mean)), uint32_t(sum.weight));
+        }
+    }
+
+private:
+    struct Sum {
+        std::vector<double> values;
+        double weight = 0;
+    };
+    std::map<Shape, Sum> m_sums;
+};
+
+/// The mean of each output channel of a layer with these weights, for the input that `cache` holds.
+std::vector<double> meanOutput(const Graph& graph, const Node& node, const Tensor& weights,
+                               const ActivationCache& cache, const std::string& input, const Context& context) {
+    std::vector<InputSums> partial(context.workers());
+    context.forEach(cache.batchCount(), [&](size_t batch, size_t worker) {
+        partial[worker].add(cache.get(batch, {input}).at(input), cache.weight(batch));
+    });
+    for (size_t worker = 1; worker < partial.size(); ++worker) partial[0].merge(partial[worker]);
+
+    const Layer layer = Layer::of(graph, node).value();
+    Graph alone = graph.extract(node.outputs, {{node.input(0), DataType::Float}});
+    alone.constants[layer.weight] = weights;
+    const Session session(alone, Execution::Literal);
+    TensorStatistics outputs{.channelAxis = layer.channelAxis};
+    partial[0].forEachMean([&](const Tensor& mean, uint32_t weight) {
+        outputs.add(session.run({{node.input(0), mean}}, context.stop).at(node.output()), weight);
+    });
+    std::vector<double> means(layer.outputs());
+    for (size_t channel = 0; channel < outputs.channels.size(); ++channel) means[channel] = outputs.mean(channel);
+    return means;
+}
+
+/// Replaces the bias of one layer in a lowered graph, without lowering the rest again.
+void updateBias(Graph& lowered, const Graph& graph, const Node& node, const Plan& plan, std::span<const float> shift,
+                NameSource& names) {
+    Node& twin = lowered.node(node.name);
+    if (node.is("MatMul")) return shiftBias(lowered, node.name, shift, names);
+    std::vector<float> bias = Layer::of(graph, node).value().biasValues(graph);
+    std::ranges::transform(bias, plan.nodes.at(node.name).biasShift, bias.begin(), std::plus());
+    twin.inputs.resize(3);
+    // ONNX Runtime makes a float bias int32 as it fuses the layer, just as lowering would.
+    twin.inputs[2] = names.fresh(node.name + "/corrected_bias");
+    lowered.constants[twin.inputs[2]] = Tensor::list(std::move(bias));
+}
+
+}  // namespace
+
+PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, const Samples& samples,
+                       const Context& context, const NameSet* only) {
+    std::vector<const Node*> layers;
+    for (const Node& node : graph.nodes) {
+        const NodePlan* planned = plan.active(node.name);
+        if (planned == nullptr || planned->role != Role::Weighted || !Layer::of(graph, node)) continue;
+        if (graph.constant(node.input(0)) != nullptr || (only != nullptr && !only->contains(node.name))) continue;
+        plan.nodes.at(node.name).biasShift.clear();
+        layers.push_back(&node);
+    }
+    Graph lowered = lower(graph, plan, target);
+    NameSource names(lowered);
+    Context half = context.quiet();
+    half.memoryBudget /= 2;
+    ActivationCache exact(samples, half);
+    ActivationCache noisy(samples, half);
+    PassReport report;
+    for (size_t i = 0; i < layers.size(); ++i) {
+        const Node& node = *layers[i];
+        context.nth(i, layers.size()).at(node.name).check();
+        NodePlan& planned = plan.nodes.at(node.name);
+        const std::string noisyInput = lowered.node(node.name).input(0);
+        exact.advance(graph, {node.input(0)});
+        noisy.advance(lowered, {noisyInput});
+        const Tensor& weights = weightsOf(graph, node, planned);
+        const auto wanted = meanOutput(graph, node, graph.constants.at(node.input(1)), exact, node.input(0), half);
+        const auto got = meanOutput(graph, node, planned.weights ? planned.weights->fake(weights) : weights, noisy,
+                                    noisyInput, half);
+        for (size_t channel = 0; channel < wanted.size(); ++channel) {
+            const auto shift = float(wanted[channel] - got[channel]);
+            planned.biasShift.push_back(std::isfinite(shift) ? shift : 0);
+        }
+        updateBias(lowered, graph, node, plan, planned.biasShift, names);
+        report.changedNodes.insert(node.name);
+    }
+    protectBiases(graph, plan);
+    return report;
+}
+
+}  // namespace equant

@@ -1,0 +1,110 @@
+#include "core/passes/fold_constants.h"
+
+#include "core/base/diagnostic.h"
+#include "core/graph/opset.h"
+#include "core/runtime/session.h"
+
+namespace equant {
+namespace {
+
+/// Each round can make more shapes static. Real models settle within a few.
+constexpr int kMostFoldingRounds = 8;
+/// Folding must not blow a file up by writing out what a few bytes describe.
+constexpr size_t kLargestExpansion = 1 << 16;
+
+std::optional<Tensor> valueOfConstantNode(const Node& node) {
+    if (!node.is("Constant") || node.attributes.size() != 1) return {};
+    const Attribute& value = node.attributes.begin()->second;
+    if (const auto* tensor = std::get_if<Tensor>(&value)) return *tensor;
+    if (const auto* number = std::get_if<float>(&value)) return Tensor::scalar(*number);
+    if (const auto* number = std::get_if<int64_t>(&value)) return Tensor::scalar(*number);
+    if (const auto* list = std::get_if<std::vector<float>>(&value)) return Tensor::list(*list);
+    if (const auto* list = std::get_if<std::vector<int64_t>>(&value)) return Tensor::list(*list);
+    return {};
+}
+
+std::optional<Tensor> knownValue(const Graph& graph, const Node& node) {
+    if (graph.isOutput(node.output())) return {};
+    if (const Tensor* same = node.is("Identity") ? graph.constant(node.input(0)) : nullptr) return *same;
+    if (node.is("Shape") && node.attributes.empty() && graph.info(node.input(0)).isStatic()) {
+        return Tensor::list(*graph.info(node.input(0)).shape);
+    }
+    return valueOfConstantNode(node);
+}
+
+bool liftKnownValues(Graph& graph) {
+    return std::erase_if(graph.nodes, [&](const Node& node) {
+               const auto value = knownValue(graph, node);
+               if (value) graph.constants[node.output()] = *value;
+               return value.has_value();
+           }) > 0;
+}
+
+void dropPassThroughs(Graph& graph) {
+    std::unordered_map<std::string, std::string> aliases;
+    for (Node& node : graph.nodes) {
+        for (std::string& input : node.inputs) {
+            if (aliases.contains(input)) input = aliases[input];
+        }
+        // A node stays as long as an output or a body names its result.
+        if (node.is("Identity") || (node.is("Dropout") && node.input(2).empty()))
+            aliases[node.output()] = node.input(0);
+    }
+    graph.prune();
+}
+
+bool isFoldable(const Graph& graph, const Node& node) {
+    if (!node.domain.empty() || !node.bodies().empty() || node.op.starts_with("Random") ||
+        node.is({"Bernoulli", "Multinomial", "Dropout", "QuantizeLinear", "DequantizeLinear", "Constant"})) {
+        return false;
+    }
+    return std::ranges::all_of(node.outputs, [&](const std::string& name) {
+        const ValueInfo value = graph.info(name);
+        const bool expands = node.is({"ConstantOfShape", "Expand", "Tile", "Range", "EyeLike"}) &&
+                             (!value.isStatic() || elementCount(*value.shape) > kLargestExpansion);
+        return value.isTensor && !expands && !graph.isOutput(name);
+    });
+}
+
+bool computeConstantNodes(Graph& graph) {
+    NameSet computed;
+    NameSet wanted;
+    for (const Node& node : graph.nodes) {
+        const Names reads = node.reads();
+        const auto isKnown = [&](const std::string& name) {
+            return computed.contains(name) || graph.constants.contains(name);
+        };
+        if (std::ranges::all_of(reads, isKnown) && isFoldable(graph, node)) {
+            computed.insert(node.outputs.begin(), node.outputs.end());
+        } else {
+            std::ranges::copy_if(reads, std::inserter(wanted, wanted.end()),
+                                 [&](const std::string& name) { return computed.contains(name); });
+        }
+    }
+    if (wanted.empty()) return false;
+    Feed results;
+    try {
+        results = Session(graph.extract({wanted.begin(), wanted.end()}), Execution::Literal).run({});
+    } catch (const Error&) {
+        return false;  // the nodes stay, and fail in context if they really cannot run
+    }
+    if (results.size() != wanted.size()) return false;
+    graph.constants.insert(results.begin(), results.end());
+    std::erase_if(graph.nodes,
+                  [&](const Node& node) { return !node.output().empty() && computed.contains(node.output()); });
+    return true;
+}
+
+}  // namespace
+
+void foldConstants(Graph& graph) {
+    dropPassThroughs(graph);
+    for (int round = 0; round < kMostFoldingRounds; ++round) {
+        const bool lifted = liftKnownValues(graph);
+        if (!computeConstantNodes(graph) && !lifted) break;
+        graph.prune();
+        inferShapes(graph);
+    }
+}
+
+}  // namespace equant

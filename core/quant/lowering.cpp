@@ -1,0 +1,260 @@
+#include "core/quant/lowering.h"
+
+#include "core/base/text.h"
+#include "core/graph/layer.h"
+#include "core/graph/opset.h"
+#include "core/quant/activations.h"
+#include "core/quant/weights.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+/// ONNX Runtime mishandles 4-bit activations, so they travel as a 16-level grid inside 8 bits.
+DataType activationStorage(const Quantizer& quantizer) {
+    if (quantizer.scheme.precision != Precision::Int4) return quantizer.storage();
+    return quantizer.scheme.isSigned ? DataType::Int8 : DataType::UInt8;
+}
+
+int64_t opsetFor(DataType storage) {
+    if (storage == DataType::Float8) return 19;
+    return bitsOf(storage) == 8 ? kWorkingOpset : 21;
+}
+
+class Lowerer {
+public:
+    Lowerer(Graph graph, const Plan& plan, const Target& target)
+        : m_source(std::move(graph)), m_plan(plan), m_target(target), m_names(m_source) {}
+
+    Graph run() {
+        prepareSource();
+        m_result = m_source;
+        m_result.nodes.clear();
+        const GraphIndex index(m_source);
+        for (const Node& node : m_source.nodes) {
+            if (!m_emitted.contains(node.name)) emit(node, index);
+        }
+        m_result.prune();
+        return std::move(m_result);
+    }
+
+private:
+    /// Writes the refinements into the float graph, and raises the opset as far as the types need.
+    void prepareSource() {
+        int64_t opset = m_source.opset();
+        Names shifted;
+        for (const Node& node : m_source.nodes) {
+            const NodePlan* planned = m_plan.active(node.name);
+            if (planned == nullptr) continue;
+            if (!planned->biasShift.empty()) shifted.push_back(node.name);
+            if (planned->weights) opset = std::max(opset, opsetFor(planned->weights->storage()));
+            Names tensors = planned->outputs;
+            for (const size_t slot : planned->inputs) tensors.push_back(node.input(slot));
+            for (const std::string& tensor : tensors) {
+                if (const auto quantizer = m_plan.quantizer(tensor))
+                    opset = std::max(opset, opsetFor(activationStorage(*quantizer)));
+            }
+        }
+        for (const std::string& name : shifted) shiftBias(m_source, name, m_plan.nodes.at(name).biasShift, m_names);
+        if (opset == m_source.opset()) return;
+        convertOpset(m_source, opset);
+        m_names = NameSource(m_source);
+    }
+
+    void emit(const Node& source, const GraphIndex& index) {
+        const NodePlan* planned = m_plan.active(source.name);
+        if (planned != nullptr && planned->role == Role::Passive && !isReadyQuantized(source.input(0), index))
+            planned = nullptr;
+        Node node = source;
+        for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
+            const bool quantized = planned != nullptr && contains(planned->inputs, slot);
+            node.inputs[slot] = read(source.inputs[slot], quantized);
+        }
+        if (planned != nullptr && planned->weights) {
+            quantizeParameters(source, *planned, node);
+        } else if (isWeightedOp(node) && m_target.runsInOnnxRuntime && readsQuantized(source, node) &&
+                   Layer::of(m_source, source)) {
+            // At load, ONNX Runtime quantizes a float layer that sits between a DQ and a Q. A one-operand Sum hides it.
+            node.inputs[0] = add("Sum", source.name + "/keep_float", {node.inputs[0]});
+        }
+        const auto quantizer =
+            planned == nullptr || planned->outputs.empty() ? std::nullopt : m_plan.quantizer(planned->outputs[0]);
+        if (!quantizer) return m_result.nodes.push_back(std::move(node));
+        emitKernel(std::move(node), *planned, *quantizer, index);
+    }
+
+    [[nodiscard]] bool readsQuantized(const Node& source, const Node& lowered) const {
+        return m_alwaysQuantized.contains(source.input(0)) || lowered.input(0) != source.input(0);
+    }
+
+    /// Whether a passive node's input is quantized whatever that node does.
+    [[nodiscard]] bool isReadyQuantized(const std::string& tensor, const GraphIndex& index) const {
+        return m_alwaysQuantized.contains(tensor) ||
+               std::ranges::any_of(index.consumers(tensor), [&](const Node* reader) {
+                   const NodePlan* planned = m_plan.active(reader->name);
+                   return planned != nullptr && planned->role == Role::Weighted;
+               });
+    }
+
+    void emitKernel(Node node, const NodePlan& planned, const Quantizer& quantizer, const GraphIndex& index) {
+        std::vector<Node> chain{std::move(node)};
+        // A bias shift can have put an Add between a MatMul and its activation.
+        const auto follower = [&] { return index.soleConsumer(chain.back().output()); };
+        while (!contains(chain.back().outputs, planned.outputs[0]) && follower() != nullptr) {
+            chain.push_back(*follower());
+            m_emitted.insert(chain.back().name);
+        }
+        if (!contains(chain.back().outputs, planned.outputs[0])) {
+            // Only a piece of the graph is being lowered, and it ends inside this kernel.
+            m_result.nodes.insert(m_result.nodes.end(), chain.begin(), chain.end());
+            return;
+        }
+        std::string current;
+        for (Node& link : chain) {
+            if (!current.empty()) {
+                const auto passed = passRange(m_source, link);
+                const bool onlyClampsFollow = std::all_of(&link, chain.data() + chain.size(), [&](const Node& n) {
+                    return passRange(m_source, n).has_value();
+                });
+                if (onlyClampsFollow && clampsAlike(quantizer, *passed)) continue;
+                // No kernel fuses a bound for each channel, so the layer's result is quantized before it too.
+                if (link.is("Min"))
+                    current = dequantize(quantize(current, link.name + "/input", quantizer), link.name + "/input");
+                *std::ranges::find_if(
+                    link.inputs, [&](const std::string& name) { return !m_source.constants.contains(name); }) = current;
+            }
+            if (link.outputs.size() == 1) link.outputs[0] = m_names.fresh(link.output() + "/float");
+            current = link.output();
+            m_result.nodes.push_back(link);
+        }
+        const size_t last = m_result.nodes.size() - 1;
+        for (size_t i = 0; i < planned.outputs.size(); ++i) {
+            const std::string& tensor = planned.outputs[i];
+            if (planned.outputs.size() > 1)
+                current = m_result.nodes[last].outputs[i] = m_names.fresh(tensor + "/float");
+            m_pairs[tensor] = quantize(current, tensor, m_plan.quantizer(tensor).value_or(quantizer));
+            m_alwaysQuantized.insert(tensor);
+            // The dequantized tensor takes over the name, so that outputs, bodies and taps find it.
+            dequantize(m_pairs[tensor], tensor, tensor);
+            m_dequantized[tensor] = tensor;
+        }
+    }
+
+    /// The name under which a consumer reads a tensor.
+    std::string read(const std::string& tensor, bool quantized) {
+        const auto quantizer =
+            quantized || m_alwaysQuantized.contains(tensor) ? m_plan.quantizer(tensor) : std::nullopt;
+        if (!quantizer) return tensor;
+        if (const Tensor* constant = m_source.constant(tensor))
+            return storeQuantized(tensor, *constant, *quantizer, activationStorage(*quantizer));
+        const bool isFirstReader = m_read.insert(tensor).second;
+        if (m_dequantized.contains(tensor) && (isFirstReader || !m_target.pairPerConsumer))
+            return m_dequantized[tensor];
+        // A kernel's result must feed one Q only, so there just the DQ is repeated.
+        if (!m_alwaysQuantized.contains(tensor)) m_pairs[tensor] = quantize(tensor, tensor, *quantizer);
+        return m_dequantized[tensor] = dequantize(m_pairs[tensor], tensor);
+    }
+
+    std::string add(const std::string& op, const std::string& name, Names inputs, std::string output = {},
+                    std::map<std::string, Attribute> attributes = {}) {
+        Node node{m_names.fresh(name), op, std::move(inputs), {}, std::move(attributes)};
+        if (output.empty()) output = m_names.fresh(name + "d");
+        node.outputs = {output};
+        m_result.nodes.push_back(std::move(node));
+        return output;
+    }
+
+    /// Stores a constant, or finds its twin: tied weights stay tied, and a shared scale is stored once.
+    std::string store(const std::string& name, const Tensor& value) {
+        auto& twins = m_stored[value.hash()];
+        for (const std::string& twin : twins) {
+            if (m_result.constants.at(twin) == value) return twin;
+        }
+        twins.push_back(m_names.fresh(name));
+        m_result.constants[twins.back()] = value;
+        return twins.back();
+    }
+
+    Names storeParameters(const std::string& name, const Quantizer& quantizer, const Shape& shape, DataType storage) {
+        return {store(name + "/scale", Tensor(shape, quantizer.scales)),
+                store(name + "/zero_point", packIntegers(storage, shape, quantizer.zeroPoints))};
+    }
+
+    /// Returns the inputs for a DequantizeLinear.
+    Names quantize(const std::string& input, const std::string& name, const Quantizer& quantizer) {
+        const DataType storage = activationStorage(quantizer);
+        const Names parameters = storeParameters(name, quantizer, {}, storage);
+        std::string codes = add("QuantizeLinear", name + "/quantize", {input, parameters[0], parameters[1]});
+        const int32_t levels = quantizer.highest() - quantizer.lowest() + 1;
+        if (bitsOf(storage) == 8 && storage != DataType::Float8 && levels < 256) {
+            const auto code = [&](int32_t value) {
+                return store("code_limit", packIntegers(storage, {}, {&value, 1}));
+            };
+            codes = add("Clip", name + "/narrow", {codes, code(quantizer.lowest()), code(quantizer.highest())},
+                        m_names.fresh(name + "/narrowed"));
+        }
+        return {codes, parameters[0], parameters[1]};
+    }
+
+    std::string dequantize(const Names& inputs, const std::string& name, const std::string& output = {}) {
+        return add("DequantizeLinear", name + "/dequantize", inputs, output);
+    }
+
+    std::string storeCodes(const std::string& name, const Tensor& codes, const Quantizer& quantizer) {
+        Names inputs = storeParameters(name, quantizer, quantizer.scaleShape(codes.shape()), codes.type());
+        inputs.insert(inputs.begin(), store(name + "/quantized", codes));
+        std::map<std::string, Attribute> attributes;
+        if (quantizer.axis) attributes["axis"] = int64_t(*quantizer.axis);
+        if (quantizer.blockSize > 0) attributes["block_size"] = quantizer.blockSize;
+        return add("DequantizeLinear", name + "/dequantize", std::move(inputs), {}, std::move(attributes));
+    }
+
+    std::string storeQuantized(const std::string& name, const Tensor& values, const Quantizer& quantizer,
+                               DataType storage) {
+        return storeCodes(name, quantizer.encode(values, storage), quantizer);
+    }
+
+    void quantizeParameters(const Node& source, const NodePlan& planned, Node& node) {
+        const Quantizer& weights = *planned.weights;
+        node.inputs[1] =
+            storeQuantized(source.input(1), weightsOf(m_source, source, planned), weights, weights.storage());
+        const auto input = contains(planned.inputs, 0) ? m_plan.quantizer(source.input(0)) : std::nullopt;
+        const bool hasIntegerSum = input && input->scheme.precision != Precision::Float8 && weights.blockSize == 0;
+        if (source.input(2).empty() || planned.floatBias || !hasIntegerSum) return;
+        // Kernels add the bias to the integer sum without looking at its scale, so it must be exactly this product.
+        const Tensor& bias = m_source.constants.at(source.input(2));
+        Quantizer grid{.axis = weights.axis ? std::optional(0) : std::nullopt};
+        std::vector<int32_t> codes;
+        for (size_t channel = 0; channel < bias.size(); ++channel) {
+            const float scale = input->scales[0] * weights.scales[channel % weights.scales.size()];
+            if (weights.axis || channel == 0) grid.scales.push_back(scale);
+            codes.push_back(int32_t(
+                std::clamp(std::nearbyint(double(bias.floats()[channel]) / scale), -2147483647.0, 2147483647.0)));
+        }
+        grid.zeroPoints.resize(grid.scales.size());
+        node.inputs[2] = storeCodes(source.input(2), Tensor::list(std::move(codes)), grid);
+    }
+
+    Graph m_source;
+    const Plan& m_plan;
+    const Target& m_target;
+    NameSource m_names;
+    Graph m_result;
+    NameSet m_emitted;
+    NameSet m_alwaysQuantized;
+    NameSet m_read;
+    std::map<std::string, Names> m_pairs;
+    std::map<std::string, std::string> m_dequantized;
+    std::unordered_map<uint64_t, Names> m_stored;
+};
+
+}  // namespace
+
+Graph lower(const Graph& graph, const Plan& plan, const Target& target) { return Lowerer(graph, plan, target).run(); }
+
+Execution executionFor(const Target& target, Execution fused) {
+    return target.runsInOnnxRuntime && (!target.needsDotProduct || cpuHasDotProduct()) ? fused : Execution::Literal;
+}
+
+}  // namespace equant

@@ -1,0 +1,53 @@
+#include "core/quant/weights.h"
+
+#include "core/graph/layer.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+/// Half of what int32 holds, which leaves the other half to the sum of products.
+constexpr double kLargestBiasCode = 1 << 30;
+
+}  // namespace
+
+Quantizer fitWeights(const Tensor& weights, const Quantizer& like) {
+    std::vector<Range> ranges(elementCount(like.scaleShape(weights.shape())));
+    const std::span<const float> values = weights.floats();
+    like.forEachRun(weights.shape(), [&](size_t offset, size_t length, size_t index) {
+        ranges[index] = ranges[index].united(Range::of(values.subspan(offset, length)));
+    });
+    return Quantizer::fit(like.scheme, ranges, like.axis, like.blockSize);
+}
+
+const Tensor& weightsOf(const Graph& graph, const Node& node, const NodePlan& plan) {
+    return plan.refinedWeights.isNull() ? graph.constants.at(node.input(1)) : plan.refinedWeights;
+}
+
+Names protectBiases(const Graph& graph, Plan& plan) {
+    Names widened;
+    for (const Node& node : graph.nodes) {
+        const auto entry = plan.nodes.find(node.name);
+        if (entry == plan.nodes.end() || !entry->second.weights || node.is("MatMul")) continue;
+        NodePlan& planned = entry->second;
+        const auto input = plan.quantizer(node.input(0));
+        // A target that takes the bias in float makes it int32 itself, so it needs the same room.
+        if (!input || input->scheme.precision == Precision::Float8 || planned.weights->blockSize > 0) continue;
+        const std::vector<float> bias = Layer::of(graph, node).value().biasValues(graph);
+        std::vector<float>& scales = planned.weights->scales;
+        const std::vector<float> before = scales;
+        for (size_t channel = 0; channel < bias.size(); ++channel) {
+            const double value = bias[channel] + (planned.biasShift.empty() ? 0 : planned.biasShift[channel]);
+            double needed = std::abs(value) / (kLargestBiasCode * input->scales[0]);
+            float& scale = scales[channel % scales.size()];
+            if (needed <= scale) continue;
+            if (planned.weights->scheme.powerOfTwo) needed = std::exp2(std::ceil(std::log2(needed)));
+            scale = std::nextafter(float(needed), float(needed) * (planned.weights->scheme.powerOfTwo ? 1 : 2));
+        }
+        if (scales != before) widened.push_back(node.name);
+    }
+    return widened;
+}
+
+}  // namespace equant
