@@ -25,7 +25,7 @@ target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 target_compile_options(equant_core PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 target_link_libraries(equant_core
     PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE Eigen3::Eigen ONNX::onnx ONNX::onnx_proto onnxruntime::onnxruntime PkgConfig::FileFormats)
+    PRIVATE Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf onnxruntime::onnxruntime PkgConfig::FileFormats)
 
 # Conda's libraries need its C++ runtime, which is newer than the system's.
 if(EXISTS ${runtime_folder}/../conda-meta AND EXISTS ${runtime_folder}/libstdc++.so.6)

@@ -58,9 +58,9 @@ Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) :
         std::make_unique<Reference>(Session(floatModel.extract(m_tensors)), m_tensors, std::move(samples), context);
 }
 
-double Judge::score(const Graph& variant, Execution execution, const Context& context) const {
+Score Judge::score(const Graph& variant, Execution execution, const Context& context) const {
     const Accuracy accuracy = m_reference->compare(Session(variant.extract(m_tensors), execution), context);
-    return (combinedDb(accuracy, m_parts) + combinedDb(accuracy, m_logits)) / 2;
+    return {(combinedDb(accuracy, m_parts) + combinedDb(accuracy, m_logits)) / 2, accuracy.top1};
 }
 
 double Judge::worstOutputDb(const Graph& variant, Execution execution, const Context& context) const {

@@ -4,6 +4,11 @@
 
 namespace equant {
 
+struct Score {
+    double db = 0;
+    std::optional<double> top1;
+};
+
 /// Scores variants of a model against the float model, in dB.
 ///
 /// An output that joins several parts is judged part by part, so that large values cannot hide ruined small ones.
@@ -13,7 +18,7 @@ class Judge {
 public:
     Judge(const Graph& floatModel, Samples samples, const Context& context);
 
-    [[nodiscard]] double score(const Graph& variant, Execution execution, const Context& context) const;
+    [[nodiscard]] Score score(const Graph& variant, Execution execution, const Context& context) const;
     /// The worst output's plain signal-to-noise ratio.
     [[nodiscard]] double worstOutputDb(const Graph& variant, Execution execution, const Context& context) const;
     [[nodiscard]] const Samples& samples() const { return m_reference->samples(); }

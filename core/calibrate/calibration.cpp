@@ -5,6 +5,8 @@
 #include "core/quant/activations.h"
 #include "core/quant/weights.h"
 
+#include <cmath>
+
 namespace equant {
 namespace {
 
@@ -37,6 +39,23 @@ bool feedsLayerDirectly(const GraphIndex& index, const std::string& tensor) {
                                                      "GlobalAveragePool", "Flatten"}) &&
                                          feedsLayerDirectly(index, reader->output()));
     });
+}
+
+/// Behind a Mul by one factor for each channel, each channel saturates what reads it at a value of its own.
+Range usefulHull(const Graph& graph, const GraphIndex& index, const std::string& tensor, const Statistics& statistics) {
+    Range useful = usefulRange(graph, index, tensor);
+    const Node* next = index.soleConsumer(tensor);
+    if (next == nullptr || !next->is("Mul") || constantOperand(graph, *next) != 1 || !statistics.contains(tensor))
+        return useful;
+    const TensorStatistics& seen = *statistics.at(tensor);
+    const auto factors = perChannelValues(graph.constants.at(next->input(1)), graph.rankOf(tensor).value_or(0),
+                                          seen.channelAxis, seen.channels.size());
+    if (!factors || factors->empty() || std::ranges::min(*factors) <= 0 || !std::isfinite(useful.min)) return useful;
+    const float floor = usefulRange(graph, index, next->output()).min;
+    useful.min = 0;
+    for (size_t c = 0; c < factors->size(); ++c)
+        useful.min = std::min(useful.min, std::max(seen.channels[c].range.min, floor / (*factors)[c]));
+    return useful;
 }
 
 /// Adds the tensors that one scale cannot serve, and says why.
@@ -92,7 +111,7 @@ Proposal proposeFor(const Graph& graph, const GraphIndex& index, const ScaleGrou
     bool holdsConstant = false;
     float bound = Range().min;
     for (const std::string& tensor : group.sources) {
-        useful = useful.united(usefulRange(graph, index, tensor));
+        useful = useful.united(usefulHull(graph, index, tensor, statistics));
         holdsConstant |= graph.constant(tensor) != nullptr;
         const Node* producer = index.producer(tensor);
         if (producer != nullptr && producer->is("Min"))
@@ -122,9 +141,7 @@ Plan calibrate(const Graph& graph, const Target& target, PlacementOptions placem
         if (group.chooser == Chooser::Calibrator && group.scheme.precision != Precision::Float) open.push_back(&group);
     }
     context.quiet().forEach(open.size(), [&](size_t i, size_t) {
-        const Proposal proposal = proposeFor(graph, index, *open[i], statistics, options);
-        open[i]->range = proposal.range;
-        open[i]->calibrator = proposal.calibrator;
+        open[i]->adopt(proposeFor(graph, index, *open[i], statistics, options));
     });
     for (const std::string& node : protectBiases(graph, plan)) plan.notes.push_back(note(kBiasProtected).at(node));
     return plan;

@@ -12,11 +12,6 @@ struct CalibrationOptions {
     bool unfusedBounds = false;
 };
 
-struct Proposal {
-    Range range;
-    Calibrator calibrator;  ///< never Auto: it names the calibrator that Auto picked
-};
-
 /// A pure function of the statistics. Values beyond `useful` make no difference to what reads the tensor.
 Proposal proposeRange(const TensorStatistics& statistics, const Scheme& scheme, const CalibrationOptions& options,
                       Range useful = Range::unbounded());

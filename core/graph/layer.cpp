@@ -66,16 +66,17 @@ void Layer::scaleInputs(Graph& graph, std::span<const float> factors) const {
 
 void shiftBias(Graph& graph, const std::string& nodeName, std::span<const float> shift, NameSource& names) {
     Node& node = graph.node(nodeName);
+    const GraphIndex index(graph);
     const auto store = [&](std::string& slot, std::vector<float> values) {
         std::ranges::transform(values, shift, values.begin(), std::plus());
-        slot = names.fresh(nodeName + "/bias");
+        if (index.soleConsumer(slot) == nullptr) slot = names.fresh(nodeName + "/bias");
         graph.constants[slot] = Tensor::list(std::move(values));
     };
     if (!node.is("MatMul")) {
         node.inputs.resize(3);
         return store(node.inputs[2], Layer::of(graph, node).value().biasValues(graph));
     }
-    const Node* next = GraphIndex(graph).soleConsumer(node.output());
+    const Node* next = index.soleConsumer(node.output());
     if (const auto slot = next != nullptr && next->is("Add") ? constantOperand(graph, *next) : std::nullopt) {
         if (const Tensor& bias = graph.constants.at(next->inputs[*slot]); bias.shape() == Shape{std::ssize(shift)}) {
             return store(graph.node(next->name).inputs[*slot], bias.toFloats());

@@ -11,6 +11,9 @@
 namespace equant {
 namespace {
 
+/// Means settle long before this.
+constexpr size_t kMostBiasSamples = 512;
+
 /// Sums of a layer's inputs, one for each shape. A layer is linear, so its mean output follows from one run on the mean
 /// input.
 class InputSums {
@@ -100,8 +103,8 @@ PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, con
     NameSource names(lowered);
     Context half = context.quiet();
     half.memoryBudget /= 2;
-    ActivationCache exact(samples, half);
-    ActivationCache noisy(samples, half);
+    ActivationCache exact(samples.first(kMostBiasSamples), half);
+    ActivationCache noisy(samples.first(kMostBiasSamples), half);
     PassReport report;
     for (size_t i = 0; i < layers.size(); ++i) {
         const Node& node = *layers[i];

@@ -30,6 +30,11 @@ void requireSplittable(const Graph& graph, const GraphIndex& index, const Node& 
 
 }  // namespace
 
+double halfOfLargestWeight(const Graph& graph, const Node& node) {
+    const auto layer = Layer::of(graph, node);
+    return layer ? std::ranges::max(layer->outputRanges(graph)) / 2 : 0;
+}
+
 PassReport splitLayers(Graph& graph, const SplitOptions& options, uint64_t seed) {
     if (options.nodes.empty()) throw Error(failure(kNothingToSplit));
     const GraphIndex index(graph);

@@ -9,4 +9,7 @@ namespace equant {
 /// `R = W − S`. A refusal leaves the graph untouched.
 PassReport splitLayers(Graph& graph, const SplitOptions& options, uint64_t seed = 0);
 
+/// The highest threshold at which a split still halves a layer's range; 0 if the node has no constant weights.
+double halfOfLargestWeight(const Graph& graph, const Node& node);
+
 }  // namespace equant

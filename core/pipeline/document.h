@@ -81,6 +81,9 @@ struct ModelSource {
     uint64_t bytes = 0;
     std::string hash;
 
+    /// Whether the files are still there, and as they were.
+    [[nodiscard]] bool isIntact() const;
+
     void fields(auto& field) { field("file", file)("files", files)("bytes", bytes)("hash", hash); }
 };
 
@@ -94,6 +97,7 @@ struct Document {
     std::shared_ptr<const Graph> graph;     ///< after the float passes; the plan refers to this one
     Recipe recipe;                          ///< with its edits, it reproduces this snapshot
     Target target;
+    Calibrator calibrator = Calibrator::Auto;  ///< the recipe's, or the one that did best on the whole model
 
     std::optional<Plan> plan;  ///< absent until a recipe has run
     Statistics statistics;
@@ -119,7 +123,8 @@ struct Document {
 
     void fields(auto& field) {
         field("source", source)("original", original)("graph", graph)("recipe", recipe)("target", target)("plan", plan);
-        field("statistics", statistics)("originalStatistics", originalStatistics)("steps", steps)("pairs", pairs);
+        field("calibrator", calibrator)("statistics", statistics)("originalStatistics", originalStatistics)(
+            "steps", steps)("pairs", pairs);
         field("trials", trials)("trainingCurve", trainingCurve)("splitSuggestions", splitSuggestions);
         field("modelFindings", modelFindings)("runFindings", runFindings)("evaluation", evaluation);
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);

@@ -21,6 +21,16 @@ Document openModel(const Path& file, const Context& context = {});
 Document runRecipe(const Document& document, const Recipe& recipe, const Context& context = {},
                    const Observer& observer = {});
 
+/// Applies exactly the float passes that the recipe turns on, without judging them. The result has no plan.
+Document transformModel(const Document& document, const Recipe& recipe, const Context& context = {},
+                        const Observer& observer = {});
+
+/// These throw the error that the operations would: a model that can only be inspected, a document that has not been
+/// quantized, an output that cannot be written or that is one of the inputs.
+void requireQuantizable(const Document& document);
+void requirePlan(const Document& document);
+void requireNoInput(const Document& document, const Path& output);
+
 /// Applies an edit to a document that has a plan, and appends it to the recipe. Only what it changed is collected
 /// again.
 Document applyEdit(const Document& document, const Edit& edit, const Context& context = {},

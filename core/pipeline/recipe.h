@@ -111,6 +111,8 @@ struct Recipe {
     }
 };
 
+Recipe withAbsolutePaths(Recipe recipe);
+
 /// In a recipe file, a relative path starts at the file's folder.
 Recipe loadRecipe(const Path& file);
 void saveRecipe(const Recipe& recipe, const Path& file);

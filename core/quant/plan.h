@@ -13,6 +13,11 @@ constexpr auto enumNames(Calibrator) { return namesOf("auto", "minmax", "percent
 enum class Chooser { Calibrator, Target, User, Training };
 constexpr auto enumNames(Chooser) { return namesOf("calibrator", "target", "user", "training"); }
 
+struct Proposal {
+    Range range;
+    Calibrator calibrator;  ///< never Auto: it names the calibrator that Auto picked
+};
+
 /// Tensors that share one quantizer. A group's id is the name of its first tensor.
 struct ScaleGroup {
     Names members;
@@ -23,6 +28,11 @@ struct ScaleGroup {
     Calibrator calibrator = Calibrator::Auto;  ///< the one that proposed the range, once there is one
 
     [[nodiscard]] Quantizer quantizer() const { return Quantizer::fit(scheme, range); }
+    void adopt(const Proposal& proposal) {
+        range = proposal.range;
+        calibrator = proposal.calibrator;
+        chooser = Chooser::Calibrator;
+    }
     bool operator==(const ScaleGroup&) const = default;
     void fields(auto& field) {
         field("members", members)("sources", sources)("scheme", scheme)("range", range)("chooser", chooser);

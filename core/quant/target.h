@@ -71,8 +71,9 @@ struct Target {
     std::string name;
     std::string title;
     std::string description;
-    std::string usage;     ///< how to load the export; %1 is the model, %2 the side file
-    std::string evidence;  ///< whether exports were run on the real runtime, or only checked against its rules
+    std::string usage;          ///< how to load the export; %1 is the model, %2 the side file
+    std::string sideFileUsage;  ///< replaces `usage` for a format with a side file, where that is optional
+    std::string evidence;       ///< whether exports were run on the real runtime, or only checked against its rules
     TensorRule activations;
     TensorRule weights;
     Granularity granularity = Granularity::Channel;  ///< the finest that it allows
@@ -97,7 +98,7 @@ struct Target {
         field("rounding", rounding)("coverage", coverage)("runsInOnnxRuntime", runsInOnnxRuntime);
         field("needsDotProduct", needsDotProduct)("pairPerConsumer", pairPerConsumer);
         field("allowsControlFlow", allowsControlFlow)("newestOpset", newestOpset)("formats", formats);
-        field("operators", operators);
+        field("operators", operators)("sideFileUsage", sideFileUsage);
     }
 };
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/pipeline/recipe.h"
+
+// What each command does, once its arguments are parsed. Each returns the exit status.
+namespace equant::cli {
+
+enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
+
+struct Request {
+    Path model;
+    Path other;  ///< the second model of a comparison
+    Path output;
+    Path report;
+    Path savedRecipe;
+    Recipe recipe;
+    bool json = false;
+    bool suggestsSplits = false;
+    Context context;
+};
+
+int inspect(const Request& request);
+int quantize(const Request& request);
+int transform(const Request& request);
+int compare(const Request& request);
+int demo(Request request);
+
+}  // namespace equant::cli

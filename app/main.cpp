@@ -1,0 +1,156 @@
+#include "app/commands.h"
+#include "app/flags.h"
+#include "app/terminal.h"
+#include "core/base/resources.h"
+
+namespace equant::cli {
+namespace {
+
+class Program {
+public:
+    Program() {
+        m_app.require_subcommand(1);
+        m_app.set_version_flag("--version", fmt::format("equant {} (ONNX Runtime {})", version(), runtimeVersion()));
+        m_app.footer(
+            "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage.\n"
+            "Run 'equant COMMAND --help' for a command's options.");
+        m_app.get_formatter()->column_width(32);
+
+        CLI::App& inspecting =
+            addCommand("inspect", "Show a model's inputs, outputs and layers, and what limits its quantization");
+        inspecting.add_flag("--json", m_request.json, "Print JSON");
+
+        CLI::App& quantizing = addCommand("quantize", "Quantize a model, export it, and measure the export");
+        addQuantizing(quantizing);
+        quantizing.footer(
+            "Example:\n  equant quantize model.onnx --data photos --preprocess imagenet --samples 128 -o int8.onnx");
+
+        CLI::App& transforming = addCommand("transform", "Apply exactly the float passes named: float in, float out");
+        addOutput(transforming)->required();
+        addRecipeFile(transforming);
+        m_flags.addData(transforming, false);
+        m_flags.addPasses(transforming);
+        m_flags.addQuantization(transforming);
+        addResources(transforming);
+        transforming.footer("The quantization options tell the ssd search which quantizer to equalize for.");
+
+        CLI::App& training = addCommand("train", "Quantize a model and train it through its quantizers");
+        addQuantizing(training);
+        m_flags.addTraining(training);
+
+        CLI::App& comparing = addCommand("compare", "Measure a quantized model against its float model");
+        addPath(comparing, "QUANTIZED", m_request.other, "The model to measure")->required()->type_name("");
+        comparing.add_flag("--json", m_request.json, "Print JSON");
+        m_flags.addData(comparing, false);
+        addResources(comparing);
+
+        CLI::App& showing = *m_app.add_subcommand("demo", "Quantize the built-in model on its built-in images");
+        addOutput(showing);
+        addReport(showing);
+    }
+
+    int run(int argc, char** argv) {
+        try {
+            m_app.parse(argc, argv);
+            m_command = m_app.get_subcommands().at(0)->get_name();
+            buildRecipe();
+        } catch (const CLI::ParseError& error) {
+            return m_app.exit(error) == 0 ? Done : WrongUsage;
+        }
+        m_request.context.stop = stopOnInterrupt();
+        if (m_command == "inspect") return inspect(m_request);
+        if (m_command == "transform") return transform(m_request);
+        if (m_command == "compare") return compare(m_request);
+        return m_command == "demo" ? demo(m_request) : quantize(m_request);
+    }
+
+private:
+    CLI::App& addCommand(const std::string& name, const std::string& help) {
+        CLI::App& command = *m_app.add_subcommand(name, help);
+        addPath(command, "MODEL", m_request.model, "An ONNX model")->required()->type_name("");
+        return command;
+    }
+
+    /// CLI11 would read a path from a stream, which stops at the first space.
+    static CLI::Option* addPath(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
+        return command.add_option_function<std::string>(name, [&path](const std::string& text) { path = text; }, help);
+    }
+
+    CLI::Option* addOutput(CLI::App& command) {
+        return addPath(command, "-o,--output", m_request.output, "Where to write the model")->type_name("OUT.onnx");
+    }
+
+    void addReport(CLI::App& command) {
+        addPath(command, "--report", m_request.report, "Also write a report, with each layer's error")
+            ->type_name("FILE.html|FILE.json");
+    }
+
+    void addRecipeFile(CLI::App& command) {
+        addPath(command, "--recipe", m_recipeFile, "Start from a recipe file; other options change it")
+            ->type_name("FILE");
+    }
+
+    void addResources(CLI::App& command) {
+        command.option_defaults()->group("Resources");
+        command.add_option("--threads", m_request.context.threads, "Default: all cores")
+            ->check(CLI::Range(1, 1024).description(""))
+            ->type_name("N");
+        command
+            .add_option("--memory-budget", m_request.context.memoryBudget,
+                        "For cached samples and activations, as in 512MB; the rest goes to disk (default 2GB)")
+            ->transform(CLI::AsSizeValue(false).description(""))
+            ->type_name("SIZE");
+    }
+
+    void addQuantizing(CLI::App& command) {
+        addOutput(command)->required();
+        m_flags.add<Preset>(command, "--preset",
+                            "fast only calibrates; balanced (the default) adds the repairs; best adds learned rounding",
+                            [](Recipe& r, Preset v) { r.preset = v; });
+        addRecipeFile(command);
+        addPath(command, "--save-recipe", m_request.savedRecipe, "Write the recipe that these options amount to")
+            ->type_name("FILE");
+        addReport(command);
+        command.add_flag("--suggest-splits", m_request.suggestsSplits, "Measure which layer splits would help");
+        m_flags.addData(command, true);
+        m_flags.addQuantization(command);
+        m_flags.addPasses(command);
+        addResources(command);
+    }
+
+    void buildRecipe() {
+        Recipe recipe = m_recipeFile.empty() ? Recipe() : loadRecipe(m_recipeFile);
+        // The fast preset turns no pass on by itself.
+        if (m_command == "transform" && m_recipeFile.empty()) recipe.preset = Preset::Fast;
+        if (m_command == "train") recipe.setRuns(Step::Train, true);
+        m_request.recipe = m_flags.appliedTo(recipe);
+        const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare";
+        if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
+        try {
+            m_request.recipe.validate();
+        } catch (const Error& error) {
+            throw CLI::ValidationError(error.what());
+        }
+    }
+
+    CLI::App m_app{"Equant quantizes ONNX models, repairs what that breaks, and measures the result.", "equant"};
+    RecipeFlags m_flags;
+    Request m_request;
+    Path m_recipeFile;
+    std::string m_command;
+};
+
+}  // namespace
+}  // namespace equant::cli
+
+int main(int argc, char** argv) {
+    using namespace equant;
+    try {
+        return cli::Program().run(argc, argv);
+    } catch (const Cancelled&) {
+        std::fputs("Cancelled.\n", stderr);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "error: {}\n", cli::printable(diagnose(error).text()));
+    }
+    return cli::Failed;
+}

@@ -1,0 +1,170 @@
+#include "app/printing.h"
+
+#include "app/terminal.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/graph/layer.h"
+#include "core/pipeline/pipeline.h"
+
+namespace equant::cli {
+namespace {
+
+using Rows = std::vector<Names>;
+
+constexpr size_t kFindingsOfOneKind = 3;
+
+std::string countText(uint64_t count) {
+    const auto value = double(count);
+    if (value >= 1e9) return formatDecimal(value / 1e9, 2) + " G";
+    return value >= 1e6 ? formatDecimal(value / 1e6, 2) + " M" : std::to_string(count);
+}
+
+Json valuesAsJson(const std::vector<ValueInfo>& values) {
+    Json list = Json::array();
+    for (const ValueInfo& value : values) {
+        Json shape = value.shape ? Json::array() : Json();
+        for (size_t axis = 0; value.shape && axis < value.shape->size(); ++axis) {
+            const Json dynamic =
+                axis < value.axisNames.size() && !value.axisNames[axis].empty() ? Json(value.axisNames[axis]) : Json();
+            shape.push_back((*value.shape)[axis] >= 0 ? Json((*value.shape)[axis]) : dynamic);
+        }
+        list.push_back({{"name", value.name}, {"type", typeName(value.type)}, {"shape", shape}});
+    }
+    return list;
+}
+
+}  // namespace
+
+void printModel(const Graph& graph, uint64_t bytes) {
+    const ModelSummary summary = summarize(graph);
+    fmt::print("{}: {}, opset {}, {} nodes, {} parameters", printable(graph.file.string()), formatBytes(bytes),
+               summary.opset, summary.nodes, countText(summary.parameters));
+    fmt::print("{}\n\n", summary.macs > 0 ? ", " + countText(summary.macs) + " MACs" : "");
+    Rows values;
+    for (const auto& [kind, list] : {std::pair("input", &summary.inputs), std::pair("output", &summary.outputs)}) {
+        for (const ValueInfo& value : *list)
+            values.push_back({kind, value.name, typeName(value.type), value.shapeText()});
+    }
+    printTable(values);
+    Names operators;
+    for (const auto& [op, count] : summary.operators) operators.push_back(fmt::format("{} {}", count, op));
+    fmt::print("\nOperators: {}\n", printable(joined(operators)));
+    Rows layers;
+    for (const Node& node : graph.nodes) {
+        if (isWeightedOp(node))
+            layers.push_back(
+                {node.name, node.op, graph.info(node.input(1)).shapeText(), graph.info(node.output()).shapeText()});
+    }
+    if (!layers.empty()) {
+        layers.insert(layers.begin(), {"Layer", "Operator", "Weights", "Output"});
+        fmt::print("\n");
+        printTable(layers);
+    }
+    printFindings(summary.findings);
+}
+
+std::string modelAsJson(const Graph& graph, uint64_t bytes) {
+    const ModelSummary summary = summarize(graph);
+    Json layers = Json::array();
+    for (const Node& node : graph.nodes) {
+        if (isWeightedOp(node))
+            layers.push_back({{"name", node.name}, {"op", node.op}, {"macs", countMacs(graph, node)}});
+    }
+    Json findings = Json::array();
+    for (const Diagnostic& finding : summary.findings) {
+        findings.push_back({{"severity", nameOf(finding.severity)},
+                            {"code", finding.code},
+                            {"node", finding.node},
+                            {"text", finding.text()}});
+    }
+    return printJson({{"file", graph.file.string()},
+                      {"bytes", bytes},
+                      {"opset", summary.opset},
+                      {"nodes", summary.nodes},
+                      {"parameters", summary.parameters},
+                      {"macs", summary.macs},
+                      {"inputs", valuesAsJson(summary.inputs)},
+                      {"outputs", valuesAsJson(summary.outputs)},
+                      {"operators", summary.operators},
+                      {"metadata", graph.metadata},
+                      {"layers", layers},
+                      {"findings", findings}});
+}
+
+void printEvaluation(const Evaluation& evaluation) {
+    const Accuracy& accuracy = evaluation.accuracy;
+    const auto percent = [](double value) { return formatDecimal(value, 2) + "%"; };
+    Rows rows{{"", "Float", "Quantized"}};
+    if (accuracy.top1)
+        rows.push_back({"Top-1", percent(*accuracy.floatTop1), percent(*accuracy.top1),
+                        fmt::format("{:+.2f} points", *accuracy.top1 - *accuracy.floatTop1)});
+    if (accuracy.agreement) rows.push_back({"Same class", "", percent(*accuracy.agreement)});
+    for (const OutputError& output : accuracy.outputs) {
+        rows.push_back({"SNR of " + output.name, "", formatDecimal(output.snrDb) + " dB",
+                        "cosine " + formatDecimal(output.cosine, 5)});
+    }
+    rows.push_back({"Size", formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes),
+                    fmt::format("{:.2f}×", double(evaluation.bytes) / double(evaluation.floatBytes))});
+    if (const auto& latency = evaluation.latency) {
+        rows.push_back({"Latency, one core", fmt::format("{:.3g} ms", latency->floatMs),
+                        fmt::format("{:.3g} ms", latency->quantizedMs),
+                        fmt::format("{:.2f}×", latency->quantizedMs / latency->floatMs)});
+    }
+    printTable(rows);
+}
+
+void printSteps(const std::vector<StepReport>& steps) {
+    Rows rows;
+    std::vector<Diagnostic> notes;
+    for (const StepReport& step : steps) {
+        std::string verdict = nameOf(step.verdict);
+        std::ranges::replace(verdict, '-', ' ');
+        const std::string score =
+            step.scoreDb ? formatDecimal(*step.scoreDb, 2) + " dB" : fmt::format("{} nodes", step.changed.size());
+        const std::string effect = step.gainDb ? fmt::format("{:+.2f} dB", *step.gainDb) : score;
+        rows.push_back({std::string(describe(step.step).problem), verdict,
+                        step.verdict == Verdict::NoChange ? "" : effect, formatDecimal(step.seconds) + " s"});
+        std::ranges::copy_if(step.notes, std::back_inserter(notes), [&](const Diagnostic& remark) {
+            return step.verdict != Verdict::RolledBack || remark.severity != Severity::Note;
+        });
+    }
+    printTable(rows);
+    printFindings(notes);
+}
+
+void printFindings(const std::vector<Diagnostic>& findings) {
+    if (!findings.empty()) fmt::print("\n");
+    std::map<std::string, size_t> seen;
+    for (const Diagnostic& finding : findings) {
+        const size_t nth = ++seen[finding.code];
+        const size_t all = std::ranges::count(findings, finding.code, &Diagnostic::code);
+        if (nth <= kFindingsOfOneKind)
+            fmt::print("{}: {}\n", nameOf(finding.severity), printable(finding.in({}).text()));
+        if (nth == kFindingsOfOneKind && all > nth)
+            fmt::print("{}: and {} more of that kind\n", nameOf(finding.severity), all - nth);
+    }
+}
+
+void printResult(const Document& document, double seconds) {
+    const Evaluation& evaluation = *document.evaluation;
+    if (document.steps.size() > 1) {
+        fmt::print("Steps, judged on {} samples:\n", document.steps[0].heldOut > 0
+                                                         ? fmt::format("{} held-out", document.steps[0].heldOut)
+                                                         : "the calibration");
+        printSteps(document.steps);
+        fmt::print("\n");
+    }
+    fmt::print("{} on {}:\n", evaluation.simulated ? "Simulated" : "Measured from the exported file",
+               note(describe(evaluation.origin), evaluation.accuracy.samples).text());
+    printEvaluation(evaluation);
+    printFindings(document.findings());
+    for (const SplitSuggestion& split : document.splitSuggestions) {
+        fmt::print("suggestion: --split '{}' --split-threshold {:.4g} gains {:.1f} dB for {} more MACs\n",
+                   printable(split.node), split.threshold, split.gainDb, countText(split.addedMacs));
+    }
+    fmt::print("\nQuantized {} of {} weighted layers for '{}' in {:.1f} s.\n", evaluation.quantizedLayers,
+               evaluation.weightedLayers, printable(document.target.name), seconds);
+    for (const Path& file : document.exportedFiles) fmt::print("Wrote {}\n", printable(file.string()));
+}
+
+}  // namespace equant::cli

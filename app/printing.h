@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/analysis/summary.h"
+#include "core/pipeline/document.h"
+
+// The results that the commands print.
+namespace equant::cli {
+
+void printModel(const Graph& graph, uint64_t bytes);
+std::string modelAsJson(const Graph& graph, uint64_t bytes);
+
+void printEvaluation(const Evaluation& evaluation);
+void printSteps(const std::vector<StepReport>& steps);
+void printFindings(const std::vector<Diagnostic>& findings);
+/// The closing summary of a quantization.
+void printResult(const Document& document, double seconds);
+
+}  // namespace equant::cli

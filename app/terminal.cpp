@@ -1,0 +1,92 @@
+#include "app/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+namespace equant::cli {
+namespace {
+
+constexpr int kBarWidth = 24;
+constexpr double kRedrawSeconds = 0.08;
+
+size_t columnsOf(std::string_view text) {
+    return std::ranges::count_if(text, [](char c) { return (uint8_t(c) & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string safe(text);
+    std::ranges::replace_if(safe, [](char c) { return uint8_t(c) < ' ' || c == '\x7F'; }, ' ');
+    return safe;
+}
+
+void printTable(const std::vector<std::vector<std::string>>& rows) {
+    std::vector<size_t> widths;
+    for (const auto& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], columnsOf(row[i]));
+    }
+    for (const auto& row : rows) {
+        std::string line;
+        for (size_t i = 0; i < row.size(); ++i)
+            line.append("  ")
+                .append(printable(row[i]))
+                .append(i + 1 < row.size() ? widths[i] - columnsOf(row[i]) : 0, ' ');
+        fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+}
+
+ProgressDisplay::ProgressDisplay() : m_isTerminal(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressDisplay::show(const Context::Progress& progress) {
+    const bool isNew = progress.activity != m_activity;
+    m_activity = progress.activity;
+    if (!m_isTerminal) {
+        if (isNew && !m_activity.empty()) fmt::print(stderr, "{:3.0f}% {}\n", 100 * progress.fraction, m_activity);
+        return;
+    }
+    const double now = m_clock.seconds();
+    if (!isNew && now - m_drawnAt < kRedrawSeconds) return;
+    m_drawnAt = now;
+    std::string bar;
+    for (int cell = 0; cell < kBarWidth; ++cell) bar += cell < progress.fraction * kBarWidth ? "█" : "░";
+    std::string text = fmt::format("{:3.0f}% {}", 100 * progress.fraction, m_activity);
+    if (now > 2 && progress.fraction > 0.03)
+        text += fmt::format(", about {:.0f} s left", now * (1 - progress.fraction) / progress.fraction);
+    winsize size{};
+    const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+    fmt::print(stderr, "\r{} {}\x1B[K", bar, text.substr(0, std::max(columns - kBarWidth - 2, 0)));
+    m_visible = true;
+}
+
+void ProgressDisplay::clear() {
+    if (m_visible) std::fputs("\r\x1B[K", stderr);
+    m_visible = false;
+}
+
+std::stop_token stopOnInterrupt() {
+    // A handler may not call request_stop, so the signals are blocked and a thread waits for them.
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    // Past a file size limit, let the write fail, so that the draft is removed.
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::stop_source source;
+    std::thread([signals, source]() mutable {
+        int received = 0;
+        sigwait(&signals, &received);
+        source.request_stop();
+        sigwait(&signals, &received);
+        std::_Exit(1);
+    }).detach();
+    return source.get_token();
+}
+
+}  // namespace equant::cli

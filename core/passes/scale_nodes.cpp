@@ -1,0 +1,87 @@
+#include "core/passes/scale_nodes.h"
+
+#include "core/graph/layer.h"
+#include "core/passes/channel_groups.h"
+
+namespace equant {
+namespace {
+
+/// The first tensor of the quantized stretch that `tensor` belongs to, where a float operator produces it.
+std::optional<std::string> floatOrigin(const GraphIndex& index, const Plan& plan, const std::string& tensor) {
+    const Node* producer = index.producer(tensor);
+    const bool isFloat =
+        producer != nullptr && plan.node(producer->name) == nullptr && plan.group(tensor)->members[0] == tensor;
+    return isFloat ? std::optional(tensor) : std::nullopt;
+}
+
+}  // namespace
+
+Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
+    NameSet covered;
+    for (const ChannelGroup& group : findChannelGroups(graph))
+        covered.insert(group.info.tensors.begin(), group.info.tensors.end());
+    for (const auto& [name, planned] : plan.nodes) {
+        if (!planned.fused.empty()) covered.insert(planned.outputs.begin(), planned.outputs.end());
+    }
+    const GraphIndex index(graph);
+    NameSource names(graph);
+    std::vector<Node> added;
+    const auto isPlanned = [&](const Node* node) { return plan.node(node->name) != nullptr; };
+    const auto insert = [&](const std::string& tensor, const Layer& layer, size_t channels, bool scaledFirst) {
+        const auto rank = graph.rankOf(tensor);
+        if (!rank || channels < 2 || !plan.quantizer(tensor) || !covered.insert(tensor).second) return std::string();
+        std::string scaled = names.fresh(tensor + "/scaled");
+        const std::string factors = names.fresh(tensor + "/factors");
+        graph.constants[factors] = perChannelTensor(std::vector<float>(channels, 1), *rank, layer.channelAxis);
+        graph.values[scaled] = {scaled, DataType::Float, graph.info(tensor).shape};
+        if (statistics.contains(tensor)) statistics[scaled] = statistics.at(tensor);
+        added.push_back({names.fresh(tensor + (scaledFirst ? "/unscale" : "/scale")),
+                         "Mul",
+                         {scaledFirst ? scaled : tensor, factors},
+                         {scaledFirst ? tensor : scaled}});
+        return scaled;
+    };
+    for (Node& node : graph.nodes) {
+        const auto layer = Layer::of(graph, node);
+        const NodePlan* planned = plan.active(node.name);
+        if (!layer || planned == nullptr) continue;
+        const auto origin =
+            plan.group(node.input(0)) != nullptr ? floatOrigin(index, plan, node.input(0)) : std::nullopt;
+        if (const std::string scaled = origin ? insert(*origin, *layer, layer->inputs(), false) : ""; !scaled.empty()) {
+            for (const Node* reader : index.consumers(*origin)) {
+                if (isPlanned(reader))
+                    std::ranges::replace(graph.nodes[reader - graph.nodes.data()].inputs, *origin, scaled);
+            }
+        }
+        if (planned->outputs != node.outputs || std::ranges::any_of(index.consumers(node.output()), isPlanned))
+            continue;
+        if (const std::string scaled = insert(node.output(), *layer, layer->outputs(), true); !scaled.empty())
+            node.outputs = {scaled};
+    }
+    Names result;
+    for (const Node& node : added) result.push_back(node.name);
+    graph.nodes.insert(graph.nodes.begin(), added.begin(), added.end());
+    graph.sort();
+    return result;
+}
+
+void removeIdleScaleNodes(Graph& graph, const Names& nodes) {
+    std::map<std::string, std::string> renamed;
+    for (const std::string& name : nodes) {
+        const Node& node = graph.node(name);
+        if (Range::of(graph.constants.at(node.input(1)).floats()) != Range{1, 1}) continue;
+        const bool scaledFirst = node.input(0).starts_with(node.output());
+        renamed[scaledFirst ? node.input(0) : node.output()] = scaledFirst ? node.output() : node.input(0);
+        graph.nodes.erase(graph.nodes.begin() + (&node - graph.nodes.data()));
+    }
+    for (Node& node : graph.nodes) {
+        for (Names* list : {&node.inputs, &node.outputs}) {
+            std::ranges::transform(*list, list->begin(), [&](const std::string& name) {
+                return renamed.contains(name) ? renamed[name] : name;
+            });
+        }
+    }
+    graph.prune();
+}
+
+}  // namespace equant

@@ -1,0 +1,67 @@
+#include "core/pipeline/corpus.h"
+
+namespace equant {
+namespace {
+
+constexpr size_t kFewestToPart = 6;
+constexpr size_t kMostHeldOut = 1024;
+
+}  // namespace
+
+Corpus& Corpus::of(Document& document, const Context& context) {
+    if (!document.corpus || !document.corpus->serves(document))
+        document.corpus = std::make_shared<Corpus>(document, context);
+    return *document.corpus;
+}
+
+bool Corpus::serves(const Document& document) const {
+    const auto key = [](const Recipe& r) {
+        return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed);
+    };
+    return m_original == document.original && key(m_recipe) == key(document.recipe);
+}
+
+Corpus::Corpus(const Document& document, const Context& context)
+    : m_recipe(document.recipe), m_source(document.source), m_original(document.original) {
+    m_calibration = Samples(m_recipe.data, m_recipe.preprocessing, *m_original);
+    // The fast preset reads each sample too few times to be worth memory that grows with their number.
+    if (m_recipe.preset != Preset::Fast) m_calibration = m_calibration.remembering(context.memoryBudget / 4);
+    m_evaluation = m_calibration;
+    if (m_recipe.samples > 0 && m_recipe.samples < m_calibration.size()) {
+        // Folders are often sorted by class, so the first files would not do.
+        std::tie(m_calibration, m_evaluation) = m_calibration.shuffled(m_recipe.seed).splitAt(m_recipe.samples);
+        m_origin = SampleOrigin::UnusedSamples;
+    }
+    if (!m_recipe.evaluationData.empty()) {
+        m_evaluation = Samples(m_recipe.evaluationData, m_recipe.preprocessing, *m_original);
+        m_origin = SampleOrigin::EvaluationData;
+    }
+}
+
+const Corpus::Parts& Corpus::parts(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_parts) return *m_parts;
+    const Samples all = m_calibration.byContent(m_recipe.seed, context);
+    if (all.size() < kFewestToPart) return m_parts.emplace(Parts{all, all, all, true});
+    const auto [fit, heldOut] = all.splitAt(all.size() - std::clamp<size_t>(all.size() / 4, 2, kMostHeldOut));
+    return m_parts.emplace(Parts{fit, heldOut, all});
+}
+
+const Judge& Corpus::judge(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    return m_judge ? *m_judge : m_judge.emplace(*m_original, parts(context.part(0, 0.5)).heldOut, context.part(0.5, 1));
+}
+
+const Session& Corpus::floatModel() {
+    const std::scoped_lock lock(m_mutex);
+    if (!m_floatModel) m_floatModel = m_source.isIntact() ? Session(m_source.file) : Session(*m_original);
+    return *m_floatModel;
+}
+
+const Reference& Corpus::reference(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    return m_reference ? *m_reference
+                       : m_reference.emplace(floatModel(), m_original->outputNames(), m_evaluation, context);
+}
+
+}  // namespace equant

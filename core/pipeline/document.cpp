@@ -1,0 +1,86 @@
+#include "core/pipeline/document.h"
+
+#include "core/analysis/summary.h"
+#include "core/graph/model_file.h"
+#include "core/passes/channel_groups.h"
+#include "core/passes/normalize.h"
+#include "core/pipeline/pipeline.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kReadingModel{"reading-model", "Reading the model"};
+constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
+constexpr std::array kOrigins{
+    Message{"on-evaluation-data", "%1 evaluation samples, which nothing was fitted to"},
+    Message{"on-unused-samples", "%1 samples that calibration left unused"},
+    Message{"on-calibration-samples", "the %1 calibration samples themselves"},
+};
+
+std::string hashOf(const std::vector<Path>& files) {
+    constexpr uint64_t kPiece = 1 << 22;
+    uint64_t hash = 0;
+    for (const Path& path : files) {
+        const File file = File::open(path);
+        for (uint64_t at = 0; at < file.size(); at += kPiece)
+            hash = hashBytes(file.read(at, std::min(kPiece, file.size() - at)), hash);
+    }
+    return fmt::format("xxh3:{:016x}", hash);
+}
+
+}  // namespace
+
+const Message& describe(SampleOrigin origin) { return kOrigins.at(size_t(origin)); }
+
+bool ModelSource::isIntact() const {
+    try {
+        return totalSize(files) == bytes && hashOf(files) == hash;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::vector<Diagnostic> Document::findings() const {
+    std::vector<Diagnostic> all;
+    const auto add = [&](const std::vector<Diagnostic>& more) { all.insert(all.end(), more.begin(), more.end()); };
+    if (evaluation) add(evaluation->findings);
+    add(runFindings);
+    add(modelFindings);
+    if (plan) {
+        add(plan->leftInFloat);
+        add(plan->notes);
+    }
+    std::ranges::stable_sort(all, std::greater(), &Diagnostic::severity);
+    return all;
+}
+
+Document openModel(const Path& file, const Context& context) {
+    context.part(0, 0.4, kReadingModel).check();
+    LoadedModel loaded = loadModel(file);
+    Document document;
+    for (Path& path : loaded.files) path = std::filesystem::absolute(path).lexically_normal();
+    document.source = {loaded.files[0], loaded.files, totalSize(loaded.files), hashOf(loaded.files)};
+    document.modelFindings = summarize(loaded.graph).findings;
+    if (document.modelFindings.empty() || document.modelFindings[0].severity != Severity::Error) {
+        context.part(0.4, 1, kNormalizing).check();
+        try {
+            Graph normalized = loaded.graph;
+            blaming(file, [&] { normalize(normalized); });
+            for (const ChannelGroup& group : findChannelGroups(normalized)) document.pairs.push_back(group.info);
+            loaded.graph = std::move(normalized);
+        } catch (const Error& error) {
+            document.modelFindings.insert(document.modelFindings.begin(), error.diagnostic());
+        }
+    }
+    document.graph = document.original = std::make_shared<const Graph>(std::move(loaded.graph));
+    document.target = loadTarget(document.recipe.target);
+    return document;
+}
+
+void requireQuantizable(const Document& document) {
+    for (const Diagnostic& finding : document.modelFindings) {
+        if (finding.severity == Severity::Error) throw Error(finding);
+    }
+}
+
+}  // namespace equant

@@ -1,0 +1,135 @@
+#include "core/pipeline/findings.h"
+
+#include "core/analysis/data_check.h"
+#include "core/base/text.h"
+#include "core/pipeline/pipeline.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kTop1Dropped{"top1-dropped", "Top-1 accuracy fell by %1 points.",
+                               "Use a higher effort, or keep the worst layers in float."};
+constexpr Message kOutputNoisy{"output-noisy",
+                               "The output '%1' keeps only %2 dB, so its results will differ noticeably.",
+                               "Use a higher effort, or keep the worst layers in float."};
+constexpr Message kSeenSamples{
+    "measured-on-calibration",
+    "The accuracy was measured on the calibration samples, so it is likely to flatter the model.",
+    "Give evaluation data, or calibrate on fewer samples than there are."};
+constexpr Message kSlowerOnOldCpu{
+    "slower-without-vnni",
+    "On this computer the quantized model takes %1 times as long as the float one. Its CPU has no integer dot-product "
+    "instructions (VNNI), and without them small int8 models are often slower.",
+    "The file is still smaller. Measure on the device that you deploy on."};
+constexpr Message kSlowerUnsigned{
+    "slower-unsigned",
+    "On this computer the quantized model takes %1 times as long as the float one. Unsigned weights are right on every "
+    "CPU, but cannot use this one's dot-product instructions.",
+    "If you deploy only on CPUs with VNNI, or on ARM, choose the target 'ort-vnni'."};
+constexpr Message kSlower{"slower",
+                          "On this computer the quantized model takes %1 times as long as the float one. Converting "
+                          "between float and integer costs more here than the integer kernels save.",
+                          "The file is still smaller. Measure on the device that you deploy on."};
+constexpr Message kFloatKernels{"float-kernels", "%1 of %2 weighted layers do not run as integer kernels: %3."};
+constexpr Message kSimulated{
+    "simulated",
+    "These figures are simulated: the quantized graph ran literally in ONNX Runtime, not in the runtime of '%1'."};
+constexpr Message kWrongCpu{
+    "needs-dot-product",
+    "This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.",
+    "Deploy it only on CPUs with VNNI or on ARM, or choose the target 'ort'."};
+constexpr Message kOtherRounding{"other-rounding",
+                                 "The target rounds ties '%1', and ONNX to even. Weights follow the target; an "
+                                 "activation that falls exactly on a tie may differ by one step."};
+
+constexpr Message kFixPreset{"fix-preset", "Run again with the effort '%1'"};
+constexpr Message kFixKeepFloat{"fix-keep-float", "Keep '%1' in float"};
+constexpr Message kFixPerChannel{"fix-per-channel", "Use a weight scale for each channel"};
+constexpr Message kFixTarget{"fix-target", "Switch to the target '%1'"};
+constexpr Message kFixHoldOut{"fix-hold-out", "Calibrate on %1 samples and measure on the rest"};
+
+constexpr double kNoticeableDb = 20;
+constexpr double kNoticeablePoints = 1;
+constexpr size_t kNamesShown = 4;
+
+void addAccuracyFindings(const Evaluation& evaluation, const Samples& measured, std::vector<Diagnostic>& findings) {
+    const Accuracy& accuracy = evaluation.accuracy;
+    if (accuracy.floatTop1) findings = checkLabels(measured, *accuracy.floatTop1);
+    if (accuracy.top1 && *accuracy.floatTop1 - *accuracy.top1 > kNoticeablePoints) {
+        findings.push_back(warning(kTop1Dropped, formatDecimal(*accuracy.floatTop1 - *accuracy.top1)));
+    } else if (!accuracy.top1 && accuracy.worstSnrDb() < kNoticeableDb) {
+        const OutputError worst = std::ranges::min(accuracy.outputs, {}, &OutputError::snrDb);
+        findings.push_back(warning(kOutputNoisy, worst.name, formatDecimal(worst.snrDb)));
+    }
+    if (evaluation.origin == SampleOrigin::CalibrationSamples) findings.push_back(note(kSeenSamples));
+}
+
+void addSpeedFindings(const Document& document, std::vector<Diagnostic>& findings) {
+    const Evaluation& evaluation = *document.evaluation;
+    if (evaluation.latency && evaluation.latency->quantizedMs > 1.05 * evaluation.latency->floatMs) {
+        const bool isEightBit =
+            document.recipe.weights == Precision::Int8 && document.recipe.activations == Precision::Int8;
+        const Message& withDotProduct = isEightBit && !document.target.weights.isSigned ? kSlowerUnsigned : kSlower;
+        findings.push_back(warning(cpuHasDotProduct() ? withDotProduct : kSlowerOnOldCpu,
+                                   formatDecimal(evaluation.latency->quantizedMs / evaluation.latency->floatMs, 2)));
+    }
+    if (!evaluation.kernels || evaluation.kernels->inFloat.empty()) return;
+    Names names = evaluation.kernels->inFloat;
+    const size_t count = names.size();
+    if (count > kNamesShown) {
+        names.resize(kNamesShown);
+        names.emplace_back("…");
+    }
+    findings.push_back(note(kFloatKernels, count, count + evaluation.kernels->integer, joined(names)));
+}
+
+std::optional<Fix> keepInFloat(Recipe recipe, const Document& document, const std::string& node) {
+    if (document.original->findNode(node) == nullptr || contains(recipe.keepFloat, node)) return {};
+    recipe.keepFloat.push_back(node);
+    return Fix{note(kFixKeepFloat, node), std::move(recipe)};
+}
+
+std::optional<Fix> fixForLoss(const Document& document) {
+    Recipe recipe = document.recipe;
+    if (recipe.preset != Preset::Fast && recipe.granularity == Granularity::Tensor &&
+        document.target.granularity != Granularity::Tensor) {
+        recipe.granularity.reset();
+        return Fix{note(kFixPerChannel), recipe};
+    }
+    if (recipe.preset != Preset::Best) {
+        recipe.preset = recipe.preset == Preset::Fast ? Preset::Balanced : Preset::Best;
+        return Fix{note(kFixPreset, nameOf(recipe.preset)), recipe};
+    }
+    if (document.layerErrors.empty()) return {};
+    return keepInFloat(recipe, document, std::ranges::min(document.layerErrors, {}, &LayerError::aloneSnrDb).node);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samples& measured) {
+    std::vector<Diagnostic> findings;
+    addAccuracyFindings(*document.evaluation, measured, findings);
+    addSpeedFindings(document, findings);
+    const Target& target = document.target;
+    if (document.evaluation->simulated)
+        findings.push_back(target.runsInOnnxRuntime ? warning(kWrongCpu) : note(kSimulated, target.name));
+    if (target.rounding != Rounding::HalfEven) findings.push_back(note(kOtherRounding, nameOf(target.rounding)));
+    return findings;
+}
+
+std::optional<Fix> fixFor(const Diagnostic& finding, const Document& document) {
+    Recipe recipe = document.recipe;
+    if (finding.code == kTop1Dropped.code || finding.code == kOutputNoisy.code) return fixForLoss(document);
+    if (finding.code == "fusion-mismatch") return keepInFloat(recipe, document, finding.node);
+    if (finding.code == kSlowerUnsigned.code || finding.code == kWrongCpu.code) {
+        recipe.target = finding.code == kWrongCpu.code ? "ort" : "ort-vnni";
+        return Fix{note(kFixTarget, recipe.target), recipe};
+    }
+    if (finding.code == kSeenSamples.code && document.evaluation && document.evaluation->accuracy.samples >= 32) {
+        recipe.samples = document.evaluation->accuracy.samples / 2;
+        return Fix{note(kFixHoldOut, recipe.samples), recipe};
+    }
+    return {};
+}
+
+}  // namespace equant

@@ -1,0 +1,224 @@
+#include "core/pipeline/report.h"
+
+#include "core/base/json.h"
+#include "core/base/resources.h"
+#include "core/base/text.h"
+#include "core/pipeline/html.h"
+#include "core/pipeline/pipeline.h"
+
+namespace equant {
+namespace {
+
+// Lists of headings are parted by "|".
+constexpr Message kReportTitle{"report-title", "Quantization report: %1"};
+constexpr Message kReportMeasured{"report-measured", "Target '%1'. Measured on %2."};
+constexpr Message kReportSections{"report-sections",
+                                  "Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions"};
+constexpr Message kReportSummary{
+    "report-summary",
+    "Measure|Float|Quantized|Top-1|Agreement with the float model|Size|Latency on one core|Quantized layers"};
+constexpr Message kReportOutputs{"report-outputs", "Output|SNR (dB)|Cosine"};
+constexpr Message kReportSteps{"report-steps", "Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)"};
+constexpr Message kReportVerdicts{"report-verdicts", "applied|kept|rolled back|no change"};
+constexpr Message kReportRanges{"report-ranges",
+                                "Tensor, in graph order|Value|Upper end of the range|Lower end of the range"};
+constexpr Message kReportPairs{"report-pairs",
+                               "Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search "
+                               "order|Share of the standing loss|Threshold"};
+constexpr Message kReportLayers{"report-layers",
+                                "Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)"};
+
+constexpr int kReportVersion = 1;
+/// Above this, a layer is exact for all purposes, and plotting it would only flatten the others.
+constexpr double kExactDb = 120;
+
+class ReportPage {
+public:
+    ReportPage(const Document& document, const Translate& translate)
+        : m_document(document), m_translate(translate), m_sections(words(kReportSections)) {}
+
+    std::string build() {
+        if (m_document.evaluation) summary(*m_document.evaluation);
+        findings();
+        steps();
+        if (m_document.plan) ranges(*m_document.plan);
+        pairs();
+        layers();
+        heading(6);
+        m_body += html::element("pre", recipeText(m_document.recipe));
+        heading(7);
+        m_body += html::element("p", fmt::format("Equant {}, ONNX Runtime {}, {} {}", version(), runtimeVersion(),
+                                                 m_document.source.file.filename().string(), m_document.source.hash));
+        return html::page(text(note(kReportTitle, m_document.source.file.filename().string())), m_body);
+    }
+
+private:
+    [[nodiscard]] std::string translated(std::string_view english) const {
+        return m_translate && !english.empty() ? m_translate(english) : std::string(english);
+    }
+
+    [[nodiscard]] std::string text(const Diagnostic& message) const {
+        const std::string remedy =
+            message.remedy.empty() ? "" : " " + substitute(translated(message.remedy), message.arguments);
+        return (message.node.empty() ? "" : message.node + ": ") +
+               substitute(translated(message.problem), message.arguments) + remedy;
+    }
+
+    [[nodiscard]] html::Cells words(const Message& list) const {
+        html::Cells cells{""};
+        for (const char c : translated(list.problem)) {
+            if (c == '|') {
+                cells.emplace_back();
+            } else {
+                cells.back() += c;
+            }
+        }
+        cells.resize(std::ranges::count(list.problem, '|') + 1);
+        return cells;
+    }
+
+    void heading(size_t section) { m_body += html::element("h2", m_sections[section]); }
+
+    void summary(const Evaluation& evaluation) {
+        const Accuracy& accuracy = evaluation.accuracy;
+        const html::Cells w = words(kReportSummary);
+        const auto percent = [](double value) { return formatDecimal(value, 2) + "%"; };
+        const auto milliseconds = [](double value) { return fmt::format("{:.3g} ms", value); };
+        std::vector<html::Cells> rows;
+        if (accuracy.top1) rows.push_back({w[3], percent(*accuracy.floatTop1), percent(*accuracy.top1)});
+        if (accuracy.agreement) rows.push_back({w[4], "", percent(*accuracy.agreement)});
+        rows.push_back({w[5], formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes)});
+        if (evaluation.latency)
+            rows.push_back(
+                {w[6], milliseconds(evaluation.latency->floatMs), milliseconds(evaluation.latency->quantizedMs)});
+        rows.push_back({w[7], "", fmt::format("{} / {}", evaluation.quantizedLayers, evaluation.weightedLayers)});
+        std::vector<html::Cells> outputs;
+        for (const OutputError& output : accuracy.outputs)
+            outputs.push_back({output.name, formatDecimal(output.snrDb), formatDecimal(output.cosine, 5)});
+        heading(0);
+        m_body += html::element("p", text(note(kReportMeasured, m_document.target.name,
+                                               text(note(describe(evaluation.origin), accuracy.samples)))));
+        m_body += html::element("p", translated(m_document.target.evidence), "soft");
+        m_body += html::table({w[0], w[1], w[2]}, rows) + "<br>" + html::table(words(kReportOutputs), outputs);
+    }
+
+    void findings() {
+        const std::vector<Diagnostic> all = m_document.findings();
+        if (!all.empty()) heading(1);
+        for (const Diagnostic& finding : all) m_body += html::element("p", text(finding), nameOf(finding.severity));
+    }
+
+    void steps() {
+        const auto number = [](std::optional<double> value) { return value ? formatDecimal(*value, 2) : ""; };
+        std::vector<html::Cells> rows;
+        std::string notes;
+        for (const StepReport& step : m_document.steps) {
+            const std::string title = translated(describe(step.step).problem);
+            rows.push_back({title, words(kReportVerdicts)[size_t(step.verdict)], number(step.gainDb),
+                            number(step.scoreDb), std::to_string(step.heldOut), number(step.seconds)});
+            for (const Diagnostic& remark : step.notes)
+                notes += html::element("p", title + " · " + text(remark), "soft");
+        }
+        if (rows.empty()) return;
+        heading(2);
+        m_body += html::table(words(kReportSteps), rows) + notes;
+    }
+
+    void ranges(const Plan& plan) {
+        const html::Cells w = words(kReportRanges);
+        html::Chart chart{w[0], w[1], {}, {{w[2]}, {w[3]}}};
+        for (const Node& node : m_document.graph->nodes) {
+            const auto quantizer = plan.groups.contains(node.output()) ? plan.quantizer(node.output()) : std::nullopt;
+            if (!quantizer) continue;
+            chart.items.push_back(node.output());
+            chart.series[0].values.push_back(quantizer->range().max);
+            chart.series[1].values.push_back(quantizer->range().min);
+        }
+        if (chart.items.empty()) return;
+        heading(3);
+        m_body += html::chart(chart);
+    }
+
+    void pairs() {
+        const html::Cells w = words(kReportPairs);
+        html::Chart chart{w[6], w[7], {}, {{w[3]}, {w[8]}}};
+        std::vector<html::Cells> rows;
+        const auto isStanding = [](const PairTrial& trial) { return trial.candidate == "standing"; };
+        for (auto standing = m_document.trials.begin(); standing != m_document.trials.end();) {
+            const auto end = std::find_if(standing + 1, m_document.trials.end(), isStanding);
+            const auto best = std::ranges::min_element(
+                standing + 1, end, {}, [](const PairTrial& trial) { return std::pair(!trial.accepted, trial.loss); });
+            if (best != end && standing->loss > 0) {
+                rows.push_back({best->pair, std::to_string(best->round + 1), fmt::format("{:.3g}", standing->loss),
+                                best->candidate, fmt::format("{:.3g}", best->loss), best->accepted ? "✓" : ""});
+                chart.items.push_back(best->pair);
+                chart.series[0].values.push_back(std::min(best->loss / standing->loss, 1.5));
+                chart.series[1].values.push_back(best->threshold / standing->loss);
+            }
+            standing = end;
+        }
+        if (rows.empty()) return;
+        heading(4);
+        m_body += html::chart(chart) + html::table({w.begin(), w.begin() + 6}, rows);
+    }
+
+    void layers() {
+        const html::Cells w = words(kReportLayers);
+        html::Chart chart{w[5], w[6], {}, {{w[3]}, {w[4]}}};
+        std::vector<html::Cells> rows;
+        const auto shown = [](double db) { return db < kExactDb ? formatDecimal(db) : "∞"; };
+        for (const LayerError& layer : m_document.layerErrors) {
+            const Precision precision = m_document.plan->precisionOf(m_document.graph->node(layer.node));
+            rows.push_back(
+                {layer.node, layer.op, nameOf(precision), shown(layer.aloneSnrDb), shown(layer.accumulatedSnrDb)});
+            chart.items.push_back(layer.node);
+            chart.series[0].values.push_back(layer.aloneSnrDb < kExactDb ? layer.aloneSnrDb : NAN);
+            chart.series[1].values.push_back(layer.accumulatedSnrDb < kExactDb ? layer.accumulatedSnrDb : NAN);
+        }
+        if (rows.empty()) return;
+        heading(5);
+        m_body += html::chart(chart) + html::table({w.begin(), w.begin() + 5}, rows);
+    }
+
+    const Document& m_document;
+    const Translate& m_translate;
+    html::Cells m_sections;
+    std::string m_body;
+};
+
+}  // namespace
+
+std::string htmlReport(const Document& document, const Translate& translate) {
+    return ReportPage(document, translate).build();
+}
+
+std::string jsonReport(const Document& document) {
+    Json findings = Json::array();
+    for (const Diagnostic& finding : document.findings()) {
+        findings.push_back({{"severity", nameOf(finding.severity)},
+                            {"code", finding.code},
+                            {"node", finding.node},
+                            {"text", finding.text()}});
+    }
+    Json evaluation = toJson(document.evaluation);
+    if (evaluation.is_object()) evaluation.erase("findings");
+    return printJson({{"version", kReportVersion},
+                      {"equant", version()},
+                      {"onnxRuntime", runtimeVersion()},
+                      {"source", toJson(document.source)},
+                      {"files", toJson(document.exportedFiles)},
+                      {"evaluation", evaluation},
+                      {"findings", findings},
+                      {"steps", toJson(document.steps)},
+                      {"layers", toJson(document.layerErrors)},
+                      {"trials", toJson(document.trials)},
+                      {"splitSuggestions", toJson(document.splitSuggestions)},
+                      {"recipe", toJson(document.recipe)}});
+}
+
+void saveReport(const Document& document, const Path& file, const Translate& translate) {
+    requireNoInput(document, file);
+    writeFile(file, extensionOf(file) == ".json" ? jsonReport(document) : htmlReport(document, translate));
+}
+
+}  // namespace equant
