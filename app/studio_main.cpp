@@ -1,0 +1,56 @@
+#include "core/base/resources.h"
+#include "ui/base/text.h"
+#include "ui/window/studio.h"
+
+#include <QApplication>
+
+namespace {
+
+constexpr std::string_view kStudioUsage = R"(Usage: equant-studio [MODEL.onnx | PROJECT.equant]
+
+A studio that quantizes ONNX models. Without a display, use the equant command.
+
+  --demo     open the built-in model and quantize it
+  --help     show this text
+  --version  show the version
+)";
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    using namespace equant;
+    // These are answered before Qt looks for a display.
+    for (const std::string_view argument : std::span(argv + 1, argv + argc)) {
+        if (argument == "--help" || argument == "-h") {
+            fmt::print("{}", kStudioUsage);
+            return 0;
+        }
+        if (argument == "--version") {
+            fmt::print("equant-studio {}\n", version());
+            return 0;
+        }
+    }
+    if (!qEnvironmentVariableIsSet("DISPLAY") && !qEnvironmentVariableIsSet("WAYLAND_DISPLAY") &&
+        !qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) {
+        fmt::print(stderr, "equant-studio: there is no display. The equant command works without one.\n");
+        return 1;
+    }
+
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("equant");
+    QApplication::setApplicationName("equant-studio");
+    QApplication::setDesktopFileName("equant-studio");
+    const QString argument = QApplication::arguments().value(1);
+    if (QApplication::arguments().size() > 2 || (argument.startsWith('-') && argument != "--demo")) {
+        fmt::print(stderr, "{}", kStudioUsage);
+        return 2;
+    }
+
+    ui::Studio studio;
+    if (argument == "--demo") {
+        studio.workspace().openDemo();
+    } else if (!argument.isEmpty()) {
+        studio.workspace().open(std::filesystem::absolute(ui::toPath(argument)));
+    }
+    return QApplication::exec();
+}

@@ -1,0 +1,137 @@
+#include "ui/base/table.h"
+
+#include "ui/base/text.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QScopedValueRollback>
+
+namespace equant::ui {
+namespace {
+
+QString csvField(QString text) {
+    // A spreadsheet would run a name that starts like a formula.
+    if (!text.isEmpty() && QString("=+-@").contains(text.front())) text.prepend('\'');
+    return '"' + text.replace('"', "\"\"") + '"';
+}
+
+}  // namespace
+
+void TableModel::reset(QStringList titles, std::vector<TableRow> rows) {
+    beginResetModel();
+    m_titles = std::move(titles);
+    m_rows = std::move(rows);
+    endResetModel();
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) return {};
+    const Cell& cell = at(index.row()).cells.at(index.column());
+    switch (role) {
+        case Qt::DisplayRole: return cell.text;
+        case Qt::ToolTipRole: return plainTip(cell.text);
+        case Qt::TextAlignmentRole: return int(Qt::AlignVCenter | (cell.number ? Qt::AlignRight : Qt::AlignLeft));
+        case kSortRole: return cell.number ? QVariant(*cell.number) : QVariant(cell.text);
+        default: return {};
+    }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    return orientation == Qt::Horizontal && role == Qt::DisplayRole ? m_titles.value(section) : QVariant();
+}
+
+Table::Table(const QString& name, int wide)
+    : m_rows(new TableModel(this)), m_shown(new QSortFilterProxyModel(this)), m_wide(wide) {
+    setObjectName(name);
+    m_shown->setSourceModel(m_rows);
+    m_shown->setSortRole(TableModel::kSortRole);
+    m_shown->setFilterKeyColumn(-1);
+    m_shown->setFilterCaseSensitivity(Qt::CaseInsensitive);
+    QTreeView::setModel(m_shown);
+    setRootIsDecorated(false);
+    setUniformRowHeights(true);
+    setAlternatingRowColors(true);
+    setTextElideMode(Qt::ElideMiddle);
+    setSelectionMode(ExtendedSelection);
+    header()->setStretchLastSection(false);
+    header()->setResizeContentsPrecision(30);
+    header()->setSortIndicator(-1, Qt::AscendingOrder);
+    setSortingEnabled(true);
+}
+
+void Table::setRows(QStringList titles, std::vector<TableRow> rows) {
+    constexpr int kWideColumnFloor = 150;
+    const QScopedValueRollback quiet(m_quiet, true);
+    m_rows->reset(std::move(titles), std::move(rows));
+    header()->resizeSections(QHeaderView::ResizeToContents);
+    m_wideMinimum = std::min(columnWidth(m_wide), kWideColumnFloor);
+    fitWideColumn();
+}
+
+void Table::fitWideColumn() {
+    const int others = header()->length() - columnWidth(m_wide);
+    setColumnWidth(m_wide, std::max(m_wideMinimum, viewport()->width() - others));
+}
+
+void Table::setFilter(const QString& text) {
+    const QScopedValueRollback quiet(m_quiet, true);
+    m_shown->setFilterFixedString(text);
+}
+
+const TableRow& Table::shownRow(int row) const {
+    return m_rows->at(m_shown->mapToSource(m_shown->index(row, 0)).row());
+}
+
+void Table::mark(const std::set<std::string>& keys) {
+    const QScopedValueRollback quiet(m_quiet, true);
+    QItemSelection wanted;
+    for (int i = 0; i < m_shown->rowCount(); ++i) {
+        if (keys.contains(shownRow(i).key)) wanted.select(m_shown->index(i, 0), m_shown->index(i, 0));
+    }
+    selectionModel()->select(wanted, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    if (!wanted.isEmpty() && !hasFocus()) scrollTo(wanted.first().topLeft());
+}
+
+std::string Table::csv() const {
+    QStringList fields;
+    for (int i = 0; i < m_shown->columnCount(); ++i) {
+        fields << csvField(m_shown->headerData(i, Qt::Horizontal).toString());
+    }
+    QString text = fields.join(',') + '\n';
+    for (int i = 0; i < m_shown->rowCount(); ++i) {
+        fields.clear();
+        for (const Cell& cell : shownRow(i).cells) {
+            fields << (cell.number ? QString::number(*cell.number) : csvField(cell.text));
+        }
+        text += fields.join(',') + '\n';
+    }
+    return text.toStdString();
+}
+
+void Table::keyPressEvent(QKeyEvent* event) {
+    if (!event->matches(QKeySequence::Copy)) return QTreeView::keyPressEvent(event);
+    QStringList lines;
+    for (const QModelIndex& index : selectionModel()->selectedRows()) {
+        QStringList fields;
+        for (const Cell& cell : shownRow(index.row()).cells) fields << cell.text;
+        lines << fields.join('\t');
+    }
+    QGuiApplication::clipboard()->setText(lines.join('\n'));
+}
+
+void Table::resizeEvent(QResizeEvent* event) {
+    QTreeView::resizeEvent(event);
+    fitWideColumn();
+}
+
+void Table::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
+    QTreeView::selectionChanged(selected, deselected);
+    if (m_quiet) return;
+    std::vector<std::string> keys;
+    for (const QModelIndex& index : selectionModel()->selectedRows()) keys.push_back(shownRow(index.row()).key);
+    Q_EMIT picked(keys);
+}
+
+}  // namespace equant::ui

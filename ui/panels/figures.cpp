@@ -1,0 +1,94 @@
+#include "ui/panels/figures.h"
+
+#include "ui/base/widgets.h"
+
+namespace equant::ui {
+namespace {
+
+QString fromTo(const QString& before, const QString& after) { return before + " → " + after; }
+
+QString changeText(std::optional<double> now, std::optional<double> before, int decimals) {
+    return now && before && *now < 200 && *before < 200 ? "  (" + signedDecimal(*now - *before, decimals) + ')' : QString();
+}
+
+}  // namespace
+
+QString provenanceOf(const Evaluation& evaluation) {
+    const QString samples = translated(describe(evaluation.origin).problem, {std::to_string(evaluation.accuracy.samples)});
+    return (evaluation.simulated ? Text::tr("Simulated under the target's rules, on %1.") : Text::tr("Measured on %1."))
+        .arg(samples);
+}
+
+QString verdictText(const StepReport& report) {
+    const std::array verdicts{Text::tr("Applied"), Text::tr("Kept"), Text::tr("Rolled back"), Text::tr("No change")};
+    QStringList parts{verdicts.at(size_t(report.verdict))};
+    if (report.gainDb) parts << signedDecimal(*report.gainDb) + " dB";
+    parts << durationText(report.seconds);
+    return parts.join(" · ");
+}
+
+Scoreboard::Scoreboard(Workspace& workspace) : m_workspace(workspace), m_provenance(new ElidedLabel) {
+    QFont small = font();
+    small.setPointSizeF(small.pointSizeF() * 0.88);
+    QFont strong = font();
+    strong.setBold(true);
+    QBoxLayout* tiles = row({});
+    for (Tile& tile : m_tiles) {
+        tile = {new ElidedLabel, new ElidedLabel};
+        tile.title->setFont(small);
+        tile.title->setForegroundRole(QPalette::PlaceholderText);
+        tile.value->setFont(strong);
+        QBoxLayout* texts = column({tile.title, tile.value});
+        texts->setSpacing(0);
+        tiles->addLayout(texts, &tile == m_tiles.data() ? 6 : 5);
+    }
+    m_tiles[0].value->setObjectName("accuracy");
+    m_provenance->setFont(small);
+    m_provenance->setForegroundRole(QPalette::PlaceholderText);
+    setLayout(column({tiles, m_provenance}));
+    layout()->setSpacing(1);
+    layout()->setContentsMargins(8, 4, 8, 2);
+    connect(&workspace, &Workspace::documentChanged, this, &Scoreboard::follow);
+    follow();
+}
+
+void Scoreboard::showTile(size_t index, const QString& title, const QString& value) {
+    m_tiles.at(index).title->setFullText(title);
+    m_tiles.at(index).value->setFullText(value);
+}
+
+void Scoreboard::showSummary(const Document& document) {
+    showTile(0, tr("Model"), fromPath(document.source.file.filename()));
+    showTile(1, tr("Nodes"), countText(document.graph->nodes.size()));
+    showTile(2, tr("Size"), bytesText(document.source.bytes));
+    showTile(3, tr("Equalization pairs"), countText(document.pairs.size()));
+    m_provenance->setFullText(tr("Not quantized yet. Start the wizard, or choose data in the Pipeline and run it."));
+}
+
+void Scoreboard::follow() {
+    const Snapshot document = m_workspace.document();
+    if (!document) return;
+    if (!document->evaluation) return showSummary(*document);
+    const Evaluation& now = *document->evaluation;
+    const Accuracy& accuracy = now.accuracy;
+    const Snapshot previous = m_workspace.history().previous();
+    const Accuracy* before = previous && previous->evaluation ? &previous->evaluation->accuracy : nullptr;
+
+    if (accuracy.top1 && accuracy.floatTop1) {
+        showTile(0, tr("Top-1") + changeText(accuracy.top1, before != nullptr ? before->top1 : std::nullopt, 2),
+                 fromTo(percent(*accuracy.floatTop1, 2), percent(*accuracy.top1, 2)));
+    } else if (accuracy.agreement) {
+        showTile(0, tr("Same class as float"), percent(*accuracy.agreement, 2));
+    } else {
+        showTile(0, tr("Quantized layers"), tr("%1 of %2").arg(now.quantizedLayers).arg(now.weightedLayers));
+    }
+    const QString change = before != nullptr ? changeText(accuracy.worstSnrDb(), before->worstSnrDb(), 1) : QString();
+    showTile(1, tr("Output SNR") + change, decibels(accuracy.worstSnrDb()));
+    showTile(2, now.latency ? tr("Size") : tr("Size (estimate)"), fromTo(bytesText(now.floatBytes), bytesText(now.bytes)));
+    showTile(3, tr("Latency"),
+             now.latency ? fromTo(significant(now.latency->floatMs, 3), significant(now.latency->quantizedMs, 3)) + " ms"
+                         : tr("not verified"));
+    m_provenance->setFullText(provenanceOf(now));
+}
+
+}  // namespace equant::ui

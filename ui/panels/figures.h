@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ui/workspace/workspace.h"
+
+#include <QWidget>
+
+namespace equant::ui {
+
+class ElidedLabel;
+
+/// Which samples the figures were measured on, and whether they are simulated.
+QString provenanceOf(const Evaluation& evaluation);
+QString verdictText(const StepReport& report);
+
+/// Accuracy, size and latency, before and after, with the effect of the latest change.
+class Scoreboard : public QWidget {
+    Q_OBJECT
+public:
+    explicit Scoreboard(Workspace& workspace);
+
+private:
+    struct Tile {
+        ElidedLabel* title;
+        ElidedLabel* value;
+    };
+    void follow();
+    void showSummary(const Document& document);
+    void showTile(size_t index, const QString& title, const QString& value);
+
+    Workspace& m_workspace;
+    std::array<Tile, 4> m_tiles{};
+    ElidedLabel* m_provenance;
+};
+
+}  // namespace equant::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/panels/draft_binding.h"
+
+class QCheckBox;
+class QLabel;
+class QPushButton;
+
+namespace equant::ui {
+
+/// The recipe: its settings, its steps with their options and results, and the edits made by hand.
+class PipelinePanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit PipelinePanel(Workspace& workspace);
+
+Q_SIGNALS:
+    void dataWanted();
+
+private:
+    struct StepRow {
+        Step step;
+        QCheckBox* runs;
+        QAction* runAlone;
+        QLabel* state;
+        QLabel* notes;
+    };
+    QWidget* makeSettings();
+    QLayout* makeStep(Step step);
+    OptionForm* optionsOf(Step step);
+    void followDraft();
+    void followRun();
+
+    Workspace& m_workspace;
+    DraftBinding m_draft;
+    std::vector<StepRow> m_steps;
+    QPushButton* m_data = nullptr;
+    QPushButton* m_runAll;
+    QLabel* m_edits;
+    QPushButton* m_dropEdits;
+};
+
+}  // namespace equant::ui

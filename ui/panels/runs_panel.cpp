@@ -1,0 +1,62 @@
+#include "ui/panels/runs_panel.h"
+
+#include "ui/base/table.h"
+#include "ui/base/widgets.h"
+
+namespace equant::ui {
+namespace {
+
+QString recipeSummary(const Recipe& recipe) {
+    Names parts{Path(recipe.target).stem(), nameOf(recipe.preset), nameOf(recipe.weights) + '/' + nameOf(recipe.activations)};
+    if (recipe.granularity) parts.push_back("per-" + nameOf(*recipe.granularity));
+    if (recipe.calibrator != Calibrator::Auto) parts.push_back(nameOf(recipe.calibrator));
+    for (const auto& [step, on] : recipe.steps) parts.push_back((on ? "+" : "−") + step);
+    if (!recipe.edits.empty()) parts.push_back(RunsPanel::tr("edits: %1").arg(recipe.edits.size()).toStdString());
+    return joinedNames(parts);
+}
+
+Cell percentCell(std::optional<double> value) { return value ? Cell{percent(*value, 2), value} : Cell{"—"}; }
+
+}  // namespace
+
+RunsPanel::RunsPanel(Workspace& workspace)
+    : Panel("runs"),
+      m_workspace(workspace),
+      m_table(new Table("runTable", 1)),
+      m_reuse(button(tr("Use this run's recipe"), "reuseRecipe", this,
+                     [this] { m_workspace.setDraft(m_runs.at(m_picked).recipe); })) {
+    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
+    setContent(column({m_table, row({{mutedLabel(tr("The last row is the model as it stands.")), 1}, m_reuse})}, 4));
+    connect(&workspace, &Workspace::documentChanged, this, &Panel::invalidate);
+    connect(m_table, &Table::picked, this, [this](const Names& keys) {
+        m_reuse->setEnabled(!keys.empty());
+        if (!keys.empty()) m_picked = std::stoul(keys.front());
+    });
+}
+
+QString RunsPanel::refresh() {
+    const Snapshot document = m_workspace.document();
+    if (!document || !document->evaluation) return tr("Each run of the pipeline is listed here, to compare with the others.");
+    m_runs = document->earlierRuns;
+    m_runs.push_back({document->recipe, *document->evaluation});
+    std::vector<TableRow> rows;
+    for (const auto& [recipe, result] : m_runs) {
+        const Accuracy& accuracy = result.accuracy;
+        const std::optional<Latency>& latency = result.latency;
+        rows.push_back({std::to_string(rows.size()),
+                        {{QString::number(rows.size() + 1), rows.size() + 1},
+                         {recipeSummary(recipe)},
+                         percentCell(accuracy.top1),
+                         percentCell(accuracy.agreement),
+                         {decibels(accuracy.worstSnrDb()), accuracy.worstSnrDb()},
+                         {bytesText(result.bytes), result.bytes},
+                         latency ? Cell{significant(latency->quantizedMs, 3) + " ms", latency->quantizedMs} : Cell{"—"},
+                         {countText(accuracy.samples), accuracy.samples}}});
+    }
+    m_table->setRows({"#", tr("Recipe"), tr("Top-1"), tr("Same class"), tr("Output SNR"), tr("Size"), tr("Latency"), tr("Samples")},
+                     std::move(rows));
+    m_reuse->setEnabled(false);
+    return {};
+}
+
+}  // namespace equant::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/base/panel.h"
+#include "ui/workspace/workspace.h"
+
+class QPushButton;
+
+namespace equant::ui {
+
+class Table;
+
+/// The current result beside those of earlier runs.
+class RunsPanel : public Panel {
+    Q_OBJECT
+public:
+    explicit RunsPanel(Workspace& workspace);
+
+protected:
+    QString refresh() override;
+
+private:
+    Workspace& m_workspace;
+    Table* m_table;
+    QPushButton* m_reuse;
+    std::vector<RunRecord> m_runs;
+    size_t m_picked = 0;
+};
+
+}  // namespace equant::ui

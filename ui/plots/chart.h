@@ -1,0 +1,57 @@
+#pragma once
+
+#include "ui/plots/chart_data.h"
+
+#include <QWidget>
+
+class QCPItemStraightLine;
+class QCustomPlot;
+class QLabel;
+
+namespace equant::ui {
+
+/// Draws ChartData with QCustomPlot, in the theme's colours. The wheel zooms along x, dragging pans, and a double
+/// click shows everything again.
+class Chart : public QWidget {
+    Q_OBJECT
+public:
+    explicit Chart(const QString& name);
+
+    void setData(ChartData data);
+    /// Shows a sentence in place of the plot.
+    void setHint(const QString& hint);
+    [[nodiscard]] const ChartData& shown() const { return m_data; }
+    /// The widget that takes the mouse, and where an x lies in it.
+    [[nodiscard]] QWidget* canvas() const;
+    [[nodiscard]] QPoint placeOf(double x) const;
+
+Q_SIGNALS:
+    void picked(const std::string& key);
+    void handlesMoved(double low, double high);
+    void handlesDropped(double low, double high);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    void redraw();
+    void styleAxes();
+    void addSeries(const Series& series);
+    QCPItemStraightLine* addUpright(double x, const QPen& pen);
+    void frameData();
+    [[nodiscard]] std::string keyAt(double pixel) const;
+    [[nodiscard]] int handleAt(double pixel) const;
+    bool handleMouse(const QMouseEvent& event);
+
+    ChartData m_data;
+    QCustomPlot* m_plot;
+    QLabel* m_legend;
+    QLabel* m_hint;
+    std::array<QCPItemStraightLine*, 2> m_handles{};
+    int m_dragged = -1;
+    bool m_zoomed = false;
+    QPointF m_pressed;
+};
+
+}  // namespace equant::ui

@@ -1,0 +1,184 @@
+#include "ui/window/main_window.h"
+
+#include "core/base/resources.h"
+#include "ui/base/widgets.h"
+#include "ui/graph/graph_panel.h"
+#include "ui/jobs/job_bar.h"
+#include "ui/panels/pipeline_panel.h"
+#include "ui/window/edit_actions.h"
+#include "ui/window/start_page.h"
+#include "ui/window/workbench.h"
+#include "ui/wizard/data_page.h"
+
+#include <QCloseEvent>
+#include <QDialog>
+#include <QMenu>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStatusBar>
+
+namespace equant::ui {
+namespace {
+
+Path droppedFile(const QMimeData& content) {
+    const Path file = content.urls().size() == 1 ? toPath(content.urls().front().toLocalFile()) : Path();
+    return extensionOf(file) == ".onnx" || extensionOf(file) == ".equant" ? file : Path();
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Workspace& workspace)
+    : m_workspace(workspace),
+      m_workbench(new Workbench(workspace)),
+      m_edits(new EditActions(workspace, this)),
+      m_pages(new QStackedWidget),
+      m_problem(new Banner) {
+    setWindowIcon(icon("equant"));
+    setAcceptDrops(true);
+    makeFileMenu();
+    makeEditMenu();
+    makeQuantizeMenu();
+    makeViewMenu();
+    makeToolBar();
+
+    m_pages->addWidget(new StartPage(workspace, {named("wizard"), named("open"), named("demo")}));
+    m_pages->addWidget(m_workbench);
+    m_problem->setObjectName("problem");
+    m_problem->addBeside(button(tr("Dismiss"), "dismiss", m_problem, [this] { m_problem->hide(); }));
+    setCentralWidget(widgetOf(column({m_problem, {m_pages, 1}})));
+    auto* done = new ElidedLabel;
+    statusBar()->addWidget(done, 1);
+    statusBar()->addPermanentWidget(new JobBar(workspace.jobs()), 2);
+
+    for (QWidget* widget : std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable")}) {
+        widget->setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(widget, &QWidget::customContextMenuRequested, this, [this, widget](QPoint place) {
+            QMenu::exec(m_workspace.selection().empty() ? m_edits->forWholeGraph() : m_edits->forSelection(),
+                        widget->mapToGlobal(place));
+        });
+    }
+    connect(m_workbench->pipeline(), &PipelinePanel::dataWanted, this, &MainWindow::chooseData);
+    connect(&workspace, &Workspace::stateChanged, this, &MainWindow::follow);
+    connect(&workspace, &Workspace::failed, this, [this](const Diagnostic& error) {
+        m_problem->say(Severity::Error, sentenceOf(error));
+        if (!error.node.empty() && m_workspace.document()) m_workspace.select({.nodes = {error.node}});
+    });
+    connect(&workspace, &Workspace::wrote, this,
+            [done](const QString& file) { done->setFullText(tr("Wrote %1").arg(file)); });
+    connect(&workspace.jobs(), &JobRunner::started, this, [this, done] {
+        if (!m_workspace.busy()) return;
+        m_problem->hide();
+        done->setFullText({});
+    });
+    connect(&workspace.jobs(), &JobRunner::ended, this, [this](JobOutcome outcome) {
+        if (const auto next = std::exchange(m_afterSaving, nullptr); next && outcome == JobOutcome::Done) next();
+    });
+    connect(&workspace, &Workspace::splitsSuggested, this, [this] {
+        if (!m_workspace.document()->splitSuggestions.empty()) return m_workbench->reveal("findings");
+        m_problem->say(Severity::Note, tr("No layer gains enough from a split."));
+    });
+    connect(&workspace, &Workspace::opened, this, [this] {
+        const Snapshot document = m_workspace.document();
+        if (!document) return;
+        // A source model that has moved or changed, or one that cannot be quantized, is too important for a dock.
+        const auto grave = std::ranges::find_if(document->modelFindings, [](const Diagnostic& finding) {
+            return finding.severity != Severity::Note;
+        });
+        if (grave != document->modelFindings.end()) m_problem->say(grave->severity, sentenceOf(*grave));
+    });
+
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) resize(1280, 800);
+    follow();
+}
+
+void MainWindow::follow() {
+    const Snapshot document = m_workspace.document();
+    const History& history = m_workspace.history();
+    const std::array met{true, !m_workspace.busy(), m_workspace.isReady(), m_workspace.isReady() && m_workspace.hasPlan()};
+    for (const auto& [action, needs] : m_actions) action->setEnabled(met.at(size_t(needs)));
+    named("stop")->setEnabled(m_workspace.busy());
+    named("undo")->setEnabled(m_workspace.isReady() && history.canUndo());
+    named("redo")->setEnabled(m_workspace.isReady() && history.canRedo());
+    named("undo")->setText(history.canUndo() ? tr("Undo: %1").arg(history.undoLabel()) : tr("Undo"));
+    named("redo")->setText(history.canRedo() ? tr("Redo: %1").arg(history.redoLabel()) : tr("Redo"));
+    if (document && !document->layerErrors.empty()) named("layers")->setEnabled(false);
+
+    m_pages->setCurrentIndex(document ? 1 : 0);
+    const Path file = !document || !m_workspace.projectFile().empty() ? m_workspace.projectFile() : document->source.file;
+    setWindowTitle(document ? fromPath(file.filename()) + "[*] — Equant" : "Equant[*]");
+    setWindowModified(history.modified());
+}
+
+void MainWindow::openFile(const Path& file) {
+    if (!file.empty()) afterSaving([this, file] { m_workspace.open(file); });
+}
+
+bool MainWindow::save(bool askForName) {
+    Path file = m_workspace.projectFile();
+    if (file.empty() || askForName) {
+        file = askSaveFile(this, tr("Save the project"), tr("Equant project (*.equant)"),
+                           fromPath(m_workspace.document()->source.file.stem()) + ".equant");
+    }
+    if (!file.empty()) m_workspace.save(file);
+    return !file.empty();
+}
+
+void MainWindow::afterSaving(std::function<void()> next) {
+    if (!m_workspace.history().modified()) return next();
+    QMessageBox question(QMessageBox::Question, "Equant", tr("Save your work on this model first?"), QMessageBox::NoButton, this);
+    const QPushButton* keep = question.addButton(tr("Save"), QMessageBox::AcceptRole);
+    const QPushButton* drop = question.addButton(tr("Discard"), QMessageBox::DestructiveRole);
+    question.addButton(tr("Cancel"), QMessageBox::RejectRole);
+    question.exec();
+    if (question.clickedButton() == drop) next();
+    if (question.clickedButton() == keep && save(false)) m_afterSaving = std::move(next);
+}
+
+void MainWindow::chooseData() {
+    QDialog dialog(this);
+    dialog.setWindowTitle(tr("Data"));
+    auto* page = new DataPage(m_workspace);
+    QPushButton* done = button(tr("Done"), "dataDone", &dialog, [&] { dialog.accept(); });
+    dialog.setLayout(column({{page, 1}, row({Item::space(), done})}, 12));
+    dialog.resize(860, 560);
+    page->enter();
+    dialog.exec();
+}
+
+void MainWindow::showAbout() {
+    QMessageBox::about(this, tr("About Equant"),
+                       tr("Equant %1, a studio that quantizes ONNX models.\n\nIt uses Qt %2, ONNX Runtime and QCustomPlot. "
+                          "QCustomPlot is under the GPL, and so is this program, which links it.")
+                           .arg(qs(version()), qVersion()));
+}
+
+void MainWindow::saveLayout() const {
+    QSettings().setValue("geometry", saveGeometry());
+    m_workbench->saveLayout();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (m_mayClose || !m_workspace.history().modified()) {
+        m_workspace.jobs().cancel();
+        saveLayout();
+        return;
+    }
+    event->ignore();
+    afterSaving([this] {
+        m_mayClose = true;
+        QTimer::singleShot(0, this, &QWidget::close);
+    });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedFile(*event->mimeData()).empty() && !m_workspace.busy()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // A question asked from within the drop would hold up the program that the file came from.
+    QTimer::singleShot(0, this, [this, file = droppedFile(*event->mimeData())] { openFile(file); });
+}
+
+}  // namespace equant::ui

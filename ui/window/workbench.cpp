@@ -1,0 +1,103 @@
+#include "ui/window/workbench.h"
+
+#include "ui/base/widgets.h"
+#include "ui/graph/graph_panel.h"
+#include "ui/panels/figures.h"
+#include "ui/panels/findings_panel.h"
+#include "ui/panels/inspector.h"
+#include "ui/panels/layers_panel.h"
+#include "ui/panels/pairs_panel.h"
+#include "ui/panels/pipeline_panel.h"
+#include "ui/panels/ranges_panel.h"
+#include "ui/panels/runs_panel.h"
+#include "ui/panels/training_panel.h"
+
+#include <QAction>
+#include <QDockWidget>
+#include <QSettings>
+
+namespace equant::ui {
+
+Workbench::Workbench(Workspace& workspace) : m_graph(new GraphPanel(workspace)), m_pipeline(new PipelinePanel(workspace)) {
+    setWindowFlags(Qt::Widget);
+    setDockOptions(AllowTabbedDocks | AllowNestedDocks);
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCentralWidget(widgetOf(column({new Scoreboard(workspace), {m_graph, 1}})));
+    centralWidget()->layout()->setSpacing(0);
+
+    addDock("pipeline", tr("Pipeline"), Qt::LeftDockWidgetArea, m_pipeline);
+    addDock("inspector", tr("Inspector"), Qt::RightDockWidgetArea, new Inspector(workspace));
+    addDock("findings", tr("Findings"), Qt::RightDockWidgetArea, new FindingsPanel(workspace));
+    addDock("ranges", tr("Activation ranges"), Qt::BottomDockWidgetArea, new RangesPanel(workspace));
+    addDock("pairs", tr("Pair losses"), Qt::BottomDockWidgetArea, new PairsPanel(workspace));
+    addDock("layers", tr("Layer errors"), Qt::BottomDockWidgetArea, new LayersPanel(workspace));
+    addDock("training", tr("Training"), Qt::BottomDockWidgetArea, new TrainingPanel(workspace));
+    addDock("runs", tr("Runs"), Qt::BottomDockWidgetArea, new RunsPanel(workspace));
+ stackDocks();  // side by side they would force the window wider
+
+    // The view of what is going on comes to the front, unless the user has closed it.
+    connect(&workspace, &Workspace::stepChanged, this, [this, &workspace] {
+        const std::optional<Step> step = workspace.live().step;
+        if (step == Step::Equalize) findChild<QDockWidget*>("pairs")->raise();
+        if (step == Step::Train || step == Step::LearnRounding) findChild<QDockWidget*>("training")->raise();
+    });
+    connect(&workspace, &Workspace::documentChanged, this, [this, &workspace] {
+        const Snapshot document = workspace.document();
+        const auto count = document ? std::ranges::count_if(document->findings(), [](const Diagnostic& finding) {
+            return finding.severity != Severity::Note;
+        }) : 0;
+        findChild<QDockWidget*>("findings")->setWindowTitle(count > 0 ? tr("Findings (%1)").arg(count) : tr("Findings"));
+    });
+}
+
+void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content) {
+    auto* dock = new QDockWidget(title, this);
+    dock->setObjectName(name);
+    dock->setWidget(content);
+    addDockWidget(area, dock);
+    m_docks.emplace_back(dock, area);
+    if (auto* panel = qobject_cast<Panel*>(content)) connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
+
+    auto* action = new QAction(icon(name), title, this);
+    action->setShortcut(QString("Alt+%1").arg(m_docks.size()));
+    connect(action, &QAction::triggered, this, [this, dock, name] {
+        if (dock->visibleRegion().isEmpty()) return reveal(name);
+        dock->close();
+    });
+    m_dockActions << action;
+}
+
+void Workbench::reveal(const QString& dockName) {
+    auto* dock = findChild<QDockWidget*>(dockName);
+    dock->show();
+    dock->raise();
+}
+
+std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {std::map<Qt::DockWidgetArea, QDockWidget*> firsts;
+    for (const auto& [dock, area] : m_docks) {
+        dock->setFloating(false);
+        addDockWidget(area, dock);
+        dock->show();
+        if (const auto [first, isFirst] = firsts.emplace(area, dock); !isFirst) tabifyDockWidget(first->second, dock);
+    }
+    for (const auto& [area, dock] : firsts) dock->raise();
+    return firsts;
+}
+
+void Workbench::resetLayout() {
+ auto firsts = stackDocks();
+ const int side = std::max(fontMetrics().averageCharWidth() * 38, width() / 6);
+    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side}, Qt::Horizontal);
+    resizeDocks({firsts[Qt::BottomDockWidgetArea]}, {std::max(270, height() * 36 / 100)}, Qt::Vertical);
+}
+
+void Workbench::saveLayout() const {
+    if (m_arranged) QSettings().setValue("docks", saveState());
+}
+
+void Workbench::showEvent(QShowEvent* /*event*/) {
+    // Only now is the size known that the docks divide.
+    if (!std::exchange(m_arranged, true) && !restoreState(QSettings().value("docks").toByteArray())) resetLayout();
+}
+
+}  // namespace equant::ui

@@ -1,0 +1,204 @@
+#include "ui/wizard/data_page.h"
+
+#include "ui/base/widgets.h"
+
+#include <QCheckBox>
+#include <QListWidget>
+
+namespace equant::ui {
+namespace {
+
+constexpr int kPreviewSide = 84;
+
+Recipe dataPartOf(const Recipe& recipe) {
+    return {.data = recipe.data, .evaluationData = recipe.evaluationData, .preprocessing = recipe.preprocessing};
+}
+
+QListWidgetItem* previewItem(const SamplePreview& sample) {
+    QStringList lines;
+    if (!sample.picture) lines << qs(sample.name);
+    if (sample.predicted) lines << DataPage::tr("class %1, %2").arg(*sample.predicted).arg(percent(100 * sample.confidence, 0));
+    if (sample.label) lines << DataPage::tr("label %1").arg(*sample.label) + (sample.label == sample.predicted ? " ✓" : " ✗");
+    lines << significant(sample.values.min, 3) + " … " + significant(sample.values.max, 3);
+    auto* item = new QListWidgetItem(icon("data", Hue::Grey), lines.join('\n'));
+    item->setToolTip(plainTip(qs(sample.name)));
+    if (const std::optional<Image>& picture = sample.picture) {
+        const QImage image(picture->pixels.data(), picture->width, picture->height, picture->width * 3, QImage::Format_RGB888);
+        // A small input shows its pixels, as the model gets them.
+        const auto mode = picture->width < kPreviewSide ? Qt::FastTransformation : Qt::SmoothTransformation;
+        item->setIcon(QPixmap::fromImage(image.scaled(2 * kPreviewSide, 2 * kPreviewSide, Qt::KeepAspectRatio, mode).copy()));
+    }
+    return item;
+}
+
+}  // namespace
+
+DataPage::DataPage(Workspace& workspace)
+    : WizardPage(workspace),
+      m_draft(workspace),
+      m_sources(column({})),
+      m_preprocessing(makePreprocessing()),
+      m_summary(paragraph()),
+      m_previews(new QListWidget),
+      m_notices(column({})),
+      m_anyway(new QCheckBox(tr("The data is right; go on anyway"))) {
+    m_previews->setObjectName("previews");
+    m_previews->setViewMode(QListView::IconMode);
+    m_previews->setMovement(QListView::Static);
+    m_previews->setResizeMode(QListView::Adjust);
+    m_previews->setSelectionMode(QAbstractItemView::NoSelection);
+    m_previews->setSpacing(4);
+    m_anyway->setObjectName("anyway");
+    m_anyway->hide();
+    QWidget* form = scrolling(widgetOf(column({m_sources, m_preprocessing, Item::space()}, 2)));
+    setLayout(row({{form, 2}, {column({m_notices, m_anyway, m_summary, {m_previews, 1}}), 3}}));
+    layout()->setSpacing(12);
+
+    m_typing.setSingleShot(true);
+    m_typing.setInterval(300);
+    connect(&m_typing, &QTimer::timeout, this, &DataPage::startCheck);
+    connect(m_anyway, &QCheckBox::toggled, this, &WizardPage::changed);
+    connect(&workspace, &Workspace::opened, this, [this] { m_checked = {}; });
+    connect(&workspace, &Workspace::draftChanged, this, [this] {
+        if (isVisible()) followDraft();
+    });
+    connect(&m_jobs, &JobRunner::failed, this, [this](const Diagnostic& error) {
+        m_failed = true;
+        m_summary->clear();
+        m_previews->clear();
+        addNotice(error);
+        Q_EMIT changed();
+    });
+}
+
+void DataPage::enter() {
+    makeSources();
+    m_preprocessing->setVisible(std::ranges::any_of(workspace().document()->original->inputs, takesImages));
+    followDraft();
+}
+
+void DataPage::makeSources() {
+    clearLayout(m_sources);
+    const Names inputs = workspace().document()->original->inputNames();
+    addSource(tr("Samples"), "samples", tr("A folder of images or arrays, or one .npz"), true,
+              [](Recipe& recipe) -> Path& { return recipe.data.path; });
+    for (size_t i = 0; inputs.size() > 1 && i < inputs.size(); ++i) {
+        addSource(tr("Or, for the input %1").arg(qs(inputs[i])), "input-" + qs(inputs[i]), tr("A folder, or one .npy"), true,
+                  [name = inputs[i]](Recipe& recipe) -> Path& { return recipe.data.inputs[name]; });
+    }
+    addSource(tr("Labels"), "labels", tr("Optional: a .csv or .npy"), false, [](Recipe& recipe) -> Path& { return recipe.data.labels; });
+    addSource(tr("Evaluation samples"), "evaluationSamples", tr("Optional: only to measure accuracy"), true,
+              [](Recipe& recipe) -> Path& { return recipe.evaluationData.path; });
+    addSource(tr("Evaluation labels"), "evaluationLabels", tr("Optional: a .csv or .npy"), false,
+              [](Recipe& recipe) -> Path& { return recipe.evaluationData.labels; });
+}
+
+void DataPage::addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
+                         const std::function<Path&(Recipe&)>& member) {
+    auto* edit = takesFolders ? new PathEdit(PathEdit::Kind::FolderOrFile, name, tr("Arrays (*.npy *.npz)"))
+                              : new PathEdit(PathEdit::Kind::File, name, tr("Labels (*.csv *.npy)"));
+    edit->setHint(hint);
+    Recipe draft = workspace().draft();
+    edit->setPath(member(draft));
+    connect(edit, &PathEdit::edited, this, [this, edit, member] {
+        workspace().changeDraft([&](Recipe& recipe) {
+            member(recipe) = edit->path();
+            std::erase_if(recipe.data.inputs, [](const auto& input) { return input.second.empty(); });
+        });
+    });
+    QBoxLayout* pair = column({paragraph(label), edit});
+    pair->setSpacing(2);
+    m_sources->addLayout(pair);
+}
+
+QWidget* DataPage::makePreprocessing() {
+    OptionForm* presets = m_draft.form([](OptionForm& form, Recipe& recipe) {
+        Names names;
+        for (const auto& [name, preset] : preprocessingPresets()) names.push_back(name);
+        form.addChoice(
+            "preprocessing", names,
+            [names, &recipe] {
+                const auto found = std::ranges::find(names, recipe.preprocessing, preprocessingPreset);
+                return found == names.end() ? -1 : int(found - names.begin());
+            },
+            [names, &recipe](int index) { recipe.preprocessing = preprocessingPreset(names.at(index)); });
+    });
+    OptionForm* details = m_draft.form([](OptionForm& form, Recipe& recipe) { recipe.preprocessing.fields(form); });
+    QWidget* more = widgetOf(column({details, mutedLabel(tr("A size of 0 is read off the model. Each pixel, from 0 to 255, becomes (pixel − mean) ÷ deviation."))}));
+    more->hide();
+    auto* expand = new QCheckBox(tr("Show its details"));
+    connect(expand, &QCheckBox::toggled, more, &QWidget::setVisible);
+    QWidget* whole = widgetOf(column({presets, expand, more}));
+    whole->layout()->setContentsMargins(0, 10, 0, 0);
+    return whole;
+}
+
+void DataPage::followDraft() {
+    const Recipe wanted = dataPartOf(workspace().draft());
+    if (wanted == m_checked && !m_failed && !wanted.data.empty()) return;
+    m_checked = wanted;
+    m_jobs.cancel();
+    m_check.reset();
+    m_failed = false;
+    m_anyway->setChecked(false);
+    m_anyway->hide();
+    clearLayout(m_notices);
+    if (wanted.data.empty()) {
+        m_typing.stop();
+        m_previews->clear();
+        m_summary->setText(tr("Choose a hundred or more samples like those that the model will see. They appear here as the model gets them."));
+    } else {
+        m_summary->setText(tr("Running the float model on some samples…"));
+        m_typing.start();
+    }
+    Q_EMIT changed();
+}
+
+void DataPage::startCheck() {
+    m_jobs.start({}, [this, graph = workspace().document()->original, recipe = m_checked](const Context& context, const Post&) {
+        DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context);
+        // Better to refuse unusable evaluation data now than at the end of a long run.
+        if (!recipe.evaluationData.empty()) std::ignore = Samples(recipe.evaluationData, recipe.preprocessing, *graph).load(0);
+        return [this, check = std::move(check)] { showCheck(check); };
+    });
+}
+
+void DataPage::addNotice(const Diagnostic& finding) {
+    auto* banner = new Banner;
+    banner->setObjectName("notice");
+    m_notices->addWidget(banner);
+    banner->say(finding.severity, sentenceOf(finding));
+}
+
+void DataPage::showCheck(DataCheck check) {
+    m_check = std::move(check);
+    QString summary = tr("%1 samples.").arg(countText(m_check->samples));
+    if (m_check->top1) {
+        summary += ' ' + tr("The float model gets %1 of %2 right.").arg(percent(*m_check->top1, 0), countText(m_check->tried));
+    }
+    m_summary->setText(summary);
+    m_previews->clear();
+    m_previews->setIconSize(m_check->areImages ? QSize(kPreviewSide, kPreviewSide) : QSize(48, 48));
+    for (const SamplePreview& sample : m_check->previews) m_previews->addItem(previewItem(sample));
+    for (const Diagnostic& finding : m_check->findings) addNotice(finding);
+    if (const std::string better = m_check->betterPreset; !better.empty()) {
+        m_notices->addWidget(button(tr("Use the preset %1").arg(qs(better)), "useBetterPreset", this, [this, better] {
+            workspace().changeDraft([&](Recipe& recipe) { recipe.preprocessing = preprocessingPreset(better); });
+        }));
+    }
+    // Too few samples only weaken the result, whereas wrong preprocessing ruins it.
+    const std::vector<Diagnostic> few = checkSampleCount(m_check->samples);
+    m_anyway->setVisible(std::ranges::any_of(m_check->findings, [&](const Diagnostic& finding) {
+        return finding.severity != Severity::Note && (few.empty() || finding.code != few.front().code);
+    }));
+    Q_EMIT changed();
+}
+
+QString DataPage::refusal() const {
+    if (workspace().draft().data.empty()) return tr("Choose the samples.");
+    if (m_failed) return tr("These samples cannot be used.");
+    if (!m_check) return tr("Checking the samples…");
+    return !m_anyway->isHidden() && !m_anyway->isChecked() ? tr("The data looks wrong. Correct it, or confirm it.") : QString();
+}
+
+}  // namespace equant::ui

@@ -1,0 +1,47 @@
+#include "ui/wizard/review_page.h"
+
+#include "ui/base/table.h"
+#include "ui/base/widgets.h"
+#include "ui/panels/figures.h"
+#include "ui/panels/findings_panel.h"
+
+namespace equant::ui {
+
+ReviewPage::ReviewPage(Workspace& workspace)
+    : WizardPage(workspace), m_layers(new Table("worstLayers")), m_samples(new Table("changedSamples")) {
+    auto* findings = new FindingsPanel(workspace);
+    connect(findings, &FindingsPanel::fixStarted, this, &ReviewPage::fixStarted);
+    QBoxLayout* tables = column({heading(tr("The layers that lose the most")), m_layers,
+                                 heading(tr("The samples that changed most")), m_samples});
+    setLayout(column({new Scoreboard(workspace),
+                      {row({{column({heading(tr("Findings")), {findings, 1}}), 1}, {tables, 1}}, 6), 1}}));
+    connect(&workspace, &Workspace::documentChanged, this, [this] {
+        if (isVisible()) enter();
+    });
+}
+
+void ReviewPage::enter() {
+    constexpr size_t kListed = 10;
+    const Snapshot document = workspace().document();
+    if (!document || !document->evaluation) return;
+    std::vector<LayerError> worst = document->layerErrors;
+    std::ranges::stable_sort(worst, {}, &LayerError::aloneSnrDb);
+    worst.resize(std::min(worst.size(), kListed));
+    std::vector<TableRow> rows;
+    rows.reserve(kListed);
+    for (const LayerError& layer : worst) {
+        rows.push_back({layer.node, {{qs(layer.node)}, {qs(layer.op)}, {decibels(layer.aloneSnrDb), layer.aloneSnrDb}}});
+    }
+    m_layers->setRows({tr("Layer"), tr("Type"), tr("SNR")}, std::exchange(rows, {}));
+
+    const auto classText = [](std::optional<int64_t> value) { return value ? QString::number(*value) : QString("—"); };
+    for (const SampleChange& sample : document->evaluation->accuracy.mostChanged) {
+        const QString classes = sample.floatClass ? classText(sample.floatClass) + " → " + classText(sample.quantizedClass) : "—";
+        rows.push_back({sample.name, {{qs(sample.name)}, {classText(sample.label)}, {classes}, {decibels(sample.snrDb), sample.snrDb}}});
+    }
+    m_samples->setRows({tr("Sample"), tr("Label"), tr("Class"), tr("SNR")}, std::move(rows));
+}
+
+QString ReviewPage::refusal() const { return workspace().busy() ? tr("Running…") : QString(); }
+
+}  // namespace equant::ui

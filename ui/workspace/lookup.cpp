@@ -1,0 +1,103 @@
+#include "ui/workspace/lookup.h"
+
+#include "core/base/text.h"
+
+namespace equant::ui {
+namespace {
+
+std::optional<Scope> findScope(const Scope& scope, const std::function<bool(const Graph&)>& holds) {
+    if (holds(scope.graph())) return scope;
+    for (const Node& node : scope.graph().nodes) {
+        for (const auto& body : node.bodies()) {
+            if (auto found = findScope(scope.entering(body), holds)) return found;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+const Tensor* Scope::constant(const std::string& name) const {
+    for (size_t i = graphs.size(); i-- > 0;) {
+        if (const Tensor* found = graphs[i]->constant(name)) return found;
+    }
+    return nullptr;
+}
+
+ValueInfo Scope::info(const std::string& tensor) const {
+    for (size_t i = graphs.size(); i-- > 0;) {
+        if (ValueInfo found = graphs[i]->info(tensor); found.type != DataType::Undefined) return found;
+    }
+    return {.name = tensor};
+}
+
+Scope Scope::entering(std::shared_ptr<const Graph> body) const {
+    Scope inner = *this;
+    inner.graphs.push_back(std::move(body));
+    return inner;
+}
+
+std::optional<Scope> scopeOfNode(const Scope& outer, const std::string& node) {
+    return findScope(outer, [&](const Graph& graph) { return graph.findNode(node) != nullptr; });
+}
+
+std::optional<Scope> scopeOfTensor(const Scope& outer, const std::string& tensor) {
+    return findScope(outer, [&](const Graph& graph) {
+        return graph.isInput(tensor) || graph.constant(tensor) != nullptr ||
+               std::ranges::any_of(graph.nodes, [&](const Node& node) { return contains(node.outputs, tensor); });
+    });
+}
+
+const PairInfo* findPair(const Document& document, const std::string& id) {
+    const auto found = std::ranges::find(document.pairs, id, &PairInfo::id);
+    return found == document.pairs.end() ? nullptr : &*found;
+}
+
+const PairInfo* pairOf(const Document& document, const Selection& selection) {
+    if (!selection.pair.empty()) return findPair(document, selection.pair);
+    const std::string& name = selection.nodes.empty() ? selection.tensor : selection.nodes.front();
+    const auto roles = selection.nodes.empty()
+                           ? std::vector{&PairInfo::tensors}
+                           : std::vector{&PairInfo::producers, &PairInfo::relays, &PairInfo::consumers};
+    for (const auto role : roles) {
+        for (const PairInfo& pair : document.pairs) {
+            if (contains(pair.*role, name)) return &pair;
+        }
+    }
+    return nullptr;
+}
+
+Selection selectionOf(const PairInfo& pair) {
+    Selection selection{.nodes = pair.producers, .pair = pair.id};
+    selection.nodes.insert(selection.nodes.end(), pair.relays.begin(), pair.relays.end());
+    selection.nodes.insert(selection.nodes.end(), pair.consumers.begin(), pair.consumers.end());
+    return selection;
+}
+
+std::string tensorOf(const Document& document, const Selection& selection) {
+    if (selection.nodes.empty()) return selection.tensor;
+    const Node* node = document.graph->findNode(selection.nodes.front());
+    if (node == nullptr || node->outputs.empty()) return {};
+    if (const NodePlan* plan = document.plan ? document.plan->node(node->name) : nullptr) {
+        if (!plan->outputs.empty()) return plan->outputs.front();
+        if (const Node* last = plan->fused.empty() ? nullptr : document.graph->findNode(plan->fused.back())) {
+            return last->output();
+        }
+    }
+    return node->output();
+}
+
+std::unordered_map<std::string, Precision> precisionsOf(const Document& document) {
+    std::unordered_map<std::string, Precision> precisions;
+    if (!document.plan) return precisions;
+    for (const Node& node : document.graph->nodes) {
+        const NodePlan* plan = document.plan->active(node.name);
+        if (plan == nullptr) continue;
+        const Precision precision = document.plan->precisionOf(node);
+        precisions[node.name] = precision;
+        for (const std::string& fused : plan->fused) precisions[fused] = precision;
+    }
+    return precisions;
+}
+
+}  // namespace equant::ui

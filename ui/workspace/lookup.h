@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/pipeline/document.h"
+
+// Finds things in a document by the names that a selection holds.
+namespace equant::ui {
+
+/// What all views point at.
+struct Selection {
+    Names nodes;
+    std::string tensor;
+    std::string pair;
+
+    [[nodiscard]] bool empty() const { return nodes.empty() && tensor.empty(); }
+    bool operator==(const Selection&) const = default;
+};
+
+/// A graph, after the graphs whose control flow holds it.
+struct Scope {
+    std::vector<std::shared_ptr<const Graph>> graphs;
+
+    [[nodiscard]] const Graph& graph() const { return *graphs.back(); }
+    [[nodiscard]] const Tensor* constant(const std::string& name) const;
+    [[nodiscard]] ValueInfo info(const std::string& tensor) const;
+    [[nodiscard]] Scope entering(std::shared_ptr<const Graph> body) const;
+    bool operator==(const Scope&) const = default;
+};
+
+/// The scope that holds a node or tensor of that name, in the model or any of its bodies.
+std::optional<Scope> scopeOfNode(const Scope& outer, const std::string& node);
+std::optional<Scope> scopeOfTensor(const Scope& outer, const std::string& tensor);
+
+const PairInfo* findPair(const Document& document, const std::string& id);
+/// The selected pair, or else the first that the selected tensor or node belongs to.
+const PairInfo* pairOf(const Document& document, const Selection& selection);
+Selection selectionOf(const PairInfo& pair);
+
+/// The selected tensor, or else the nearest measured one that the selected node writes.
+std::string tensorOf(const Document& document, const Selection& selection);
+
+/// Each quantized node's precision. An activation that runs inside a layer's kernel has that layer's.
+std::unordered_map<std::string, Precision> precisionsOf(const Document& document);
+
+}  // namespace equant::ui

@@ -1,0 +1,133 @@
+#pragma once
+
+#include "core/pipeline/pipeline.h"
+#include "ui/jobs/job_runner.h"
+#include "ui/workspace/history.h"
+#include "ui/workspace/lookup.h"
+#include "ui/workspace/recovery.h"
+
+#include <QTemporaryDir>
+
+namespace equant::ui {
+
+/// What a running job has reported so far. Views show it in place of the document's until the job ends.
+struct LiveRun {
+    bool fromStart = false;  ///< a whole recipe, and not a step on top of the document
+    std::optional<Step> step;
+    std::vector<StepReport> steps;
+    std::vector<PairTrial> trials;
+    std::vector<TrainingPoint> curve;
+};
+
+/// The state that all views share, and every operation on it. Operations start a job and return; only a job that
+/// succeeds changes the document.
+class Workspace : public QObject {
+    Q_OBJECT
+public:
+    Workspace();
+
+    [[nodiscard]] Snapshot document() const { return m_history.current(); }
+    [[nodiscard]] const History& history() const { return m_history; }
+    [[nodiscard]] const Path& projectFile() const { return m_projectFile; }
+    [[nodiscard]] JobRunner& jobs() { return m_jobs; }
+    /// Whether a job that the user asked for is running. Measuring in the background gives way, and does not count.
+    [[nodiscard]] bool busy() const { return m_jobs.busy() && !m_inBackground; }
+    [[nodiscard]] bool isReady() const { return document() && !busy(); }
+    [[nodiscard]] bool hasPlan() const { return document() && document()->plan; }
+
+    /// Whether running the draft would give the model as it stands.
+    [[nodiscard]] bool isUpToDate() const { return hasPlan() && document()->recipe == m_draft; }
+
+    [[nodiscard]] const LiveRun& live() const { return m_live; }
+    [[nodiscard]] const std::vector<PairTrial>& trials() const;
+    [[nodiscard]] const std::vector<TrainingPoint>& trainingCurve() const;
+
+    /// The recipe that the next run takes.
+    [[nodiscard]] const Recipe& draft() const { return m_draft; }
+    void setDraft(const Recipe& recipe);
+    void changeDraft(const std::function<void(Recipe&)>& change);
+
+    [[nodiscard]] const Selection& selection() const { return m_selection; }
+    void select(Selection selection);
+    void selectPrevious();
+
+    /// Opens a model or a project.
+    void open(const Path& file);
+    void openDemo(bool andRun = true);
+    void recover(const Path& orphan);
+    void close();
+    void save(const Path& file);
+
+    void run();
+    /// Runs one step, with the draft's options, on top of the model as it stands.
+    void runStep(Step step);
+    void edit(const Edit& edit, const QString& label);
+    /// Whether training was stopped, and nothing has changed the model since.
+    [[nodiscard]] bool canResumeTraining() const { return !m_stoppedCurve.empty() && isReady(); }
+    void resumeTraining();
+    void undo();
+    void redo();
+
+    void measureLayers();
+    void verify();
+    void suggestSplits();
+    void exportModel(const Path& file);
+    void saveReport(const Path& file);
+    void saveRecipe(const Path& file);
+    void loadRecipe(const Path& file);
+    /// Writes a file that needs no measurement, such as a table or a picture, beside whatever job is running.
+    void write(const Path& file, std::function<void()> writer);
+
+Q_SIGNALS:
+    /// Another model is open, or none. `documentChanged` follows.
+    void opened();
+    void documentChanged();
+    void draftChanged();
+    void selectionChanged();
+    /// A step began or ended.
+    void stepChanged();
+    void trialsChanged();
+    void curveChanged();
+    /// A job started or ended.
+    void stateChanged();
+    void splitsSuggested();
+    void wrote(const QString& file);
+    void failed(const equant::Diagnostic& diagnostic);
+
+private:
+    using Transform = std::function<Document(const Document&, const Context&, const Observer&)>;
+    void start(const QString& title, Work work, bool inBackground = false);
+    void load(const QString& title, std::function<Document(const Context&)> read, Delivery then);
+    /// Turns the current document into the next on the worker, and hands that to `publish`.
+    void transform(const QString& title, Transform change, std::function<void(Snapshot)> publish,
+                   bool inBackground = false);
+    void runRecipe(const Recipe& recipe, const QString& label);
+    /// A transform whose result can be undone.
+    void advance(const QString& title, const QString& label, const Transform& change, bool fromStart = false);
+    void writeNext();
+    [[nodiscard]] Path checkpoint() const;
+ Observer observerFor(const Post& post);
+
+    void replace(Snapshot first);
+    void amend(Snapshot better);
+    void move(const std::function<void()>& change);
+    void announce();
+    void resetLive(bool fromStart = false);
+
+    History m_history;
+    Path m_projectFile;
+    Recipe m_draft;
+    Selection m_selection;
+    std::vector<Selection> m_earlierSelections;
+    LiveRun m_live;
+    Delivery m_repeat;  ///< starts the latest run or edit again
+    std::vector<TrainingPoint> m_stoppedCurve;
+    bool m_inBackground = false;
+    QTemporaryDir m_scratch;
+ Recovery m_recovery;
+    std::vector<std::pair<Path, std::function<void()>>> m_writes;
+    JobRunner m_writer;
+    JobRunner m_jobs;
+};
+
+}  // namespace equant::ui
