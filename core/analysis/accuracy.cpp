@@ -15,16 +15,20 @@ constexpr size_t kMostChangedShown = 12;
 /// Beyond this the float results go to disk, so that memory does not grow with the samples.
 constexpr uint64_t kReferenceMemory = 16 << 20;
 
-EQUANT_VECTORIZED Deviation deviationOf(const float* expected, const float* got, size_t size) {
+EQUANT_VECTORIZED Deviation deviationOf(const float* expected, const float* got, size_t size, float low, float high) {
     double signal = 0;
     double noise = 0;
     double energy = 0;
+    const auto clamped = [=](float value) {
+        const float raised = value < low ? low : value;
+        return raised > high ? high : raised;
+    };
 #pragma omp simd reduction(+ : signal, noise, energy)
     for (size_t i = 0; i < size; ++i) {
         // Masks are infinite on purpose, and an equal value is no error.
         const bool counts = std::abs(expected[i]) < 1e30F;
-        const float a = counts ? expected[i] : 0.F;
-        const float b = counts ? got[i] : 0.F;
+        const float a = clamped(counts ? expected[i] : 0.F);
+        const float b = clamped(counts ? got[i] : 0.F);
         signal += double(a) * a;
         noise += double(a - b) * (a - b);
         energy += double(b) * b;
@@ -70,14 +74,15 @@ void countClasses(Accuracy& accuracy, const std::vector<SampleChange>& changes) 
 
 }  // namespace
 
-void Deviation::add(const Tensor& expected, const Tensor& got, double weight) {
+void Deviation::add(const Tensor& expected, const Tensor& got, double weight, Range limits) {
     if (expected.isNull() || expected.type() == DataType::String) return;
     if (expected.shape() != got.shape() || got.isNull()) {
         noise = std::numeric_limits<double>::infinity();
         return;
     }
-    const Deviation part = deviationOf(expected.cast(DataType::Float).floats().data(),
-                                       got.cast(DataType::Float).floats().data(), expected.size());
+    const Deviation part =
+        deviationOf(expected.cast(DataType::Float).floats().data(), got.cast(DataType::Float).floats().data(),
+                    expected.size(), limits.min, limits.max);
     merge({part.signal * weight, part.noise * weight, part.energy * weight});
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/data/feed_store.h"
 #include "core/data/samples.h"
+#include "core/quant/quantizer.h"
 
 namespace equant {
 
@@ -11,7 +12,8 @@ struct Deviation {
     double noise = 0;
     double energy = 0;  ///< of the tensor under test
 
-    void add(const Tensor& expected, const Tensor& got, double weight = 1);
+    /// Both tensors are clamped to `limits` first.
+    void add(const Tensor& expected, const Tensor& got, double weight = 1, Range limits = Range::unbounded());
     void merge(const Deviation& other);
     /// Within ±200 dB; NaN, infinity or another shape in the result counts as -200.
     [[nodiscard]] double snrDb() const;

@@ -8,6 +8,9 @@ namespace equant {
 namespace {
 
 constexpr size_t kMostParts = 16;
+constexpr size_t kEnoughValues = 1024;
+constexpr size_t kEnoughSamples = 64;
+constexpr size_t kMostCopies = 12;
 
 const Node* computingProducer(const GraphIndex& index, const std::string& tensor) {
     const Node* producer = index.producer(tensor);
@@ -39,6 +42,34 @@ double combinedDb(const Accuracy& accuracy, const Names& tensors) {
     return -10 * std::log10(sum / double(tensors.size()));
 }
 
+/// Rounding errors are chaotic, so a few small outputs say little about a variant. Copies of the samples at slightly
+/// different strength draw the errors afresh, and steady the score.
+Samples withEnoughValues(Samples samples, const Session& model, const Context& context) {
+    size_t fewest = kEnoughValues;
+    for (const auto& [name, tensor] : model.run(samples.batch(0).feed, context.stop))
+        fewest = std::min(fewest, tensor.size());
+    const size_t copies = std::min(kEnoughValues / std::max<size_t>(fewest * samples.size(), 1), kMostCopies);
+    if (copies < 2 || samples.size() > kEnoughSamples || samples.batch(0).feed != samples.load(0)) return samples;
+    std::vector<Feed> feeds;
+    std::vector<int64_t> labels;
+    for (size_t sample = 0; sample < samples.size(); ++sample) {
+        const Feed original = samples.load(sample);
+        if (std::ranges::none_of(original, [](const auto& input) { return input.second.type() == DataType::Float; }))
+            return samples;
+        for (size_t copy = 0; copy < copies; ++copy) {
+            const float strength = 1 - 0.04F * float(copy) / float(copies);
+            Feed& feed = feeds.emplace_back(original);
+            // Only the largest input: the others may be masks, sizes or rates.
+            Tensor& main = std::ranges::max_element(feed, {}, [](const auto& input) {
+                               return input.second.type() == DataType::Float ? input.second.size() : 0;
+                           })->second;
+            main = scaledAlong(main, main.rank(), {&strength, 1});
+            if (samples.hasLabels()) labels.push_back(samples.label(sample));
+        }
+    }
+    return Samples(std::move(feeds), std::move(labels));
+}
+
 }  // namespace
 
 Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) : m_outputs(floatModel.outputNames()) {
@@ -54,8 +85,9 @@ Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) :
         std::ranges::copy_if(*list, std::back_inserter(m_tensors),
                              [&](const std::string& name) { return !contains(m_tensors, name); });
     }
+    const Session model(floatModel.extract(m_tensors));
     m_reference =
-        std::make_unique<Reference>(Session(floatModel.extract(m_tensors)), m_tensors, std::move(samples), context);
+        std::make_unique<Reference>(model, m_tensors, withEnoughValues(std::move(samples), model, context), context);
 }
 
 Score Judge::score(const Graph& variant, Execution execution, const Context& context) const {

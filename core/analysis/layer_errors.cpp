@@ -2,6 +2,7 @@
 
 #include "core/analysis/accuracy.h"
 #include "core/graph/layer.h"
+#include "core/quant/activations.h"
 #include "core/quant/lowering.h"
 
 namespace equant {
@@ -11,6 +12,7 @@ struct Probe {
     LayerError error;
     Graph alone;  ///< the node and what it fuses, in float, cut off at its inputs
     std::optional<Session> session;
+    Range useful;  ///< clipping beyond it is no error, since what reads the tensor saturates there
 };
 
 std::vector<Probe> probesFor(const Graph& graph, const Plan& plan) {
@@ -35,6 +37,7 @@ std::vector<Probe> probesFor(const Graph& graph, const Plan& plan) {
         }
         probe.error.tensor = part.nodes.back().output();
         part.outputs = {{probe.error.tensor}};
+        probe.useful = usefulRange(graph, index, probe.error.tensor);
         probes.push_back(std::move(probe));
     }
     return probes;
@@ -72,8 +75,8 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
             const std::string& tensor = probes[i].error.tensor;
             if (probes[i].session)
                 sums[worker][i].add(expected.at(tensor), probes[i].session->run(expected, context.stop).at(tensor),
-                                    batch.weight);
-            sums[worker][probes.size() + i].add(expected.at(tensor), got.at(tensor), batch.weight);
+                                    batch.weight, probes[i].useful);
+            sums[worker][probes.size() + i].add(expected.at(tensor), got.at(tensor), batch.weight, probes[i].useful);
         }
     });
     const auto totalDb = [&](size_t slot) {

@@ -143,6 +143,8 @@ Plan calibrate(const Graph& graph, const Target& target, PlacementOptions placem
     context.quiet().forEach(open.size(), [&](size_t i, size_t) {
         open[i]->adopt(proposeFor(graph, index, *open[i], statistics, options));
     });
+    if (options.weightSearch)
+        chooseWeightScales(graph, plan, statistics, *options.weightSearch, !options.correctsBias, context.quiet());
     for (const std::string& node : protectBiases(graph, plan)) plan.notes.push_back(note(kBiasProtected).at(node));
     return plan;
 }

@@ -2,7 +2,6 @@
 
 #include "core/passes/absorb_bias.h"
 #include "core/passes/clean_channels.h"
-#include "core/passes/clip_weights.h"
 #include "core/passes/correct_bias.h"
 #include "core/passes/equalize.h"
 #include "core/passes/split_channels.h"
@@ -79,8 +78,12 @@ PlacementOptions placementFor(const Recipe& recipe) {
 
 CalibrationOptions calibrationFor(const Document& document) {
     const auto bounds = document.recipe.equalize.bounds;
-    return {document.calibrator, document.recipe.percentile,
-            bounds ? bounds == BoundCrossing::Any : isPerTensor(document)};
+    CalibrationOptions options{document.calibrator, document.recipe.percentile,
+                               bounds ? bounds == BoundCrossing::Any : isPerTensor(document)};
+    if (document.recipe.calibrator == Calibrator::Auto) options.weightSearch = WeightSearch::Nearby;
+    if (isInEffect(document, Step::ClipWeights)) options.weightSearch = WeightSearch::Clipping;
+    options.correctsBias = isInEffect(document, Step::CorrectBias);
+    return options;
 }
 
 bool isInEffect(const Document& document, Step step) {
@@ -115,7 +118,6 @@ void planAfresh(Document& draft, const Samples& samples, const Context& context)
     for (const std::string& name : draft.recipe.keepFloat) {
         if (plan.nodes.contains(name)) plan.nodes.at(name).active = false;
     }
-    if (isInEffect(draft, Step::ClipWeights)) clipWeights(graph, plan, draft.statistics, context.quiet());
     if (correctsBias) correctBias(graph, plan, draft.target, samples, context.part(0.4, 1));
     draft.plan = std::move(plan);
 }

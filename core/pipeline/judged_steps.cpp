@@ -1,7 +1,6 @@
 #include "core/pipeline/judged_steps.h"
 
 #include "core/base/text.h"
-#include "core/passes/clip_weights.h"
 #include "core/passes/correct_bias.h"
 #include "core/pipeline/training_steps.h"
 #include "core/quant/lowering.h"
@@ -108,7 +107,10 @@ StepRunner::Trial StepRunner::attempt(Step step, const Context& context) {
             trial.change.changedNodes = layersOf(*draft.plan);
             break;
         case Step::ClipWeights:
-            trial.change = clipWeights(*draft.graph, *draft.plan, draft.statistics, work.part(0, 0.3));
+            trial.change.changedNodes =
+                chooseWeightScales(*draft.graph, *draft.plan, draft.statistics, WeightSearch::Clipping,
+                                   !isInEffect(draft, Step::CorrectBias), work.part(0, 0.3));
+            protectBiases(*draft.graph, *draft.plan);
             if (isInEffect(draft, Step::CorrectBias) && !trial.change.changedNodes.empty()) {
                 correctBias(*draft.graph, *draft.plan, draft.target, parts.fit, work.part(0.3, 1));
             }
