@@ -108,15 +108,19 @@ Proposal proposeFor(const Graph& graph, const GraphIndex& index, const ScaleGrou
                     const CalibrationOptions& options) {
     const TensorStatistics total = statisticsOf(group, statistics);
     Range useful;
+    // Inputs get no room beyond what was seen: they mostly have natural limits, and often lie on a grid of their own.
+    Range possible;
     bool holdsConstant = false;
     float bound = Range().min;
     for (const std::string& tensor : group.sources) {
         useful = useful.united(usefulHull(graph, index, tensor, statistics));
+        possible = possible.united(graph.isInput(tensor) ? total.range : possibleRange(graph, index, tensor));
         holdsConstant |= graph.constant(tensor) != nullptr;
         const Node* producer = index.producer(tensor);
         if (producer != nullptr && producer->is("Min"))
             bound = std::min(bound, passRange(graph, *producer).value_or(Range::unbounded()).max);
     }
+    useful = useful.clampedTo(possible.withZero());
     // Stopping at the lowest bound lets the quantizer's clamp stand in for all of them.
     if (bound > 0 && (!options.unfusedBounds || total.range.max < 1.25F * bound))
         useful.max = std::min(useful.max, bound);

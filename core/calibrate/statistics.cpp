@@ -72,6 +72,26 @@ std::vector<RunSums> sumChannels(std::span<const float> values, const AxisView& 
 
 }  // namespace
 
+Range TensorStatistics::tailScales(size_t channel) const {
+    const Range range = channels[channel].range.withZero();
+    const auto count = double(samples);
+    const auto scale = [&](double extreme, double sum) {
+        return float(std::max(extreme - sum / count, 0.0) / std::log(count + 2));
+    };
+    return {scale(-range.min, -channels[channel].troughs), scale(range.max, channels[channel].peaks)};
+}
+
+Range TensorStatistics::likelyReach(size_t channel) const {
+    const Range own = channels[channel].range.withZero();
+    const auto room = [&](double tail) {
+        return tail > 0 ? float(tail * std::clamp(std::log(tail / (own.max - own.min) * 2e6 / double(valuesPerChannel)),
+                                                  0.5, 6.0))
+                        : 0;
+    };
+    const Range tails = tailScales(channel);
+    return {own.min - room(tails.min), own.max + room(tails.max)};
+}
+
 void TensorStatistics::add(const Tensor& tensor, uint32_t weight) {
     if (tensor.type() != DataType::Float || tensor.size() == 0) return;
     std::span<const float> values = tensor.floats();
@@ -100,6 +120,7 @@ void TensorStatistics::add(const Tensor& tensor, uint32_t weight) {
         channel.sum += double(sums[i].sum) * weight;
         channel.squares += double(sums[i].squares) * weight;
         channel.peaks += double(std::max(sums[i].range.max, 0.F)) * weight;
+        channel.troughs += double(std::min(sums[i].range.min, 0.F)) * weight;
     }
     valuesPerChannel += view.outer * view.inner * weight;
     samples += count * weight;
@@ -115,6 +136,7 @@ void TensorStatistics::merge(const TensorStatistics& other) {
         channels[i].sum += other.channels[i].sum;
         channels[i].squares += other.channels[i].squares;
         channels[i].peaks += other.channels[i].peaks;
+        channels[i].troughs += other.channels[i].troughs;
     }
     range = range.united(other.range);
     histogram.merge(other.histogram);

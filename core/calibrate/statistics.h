@@ -31,9 +31,12 @@ struct ChannelStatistics {
     Range range;
     double sum = 0;
     double squares = 0;
-    double peaks = 0;  ///< the sum, over samples, of each one's largest positive value
+    double peaks = 0;    ///< the sum, over samples, of each one's largest positive value
+    double troughs = 0;  ///< and of each one's lowest negative value
 
-    void fields(auto& field) { field("range", range)("sum", sum)("squares", squares)("peaks", peaks); }
+    void fields(auto& field) {
+        field("range", range)("sum", sum)("squares", squares)("peaks", peaks)("troughs", troughs);
+    }
 };
 
 /// What one pass over the samples learned about a tensor. Its size does not grow with the number of samples.
@@ -50,6 +53,13 @@ struct TensorStatistics {
     [[nodiscard]] double meanSquare(size_t channel) const {
         return channels[channel].squares / double(valuesPerChannel);
     }
+
+    /// By how much a new sample typically overshoots a channel's lowest and highest value, when it does. The samples'
+    /// extremes are taken to follow a Gumbel distribution.
+    [[nodiscard]] Range tailScales(size_t channel) const;
+    /// The channel's range with room for samples that were not seen. The fewer values there are, the more a single miss
+    /// costs, and the more room there is.
+    [[nodiscard]] Range likelyReach(size_t channel) const;
 
     void add(const Tensor& tensor, uint32_t weight = 1);
     void merge(const TensorStatistics& other);

@@ -24,7 +24,6 @@ constexpr size_t kMostSearchSamples = 200;
 constexpr size_t kFewestSearchSamples = 16;
 /// Large layers give a steady loss on few samples, so the search takes as many as this much work pays for.
 constexpr double kSearchMacs = 4e9;
-constexpr float kLargestScale = 64;
 /// An operator more must buy this much on top of the threshold.
 constexpr double kPriceOfAnOperator = 0.75;
 
@@ -89,14 +88,6 @@ size_t searchSampleCount(const Graph& graph, const EqualizeOptions& options) {
         macs += double(known == 0 && layer ? graph.constants.at(layer->weight).size() * 256 : known);
     }
     return std::clamp(size_t(kSearchMacs / std::max(macs, 1.0)), kFewestSearchSamples, kMostSearchSamples);
-}
-
-/// What a channel's range is likely to reach on samples that were not seen. The samples' peaks are taken to follow an
-/// extreme-value distribution; the fewer values there are, the more a single miss costs, and the further this goes.
-float unseenMargin(const TensorStatistics& tensor, const ChannelStatistics& channel) {
-    const double spread = channel.range.max > 0 ? 1 - channel.peaks / double(tensor.samples) / channel.range.max : 0.3;
-    const double tail = std::max(spread, 0.0) / std::log(double(tensor.samples) + 2);
-    return float(1 + tail * std::clamp(std::log(tail * 2e6 / double(tensor.valuesPerChannel)), 0.5, 6.0));
 }
 
 class Search {
@@ -214,24 +205,18 @@ private:
         return peaks;
     }
 
-    /// The largest scale for each channel that widens none of the quantized tensors that it runs through.
-    [[nodiscard]] std::vector<float> activationRoom(const ChannelGroup& group) const {
-        std::vector<float> room(group.size(), kLargestScale);
-        std::vector<bool> active(group.size());
+    /// How far each channel is likely to reach in the quantized tensors, as a share of each tensor's width.
+    [[nodiscard]] std::vector<Range> channelReach(const ChannelGroup& group) const {
+        std::vector<Range> reach(group.size(), {0, 0});
         forEachObserved(group, sourcesOf(m_plan), [&](const TensorStatistics& seen, const ChannelMap& map) {
-            Range whole = seen.range.withZero();
-            if (m_inputs.setting.target.activations.symmetric) whole = Range{-1, 1}.scaled(whole.magnitude());
-            for (size_t i = 0; i < map.channels.size(); ++i) {
-                const Range own = seen.channels[i].range.withZero().scaled(unseenMargin(seen, seen.channels[i]));
-                float& limit = room[map.channels[i]];
-                if (own.max > 0) limit = std::min(limit, whole.max / own.max);
-                // A slightly negative tail, as behind GELU or hard-swish, may grow: it costs few levels.
-                if (own.min < 0) limit = std::min(limit, std::min(whole.min, -0.15F * whole.max) / own.min);
-                if (own.min < own.max) active[map.channels[i]] = true;
+            const Range whole = seen.range.withZero();
+            for (size_t i = 0; i < map.channels.size() && whole.min < whole.max; ++i) {
+                Range own = seen.likelyReach(i).scaled(1 / (whole.max - whole.min));
+                if (m_inputs.setting.target.activations.symmetric) own = Range{-1, 1}.scaled(own.magnitude());
+                reach[map.channels[i]] = reach[map.channels[i]].united(own);
             }
         });
-        for (size_t c = 0; c < room.size(); ++c) room[c] = active[c] ? std::max(room[c], 1.F) : 1;
-        return room;
+        return reach;
     }
 
     /// Scales with which no channel's values pass the lowest bound, so that the quantizer's clamp is bound enough.
@@ -244,8 +229,7 @@ private:
         forEachObserved(group, sourcesOf(m_plan), [&](const TensorStatistics& seen, const ChannelMap& map) {
             for (size_t i = 0; i < map.channels.size(); ++i) {
                 const size_t c = map.channels[i];
-                const float reach =
-                    std::min(seen.channels[i].range.max * unseenMargin(seen, seen.channels[i]), bounds[c]);
+                const float reach = std::min(seen.likelyReach(i).max, bounds[c]);
                 if (reach > 0 && std::isfinite(bounds[c])) scales[c] = std::min(scales[c], common / reach);
             }
         });
@@ -257,7 +241,7 @@ private:
         const std::vector<float> last = group.consumerRanges(m_graph);
         std::vector<ScaleCandidate> candidates =
             standardCandidates(first, last, meanPeaks(group), m_options.channelRatio);
-        std::vector<float> room = activationRoom(group);
+        std::vector<float> room = evenScales(channelReach(group), last, group.frozen);
         for (size_t c = 0; c < room.size() && isPerTensor(); ++c)
             room[c] = std::min(room[c], std::ranges::max(first) / first[c]);
         candidates.push_back({"even", room});

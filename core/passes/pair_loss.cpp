@@ -137,7 +137,8 @@ void rescaleStatistics(Statistics& statistics, const ChannelGroup& group, std::s
                 const ChannelStatistics& channel = old.channels[c];
                 const double factor = factors[c];
                 scaled.channels.push_back({channel.range.scaled(factors[c]), channel.sum * factor,
-                                           channel.squares * factor * factor, channel.peaks * factor});
+                                           channel.squares * factor * factor, channel.peaks * factor,
+                                           channel.troughs * factor});
                 scaled.range = scaled.range.united(scaled.channels.back().range);
             }
         }

@@ -28,6 +28,39 @@ std::vector<float> dfqScales(std::span<const float> first, std::span<const float
     return scales;
 }
 
+std::vector<float> evenScales(std::span<const Range> reach, std::span<const float> last,
+                              const std::vector<bool>& frozen) {
+    constexpr int kSteps = 64;
+    constexpr float kLargestScale = 64;
+    Range whole{0, 0};
+    for (const Range& own : reach) whole = whole.united(own);
+    std::vector<float> best(reach.size(), 1);
+    double least = std::numeric_limits<double>::infinity();
+    for (int step = 0; step <= kSteps && whole.min < whole.max; ++step) {
+        const Range common = Range{float(-step), float(kSteps - step)}.scaled((whole.max - whole.min) / kSteps);
+        std::vector<float> scales(reach.size(), 1);
+        float stretch = 0;
+        for (size_t c = 0; c < reach.size(); ++c) {
+            const float needed = std::max(reach[c].max > 0 ? reach[c].max / common.max : 0,
+                                          reach[c].min < 0 ? reach[c].min / -std::abs(common.min) : 0);
+            if (frozen[c]) stretch = std::max(stretch, needed);
+            if (!frozen[c] && needed > 0) scales[c] = 1 / needed;
+        }
+        stretch = std::max(stretch, 1.F);
+        double noise = 0;
+        for (size_t c = 0; c < reach.size(); ++c) {
+            if (reach[c].min == reach[c].max) continue;
+            if (!frozen[c]) scales[c] = std::min(scales[c] * stretch, kLargestScale);
+            noise += std::pow(last[c] * stretch / scales[c], 2);
+        }
+        if (noise < least) {
+            least = noise;
+            best = std::move(scales);
+        }
+    }
+    return best;
+}
+
 std::vector<ScaleCandidate> standardCandidates(std::span<const float> first, std::span<const float> last,
                                                std::span<const float> peaks, double channelRatio) {
     const std::vector<double> k = roomOf(first, channelRatio);

@@ -39,7 +39,7 @@ struct StoredGraph {
 
 struct StoredChannel {
     float min, max;
-    double sum, squares, peaks;
+    double sum, squares, peaks, troughs;
 };
 
 /// Puts bulky values into entries of their own, named by their content, so that what snapshots share is stored once.
@@ -70,7 +70,7 @@ public:
         std::vector<StoredChannel> rows;
         rows.reserve(channels.size());
         for (const ChannelStatistics& c : channels)
-            rows.push_back({c.range.min, c.range.max, c.sum, c.squares, c.peaks});
+            rows.push_back({c.range.min, c.range.max, c.sum, c.squares, c.peaks, c.troughs});
         return put(Tensor::adopt(std::move(rows)));
     }
 
@@ -105,7 +105,7 @@ public:
 
     void load(const Json& json, std::vector<ChannelStatistics>& channels) {
         for (const StoredChannel& row : rowsOf<StoredChannel>(json))
-            channels.push_back({{row.min, row.max}, row.sum, row.squares, row.peaks});
+            channels.push_back({{row.min, row.max}, row.sum, row.squares, row.peaks, row.troughs});
     }
 
 private:

@@ -104,6 +104,17 @@ NameSet spelledOutNodes(const Graph& graph) {
     return inside;
 }
 
+Range possibleRange(const Graph& graph, const GraphIndex& index, const std::string& tensor) {
+    const Node* producer = index.producer(tensor);
+    if (producer == nullptr) return Range::unbounded();
+    if (producer->is({"Sigmoid", "HardSigmoid", "Softmax"})) return {0, 1};
+    if (producer->is("Tanh")) return {-1, 1};
+    if (producer->is({"Reshape", "Transpose", "MaxPool", "Cast"}))
+        return possibleRange(graph, index, producer->input(0));
+    return producer->is({"Relu", "Clip"}) ? passRange(graph, *producer).value_or(Range::unbounded())
+                                          : Range::unbounded();
+}
+
 Range usefulRange(const Graph& graph, const GraphIndex& index, const std::string& tensor) {
     Range useful;
     for (const Node* reader : index.consumers(tensor))

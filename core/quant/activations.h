@@ -16,6 +16,9 @@ bool clampsAlike(const Quantizer& quantizer, Range passed);
 /// operators and reductions, and meet again.
 NameSet spelledOutNodes(const Graph& graph);
 
+/// The values that the operator which produces a tensor can give at all.
+Range possibleRange(const Graph& graph, const GraphIndex& index, const std::string& tensor);
+
 /// The values beyond which everything that reads a tensor saturates.
 Range usefulRange(const Graph& graph, const GraphIndex& index, const std::string& tensor);
 
