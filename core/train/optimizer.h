@@ -13,8 +13,8 @@ struct Variable {
     /// rate would wreck some and freeze others. 0 holds a value in place, under SGD too.
     std::vector<float> reach;
     std::vector<float> gradient = std::vector<float>(values.size());
-    std::vector<float> momentum = gradient;
-    std::vector<float> variance = gradient;
+    std::vector<float> momentum = std::vector<float>(values.size());
+    std::vector<float> variance = std::vector<float>(values.size());
 
     static Variable zeros(size_t count, float reach) { return {std::vector<float>(count), std::vector(count, reach)}; }
 };

@@ -140,7 +140,9 @@ private:
             return false;
         }
         m_notes.push_back(note(kResumed, m_progress.step, m_optimizer.steps));
-        if (m_onPoint) std::ranges::for_each(m_progress.curve, m_onPoint);
+        // A point that still waits for its validation is reported with it.
+        const size_t complete = m_progress.curve.size() - (m_progress.owesValidation ? 1 : 0);
+        for (size_t i = m_heldOut.size() > 0 ? 0 : 1; i < complete && m_onPoint; ++i) m_onPoint(m_progress.curve[i]);
         return true;
     }
 
