@@ -1,5 +1,6 @@
 #include "core/train/blocks.h"
 
+#include "core/base/text.h"
 #include "core/graph/layer.h"
 #include "core/train/autodiff/program.h"
 
@@ -29,8 +30,7 @@ public:
             size_t next = first + 1;
             for (size_t other = next + 1; other <= first + mostLayers && positionOf(other - 1) < limit; ++other) {
                 const bool isCleaner = aliveBefore(endBefore(other)).size() <= aliveBefore(endBefore(next)).size();
-                if (isCleaner || 2 * (next - first) < mostLayers || endBefore(other) == m_graph.nodes.size())
-                    next = other;
+                if (isCleaner || 2 * (next - first) < mostLayers || other == m_layers.size()) next = other;
             }
             Block& block = blocks.emplace_back();
             for (size_t i = first; i < next; ++i)
@@ -73,7 +73,11 @@ private:
         std::erase_if(sources, [&](const std::string& name) { return m_graph.info(name).type != DataType::Float; });
         for (size_t i = first; i < last; ++i) sources.push_back(m_graph.nodes[m_layers[i]].input(1));
         const auto blocking = autodiff::nodesWithoutGradient(stretch, sources);
-        return blocking.empty() ? positionOf(last) : m_layers[first] + (blocking[0] - stretch.nodes.data());
+        const auto stops = [&](const Node& node) {
+            // The scores before a final Softmax say far more than its few large results.
+            return contains(blocking, &node) || (node.is("Softmax") && m_graph.isOutput(node.output()));
+        };
+        return m_layers[first] + (std::ranges::find_if(stretch.nodes, stops) - stretch.nodes.begin());
     }
 
     /// What the nodes before `position` have computed for later ones, or for the model's outputs.

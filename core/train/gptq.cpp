@@ -40,7 +40,7 @@ public:
 
     /// Solves for the weights from the last column to the first, with the scales times `factor`. Returns each output's
     /// error. This back-substitution equals GPTQ's updates, and needs no inverse.
-    std::vector<float> sweep(float factor, bool rounds, const Context& context) {
+    std::vector<float> sweep(float factor, const Context& context) {
         const float* lower = m_moments.factor.data();
         std::vector<float> goals(m_depth * m_count);
         autodiff::transpose(lower + (m_depth + m_firstInGroup) * m_depth, m_count, m_depth, goals.data());
@@ -51,7 +51,7 @@ public:
             context.check();
             const size_t start = (end - 1) / kTileColumns * kTileColumns;
             for (size_t k = end; k-- > start;) {
-                solveColumn(k, &goals[k * m_count], factor, rounds, errors.data());
+                solveColumn(k, &goals[k * m_count], factor, errors.data());
                 passOn(lower + k * m_depth, k, start, goals.data());
             }
             autodiff::multiply(autodiff::MatrixView{lower + start * m_depth, end - start, start, m_depth}.transposed(),
@@ -74,7 +74,7 @@ public:
     [[nodiscard]] size_t first() const { return m_first; }
 
 private:
-    void solveColumn(size_t k, const float* goals, float factor, bool rounds, float* errors) {
+    void solveColumn(size_t k, const float* goals, float factor, float* errors) {
         const float pivot = m_moments.factor[k * m_depth + k];
         const size_t at = k * m_count;
         const float* weights = &m_weights[at];
@@ -83,7 +83,7 @@ private:
         autodiff::vectorized(m_count, [=, low = &m_lowest[at], high = &m_highest[at]](size_t i) {
             result[i] = autodiff::clamped((weights[i] + goals[i] / pivot) / (scales[i] * factor), low[i], high[i]);
         });
-        if (rounds) m_unit->fake({result, m_count}, {result, m_count});
+        m_unit->fake({result, m_count}, {result, m_count});
         autodiff::vectorized(m_count, [=, removed = &m_removed[at]](size_t i) {
             result[i] *= scales[i] * factor;
             removed[i] = weights[i] - result[i];
@@ -150,7 +150,7 @@ public:
         std::vector<std::vector<double>> errors(m_layer.outputs(), std::vector<double>(factors.size()));
         forEachTile([&](Tile& tile) {
             for (size_t candidate = 0; candidate < factors.size(); ++candidate) {
-                const std::vector<float> found = tile.sweep(factors[candidate], true, m_context);
+                const std::vector<float> found = tile.sweep(factors[candidate], m_context);
                 for (size_t i = 0; i < found.size(); ++i) errors[tile.first() + i][candidate] = found[i];
             }
         });
@@ -168,11 +168,11 @@ public:
         m_quantizer.scales = std::move(chosen);
     }
 
-    NodePlan solve(NodePlan planned, bool rounds, bool shiftsBias) {
+    NodePlan solve(NodePlan planned, bool shiftsBias) {
         std::vector<float> weights(m_weights.size());
         std::vector<float> shift(m_layer.outputs());
         forEachTile([&](Tile& tile) {
-            tile.sweep(1, rounds, m_context);
+            tile.sweep(1, m_context);
             tile.store(weights, shift);
         });
         planned.weights = m_quantizer;
@@ -204,8 +204,8 @@ private:
 
 }  // namespace
 
-std::optional<RoundedLayer> roundWithCompensation(const Graph& graph, const Node& node, const NodePlan& planned,
-                                                  const LayerInputs& inputs, const Context& context) {
+std::optional<NodePlan> roundWithCompensation(const Graph& graph, const Node& node, const NodePlan& planned,
+                                              const LayerInputs& inputs, const Context& context) {
     const Layer layer = Layer::of(graph, node).value();
     const size_t depth = layer.inputs() / layer.groups * layer.kernel;
     if (node.is("ConvTranspose") || layer.groups * depth * depth * sizeof(float) > context.memoryBudget / 2) return {};
@@ -215,7 +215,7 @@ std::optional<RoundedLayer> roundWithCompensation(const Graph& graph, const Node
     if (std::ranges::any_of(moments, [](const GroupMoments& group) { return group.factor.empty(); })) return {};
     Rounder rounder(layer, graph.constants.at(layer.weight), *planned.weights, std::move(moments), quiet);
     rounder.chooseScales();
-    return RoundedLayer{rounder.solve(planned, true, shiftsBias), rounder.solve(planned, false, shiftsBias)};
+    return rounder.solve(planned, shiftsBias);
 }
 
 }  // namespace equant

@@ -7,6 +7,7 @@
 #include "core/train/cholesky.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace equant {
 namespace {
@@ -97,10 +98,10 @@ public:
         moments.factor = products(group, context);
         // Damping draws the weights towards the float ones, the more so the fewer rows there are for each column.
         const double mean = std::accumulate(variances.data(), &variances[m_depth], 0.0) / double(m_depth);
-        const double damping = 0.003 + 0.3 * double(m_depth) / double(count);
+        const double damping = 0.01 + double(m_depth) / double(count);
         for (size_t i = 0; i < m_depth; ++i) {
             float& diagonal = moments.factor[i * m_depth + i];
-            diagonal += float(damping * (diagonal + 0.1 * mean) + 1e-20);
+            diagonal += float(damping * (diagonal + 0.3 * mean) + 1e-20);
         }
         if (!std::isfinite(mean) || !factorize(moments.factor, m_depth, context)) moments.factor.clear();
         return moments;

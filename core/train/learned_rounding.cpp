@@ -24,10 +24,10 @@ constexpr Message kTooCostlyToDescend{"rounding-without-descent",
 
 /// Work is counted, not timed, so that results are the same on every machine. The unit is a multiply-accumulate.
 constexpr double kWorkOfElement = 40;
-constexpr double kDescentWork = 6e11;
+constexpr double kDescentWork = 4e11;
 constexpr double kSamplingWork = 5e11;
 constexpr size_t kFewestIterations = 100;
-constexpr size_t kMostIterations = 1000;
+constexpr size_t kMostIterations = 500;
 
 /// The work of one forward pass over a stack, with the sizes that its tensors really have.
 double workOf(const Graph& graph, const Feed& feed, const Context& context) {
@@ -63,20 +63,19 @@ public:
         advanceTo(entry, {});
         const bool descends = m_effort.iterations > 0 && !block.outputs.empty();
         const double share = descends ? 0.2 : 1;
-        std::map<std::string, NodePlan> relaxed;
+
         for (size_t i = 0; i < block.layers.size(); ++i) {
             const Node& node = *block.layers[i].layer;
             const Context here = context.part(0, share).nth(i, block.layers.size()).at(node.name);
             advanceTo(block.layers[i].before, entry);
             if (auto layer = compensate(node, here)) {
-                m_plan.nodes[node.name] = std::move(layer->rounded);
-                relaxed[node.name] = std::move(layer->relaxed);
+                m_plan.nodes[node.name] = std::move(*layer);
                 report.changedNodes.insert(node.name);
             } else {
                 report.notes.push_back(note(kNotCompensated).at(node.name));
             }
         }
-        if (descends) descend(block, relaxed, context.part(share, 1).at(block.layers[0].layer->name), onPoint);
+        if (descends) descend(block, context.part(share, 1).at(block.layers[0].layer->name), onPoint);
     }
 
     PassReport report;
@@ -94,7 +93,7 @@ private:
         m_quantized.keepOnly(kept);
     }
 
-    std::optional<RoundedLayer> compensate(const Node& node, const Context& context) {
+    std::optional<NodePlan> compensate(const Node& node, const Context& context) {
         const NodePlan& planned = m_plan.nodes.at(node.name);
         const std::string& input = node.input(0);
         if (m_graph.constants.contains(input)) return {};
@@ -106,8 +105,7 @@ private:
         return roundWithCompensation(m_graph, node, planned, {m_effort.fittedStacks, load}, context);
     }
 
-    void descend(const Block& block, const std::map<std::string, NodePlan>& relaxed, const Context& context,
-                 const TrainingCallback& onPoint) {
+    void descend(const Block& block, const Context& context, const TrainingCallback& onPoint) {
         m_exact.advance(block.outputs);
         m_quantized.keepOnly(block.layers[0].before);
         const Graph piece = m_quantized.pieceFor(block.outputs);
@@ -116,9 +114,7 @@ private:
             if (m_plan.groupIds.contains(name)) m_effort.fixedGroups.insert(m_plan.groupIds.at(name));
         }
         Plan learned = m_plan.restrictedTo(piece);
-        for (auto& [name, planned] : learned.nodes) {
-            if (relaxed.contains(name)) planned = relaxed.at(name);
-        }
+
         const Reconstruction reconstruction(block, m_exact, m_quantized, m_effort, context);
         reconstruction.learn(learned, onPoint);
         for (const auto& [id, group] : learned.groups) m_effort.fixedGroups.insert(id);

@@ -3,12 +3,15 @@
 #include "core/base/random.h"
 #include "core/train/losses.h"
 
-#include <cmath>
-
 namespace equant {
 namespace {
 
-constexpr size_t kHardeningStages = 20;
+constexpr size_t kPointsInBlock = 20;
+/// The weights move freely at first, are then pulled to the grid ever harder, and at last stay there while the scales,
+/// biases and ranges settle.
+constexpr double kPullFrom = 0.1;
+constexpr double kHardFrom = 0.8;
+constexpr double kStrongestPull = 2;
 
 }  // namespace
 
@@ -52,23 +55,25 @@ void Reconstruction::learn(Plan& plan, const TrainingCallback& onPoint) const {
         m_piece, plan,
         {.learning = WeightLearning::SoftRounding, .dropRate = m_effort.dropRate, .fixedGroups = m_effort.fixedGroups});
     const size_t steps = m_effort.iterations;
-    const Optimizer optimizer{.learningRate = 0.002, .schedule = Schedule::Linear, .steps = steps};
+    // The rate does not fall all the way, since the last steps have work of their own.
+    const Optimizer optimizer{.learningRate = 0.002, .schedule = Schedule::Linear, .steps = steps + steps / 3};
     const size_t batch = std::min(m_effort.stacksInBatch, m_effort.fittedStacks);
+    const auto hardFrom = size_t(kHardFrom * double(steps));
+    const size_t stepsInPoint = (steps + kPointsInBlock - 1) / kPointsInBlock;
     Random random(m_effort.seed);
-    size_t step = 0;
-    for (size_t stage = 1; stage <= kHardeningStages; ++stage) {
-        // Weights near a step go first and cost little. The last are the hardest, so they go in small portions.
-        const double left = 1 - std::min(double(stage) / (0.8 * kHardeningStages), 1.0);
-        model.harden(1 - std::pow(left, 2));
-        const size_t first = step;
-        double loss = 0;
-        for (; step < stage * steps / kHardeningStages; ++step) {
-            m_context.report(double(step) / double(steps));
-            const std::vector<size_t> order = random.permutation(m_effort.fittedStacks);
-            loss += model.trainOn(
-                batch, [&](size_t i) { return chunkOf(order[i], batch); }, optimizer, step, m_effort.seed, m_context);
-        }
-        if (onPoint && step > first) onPoint({m_block.layers[0].layer->name, step, loss / double(step - first)});
+    double loss = 0;
+    for (size_t step = 0; step < steps; ++step) {
+        const double done = double(step) / double(steps);
+        m_context.report(done);
+        const double ramp = std::max(done - kPullFrom, 0.0) / (kHardFrom - kPullFrom);
+        if (step < hardFrom) model.pullToGrid(float(kStrongestPull * ramp * ramp * optimizer.rateAt(step)));
+        if (step == hardFrom) model.harden();
+        const std::vector<size_t> order = random.permutation(m_effort.fittedStacks);
+        loss += model.trainOn(
+            batch, [&](size_t i) { return chunkOf(order[i], batch); }, optimizer, step, m_effort.seed, m_context);
+        if ((step + 1) % stepsInPoint != 0 && step + 1 < steps) continue;
+        if (onPoint) onPoint({m_block.layers[0].layer->name, step + 1, loss / double(step % stepsInPoint + 1)});
+        loss = 0;
     }
     model.writeTo(plan);
 }

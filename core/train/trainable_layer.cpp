@@ -36,12 +36,13 @@ TrainableLayer::TrainableLayer(const Tensor& weights, const NodePlan& planned, s
       m_bias{m_startBias, std::vector(m_startBias.size(), kBiasReach * (outputSize > 0 ? outputSize : 1))},
       m_averages(kind == QuantizerKind::MovingAverage ? m_scales.size() : 0, movingRate) {
     const float halfGrid = float(m_start.highest() - m_start.lowest()) / 2;
-    for (float& reach : m_weights.reach) reach *= learning == WeightLearning::SoftRounding ? kSoftReach : halfGrid;
-    // A scale that follows the weights' size has to move as gently as their steps are fine.
-    for (float& reach : m_stretch.reach)
-        reach *= learning == WeightLearning::SoftRounding ? std::min(1.F, 8 / halfGrid) : 1;
-    for (float& reach : m_bias.reach)
-        reach *= learning == WeightLearning::SoftRounding ? std::min(1.F, 8 / halfGrid) : 1;
+    const bool isSoft = learning == WeightLearning::SoftRounding;
+    for (float& reach : m_weights.reach) reach *= isSoft ? kSoftReach : halfGrid;
+    // Soft rounding has errors of one step to undo, so scales and biases move as gently as the steps are fine.
+    const float gentleness = isSoft ? std::min(1.F, 8 / halfGrid) : 1;
+    for (Variable* variable : {&m_stretch, &m_bias}) {
+        for (float& reach : variable->reach) reach *= gentleness;
+    }
     for (size_t i = 0; i < m_averages.size(); ++i) {
         const Range grid = m_start.range(i);
         m_averages.startAt(i, m_start.scheme.symmetric ? m_scales[i] * stepsToTop(m_start, i) : grid.magnitude());
@@ -59,23 +60,30 @@ void TrainableLayer::observe() {
     for (size_t i = 0; i < magnitudes.size(); ++i) m_averages.observe(i, magnitudes[i]);
 }
 
-void TrainableLayer::harden(double share) {
-    const size_t size = m_steps.size();
-    std::vector<float> nearest(size);
-    std::vector<float> distances(size);
-    for (size_t i = 0; i < size; ++i) {
-        distances[i] = clamped(m_weights.values[i] / m_steps[i], m_grid.lowest[i], m_grid.highest[i]);
-    }
-    m_grid.unit.fake(distances, nearest);
-    for (size_t i = 0; i < size; ++i) distances[i] = m_weights.reach[i] == 0 ? 0 : std::abs(distances[i] - nearest[i]);
-    std::vector<float> sorted = distances;
-    const auto limit = sorted.begin() + ptrdiff_t(share * double(size - 1));
-    std::ranges::nth_element(sorted, limit);
-    for (size_t i = 0; i < size; ++i) {
-        if (distances[i] > *limit) continue;
-        m_weights.values[i] = nearest[i] * m_steps[i];
-        m_weights.reach[i] = 0;
-    }
+void TrainableLayer::toSteps(std::span<float> result) const {
+    vectorized(result.size(), [out = result.data(), weights = m_weights.values.data(), steps = m_steps.data(),
+                               low = m_grid.lowest.data(), high = m_grid.highest.data()](size_t i) {
+        out[i] = clamped(weights[i] / steps[i], low[i], high[i]);
+    });
+}
+
+void TrainableLayer::pullToGrid(float rate) {
+    std::vector<float> nearest(m_steps.size());
+    toSteps(nearest);
+    m_grid.unit.fake(nearest, nearest);
+    vectorized(nearest.size(),
+               [=, goals = nearest.data(), weights = m_weights.values.data(), steps = m_steps.data()](size_t i) {
+                   const float gap = goals[i] - weights[i] / steps[i];
+                   const float most = rate * kSoftReach * std::abs(1 - 2 * std::abs(gap));
+                   weights[i] += clamped(gap, -most, most) * steps[i];
+               });
+}
+
+void TrainableLayer::harden() {
+    toSteps(m_weights.values);
+    m_grid.unit.fake(m_weights.values, m_weights.values);
+    std::ranges::transform(m_weights.values, m_steps, m_weights.values.begin(), std::multiplies());
+    std::ranges::fill(m_weights.reach, 0.F);
 }
 
 void TrainableLayer::updateScales() {
@@ -95,12 +103,9 @@ void TrainableLayer::computeWeights(std::span<float> result) {
     const std::vector<float> scales = m_grid.spread(m_scales);
     const bool rounds = m_learning == WeightLearning::StraightThrough;
     if (rounds) m_steps = scales;
-    float* out = result.data();
-    vectorized(result.size(),
-               [out, weights = m_weights.values.data(), steps = m_steps.data(), low = m_grid.lowest.data(),
-                high = m_grid.highest.data()](size_t i) { out[i] = clamped(weights[i] / steps[i], low[i], high[i]); });
+    toSteps(result);
     if (rounds) m_grid.unit.fake(result, result);
-    vectorized(result.size(), [out, factors = scales.data()](size_t i) { out[i] *= factors[i]; });
+    vectorized(result.size(), [out = result.data(), factors = scales.data()](size_t i) { out[i] *= factors[i]; });
 }
 
 void TrainableLayer::computeBias(std::optional<float> inputScale, std::span<float> result) const {

@@ -25,8 +25,11 @@ public:
     [[nodiscard]] Variable& averages() { return m_averages.state(); }
     /// Updates the moving averages, if the scales follow any.
     void observe();
-    /// Rounds for good the `share` of the soft weights that lie nearest to a step.
-    void harden(double share);
+    /// AdaRound's penalty, 1 - (2h - 1)², as a move of its own at an optimizer's `rate`. Kept out of the gradient, it
+    /// needs no tuning to the size of the loss.
+    void pullToGrid(float rate);
+    /// Rounds the soft weights for good.
+    void harden();
 
     /// The weights that the forward pass uses. It fixes the scales for the calls below.
     void computeWeights(std::span<float> result);
@@ -37,6 +40,8 @@ public:
 
 private:
     void updateScales();
+    /// The weights in steps from zero, clamped but not rounded.
+    void toSteps(std::span<float> result) const;
 
     Shape m_shape;
     Quantizer m_start;

@@ -229,8 +229,12 @@ double TrainableModel::evaluate(size_t chunks, const ChunkSource& source, const 
     return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
 
-void TrainableModel::harden(double share) {
-    for (LayerEntry& entry : m_layers) entry.layer.harden(share);
+void TrainableModel::pullToGrid(float rate) {
+    for (LayerEntry& entry : m_layers) entry.layer.pullToGrid(rate);
+}
+
+void TrainableModel::harden() {
+    for (LayerEntry& entry : m_layers) entry.layer.harden();
 }
 
 void TrainableModel::writeTo(Plan& plan) {

@@ -42,8 +42,9 @@ public:
                    const Context& context);
     /// The sum of the chunks' losses in the model as it would be converted now.
     double evaluate(size_t chunks, const ChunkSource& source, const Context& context);
-    /// See TrainableLayer::harden.
-    void harden(double share);
+    /// For soft rounding; see TrainableLayer.
+    void pullToGrid(float rate);
+    void harden();
 
     /// Freezes the weights, biases and ranges into a plan that holds this model's nodes.
     void writeTo(Plan& plan);
