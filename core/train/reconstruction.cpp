@@ -75,7 +75,7 @@ void Reconstruction::learn(Plan& plan, const TrainingCallback& onPoint) const {
         if (onPoint) onPoint({m_block.layers[0].layer->name, step + 1, loss / double(step % stepsInPoint + 1)});
         loss = 0;
     }
-    model.writeTo(plan);
+    model.writeTo(plan, m_context);
 }
 
 }  // namespace equant

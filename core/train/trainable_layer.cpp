@@ -122,17 +122,19 @@ void TrainableLayer::takeGradients(std::span<const float> weights, std::span<con
     std::ranges::copy(ofBias, m_bias.gradient.begin());
     std::ranges::copy(ofWeights, m_weights.gradient.begin());
     if (m_kind == QuantizerKind::MovingAverage) return;
-    std::ranges::fill(m_stretch.gradient, 0.F);
-    const bool rounds = m_learning == WeightLearning::StraightThrough;
-    for (size_t i = 0; i < weights.size(); ++i) {
-        const float latent = m_weights.values[i];
-        const bool isBelow = latent < m_grid.lowest[i] * m_steps[i];
-        const bool isAbove = latent > m_grid.highest[i] * m_steps[i];
+    std::vector<float> ofStretch(weights.size());
+    vectorized(weights.size(), [used = weights.data(), latent = m_weights.values.data(), steps = m_steps.data(),
+                                low = m_grid.lowest.data(), high = m_grid.highest.data(),
+                                gradient = m_weights.gradient.data(), terms = ofStretch.data(),
+                                rounds = m_learning == WeightLearning::StraightThrough ? 1.F : 0.F](size_t i) {
+        const float excess = latent[i] - clamped(latent[i], low[i] * steps[i], high[i] * steps[i]);
+        // Inside the grid, a rounded weight follows its scale only by its rounding error.
+        terms[i] = gradient[i] * (used[i] - latent[i] * (excess == 0 ? rounds : 0.F));
         // A clipped weight may come back, but not stray further.
-        if (ofWeights[i] > 0 ? isBelow : isAbove) m_weights.gradient[i] = 0;
-        const float follows = rounds && !isBelow && !isAbove ? weights[i] - latent : weights[i];
-        m_stretch.gradient[m_grid.scaleIndex[i]] += ofWeights[i] * follows;
-    }
+        gradient[i] *= gradient[i] * excess < 0 ? 0.F : 1.F;
+    });
+    std::ranges::fill(m_stretch.gradient, 0.F);
+    for (size_t i = 0; i < ofStretch.size(); ++i) m_stretch.gradient[m_grid.scaleIndex[i]] += ofStretch[i];
 }
 
 void TrainableLayer::writeTo(NodePlan& planned, std::span<const float> weights) const {

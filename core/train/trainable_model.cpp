@@ -119,15 +119,32 @@ void TrainableModel::computeRange(size_t range) {
     std::ranges::copy(std::array{ends.min, ends.max}, m_values[range].begin());
 }
 
-void TrainableModel::computeValues() {
+void TrainableModel::computeValues(const Context& context) {
     for (size_t range = 0; range < m_ranges.size(); ++range) computeRange(range);
-    for (LayerEntry& entry : m_layers) {
+    context.quiet().forEach(m_layers.size(), [&](size_t index, size_t) {
+        LayerEntry& entry = m_layers[index];
         entry.layer.computeWeights(m_values[entry.weights]);
-        if (!entry.bias) continue;
+        if (!entry.bias) return;
         const auto scale =
             entry.biasGrid ? std::optional(m_ranges[*entry.biasGrid].range.quantizer().scales[0]) : std::nullopt;
         entry.layer.computeBias(scale, m_values[*entry.bias]);
+    });
+}
+
+void TrainableModel::descend(const Optimizer& optimizer, size_t step, int threads) {
+    for (size_t index = 0; index < m_ranges.size(); ++index) {
+        m_ranges[index].range.takeGradient(m_gradients[index]);
+        optimizer.apply(m_ranges[index].range.variable(), step);
     }
+    // A stop in here would leave half of a step behind.
+    Context unstoppable;
+    unstoppable.threads = threads;
+    unstoppable.forEach(m_layers.size(), [&](size_t index, size_t) {
+        LayerEntry& entry = m_layers[index];
+        entry.layer.takeGradients(m_values[entry.weights], m_gradients[entry.weights],
+                                  entry.bias ? m_gradients[*entry.bias] : std::span<const float>());
+        for (Variable* variable : entry.layer.variables()) optimizer.apply(*variable, step);
+    });
 }
 
 void TrainableModel::prepareRuns(size_t count) {
@@ -201,23 +218,18 @@ double TrainableModel::trainOn(size_t chunks, const ChunkSource& source, const O
     double loss = 0;
     try {
         for (LayerEntry& entry : m_layers) entry.layer.observe();
-        computeValues();
+        computeValues(context);
         loss = sumGradients(chunks, source, (seed << 32) + step * chunks, context.quiet());
     } catch (...) {
         for (auto& [variable, values] : averages) variable->values = values;
         throw;
     }
-    for (size_t range = 0; range < m_ranges.size(); ++range) m_ranges[range].range.takeGradient(m_gradients[range]);
-    for (LayerEntry& entry : m_layers) {
-        entry.layer.takeGradients(m_values[entry.weights], m_gradients[entry.weights],
-                                  entry.bias ? m_gradients[*entry.bias] : std::span<const float>());
-    }
-    for (Variable* variable : variables()) optimizer.apply(*variable, step);
+    descend(optimizer, step, context.threads);
     return loss;
 }
 
 double TrainableModel::evaluate(size_t chunks, const ChunkSource& source, const Context& context) {
-    computeValues();
+    computeValues(context);
     prepareRuns(context.workers());
     std::vector<double> losses(chunks);
     context.quiet().forEach(chunks, [&](size_t index, size_t worker) {
@@ -237,8 +249,8 @@ void TrainableModel::harden() {
     for (LayerEntry& entry : m_layers) entry.layer.harden();
 }
 
-void TrainableModel::writeTo(Plan& plan) {
-    computeValues();
+void TrainableModel::writeTo(Plan& plan, const Context& context) {
+    computeValues(context);
     for (const LayerEntry& entry : m_layers) entry.layer.writeTo(plan.nodes.at(entry.node), m_values[entry.weights]);
     for (const RangeEntry& entry : m_ranges) {
         if (entry.range.kind() == QuantizerKind::Fixed) continue;

@@ -47,7 +47,7 @@ public:
     void harden();
 
     /// Freezes the weights, biases and ranges into a plan that holds this model's nodes.
-    void writeTo(Plan& plan);
+    void writeTo(Plan& plan, const Context& context = {});
 
 private:
     struct LayerEntry {
@@ -72,7 +72,8 @@ private:
                    const std::map<std::string, QuantizerKind>& kinds, float movingRate, Names& parameters);
     void addLayer(const Graph& graph, const Node& node, const Plan& plan, const Simulation& simulation,
                   const Settings& settings, Names& parameters);
-    void computeValues();
+    void computeValues(const Context& context);
+    void descend(const Optimizer& optimizer, size_t step, int threads);
     void computeRange(size_t range);
     void prepareRuns(size_t count);
     double sumGradients(size_t chunks, const ChunkSource& source, uint64_t seed, const Context& context);

@@ -32,8 +32,8 @@ struct Rounded {
 Rounded roundedWith(ModelBuilder model, const Graph& graph, const PlacementOptions& placement,
                     const RoundingOptions& options, const Context& context = {}, const TrainingCallback& onPoint = {}) {
     const Target target = loadTarget("ort");
-    const Samples samples(smoothFeeds(model, 128));
-    const std::vector<Feed> unseen = smoothFeeds(model, 64);
+    const Samples samples(smoothFeeds(model, 512));
+    const std::vector<Feed> unseen = smoothFeeds(model, 256);
     Rounded result{calibratedPlan(graph, target, placement, samples)};
     const double before = snrOfPlan(graph, result.plan, target, unseen);
     result.report = learnRounding(graph, result.plan, target, options, samples, 1, context, onPoint);
