@@ -207,7 +207,7 @@ private:
 std::optional<NodePlan> roundWithCompensation(const Graph& graph, const Node& node, const NodePlan& planned,
                                               const LayerInputs& inputs, const Context& context) {
     const Layer layer = Layer::of(graph, node).value();
-    const size_t depth = layer.inputs() / layer.groups * layer.kernel;
+    const size_t depth = depthOf(layer);
     if (node.is("ConvTranspose") || layer.groups * depth * depth * sizeof(float) > context.memoryBudget / 2) return {};
     const Context quiet = context.quiet();
     const bool shiftsBias = acceptsBiasShift(node, planned);

@@ -55,7 +55,7 @@ public:
         : m_node(node),
           m_layer(Layer::of(graph, node).value()),
           m_weights(graph.constants.at(m_layer.weight)),
-          m_depth(m_layer.inputs() / m_layer.groups * m_layer.kernel),
+          m_depth(depthOf(m_layer)),
           m_outputs(m_layer.outputs() / m_layer.groups),
           m_width(m_depth + m_outputs),
           m_counts(inputs.stacks) {

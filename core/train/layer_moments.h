@@ -27,6 +27,9 @@ struct GroupMoments {
     std::vector<float> errorMeans;  ///< for each output: what W misses on average, because of the inputs alone
 };
 
+/// The number of weights that each output has.
+inline size_t depthOf(const Layer& layer) { return layer.inputs() / layer.groups * layer.kernel; }
+
 /// The position in the weight tensor of an output's weight for a column of its group's patches.
 size_t weightIndex(const Layer& layer, size_t output, size_t column);
 

@@ -23,7 +23,7 @@ constexpr Message kTooCostlyToDescend{"rounding-without-descent",
                                       "To learn more, set rounding.iterations in the recipe."};
 
 /// Work is counted, not timed, so that results are the same on every machine. The unit is a multiply-accumulate.
-constexpr double kWorkOfElement = 40;
+constexpr double kWorkOfElement = 20;
 constexpr double kDescentWork = 4e11;
 constexpr double kSamplingWork = 5e11;
 constexpr size_t kFewestIterations = 100;
@@ -33,16 +33,19 @@ constexpr size_t kMostIterations = 500;
 double workOf(const Graph& graph, const Feed& feed, const Context& context) {
     Graph probe = graph;
     probe.outputs.clear();
+    NameSource names(graph);
+    std::map<std::string, double> workOfElement;
     for (const Node& node : graph.nodes) {
-        if (isWeightedOp(node)) probe.outputs.push_back({node.output()});
-    }
-    const Feed results = Session(probe, Execution::Literal).run(feed, context.stop);
-    double work = 1;
-    for (const Node& node : graph.nodes) {
-        if (!isWeightedOp(node)) continue;
         const auto layer = Layer::of(graph, node);
-        const size_t depth = layer ? layer->inputs() / layer->groups * layer->kernel : 0;
-        work += double(results.at(node.output()).size()) * (double(depth) + kWorkOfElement);
+        if (!layer && graph.info(node.output()).type != DataType::Float) continue;
+        const std::string size = names.fresh(node.name + "/size");
+        probe.nodes.push_back({size, "Size", {node.output()}, {size}});
+        probe.outputs.push_back({size});
+        workOfElement[size] = kWorkOfElement + double(layer ? depthOf(*layer) : 0);
+    }
+    double work = 1;
+    for (const auto& [name, size] : Session(probe, Execution::Literal).run(feed, context.stop)) {
+        work += double(size.toIntegers()[0]) * workOfElement.at(name);
     }
     return work;
 }

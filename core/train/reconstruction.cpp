@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kPointsInBlock = 20;
 /// The weights move freely at first, are then pulled to the grid ever harder, and at last stay there while the scales,
-/// biases and ranges settle.
+/// biases and ranges settle with every quantizer in place.
 constexpr double kPullFrom = 0.1;
 constexpr double kHardFrom = 0.8;
 constexpr double kStrongestPull = 2;
@@ -68,9 +68,10 @@ void Reconstruction::learn(Plan& plan, const TrainingCallback& onPoint) const {
         const double ramp = std::max(done - kPullFrom, 0.0) / (kHardFrom - kPullFrom);
         if (step < hardFrom) model.pullToGrid(float(kStrongestPull * ramp * ramp * optimizer.rateAt(step)));
         if (step == hardFrom) model.harden();
+        const auto dropSeed = step < hardFrom ? std::optional(m_effort.seed) : std::nullopt;
         const std::vector<size_t> order = random.permutation(m_effort.fittedStacks);
         loss += model.trainOn(
-            batch, [&](size_t i) { return chunkOf(order[i], batch); }, optimizer, step, m_effort.seed, m_context);
+            batch, [&](size_t i) { return chunkOf(order[i], batch); }, optimizer, step, dropSeed, m_context);
         if ((step + 1) % stepsInPoint != 0 && step + 1 < steps) continue;
         if (onPoint) onPoint({m_block.layers[0].layer->name, step + 1, loss / double(step % stepsInPoint + 1)});
         loss = 0;

@@ -193,7 +193,7 @@ double TrainableModel::sumGradients(size_t chunks, const ChunkSource& source, ui
             const Chunk chunk = started.empty() ? source(index) : started[index];
             Run& run = m_runs[started.empty() ? worker : index];
             if (started.empty())
-                run.start(chunk.feed, m_values, (seed + index) * 0x2545F4914F6CDD1DU | 1U, context.stop);
+                run.start(chunk.feed, m_values, seed == 0 ? 0 : (seed + index) * 0x2545F4914F6CDD1DU, context.stop);
             run.finish();
             losses[index] = chunk.loss(run);
             run.tape().backward();
@@ -210,7 +210,7 @@ double TrainableModel::sumGradients(size_t chunks, const ChunkSource& source, ui
 }
 
 double TrainableModel::trainOn(size_t chunks, const ChunkSource& source, const Optimizer& optimizer, size_t step,
-                               uint64_t seed, const Context& context) {
+                               std::optional<uint64_t> dropSeed, const Context& context) {
     // Moving averages change on the way forward, and a run that is resumed must not see this batch twice.
     std::vector<std::pair<Variable*, std::vector<float>>> averages;
     for (LayerEntry& entry : m_layers) averages.emplace_back(&entry.layer.averages(), entry.layer.averages().values);
@@ -219,7 +219,7 @@ double TrainableModel::trainOn(size_t chunks, const ChunkSource& source, const O
     try {
         for (LayerEntry& entry : m_layers) entry.layer.observe();
         computeValues(context);
-        loss = sumGradients(chunks, source, (seed << 32) + step * chunks, context.quiet());
+        loss = sumGradients(chunks, source, dropSeed ? (*dropSeed << 32) + (step + 1) * chunks : 0, context.quiet());
     } catch (...) {
         for (auto& [variable, values] : averages) variable->values = values;
         throw;

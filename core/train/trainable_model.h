@@ -17,7 +17,7 @@ struct Chunk {
 using ChunkSource = std::function<Chunk(size_t index)>;
 
 /// A graph, or a piece of one, with the quantizers of its plan in it, and everything about them open to training.
-/// Results depend on the seed and on how batches are cut into chunks, but not on the number of cores.
+/// Results depend on how batches are cut into chunks, but not on the number of cores.
 class TrainableModel {
 public:
     struct Settings {
@@ -37,9 +37,9 @@ public:
     [[nodiscard]] std::vector<Variable*> variables();
 
     /// Runs a batch forward and backward, moves the variables, and returns the sum of the chunks' losses. If it
-    /// throws, the variables are as they were.
-    double trainOn(size_t chunks, const ChunkSource& source, const Optimizer& optimizer, size_t step, uint64_t seed,
-                   const Context& context);
+    /// throws, the variables are as they were. Only with a `dropSeed` do activations skip their quantizers.
+    double trainOn(size_t chunks, const ChunkSource& source, const Optimizer& optimizer, size_t step,
+                   std::optional<uint64_t> dropSeed, const Context& context);
     /// The sum of the chunks' losses in the model as it would be converted now.
     double evaluate(size_t chunks, const ChunkSource& source, const Context& context);
     /// For soft rounding; see TrainableLayer.

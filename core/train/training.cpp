@@ -173,7 +173,7 @@ private:
         const size_t first = step % m_stepsInEpoch * m_stacksInBatch;
         const size_t count = std::min(m_stacksInBatch, m_epoch.size() - first);
         const double loss =
-            m_model.trainOn(count, chunksOf(m_epoch, first, count, nullptr), m_optimizer, step, m_seed, m_context);
+            m_model.trainOn(count, chunksOf(m_epoch, first, count, nullptr), m_optimizer, step, {}, m_context);
         if (step == 0 && m_heldOut.size() == 0) m_progress.firstLoss = loss;
         m_progress.recentLoss += loss;
         ++m_progress.step;

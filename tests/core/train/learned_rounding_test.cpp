@@ -132,12 +132,12 @@ private Q_SLOTS:
         const Graph graph = residualClassifier(model);
         const PlacementOptions placement{.weights = Precision::Int4, .activations = Precision::Int4};
         std::vector<TrainingPoint> curve;
-        const Rounded blocks = roundedWith(model, graph, placement, {RoundingMethod::Blocks, 200}, {},
+        const Rounded blocks = roundedWith(model, graph, placement, {RoundingMethod::Blocks, 600}, {},
                                            [&](const TrainingPoint& point) { curve.push_back(point); });
         QCOMPARE_GT(blocks.gainDb, roundedWith(model, graph, placement, {RoundingMethod::Gptq}).gainDb);
         QCOMPARE(blocks.plan.group("x")->chooser, Chooser::Training);
         QCOMPARE(curve.back().block, "stem");
-        QCOMPARE(curve.back().iteration, 200U);
+        QCOMPARE(curve.back().iteration, 600U);
     }
 
     void weightOnlyMatMulsKeepTheirBlockedScales() {

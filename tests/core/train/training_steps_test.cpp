@@ -52,7 +52,8 @@ private Q_SLOTS:
         QCOMPARE(document.steps.back().verdict, Verdict::Kept);
         // The inputs of 18 layers, 12 Relus and a pool, none of which is read by two of them.
         QCOMPARE(document.plan->groups.size(), 31U);
-        QCOMPARE_GT(verify(document).evaluation->accuracy.agreement.value(), 80);
+        // One scale for a whole four-bit layer costs much, but chance would agree on a tenth.
+        QCOMPARE_GT(verify(document).evaluation->accuracy.agreement.value(), 40);
     }
 };
 

@@ -100,7 +100,7 @@ private Q_SLOTS:
                                  return 0.0;
                              }};
             };
-            training.model().trainOn(2, chunk, {}, step++, 0, {});
+            training.model().trainOn(2, chunk, {}, step++, {}, {});
             COMPARE_NEAR(outputs[0], std::round(127 / threshold) * threshold / 127, 1e-5);
             COMPARE_NEAR(outputs[1], -threshold, 1e-5);
         }
