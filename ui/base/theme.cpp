@@ -45,7 +45,7 @@ private:
     Hue m_hue;
 };
 
-/// Fusion with more air, and with check boxes that stay visible on a dark ground.
+/// Fusion with more air, and with check boxes and a current tab that stay visible on a dark ground.
 class StudioStyle : public QProxyStyle {
 public:
     StudioStyle() : QProxyStyle("Fusion") {}
@@ -63,6 +63,13 @@ public:
         // Scrolling a long form must not change the choices that pass under the pointer.
         if (hint == SH_ComboBox_AllowWheelScrolling) return 0;
         return QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override {
+        QProxyStyle::drawControl(element, option, painter, widget);
+        if (element != CE_TabBarTabShape || !option->state.testFlag(State_Selected)) return;
+        const QRect& tab = option->rect;
+        painter->fillRect(tab.left() + 8, tab.bottom() - 4, tab.width() - 16, 2, colour(Hue::Blue));
     }
 
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,

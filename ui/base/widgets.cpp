@@ -110,7 +110,8 @@ QWidget* scrolling(QWidget* content) {
 }
 
 void clearLayout(QLayout* layout) {
-    while (QLayoutItem* item = layout->takeAt(0)) {
+    while (layout->count() > 0) {
+ QLayoutItem* item = layout->takeAt(0);
         if (item->layout() != nullptr) clearLayout(item->layout());
         if (QWidget* widget = item->widget()) {
             widget->hide();

@@ -45,7 +45,7 @@ private:
     void section(const QString& text) { wide("<b>" + escaped(text) + "</b>", 12); }
     void remark(const QString& text) { wide("<font color='" + m_muted + "'>" + escaped(text) + "</font>"); }
     void line(const QString& key, const QString& value) {
-        m_sheet.html += "<tr><td width='40%'><font color='" + m_muted + "'>" + escaped(key) + "</font></td><td>" +
+        m_sheet.html += "<tr><td width='43%'><font color='" + m_muted + "'>" + escaped(key) + "</font></td><td>" +
                         escaped(value) + "</td></tr>";
     }
     void link(const std::string& name, Selection to) {

@@ -21,7 +21,7 @@ QString markOf(Kind kind) {
         case Kind::Rings: return "○";
         case Kind::Area:
         case Kind::Spans: return "■";
-        case Kind::Markers: return "¦";
+        case Kind::Markers: return "<b>╍</b>";
         default: return "▬";
     }
 }
@@ -65,6 +65,7 @@ struct Extent {
 }  // namespace
 
 Chart::Chart(const QString& name) : m_plot(new QCustomPlot), m_legend(new QLabel), m_hint(mutedLabel()) {
+ m_plot->setLocale(QLocale::c());  // QCustomPlot raises an exponent only behind a small e
     setObjectName(name);
     // The legend is a label below the plot, where it wraps and never hides data.
     m_legend->setTextFormat(Qt::RichText);
@@ -163,7 +164,8 @@ void Chart::styleAxes() {
     m_plot->yAxis->setScaleType(m_data.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     m_plot->yAxis->setTicker(Ticker::create());
     m_plot->yAxis->ticker()->setTickCount(4);
-    m_plot->yAxis->setNumberPrecision(4);
+    m_plot->yAxis->setNumberFormat("gb");
+ m_plot->yAxis->setNumberPrecision(4);
 }
 
 void Chart::addSeries(const Series& series) {
@@ -228,6 +230,10 @@ void Chart::frameData() {
     auto ticker = QSharedPointer<QCPAxisTickerLog>::create();
     ticker->setLogBase(range.size() < 2 ? 2 : 10);
     if (range.size() > 0.9) m_plot->yAxis->setTicker(ticker);
+ if (range.size() >= 2) {
+ m_plot->yAxis->setNumberFormat("eb");
+ m_plot->yAxis->setNumberPrecision(0);
+}
     m_plot->yAxis->ticker()->setTickCount(4);
 }
 

@@ -13,9 +13,10 @@ void addSpan(Series& series, size_t place, Range range) {
 }
 
 Hue hueOfCandidate(const std::string& candidate) {
-    static const std::map<std::string, Hue> kHues{{"dfq", Hue::Blue},    {"ssd1", Hue::Orange}, {"ssd2", Hue::Green},
+    // A variant such as "dfq+min" has the hue of its candidate.
+ static const std::map<std::string, Hue> kHues{{"dfq", Hue::Blue},    {"ssd1", Hue::Orange}, {"ssd2", Hue::Green},
                                                   {"ssd3", Hue::Purple}, {"even", Hue::Teal}};
-    const auto found = kHues.find(candidate);
+    const auto found = kHues.find(candidate.substr(0, candidate.find('+')));
     return found == kHues.end() ? Hue::Yellow : found->second;
 }
 
@@ -43,7 +44,7 @@ ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair
                          bool logarithmic) {
     constexpr size_t kBars = 160;
     ChartData chart{.xTitle = Text::tr("Value"), .yTitle = Text::tr("Count"), .logarithmic = logarithmic, .counted = false};
-    Series bars{Series::Kind::Area, Text::tr("Values other than 0"), Hue::Grey};
+    Series bars{Series::Kind::Area, Text::tr("Non-zero values"), Hue::Grey};
     size_t first = 0;
     size_t end = histogram.counts.size();
     while (first < end && histogram.counts[first] == 0) ++first;

@@ -45,6 +45,8 @@ MainWindow::MainWindow(Workspace& workspace)
 
     m_pages->addWidget(new StartPage(workspace, {named("wizard"), named("open"), named("demo")}));
     m_pages->addWidget(m_workbench);
+ // Until it is first shown, it asks for the room of all its tabs side by side.
+ m_workbench->setMinimumSize(960, 500);
     m_problem->setObjectName("problem");
     m_problem->addBeside(button(tr("Dismiss"), "dismiss", m_problem, [this] { m_problem->hide(); }));
     setCentralWidget(widgetOf(column({m_problem, {m_pages, 1}})));

@@ -41,13 +41,14 @@ Workbench::Workbench(Workspace& workspace) : m_graph(new GraphPanel(workspace)),
         if (step == Step::Equalize) findChild<QDockWidget*>("pairs")->raise();
         if (step == Step::Train || step == Step::LearnRounding) findChild<QDockWidget*>("training")->raise();
     });
-    connect(&workspace, &Workspace::documentChanged, this, [this, &workspace] {
+    const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();
         const auto count = document ? std::ranges::count_if(document->findings(), [](const Diagnostic& finding) {
             return finding.severity != Severity::Note;
         }) : 0;
-        findChild<QDockWidget*>("findings")->setWindowTitle(count > 0 ? tr("Findings (%1)").arg(count) : tr("Findings"));
-    });
+        findChild<QDockWidget*>("findings")->setWindowTitle(count > 0 ? tr("Findings (%1)").arg(count) : tr("Findings")); };
+ connect(&workspace, &Workspace::documentChanged, this, countFindings);
+ countFindings();
 }
 
 void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content) {
@@ -86,8 +87,8 @@ std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {std::map<Qt:
 
 void Workbench::resetLayout() {
  auto firsts = stackDocks();
- const int side = std::max(fontMetrics().averageCharWidth() * 38, width() / 6);
-    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side}, Qt::Horizontal);
+ const int side = std::max(fontMetrics().height() * 17, width() / 7);
+    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side * 6 / 5}, Qt::Horizontal);
     resizeDocks({firsts[Qt::BottomDockWidgetArea]}, {std::max(270, height() * 36 / 100)}, Qt::Vertical);
 }
 

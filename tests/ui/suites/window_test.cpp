@@ -1,0 +1,208 @@
+#include "core/graph/model_file.h"
+#include "core/pipeline/project.h"
+#include "tests/support/suite.h"
+#include "tests/ui/driver.h"
+#include "ui/base/preferences.h"
+#include "ui/base/widgets.h"
+#include "ui/graph/graph_view.h"
+#include "ui/window/workbench.h"
+
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QMenu>
+#include <QMimeData>
+#include <QSettings>
+#include <QStandardPaths>
+
+namespace equant::test {
+namespace {
+
+Recipe fastRecipe() {
+    Recipe recipe = quickDemo().recipe;
+    recipe.preset = Preset::Fast;
+    return recipe;
+}
+
+}  // namespace
+
+class TestWindow : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void init() { QSettings().clear(); }
+
+    void opensRunsCancelsEditsUndoesSavesReopensAndExports() {
+        Driver driver;
+        chooseFileNext(quickDemo().model);
+        driver.trigger("open");
+        driver.settle();
+        const ui::Snapshot opened = driver.document();
+        QVERIFY(driver.window().windowTitle().startsWith("fashion-mobile.onnx"));
+        QVERIFY(!driver.find<QAction>("export").isEnabled());
+
+        driver.workspace().setDraft(quickDemo().recipe);
+        driver.trigger("run");
+        driver.trigger("stop");
+        driver.settle();
+        QVERIFY(driver.document() == opened);
+        QVERIFY(driver.find<ui::Banner>("problem").isHidden());
+
+        driver.trigger("run");
+        driver.settle();
+        QVERIFY(*driver.document()->evaluation->accuracy.top1 > 85);
+        QVERIFY(driver.window().isWindowModified());
+
+        const std::string layer = driver.document()->layerErrors.at(0).node;
+        driver.workspace().select({.nodes = {layer}});
+        driver.trigger("keepFloat");
+        driver.settle();
+        QVERIFY(driver.document()->plan->active(layer) == nullptr);
+        driver.trigger("undo");
+        QVERIFY(driver.document()->plan->active(layer) != nullptr);
+        driver.trigger("redo");
+        QVERIFY(driver.document()->plan->active(layer) == nullptr);
+        const double snr = driver.document()->evaluation->accuracy.worstSnrDb();
+
+        chooseFileNext(driver.file("work"));
+        driver.trigger("save");
+        driver.settle();
+        QVERIFY(!driver.window().isWindowModified());
+        driver.trigger("close");
+        QVERIFY(!driver.document());
+        Q_EMIT driver.find<QLabel>("recent").linkActivated({});
+        driver.settle();
+        QCOMPARE(driver.workspace().projectFile(), driver.file("work.equant"));
+        QCOMPARE(driver.document()->evaluation->accuracy.worstSnrDb(), snr);
+
+        for (const auto& [action, name] : {std::pair("export", "out.onnx"), {"report", "out.html"}, {"saveRecipe", "out.json"}}) {
+            chooseFileNext(driver.file(name));
+            driver.trigger(action);
+            driver.settle();
+            QTRY_VERIFY(exists(driver.file(name)));
+        }
+        QVERIFY(readFile(driver.file("out.html")).find(layer) != std::string::npos);
+        exportModel(runRecipe(openModel(quickDemo().model), loadRecipe(driver.file("out.json"))), driver.file("again.onnx"));
+        QVERIFY(loadModel(driver.file("again.onnx")).graph.constants == loadModel(driver.file("out.onnx")).graph.constants);
+    }
+
+    void fitsASmallScreen() {
+        Driver driver;
+        QCOMPARE(driver.window().width(), 1280);
+        driver.run(quickDemo().model, fastRecipe());
+        QCOMPARE(driver.window().minimumSizeHint().expandedTo({1200, 680}), QSize(1200, 680));
+    }
+
+    void aFailedJobSaysWhyAndChangesNothing() {
+        Driver driver;
+        driver.open(quickDemo().model);
+        const ui::Snapshot opened = driver.document();
+        writeFile(driver.file("broken.onnx"), "not a model");
+        driver.workspace().open(driver.file("broken.onnx"));
+        driver.settle();
+        QVERIFY(driver.find<ui::Banner>("problem").text().contains("broken.onnx"));
+        driver.workspace().setDraft({.data = {driver.file("nowhere")}});
+        driver.trigger("run");
+        driver.settle();
+        QVERIFY(driver.find<ui::Banner>("problem").text().contains("nowhere"));
+        QVERIFY(driver.document() == opened);
+    }
+
+    void closingDuringAJobStopsIt() {
+        Driver driver;
+        driver.click("start-demo");
+        waitUntil([&] { return driver.workspace().live().step.has_value(); });
+        QVERIFY(driver.window().close());
+        driver.settle();
+        QVERIFY(!driver.workspace().hasPlan());
+    }
+
+    void unsavedWorkIsAskedAbout() {
+        Driver driver;
+        driver.run(quickDemo().model, fastRecipe());
+        pressNext("Cancel");
+        driver.window().close();
+        letEventsRun();
+        QVERIFY(driver.window().isVisible());
+
+        onNextDialog([&](QDialog& question) {
+            chooseFileNext(driver.file("kept.equant"));
+            for (QPushButton* answer : question.findChildren<QPushButton*>()) {
+                if (answer->text() == "Save") answer->click();
+            }
+        });
+        driver.window().close();
+        QTRY_VERIFY(!driver.window().isVisible());
+        QVERIFY(loadProject(driver.file("kept.equant")).plan);
+    }
+
+    void unsavedWorkSurvivesACrash() {
+        const Path root = ui::toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recovery";
+        {
+            Driver driver;
+            driver.run(quickDemo().model, fastRecipe());
+            Path copy;
+            waitUntil([&] {
+                for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
+                    if (entry.path().filename() == "fashion-mobile.equant") copy = entry.path();
+                }
+                return !copy.empty();
+            });
+            QVERIFY(ui::Recovery::orphans().empty());  // its owner is alive
+            // A crash leaves the copy with nobody holding its lock.
+            create_directory(root / "crashed");
+            copy_file(copy, root / "crashed" / copy.filename());
+        }
+        QCOMPARE(ui::Recovery::orphans().size(), 1);
+        Driver driver;
+        driver.click("recover");
+        driver.settle();
+        QVERIFY(driver.workspace().hasPlan());
+        QVERIFY(driver.window().isWindowModified());
+        QVERIFY(ui::Recovery::orphans().empty());
+    }
+
+    void aDroppedProjectOpensAndItsMovedModelIsNoticed() {
+        Driver driver;
+        copy_file(quickDemo().model, driver.file("model.onnx"));
+        saveProject(openModel(driver.file("model.onnx")), driver.file("work.equant"));
+        remove(driver.file("model.onnx"));
+        QMimeData content;
+        content.setUrls({QUrl::fromLocalFile(ui::fromPath(driver.file("work.equant")))});
+        QDragEnterEvent enter({9, 9}, Qt::CopyAction, &content, Qt::LeftButton, {});
+        QDropEvent drop({9, 9}, Qt::CopyAction, &content, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&driver.window(), &enter);
+        QCoreApplication::sendEvent(&driver.window(), &drop);
+        QTRY_VERIFY(driver.document());
+        QVERIFY(driver.find<ui::Banner>("problem").text().contains("model.onnx"));
+    }
+
+    void theLayoutPersistsAndCanBeRestored() {
+        {
+            Driver driver;
+            driver.open(quickDemo().model);
+            driver.find<QDockWidget>("pipeline").close();
+            driver.window().close();
+        }
+        Driver driver;
+        driver.open(quickDemo().model);
+        QVERIFY(!driver.find<QDockWidget>("pipeline").isVisible());
+        driver.trigger("resetLayout");
+        QVERIFY(driver.find<QDockWidget>("pipeline").isVisible());
+    }
+
+    void anotherLanguageOrThemeKeepsTheWork() {
+        Driver driver;
+        driver.open(quickDemo().model);
+        driver.find<QMenu>("languages").actions().back()->trigger();
+        QTRY_COMPARE(driver.find<QAction>("save").text(), "保存");
+        QCOMPARE(ui::translated(describe(Step::Calibrate).problem), "校准");
+        QTRY_VERIFY(!driver.find<ui::GraphView>().picture().diagram->boxes.empty());
+        ui::applyTheme(ui::Theme::Dark);
+        QTRY_VERIFY(driver.find<ui::GraphView>().grab().toImage().pixelColor(2, 2).lightness() < 60);
+    }
+};
+
+EQUANT_SUITE(TestWindow)
+
+}  // namespace equant::test
+
+#include "window_test.moc"

@@ -1,0 +1,131 @@
+// studio_screenshots FOLDER                                            the manual's pictures, of the demo
+// studio_screenshots FOLDER MODEL DATA [PREPROCESSING [LABELS]]        every view in both sizes, themes and languages
+
+#include "tests/ui/tools/arguments.h"
+#include "ui/base/preferences.h"
+#include "ui/window/workbench.h"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QDir>
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace equant::test {
+namespace {
+
+void shoot(QWidget& widget, const QString& file) {
+    letEventsRun(350);
+    if (!widget.grab().save(file + ".png")) throw std::runtime_error("cannot write " + file.toStdString());
+}
+
+void setLook(Driver& driver, QSize size, ui::Theme theme, const QString& language) {
+    ui::applyTheme(theme);
+    ui::saveLanguage(language);
+    Q_EMIT driver.window().languageChanged();
+    letEventsRun();
+    driver.window().resize(size);
+    letEventsRun();
+    if (driver.document()) driver.trigger("resetLayout");
+}
+
+/// The layer whose pair was scaled furthest, since it has the most to show.
+void selectTellingLayer(Driver& driver) {
+    const ui::Snapshot document = driver.document();
+    const auto pair = std::ranges::max_element(document->pairs, {}, [](const PairInfo& each) {
+        return each.scales.empty() ? 0 : std::ranges::max(each.scales) / std::ranges::min(each.scales);
+    });
+    driver.workspace().select({.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->layerErrors.at(0).node}});
+}
+
+void showView(Driver& driver, const QString& bottom, const QString& side, int overlay) {
+    driver.window().workbench()->reveal(bottom);
+    driver.window().workbench()->reveal(side);
+    driver.find<QComboBox>("overlay").setCurrentIndex(overlay);
+}
+
+void walkWizard(Driver& driver, const std::function<void(ui::Wizard&)>& atEachPage) {
+    ui::Wizard& wizard = driver.startWizard();
+    while (true) {
+        if (wizard.page() == ui::Wizard::Export) {
+            driver.type("output", ui::fromPath(driver.file(ui::savedLanguage() + ".onnx")));
+            driver.next();
+        }
+        waitUntil([&] { return driver.find<QPushButton>("next").isEnabled(); });
+        driver.settle();
+        atEachPage(wizard);
+        if (wizard.page() == ui::Wizard::Export) break;
+        driver.next();
+    }
+    driver.next();
+    letEventsRun();
+}
+
+void shootManual(Driver& driver, const QDir& folder) {
+    // Relative paths keep this machine's folders out of the pictures.
+    std::filesystem::current_path(driver.file({}));
+    Demo demo = unpackDemo("demo");
+    demo.recipe.granularity = Granularity::Tensor;
+    driver.open(absolute(demo.model));
+    driver.workspace().setDraft(demo.recipe);
+    setLook(driver, {1440, 900}, ui::Theme::Light, "en");
+    walkWizard(driver, [&](ui::Wizard& wizard) {
+        if (wizard.page() == ui::Wizard::Data) shoot(wizard, folder.filePath("wizard-data"));
+        if (wizard.page() == ui::Wizard::Review) shoot(wizard, folder.filePath("wizard-review"));
+    });
+    selectTellingLayer(driver);
+    showView(driver, "ranges", "inspector", 0);
+    shoot(driver.window(), folder.filePath("studio"));
+    showView(driver, "pairs", "inspector", 0);
+    shoot(driver.find<QDockWidget>("pairs"), folder.filePath("pair-losses"));
+    setLook(driver, {1440, 900}, ui::Theme::Dark, "zh_CN");
+    showView(driver, "layers", "findings", 2);
+    shoot(driver.window(), folder.filePath("studio-dark-zh"));
+}
+
+void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
+    shoot(driver.window(), folder.filePath("start"));
+    driver.open(subject.model);
+    shoot(driver.window(), folder.filePath("opened"));
+    driver.workspace().setDraft(subject.recipe);
+    for (const QString language : {"en", "zh_CN"}) {
+        setLook(driver, {1280, 720}, language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
+        walkWizard(driver, [&](ui::Wizard& wizard) {
+            shoot(wizard, folder.filePath(QString("wizard-%1-%2").arg(language).arg(wizard.page() + 1)));
+        });
+    }
+    for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
+        for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
+            for (const QString language : {"en", "zh_CN"}) {
+                setLook(driver, size, theme, language);
+                selectTellingLayer(driver);
+                const QString look = QString("%1-%2-%3-").arg(size.height()).arg(ui::isDark() ? "dark" : "light", language);
+                int overlay = 0;
+                for (const QString view : {"ranges", "pairs", "layers", "runs"}) {
+                    showView(driver, view, overlay < 2 ? "inspector" : "findings", overlay);
+                    shoot(driver.window(), folder.filePath(look + view));
+                    ++overlay;
+                }
+            }
+        }
+    }
+}
+
+}  // namespace
+}  // namespace equant::test
+
+int main(int argc, char** argv) {
+    using namespace equant::test;
+    const PrivateHome home;
+    const QApplication application(argc, argv);
+    const QStringList words = QApplication::arguments().mid(1);
+    const QDir folder(QDir(words.value(0, "docs/images")).absolutePath());
+    folder.mkpath(".");
+    Driver driver;
+    if (words.size() > 1) {
+        shootEverything(driver, folder, subjectOf(words.mid(1)));
+    } else {
+        shootManual(driver, folder);
+    }
+}

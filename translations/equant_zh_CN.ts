@@ -1,0 +1,3206 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN" sourcelanguage="en">
+  <context>
+    <name>Core</name>
+    <message>
+      <source>%1 Mul operators were added beside activations that no scale passes through.</source>
+      <translation>在缩放无法穿过的激活函数旁添加了 %1 个 Mul 算子。</translation>
+    </message>
+    <message>
+      <source>%1 cannot be %2.</source>
+      <translation>%1 不能为 %2。</translation>
+    </message>
+    <message>
+      <source>%1 evaluation samples, which nothing was fitted to</source>
+      <translation>%1 个未参与任何拟合的评估样本</translation>
+    </message>
+    <message>
+      <source>%1 of %2 weighted layers do not run as integer kernels: %3.</source>
+      <translation>%2 个带权重层中有 %1 个未以整数内核运行：%3。</translation>
+    </message>
+    <message>
+      <source>%1 of its output channels were duplicated, which narrows a weight range by a factor of %2.</source>
+      <translation>复制了它的 %1 个输出通道，使权重范围缩小为原来的 1/%2。</translation>
+    </message>
+    <message>
+      <source>%1 pairs were left alone, because a ReLU6 lies between their layers.</source>
+      <translation>有 %1 个层对未作处理，因为两层之间有 ReLU6。</translation>
+    </message>
+    <message>
+      <source>%1 samples that calibration left unused</source>
+      <translation>%1 个未用于校准的样本</translation>
+    </message>
+    <message>
+      <source>'%1' cannot be %2.</source>
+      <translation>“%1”不能为 %2。</translation>
+    </message>
+    <message>
+      <source>'%1' is %2, but a value like %3 belongs there.</source>
+      <translation>“%1”的值是 %2，但此处应为形如 %3 的值。</translation>
+    </message>
+    <message>
+      <source>'%1' must not be empty.</source>
+      <translation>“%1”不能为空。</translation>
+    </message>
+    <message>
+      <source>'winogradBits' must be between 2 and 8.</source>
+      <translation>“winogradBits”必须在 2 到 8 之间。</translation>
+    </message>
+    <message>
+      <source>A %1 cannot be split.</source>
+      <translation>%1 无法拆分。</translation>
+    </message>
+    <message>
+      <source>A %1 tensor of shape %2 needs %3 bytes, but has %4.</source>
+      <translation>形状为 %2 的 %1 张量需要 %3 字节，实际为 %4 字节。</translation>
+    </message>
+    <message>
+      <source>A calibration cache describes only 8-bit integers, but '%1' is %2.</source>
+      <translation>校准缓存只能描述 8 位整数，但“%1”是 %2。</translation>
+    </message>
+    <message>
+      <source>A float model and a table of scales for ncnn2int8. Plain 3×3 convolutions get 6-bit weights, for ncnn's Winograd kernels.</source>
+      <translation>一个浮点模型和一张供 ncnn2int8 使用的缩放表。普通 3×3 卷积使用 6 位权重，以配合 ncnn 的 Winograd 内核。</translation>
+    </message>
+    <message>
+      <source>A float model and an encodings file, with 8- or 16-bit activations on every operator that the NPU runs.</source>
+      <translation>一个浮点模型和一个 encodings 文件，NPU 运行的每个算子都使用 8 位或 16 位激活。</translation>
+    </message>
+    <message>
+      <source>A hundred or more varied samples are better.</source>
+      <translation>最好提供一百个以上各不相同的样本。</translation>
+    </message>
+    <message>
+      <source>A nearly dead filter would have overflowed its 32-bit bias, so that filter's weight scale was widened.</source>
+      <translation>一个几乎失效的卷积核会使其 32 位偏置溢出，因此放宽了该卷积核的权重缩放系数。</translation>
+    </message>
+    <message>
+      <source>A sample has the shape %1, but the input '%2' takes %3.</source>
+      <translation>样本的形状为 %1，但输入“%2”需要 %3。</translation>
+    </message>
+    <message>
+      <source>Absorb bias</source>
+      <translation>吸收偏置</translation>
+    </message>
+    <message>
+      <source>Add it to each sample.</source>
+      <translation>请将它加入每个样本。</translation>
+    </message>
+    <message>
+      <source>Applying the edit</source>
+      <translation>正在应用编辑</translation>
+    </message>
+    <message>
+      <source>Asymmetric int8 activations on every operator that the NPU runs, and weights for each channel.</source>
+      <translation>NPU 运行的每个算子都使用非对称 int8 激活，权重逐通道量化。</translation>
+    </message>
+    <message>
+      <source>Both weights and activations are to stay in float.</source>
+      <translation>权重和激活都被设为保持浮点。</translation>
+    </message>
+    <message>
+      <source>Calibrate</source>
+      <translation>校准</translation>
+    </message>
+    <message>
+      <source>Calibrate on %1 samples and measure on the rest</source>
+      <translation>用 %1 个样本校准，在其余样本上测量</translation>
+    </message>
+    <message>
+      <source>Calibrate the model first, or choose the moving average for it.</source>
+      <translation>请先校准模型，或为它选择滑动平均。</translation>
+    </message>
+    <message>
+      <source>Check that it is the right file.</source>
+      <translation>请确认文件是否正确。</translation>
+    </message>
+    <message>
+      <source>Check that the folder exists, is writable and has room.</source>
+      <translation>请确认文件夹存在、可写且空间充足。</translation>
+    </message>
+    <message>
+      <source>Check that the samples have the shapes and values that the model expects.</source>
+      <translation>请确认样本的形状和数值符合模型的要求。</translation>
+    </message>
+    <message>
+      <source>Check the path and its permissions.</source>
+      <translation>请检查路径及其权限。</translation>
+    </message>
+    <message>
+      <source>Check the path.</source>
+      <translation>请检查路径。</translation>
+    </message>
+    <message>
+      <source>Check the preprocessing (range, mean, channel order) and that the labels number the classes as the model does.</source>
+      <translation>请检查预处理（范围、均值、通道顺序），并确认标签的类别编号与模型一致。</translation>
+    </message>
+    <message>
+      <source>Checking kernels and latency</source>
+      <translation>正在检查内核与延迟</translation>
+    </message>
+    <message>
+      <source>Choose a folder of images or of arrays.</source>
+      <translation>请选择一个包含图像或数组的文件夹。</translation>
+    </message>
+    <message>
+      <source>Choose a learning rate below %4.</source>
+      <translation>请选择低于 %4 的学习率。</translation>
+    </message>
+    <message>
+      <source>Choose a value in %3.</source>
+      <translation>请选择 %3 内的值。</translation>
+    </message>
+    <message>
+      <source>Choose a width for one of them, or use 'equant transform'.</source>
+      <translation>请为其中之一选择位宽，或使用“equant transform”。</translation>
+    </message>
+    <message>
+      <source>Choose another name for the output.</source>
+      <translation>请为输出另选一个名称。</translation>
+    </message>
+    <message>
+      <source>Choose another width for this node.</source>
+      <translation>请为此节点另选一种位宽。</translation>
+    </message>
+    <message>
+      <source>Choose calibrator</source>
+      <translation>选择校准器</translation>
+    </message>
+    <message>
+      <source>Choose one of %2, or give a .json rule file.</source>
+      <translation>请从 %2 中选择，或提供一个 .json 规则文件。</translation>
+    </message>
+    <message>
+      <source>Choose one of: %2.</source>
+      <translation>请从以下各项中选择：%2。</translation>
+    </message>
+    <message>
+      <source>Choose one of: %3.</source>
+      <translation>请从以下各项中选择：%3。</translation>
+    </message>
+    <message>
+      <source>Choose preprocessing for an image with %1 channels.</source>
+      <translation>请选择适用于 %1 通道图像的预处理。</translation>
+    </message>
+    <message>
+      <source>Clean up channels</source>
+      <translation>清理通道</translation>
+    </message>
+    <message>
+      <source>Clip weights</source>
+      <translation>截断权重</translation>
+    </message>
+    <message>
+      <source>Close it, or remove the quotation mark.</source>
+      <translation>请补全引号，或将其删除。</translation>
+    </message>
+    <message>
+      <source>Compare two models with the same inputs and outputs.</source>
+      <translation>请比较输入和输出都相同的两个模型。</translation>
+    </message>
+    <message>
+      <source>Copy or download it again.</source>
+      <translation>请重新复制或下载。</translation>
+    </message>
+    <message>
+      <source>Copy or download that file again.</source>
+      <translation>请重新复制或下载该文件。</translation>
+    </message>
+    <message>
+      <source>Copy that file beside the model.</source>
+      <translation>请将该文件复制到模型旁边。</translation>
+    </message>
+    <message>
+      <source>Correct bias</source>
+      <translation>校正偏置</translation>
+    </message>
+    <message>
+      <source>Correct it there. In a path, write / or \\.</source>
+      <translation>请在该处更正。路径中请写 / 或 \\。</translation>
+    </message>
+    <message>
+      <source>Delete it, or choose another path for the checkpoint.</source>
+      <translation>请删除它，或为检查点另选路径。</translation>
+    </message>
+    <message>
+      <source>Deploy it only on CPUs with VNNI or on ARM, or choose the target 'ort'.</source>
+      <translation>请仅部署到支持 VNNI 的 CPU 或 ARM 上，或选择目标“ort”。</translation>
+    </message>
+    <message>
+      <source>Did you mean %2?</source>
+      <translation>是否想输入 %2？</translation>
+    </message>
+    <message>
+      <source>Did you mean '%2'?</source>
+      <translation>是否想输入“%2”？</translation>
+    </message>
+    <message>
+      <source>Duplicates outlier channels at half the weight.</source>
+      <translation>复制离群通道，并将其权重减半。</translation>
+    </message>
+    <message>
+      <source>Equalize</source>
+      <translation>均衡</translation>
+    </message>
+    <message>
+      <source>Equant needs a model that runs on ONNX Runtime's CPU provider.</source>
+      <translation>Equant 需要能在 ONNX Runtime 的 CPU 执行提供程序上运行的模型。</translation>
+    </message>
+    <message>
+      <source>Every figure comes from running the exported file in ONNX Runtime.</source>
+      <translation>所有数值都来自在 ONNX Runtime 中运行导出的文件。</translation>
+    </message>
+    <message>
+      <source>Export in the qdq format.</source>
+      <translation>请以 qdq 格式导出。</translation>
+    </message>
+    <message>
+      <source>Export it in float32.</source>
+      <translation>请以 float32 导出。</translation>
+    </message>
+    <message>
+      <source>Export it with its scores as an output, or use learned rounding.</source>
+      <translation>请在导出时将分数作为输出，或改用学习舍入。</translation>
+    </message>
+    <message>
+      <source>Export it with opset 13 or later, and please report this as a fault in Equant.</source>
+      <translation>请使用 opset 13 或更高版本导出，并将此问题作为 Equant 的缺陷报告。</translation>
+    </message>
+    <message>
+      <source>Export or download it again.</source>
+      <translation>请重新导出或下载。</translation>
+    </message>
+    <message>
+      <source>Export the model again with opset %2.</source>
+      <translation>请使用 opset %2 重新导出模型。</translation>
+    </message>
+    <message>
+      <source>Export the model again.</source>
+      <translation>请重新导出模型。</translation>
+    </message>
+    <message>
+      <source>Export the model to ONNX first.</source>
+      <translation>请先将模型导出为 ONNX。</translation>
+    </message>
+    <message>
+      <source>Export the model with an older opset, or choose another target.</source>
+      <translation>请使用较旧的 opset 导出模型，或另选目标。</translation>
+    </message>
+    <message>
+      <source>Export the model with constant folding.</source>
+      <translation>请在导出模型时启用常量折叠。</translation>
+    </message>
+    <message>
+      <source>Export the model with the branch fixed or the loop unrolled, or choose another target.</source>
+      <translation>请在固定分支或展开循环后导出模型，或另选目标。</translation>
+    </message>
+    <message>
+      <source>Export the model without functions.</source>
+      <translation>请导出不含函数的模型。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated, with ties rounded to even. Exports were checked against the rules, and not run on a device.</source>
+      <translation>数值为模拟结果，中间值向偶数舍入。导出文件只按规则检查过，未在设备上运行。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Exports for this target were converted and run with the real MNN.</source>
+      <translation>数值为模拟结果。此目标的导出文件已用真实的 MNN 转换并运行过。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Exports for this target were run on the real OpenVINO runtime.</source>
+      <translation>数值为模拟结果。此目标的导出文件已在真实的 OpenVINO 运行时上运行过。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Exports were checked against RKNN's rules, and not run on RKNN.</source>
+      <translation>数值为模拟结果。导出文件只按 RKNN 的规则检查过，未在 RKNN 上运行。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Exports were checked against TensorRT's rules, and not run on TensorRT.</source>
+      <translation>数值为模拟结果。导出文件只按 TensorRT 的规则检查过，未在 TensorRT 上运行。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Tables for this target were run through ncnn's real int8 kernels.</source>
+      <translation>数值为模拟结果。此目标的缩放表已在 ncnn 真实的 int8 内核上运行过。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. The quantized model was rebuilt from the encodings file, and not run on QNN.</source>
+      <translation>数值为模拟结果。量化模型已根据 encodings 文件重建，但未在 QNN 上运行。</translation>
+    </message>
+    <message>
+      <source>Fitting the final scales to all samples</source>
+      <translation>正在用全部样本拟合最终缩放系数</translation>
+    </message>
+    <message>
+      <source>Give .npz files with one array for each input, or data for each input.</source>
+      <translation>请提供每个输入各含一个数组的 .npz 文件，或分别为每个输入提供数据。</translation>
+    </message>
+    <message>
+      <source>Give a folder of images, .npz or .npy files or test_data_set folders, or one .npy or .npz file.</source>
+      <translation>请提供包含图像、.npz、.npy 文件或 test_data_set 子文件夹的文件夹，或单个 .npy 或 .npz 文件。</translation>
+    </message>
+    <message>
+      <source>Give a row of file name and label for each sample.</source>
+      <translation>请为每个样本提供一行文件名和标签。</translation>
+    </message>
+    <message>
+      <source>Give at least 32 samples.</source>
+      <translation>请至少提供 32 个样本。</translation>
+    </message>
+    <message>
+      <source>Give data for each of these inputs, and for no other: %2.</source>
+      <translation>请为以下每个输入提供数据，且仅限这些输入：%2。</translation>
+    </message>
+    <message>
+      <source>Give evaluation data, or calibrate on fewer samples than there are.</source>
+      <translation>请提供评估数据，或只用部分样本校准。</translation>
+    </message>
+    <message>
+      <source>Give every input the same number of samples.</source>
+      <translation>请为每个输入提供相同数量的样本。</translation>
+    </message>
+    <message>
+      <source>Give more samples, or choose a learning rate below %2.</source>
+      <translation>请提供更多样本，或选择低于 %2 的学习率。</translation>
+    </message>
+    <message>
+      <source>Give more samples.</source>
+      <translation>请提供更多样本。</translation>
+    </message>
+    <message>
+      <source>Give one label for each sample.</source>
+      <translation>请为每个样本提供一个标签。</translation>
+    </message>
+    <message>
+      <source>Give that column the heading 'label'.</source>
+      <translation>请将该列的标题设为“label”。</translation>
+    </message>
+    <message>
+      <source>Give the samples as .npy or .npz arrays.</source>
+      <translation>请以 .npy 或 .npz 数组提供样本。</translation>
+    </message>
+    <message>
+      <source>Gradient descent improved on error-compensated rounding in %1 of %2 blocks, with %3 iterations for each.</source>
+      <translation>在 %2 个块中，梯度下降在 %1 个块上优于误差补偿舍入，每块迭代 %3 次。</translation>
+    </message>
+    <message>
+      <source>If the source model passes the checker, please report this as a fault in Equant.</source>
+      <translation>如果源模型能通过检查器，请将此问题作为 Equant 的缺陷报告。</translation>
+    </message>
+    <message>
+      <source>If you deploy only on CPUs with VNNI, or on ARM, choose the target 'ort-vnni'.</source>
+      <translation>如果只部署到支持 VNNI 的 CPU 或 ARM 上，请选择目标“ort-vnni”。</translation>
+    </message>
+    <message>
+      <source>Importing the model changed its float output (%1 dB), before any quantization.</source>
+      <translation>尚未量化，导入过程就改变了模型的浮点输出（%1 dB）。</translation>
+    </message>
+    <message>
+      <source>It cannot be converted from opset %1 to %2: %3</source>
+      <translation>无法从 opset %1 转换到 %2：%3</translation>
+    </message>
+    <message>
+      <source>It cannot be read: %1.</source>
+      <translation>无法读取：%1。</translation>
+    </message>
+    <message>
+      <source>It cannot be written: %1.</source>
+      <translation>无法写入：%1。</translation>
+    </message>
+    <message>
+      <source>It changed the float model's output (%1 dB), so it was rolled back.</source>
+      <translation>它改变了浮点模型的输出（%1 dB），因此已回滚。</translation>
+    </message>
+    <message>
+      <source>It depends on its own output, so the graph cannot run.</source>
+      <translation>它依赖自身的输出，因此计算图无法运行。</translation>
+    </message>
+    <message>
+      <source>It has format version %1, but this Equant reads up to version %2.</source>
+      <translation>其格式版本为 %1，但此 Equant 最高只能读取版本 %2。</translation>
+    </message>
+    <message>
+      <source>It has no array named '%1', only: %2.</source>
+      <translation>其中没有名为“%1”的数组，只有：%2。</translation>
+    </message>
+    <message>
+      <source>It has no label for the sample '%1'.</source>
+      <translation>其中没有样本“%1”的标签。</translation>
+    </message>
+    <message>
+      <source>It has no output.</source>
+      <translation>它没有输出。</translation>
+    </message>
+    <message>
+      <source>It holds %1 labels, but there are %2 samples.</source>
+      <translation>其中有 %1 个标签，但样本有 %2 个。</translation>
+    </message>
+    <message>
+      <source>It holds no samples.</source>
+      <translation>其中没有样本。</translation>
+    </message>
+    <message>
+      <source>It holds pickled Python objects, which are never loaded.</source>
+      <translation>其中含有 pickle 序列化的 Python 对象，这类对象一律不予加载。</translation>
+    </message>
+    <message>
+      <source>It is already quantized, so it cannot be split.</source>
+      <translation>它已被量化，因此无法拆分。</translation>
+    </message>
+    <message>
+      <source>It is nested more than %1 levels deep.</source>
+      <translation>其嵌套深度超过 %1 层。</translation>
+    </message>
+    <message>
+      <source>It is not clear which column holds the labels.</source>
+      <translation>无法确定哪一列是标签。</translation>
+    </message>
+    <message>
+      <source>It is not valid JSON: %1</source>
+      <translation>这不是有效的 JSON：%1</translation>
+    </message>
+    <message>
+      <source>It joins values up to %1 with values up to %2. One scale would erase the small ones, so it stays in float.</source>
+      <translation>它将最大为 %1 的值与最大为 %2 的值合并。共用一个缩放系数会抹去较小的值，因此保持浮点。</translation>
+    </message>
+    <message>
+      <source>It must be %2.</source>
+      <translation>它必须是 %2。</translation>
+    </message>
+    <message>
+      <source>It stays in float, because one scale cannot serve the tensor '%1'.</source>
+      <translation>它保持浮点，因为单个缩放系数无法适用于张量“%1”。</translation>
+    </message>
+    <message>
+      <source>It stays in float: its weight or bias is not a float32 constant.</source>
+      <translation>它保持浮点：其权重或偏置不是 float32 常量。</translation>
+    </message>
+    <message>
+      <source>It stays in float: the target '%1' has no integer %2.</source>
+      <translation>它保持浮点：目标“%1”没有整数版本的 %2。</translation>
+    </message>
+    <message>
+      <source>It was not split: its largest weight, %1, is not above the threshold of %2.</source>
+      <translation>未拆分：其最大权重 %1 未超过阈值 %2。</translation>
+    </message>
+    <message>
+      <source>Its ReLU6 now has a bound for each channel, which costs a Min operator.</source>
+      <translation>其 ReLU6 现在每个通道各有一个上界，需要多用一个 Min 算子。</translation>
+    </message>
+    <message>
+      <source>Its element type '%1' is not supported.</source>
+      <translation>不支持其元素类型“%1”。</translation>
+    </message>
+    <message>
+      <source>Its local functions cannot be expanded: %1</source>
+      <translation>无法展开其局部函数：%1</translation>
+    </message>
+    <message>
+      <source>Its recurrent layers (%1 of them) stay in float, since QDQ models have no integer form for them.</source>
+      <translation>其循环层（共 %1 个）保持浮点，因为 QDQ 模型没有它们的整数形式。</translation>
+    </message>
+    <message>
+      <source>Its rounding errors were not compensated: it is a ConvTranspose, its inputs are not finite, or they are too wide for the memory budget.</source>
+      <translation>未补偿其舍入误差：它是 ConvTranspose，或其输入不是有限值，或输入过宽而超出内存预算。</translation>
+    </message>
+    <message>
+      <source>Its weight is not a float32 constant, so it cannot be split.</source>
+      <translation>其权重不是 float32 常量，因此无法拆分。</translation>
+    </message>
+    <message>
+      <source>Keep '%1' in float</source>
+      <translation>让“%1”保持浮点</translation>
+    </message>
+    <message>
+      <source>Labels need one row of class scores for each sample, but the output %1 is %2.</source>
+      <translation>使用标签时，每个样本需要一行类别分数，但输出 %1 是 %2。</translation>
+    </message>
+    <message>
+      <source>Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)</source>
+      <translation>层|算子|精度|单独 (dB)|累积 (dB)|层（按图中顺序）|信噪比 (dB)</translation>
+    </message>
+    <message>
+      <source>Learn rounding</source>
+      <translation>学习舍入</translation>
+    </message>
+    <message>
+      <source>Learns whether to round each weight up or down.</source>
+      <translation>学习每个权重应向上还是向下舍入。</translation>
+    </message>
+    <message>
+      <source>Leave out --per-channel.</source>
+      <translation>请去掉 --per-channel。</translation>
+    </message>
+    <message>
+      <source>Line %1 gives '%2' another label than an earlier line.</source>
+      <translation>第 %1 行给“%2”的标签与前面某行不同。</translation>
+    </message>
+    <message>
+      <source>Line %1 has the label '%2', which is no class number.</source>
+      <translation>第 %1 行的标签“%2”不是类别编号。</translation>
+    </message>
+    <message>
+      <source>MNN, phones</source>
+      <translation>MNN，手机</translation>
+    </message>
+    <message>
+      <source>Measures each tensor's range on the samples and chooses its scale.</source>
+      <translation>在样本上测量每个张量的范围，并选定其缩放系数。</translation>
+    </message>
+    <message>
+      <source>Measure|Float|Quantized|Top-1|Agreement with the float model|Size|Latency on one core|Quantized layers</source>
+      <translation>指标|浮点|量化|Top-1|与浮点模型的一致率|大小|单核延迟|已量化的层</translation>
+    </message>
+    <message>
+      <source>Measuring each layer's error</source>
+      <translation>正在测量各层误差</translation>
+    </message>
+    <message>
+      <source>Measuring the quantized model</source>
+      <translation>正在测量量化模型</translation>
+    </message>
+    <message>
+      <source>Move the data file beside the model and save the model again.</source>
+      <translation>请将数据文件移到模型旁边，然后重新保存模型。</translation>
+    </message>
+    <message>
+      <source>Moves a channel's offset into the next layer, which narrows the tensor between them.</source>
+      <translation>将通道的偏移量移入下一层，从而收窄两层之间的张量。</translation>
+    </message>
+    <message>
+      <source>Moves each layer's bias so that its mean output is that of the float model.</source>
+      <translation>调整每层的偏置，使其平均输出与浮点模型一致。</translation>
+    </message>
+    <message>
+      <source>Name a Conv, ConvTranspose, Gemm or MatMul.</source>
+      <translation>请指定 Conv、ConvTranspose、Gemm 或 MatMul。</translation>
+    </message>
+    <message>
+      <source>Name at least one.</source>
+      <translation>请至少指定一个。</translation>
+    </message>
+    <message>
+      <source>Narrows each weight scale to the one with the least error.</source>
+      <translation>将每个权重缩放系数收窄到误差最小的值。</translation>
+    </message>
+    <message>
+      <source>No layer was named for the split.</source>
+      <translation>未指定要拆分的层。</translation>
+    </message>
+    <message>
+      <source>No quantized layer leads to a float output, so there is nothing to train.</source>
+      <translation>没有任何量化层通向浮点输出，因此没有可训练的内容。</translation>
+    </message>
+    <message>
+      <source>No samples were given.</source>
+      <translation>未提供样本。</translation>
+    </message>
+    <message>
+      <source>No state in %1 steps did better on the held-out samples than the one before training.</source>
+      <translation>在 %1 步中，没有任何状态在留出样本上优于训练之前。</translation>
+    </message>
+    <message>
+      <source>No two layers here are joined only by operators that a scale passes through.</source>
+      <translation>此处没有哪两层仅由缩放可穿过的算子相连。</translation>
+    </message>
+    <message>
+      <source>Normalizing the graph</source>
+      <translation>正在规范化计算图</translation>
+    </message>
+    <message>
+      <source>Number the classes from 0, in the model's order.</source>
+      <translation>请按模型的顺序从 0 开始为类别编号。</translation>
+    </message>
+    <message>
+      <source>Number the classes from 0, in the order of the model's scores.</source>
+      <translation>请按模型分数的顺序从 0 开始为类别编号。</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime cannot load the model: %1</source>
+      <translation>ONNX Runtime 无法加载模型：%1</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime cannot run the model: %1</source>
+      <translation>ONNX Runtime 无法运行模型：%1</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime's fused kernels and a literal run of the model disagree, first here (%1 dB).</source>
+      <translation>ONNX Runtime 的融合内核与模型的逐算子运行结果不一致，最先出现在此处（%1 dB）。</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime, CPUs with VNNI, and ARM</source>
+      <translation>ONNX Runtime，支持 VNNI 的 CPU 及 ARM</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime, any CPU</source>
+      <translation>ONNX Runtime，任意 CPU</translation>
+    </message>
+    <message>
+      <source>ONNX's checker refuses the model: %1</source>
+      <translation>ONNX 检查器拒绝了该模型：%1</translation>
+    </message>
+    <message>
+      <source>Of %1 steps, the state after step %2 was kept. The held-out loss went from %3 to %4.</source>
+      <translation>共 %1 步，保留了第 %2 步之后的状态。留出样本上的损失从 %3 变为 %4。</translation>
+    </message>
+    <message>
+      <source>On a CPU with VNNI or on ARM, every figure comes from running the exported file in ONNX Runtime.</source>
+      <translation>在支持 VNNI 的 CPU 或 ARM 上，所有数值都来自在 ONNX Runtime 中运行导出的文件。</translation>
+    </message>
+    <message>
+      <source>On the held-out samples, it changes the float model's output slightly (%1 dB).</source>
+      <translation>在留出样本上，它使浮点模型的输出略有变化（%1 dB）。</translation>
+    </message>
+    <message>
+      <source>On this computer the quantized model takes %1 times as long as the float one. Converting between float and integer costs more here than the integer kernels save.</source>
+      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。浮点与整数之间的转换开销超过了整数内核节省的时间。</translation>
+    </message>
+    <message>
+      <source>On this computer the quantized model takes %1 times as long as the float one. Its CPU has no integer dot-product instructions (VNNI), and without them small int8 models are often slower.</source>
+      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。其 CPU 没有整数点积指令（VNNI），缺少这些指令时，小型 int8 模型往往更慢。</translation>
+    </message>
+    <message>
+      <source>On this computer the quantized model takes %1 times as long as the float one. Unsigned weights are right on every CPU, but cannot use this one's dot-product instructions.</source>
+      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。无符号权重在任何 CPU 上都正确，但无法利用此 CPU 的点积指令。</translation>
+    </message>
+    <message>
+      <source>Open the model again to work on the new one.</source>
+      <translation>如需处理新模型，请重新打开它。</translation>
+    </message>
+    <message>
+      <source>Open the model itself instead.</source>
+      <translation>请改为直接打开模型。</translation>
+    </message>
+    <message>
+      <source>OpenVINO, Intel CPUs and GPUs</source>
+      <translation>OpenVINO，Intel CPU 和 GPU</translation>
+    </message>
+    <message>
+      <source>Output|SNR (dB)|Cosine</source>
+      <translation>输出|信噪比 (dB)|余弦相似度</translation>
+    </message>
+    <message>
+      <source>Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search order|Share of the standing loss|Threshold</source>
+      <translation>层对|轮次|当前损失|最佳候选|其损失|已应用|层对与轮次（按搜索顺序）|相对于当前损失|阈值</translation>
+    </message>
+    <message>
+      <source>Power-of-two scales, microcontrollers and FPGAs</source>
+      <translation>2 的幂缩放，微控制器和 FPGA</translation>
+    </message>
+    <message>
+      <source>Qualcomm QNN and SNPE, Hexagon NPUs</source>
+      <translation>Qualcomm QNN 和 SNPE，Hexagon NPU</translation>
+    </message>
+    <message>
+      <source>Quantization report: %1</source>
+      <translation>量化报告：%1</translation>
+    </message>
+    <message>
+      <source>Quantize a node that reads or writes it.</source>
+      <translation>请量化一个读取或写入它的节点。</translation>
+    </message>
+    <message>
+      <source>Quantize at least one layer, or turn training off.</source>
+      <translation>请至少量化一层，或关闭训练。</translation>
+    </message>
+    <message>
+      <source>RKNN, Rockchip NPUs</source>
+      <translation>RKNN，瑞芯微 NPU</translation>
+    </message>
+    <message>
+      <source>Reading the model</source>
+      <translation>正在读取模型</translation>
+    </message>
+    <message>
+      <source>Remove it, or save it again as JPEG or PNG.</source>
+      <translation>请删除它，或重新保存为 JPEG 或 PNG。</translation>
+    </message>
+    <message>
+      <source>Remove one of them.</source>
+      <translation>请删除其中一个。</translation>
+    </message>
+    <message>
+      <source>Remove or repair that sample.</source>
+      <translation>请删除或修复该样本。</translation>
+    </message>
+    <message>
+      <source>Rescales the channels between two layers so that one scale suits them all.</source>
+      <translation>重新缩放两层之间的各通道，使一个缩放系数适合所有通道。</translation>
+    </message>
+    <message>
+      <source>Resize the samples, or check that they belong to this model.</source>
+      <translation>请调整样本尺寸，或确认它们属于此模型。</translation>
+    </message>
+    <message>
+      <source>Run 'git lfs pull' in its repository.</source>
+      <translation>请在其仓库中运行“git lfs pull”。</translation>
+    </message>
+    <message>
+      <source>Run again with the effort '%1'</source>
+      <translation>以力度“%1”重新运行</translation>
+    </message>
+    <message>
+      <source>Run the recipe first.</source>
+      <translation>请先运行配方。</translation>
+    </message>
+    <message>
+      <source>Running the float model</source>
+      <translation>正在运行浮点模型</translation>
+    </message>
+    <message>
+      <source>Runs the named layers as two halves, which halves their largest weights.</source>
+      <translation>将指定的层分成两半运行，使其最大权重减半。</translation>
+    </message>
+    <message>
+      <source>Save each array under the name of its input.</source>
+      <translation>请以对应输入的名称保存每个数组。</translation>
+    </message>
+    <message>
+      <source>Save it again as a TensorProto.</source>
+      <translation>请重新保存为 TensorProto。</translation>
+    </message>
+    <message>
+      <source>Save it again with numpy.save.</source>
+      <translation>请用 numpy.save 重新保存。</translation>
+    </message>
+    <message>
+      <source>Save it as numbers or as strings.</source>
+      <translation>请保存为数字或字符串。</translation>
+    </message>
+    <message>
+      <source>Save or copy it again.</source>
+      <translation>请重新保存或复制。</translation>
+    </message>
+    <message>
+      <source>Save plain numeric arrays, one file for each sample if their shapes differ.</source>
+      <translation>请保存纯数值数组；若形状不同，每个样本单独一个文件。</translation>
+    </message>
+    <message>
+      <source>Save the data in the type that the model takes.</source>
+      <translation>请以模型所需的类型保存数据。</translation>
+    </message>
+    <message>
+      <source>Save the samples as %2.</source>
+      <translation>请将样本保存为 %2。</translation>
+    </message>
+    <message>
+      <source>Scale it down.</source>
+      <translation>请将其缩小。</translation>
+    </message>
+    <message>
+      <source>Set XDG_CACHE_HOME to a writable folder.</source>
+      <translation>请将 XDG_CACHE_HOME 设为可写的文件夹。</translation>
+    </message>
+    <message>
+      <source>Shrinks the weights of dead and constant channels, which would otherwise set a layer's range.</source>
+      <translation>缩小失效通道和恒定通道的权重，否则它们会决定整层的范围。</translation>
+    </message>
+    <message>
+      <source>Signed 8-bit weights for each channel and signed activations, which MNNConvert reads from the model.</source>
+      <translation>逐通道的有符号 8 位权重和有符号激活，由 MNNConvert 从模型中读取。</translation>
+    </message>
+    <message>
+      <source>Signed 8-bit weights for each channel and unsigned activations. On an x86 CPU without VNNI, OpenVINO's kernels can overflow with such weights.</source>
+      <translation>逐通道的有符号 8 位权重和无符号激活。在不支持 VNNI 的 x86 CPU 上，OpenVINO 的内核使用这类权重可能溢出。</translation>
+    </message>
+    <message>
+      <source>Signed 8-bit weights, for the fastest kernels. On an x86 CPU without VNNI these kernels overflow and give wrong results.</source>
+      <translation>有符号 8 位权重，可使用最快的内核。在不支持 VNNI 的 x86 CPU 上，这些内核会溢出并给出错误结果。</translation>
+    </message>
+    <message>
+      <source>Split channels</source>
+      <translation>拆分通道</translation>
+    </message>
+    <message>
+      <source>Split layers</source>
+      <translation>拆分层</translation>
+    </message>
+    <message>
+      <source>Split the data into a folder of smaller files.</source>
+      <translation>请将数据拆成多个较小的文件，放入一个文件夹。</translation>
+    </message>
+    <message>
+      <source>Split the float model.</source>
+      <translation>请拆分浮点模型。</translation>
+    </message>
+    <message>
+      <source>Start from the float model, or measure this one with 'equant compare'.</source>
+      <translation>请从浮点模型开始，或用“equant compare”测量此模型。</translation>
+    </message>
+    <message>
+      <source>Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)</source>
+      <translation>步骤|结论|增益 (dB)|得分 (dB)|留出样本|耗时 (秒)</translation>
+    </message>
+    <message>
+      <source>Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions</source>
+      <translation>摘要|诊断|步骤|激活范围|层对损失|层|配方|版本</translation>
+    </message>
+    <message>
+      <source>Switch to the target '%1'</source>
+      <translation>切换到目标“%1”</translation>
+    </message>
+    <message>
+      <source>Symmetric int8 or fp8 on the inputs of weighted layers and on skip branches, with biases in float.</source>
+      <translation>带权重层的输入和跳连分支使用对称 int8 或 fp8，偏置保持浮点。</translation>
+    </message>
+    <message>
+      <source>Symmetric, one scale for each tensor, and every scale a power of two, so that rescaling is a shift. The coarsest of the targets.</source>
+      <translation>对称量化，每个张量一个缩放系数，且都是 2 的幂，因此重新缩放只需移位。这是各目标中最粗糙的一种。</translation>
+    </message>
+    <message>
+      <source>Target '%1'. Measured on %2.</source>
+      <translation>目标“%1”。测量基于 %2。</translation>
+    </message>
+    <message>
+      <source>Tensor, in graph order|Value|Upper end of the range|Lower end of the range</source>
+      <translation>张量（按图中顺序）|数值|范围上限|范围下限</translation>
+    </message>
+    <message>
+      <source>TensorRT, NVIDIA GPUs</source>
+      <translation>TensorRT，NVIDIA GPU</translation>
+    </message>
+    <message>
+      <source>The accuracy was measured on the calibration samples, so it is likely to flatter the model.</source>
+      <translation>准确率是在校准样本上测得的，因此很可能偏高。</translation>
+    </message>
+    <message>
+      <source>The archive is damaged: %1.</source>
+      <translation>压缩包已损坏：%1。</translation>
+    </message>
+    <message>
+      <source>The calibrator '%1' did best on the whole model.</source>
+      <translation>校准器“%1”在整个模型上表现最好。</translation>
+    </message>
+    <message>
+      <source>The checkpoint belonged to another model, data or settings, so training started anew.</source>
+      <translation>检查点属于其他模型、数据或设置，因此训练已重新开始。</translation>
+    </message>
+    <message>
+      <source>The computer ran out of memory.</source>
+      <translation>计算机内存不足。</translation>
+    </message>
+    <message>
+      <source>The demo cannot be unpacked here: %1.</source>
+      <translation>无法在此处解压演示：%1。</translation>
+    </message>
+    <message>
+      <source>The edit '%1' needs a valid '%2'.</source>
+      <translation>编辑“%1”需要有效的“%2”。</translation>
+    </message>
+    <message>
+      <source>The entry '%1' unpacks to %2, above the limit of %3.</source>
+      <translation>条目“%1”解压后为 %2，超过了 %3 的上限。</translation>
+    </message>
+    <message>
+      <source>The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that.</source>
+      <translation>这些数值来自融合内核。其他运行时可能不同；让此节点保持浮点即可避免。</translation>
+    </message>
+    <message>
+      <source>The file ends too early.</source>
+      <translation>文件提前结束。</translation>
+    </message>
+    <message>
+      <source>The file is empty.</source>
+      <translation>文件为空。</translation>
+    </message>
+    <message>
+      <source>The file is probably damaged; export it again.</source>
+      <translation>文件可能已损坏，请重新导出。</translation>
+    </message>
+    <message>
+      <source>The file is still smaller. Measure on the device that you deploy on.</source>
+      <translation>文件仍然更小。请在实际部署的设备上测量。</translation>
+    </message>
+    <message>
+      <source>The float model gets only %1% of these samples right, which is about what guessing gives.</source>
+      <translation>浮点模型在这些样本上的正确率只有 %1%，与随机猜测相当。</translation>
+    </message>
+    <message>
+      <source>The image cannot be decoded: %1.</source>
+      <translation>无法解码图像：%1。</translation>
+    </message>
+    <message>
+      <source>The image has %1 × %2 pixels, above the limit of %3 megapixels.</source>
+      <translation>图像有 %1 × %2 像素，超过了 %3 百万像素的上限。</translation>
+    </message>
+    <message>
+      <source>The input '%1' has %2 samples, but another has %3.</source>
+      <translation>输入“%1”有 %2 个样本，但另一个输入有 %3 个。</translation>
+    </message>
+    <message>
+      <source>The input '%1' has the shape %2, which is not that of an image.</source>
+      <translation>输入“%1”的形状为 %2，不是图像的形状。</translation>
+    </message>
+    <message>
+      <source>The input '%1' takes %2, which cannot hold these %3 values.</source>
+      <translation>输入“%1”的类型为 %2，无法容纳这些 %3 值。</translation>
+    </message>
+    <message>
+      <source>The key '%1' is not known.</source>
+      <translation>未知的键“%1”。</translation>
+    </message>
+    <message>
+      <source>The key '%1' stands twice in one object.</source>
+      <translation>键“%1”在同一对象中出现了两次。</translation>
+    </message>
+    <message>
+      <source>The label of %1 is %2, but the model has %3 classes.</source>
+      <translation>%1 的标签是 %2，但模型有 %3 个类别。</translation>
+    </message>
+    <message>
+      <source>The mean and the deviation need 1 or %1 values each.</source>
+      <translation>均值和标准差各需要 1 个或 %1 个值。</translation>
+    </message>
+    <message>
+      <source>The model computes in %1, but quantization starts from float32.</source>
+      <translation>模型以 %1 计算，但量化需要从 float32 开始。</translation>
+    </message>
+    <message>
+      <source>The model has no Conv, ConvTranspose, Gemm or MatMul, so there is nothing to quantize.</source>
+      <translation>模型中没有 Conv、ConvTranspose、Gemm 或 MatMul，因此没有可量化的内容。</translation>
+    </message>
+    <message>
+      <source>The model has no float output to train on.</source>
+      <translation>模型没有可用于训练的浮点输出。</translation>
+    </message>
+    <message>
+      <source>The model has no node named '%1'.</source>
+      <translation>模型中没有名为“%1”的节点。</translation>
+    </message>
+    <message>
+      <source>The model has not been quantized yet.</source>
+      <translation>模型尚未量化。</translation>
+    </message>
+    <message>
+      <source>The model is already quantized: it holds a %1.</source>
+      <translation>模型已被量化：其中含有 %1。</translation>
+    </message>
+    <message>
+      <source>The model is too large for gradient descent in the usual time, so its rounding errors were only compensated.</source>
+      <translation>模型太大，无法在通常的时间内完成梯度下降，因此只补偿了舍入误差。</translation>
+    </message>
+    <message>
+      <source>The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float.</source>
+      <translation>算子 %1 不是标准 ONNX 算子（模型中有 %2 个）。它将原样保留为浮点。</translation>
+    </message>
+    <message>
+      <source>The output '%1' keeps only %2 dB, so its results will differ noticeably.</source>
+      <translation>输出“%1”只剩 %2 dB，因此结果会有明显差异。</translation>
+    </message>
+    <message>
+      <source>The preprocessing looks wrong: the float model gets %1% of these samples right, but %2% with the preset '%3'.</source>
+      <translation>预处理似乎有误：浮点模型在这些样本上的正确率为 %1%，而使用预设“%3”时为 %2%。</translation>
+    </message>
+    <message>
+      <source>The preprocessing may be wrong: the float model's answers are clearly surer and more varied with the preset '%1'.</source>
+      <translation>预处理可能有误：使用预设“%1”时，浮点模型的结果明显更确定、更多样。</translation>
+    </message>
+    <message>
+      <source>The quotation that starts in line %1 never ends.</source>
+      <translation>从第 %1 行开始的引号没有闭合。</translation>
+    </message>
+    <message>
+      <source>The second model has no output named '%1'.</source>
+      <translation>第二个模型没有名为“%1”的输出。</translation>
+    </message>
+    <message>
+      <source>The setting '%1' is out of range.</source>
+      <translation>设置“%1”超出范围。</translation>
+    </message>
+    <message>
+      <source>The shape %1 is negative or holds more than %2 elements.</source>
+      <translation>形状 %1 含有负数，或元素数超过 %2。</translation>
+    </message>
+    <message>
+      <source>The source model '%1' has changed since the project was saved. The project still holds the earlier one.</source>
+      <translation>源模型“%1”在项目保存后已更改。项目中仍是较早的版本。</translation>
+    </message>
+    <message>
+      <source>The source model is no longer at '%1'. The project holds its own copy, so the work can go on.</source>
+      <translation>源模型已不在“%1”。项目中有自己的副本，因此可以继续工作。</translation>
+    </message>
+    <message>
+      <source>The steps were judged on only %1 samples, so their verdicts are weak.</source>
+      <translation>各步骤仅在 %1 个样本上评判，因此结论不够可靠。</translation>
+    </message>
+    <message>
+      <source>The target '%1' allows only one weight scale for each tensor.</source>
+      <translation>目标“%1”只允许每个张量使用一个权重缩放系数。</translation>
+    </message>
+    <message>
+      <source>The target '%1' cannot run a %2.</source>
+      <translation>目标“%1”无法运行 %2。</translation>
+    </message>
+    <message>
+      <source>The target '%1' does not take %2 here.</source>
+      <translation>目标“%1”在此处不接受 %2。</translation>
+    </message>
+    <message>
+      <source>The target '%1' does not take values of type %2 here.</source>
+      <translation>目标“%1”在此处不接受 %2 类型的值。</translation>
+    </message>
+    <message>
+      <source>The target '%1' has no format '%2'.</source>
+      <translation>目标“%1”没有格式“%2”。</translation>
+    </message>
+    <message>
+      <source>The target '%1' has no quantized form of this %2.</source>
+      <translation>目标“%1”没有此 %2 的量化形式。</translation>
+    </message>
+    <message>
+      <source>The target '%1' reads opsets up to %2, but this model needs opset %3.</source>
+      <translation>目标“%1”最高支持 opset %2，但此模型需要 opset %3。</translation>
+    </message>
+    <message>
+      <source>The target '%1' refuses this scale: it must be positive, finite and, where the target says so, a power of two.</source>
+      <translation>目标“%1”不接受此缩放系数：它必须是有限的正数，且在目标有要求时为 2 的幂。</translation>
+    </message>
+    <message>
+      <source>The target '%1' takes only one scale for this tensor.</source>
+      <translation>目标“%1”对此张量只接受一个缩放系数。</translation>
+    </message>
+    <message>
+      <source>The target '%1' takes only symmetric quantizers here.</source>
+      <translation>目标“%1”在此处只接受对称量化器。</translation>
+    </message>
+    <message>
+      <source>The target rounds ties '%1', and ONNX to even. Weights follow the target; an activation that falls exactly on a tie may differ by one step.</source>
+      <translation>目标按“%1”舍入中间值，而 ONNX 向偶数舍入。权重遵循目标的规则；恰好落在中间值上的激活可能相差一级。</translation>
+    </message>
+    <message>
+      <source>The tensor %1 has no range to start from.</source>
+      <translation>张量 %1 没有可作为起点的范围。</translation>
+    </message>
+    <message>
+      <source>The tensor '%1' has no quantizer.</source>
+      <translation>张量“%1”没有量化器。</translation>
+    </message>
+    <message>
+      <source>The tensor '%1' holds a mask or infinite values, so it stays in float.</source>
+      <translation>张量“%1”含有掩码或无穷值，因此保持浮点。</translation>
+    </message>
+    <message>
+      <source>The tensor '%1' is produced more than once.</source>
+      <translation>张量“%1”被多次生成。</translation>
+    </message>
+    <message>
+      <source>The tensor '%1' is read, but nothing produces it.</source>
+      <translation>张量“%1”被读取，但没有节点生成它。</translation>
+    </message>
+    <message>
+      <source>The values for the input '%1' include NaN.</source>
+      <translation>输入“%1”的值中含有 NaN。</translation>
+    </message>
+    <message>
+      <source>The weight '%1' is stored at '%2', outside the model's folder.</source>
+      <translation>权重“%1”存放在“%2”，位于模型文件夹之外。</translation>
+    </message>
+    <message>
+      <source>The weight '%1' is stored in '%2', which is missing.</source>
+      <translation>权重“%1”存放在“%2”中，但该文件缺失。</translation>
+    </message>
+    <message>
+      <source>The weight '%1' lies beyond the end of '%2'.</source>
+      <translation>权重“%1”超出了“%2”的末尾。</translation>
+    </message>
+    <message>
+      <source>The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of a body cannot be observed from outside.</source>
+      <translation>此 %1 内部的带权重层（共 %2 个）保持浮点，因为无法从外部观察子图中的张量。</translation>
+    </message>
+    <message>
+      <source>The work failed unexpectedly: %1</source>
+      <translation>任务意外失败：%1</translation>
+    </message>
+    <message>
+      <source>There are no samples to train on.</source>
+      <translation>没有可用于训练的样本。</translation>
+    </message>
+    <message>
+      <source>There are only %1 samples, so ranges may miss values that real use brings.</source>
+      <translation>只有 %1 个样本，因此范围可能遗漏实际使用中出现的值。</translation>
+    </message>
+    <message>
+      <source>There is a label %1, but the model has only %2 classes.</source>
+      <translation>存在标签 %1，但模型只有 %2 个类别。</translation>
+    </message>
+    <message>
+      <source>There is no data for the input '%1'.</source>
+      <translation>输入“%1”没有数据。</translation>
+    </message>
+    <message>
+      <source>There is no preprocessing preset named '%1'.</source>
+      <translation>没有名为“%1”的预处理预设。</translation>
+    </message>
+    <message>
+      <source>There is no step named '%1'.</source>
+      <translation>没有名为“%1”的步骤。</translation>
+    </message>
+    <message>
+      <source>There is no such file or folder.</source>
+      <translation>没有此文件或文件夹。</translation>
+    </message>
+    <message>
+      <source>There is no target named '%1'.</source>
+      <translation>没有名为“%1”的目标。</translation>
+    </message>
+    <message>
+      <source>These figures are simulated: the quantized graph ran literally in ONNX Runtime, not in the runtime of '%1'.</source>
+      <translation>这些数值为模拟结果：量化图是在 ONNX Runtime 中逐算子运行的，而不是在“%1”的运行时中。</translation>
+    </message>
+    <message>
+      <source>These samples feed one input, but the model has several: %1.</source>
+      <translation>这些样本只能供给一个输入，但模型有多个输入：%1。</translation>
+    </message>
+    <message>
+      <source>This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.</source>
+      <translation>这台计算机的 CPU 不支持 VNNI，因此 ONNX Runtime 在此运行该模型会给出错误结果。</translation>
+    </message>
+    <message>
+      <source>This file is no training checkpoint, or it is damaged.</source>
+      <translation>此文件不是训练检查点，或已损坏。</translation>
+    </message>
+    <message>
+      <source>This is a Git LFS pointer, not the model itself.</source>
+      <translation>这是 Git LFS 指针，不是模型本身。</translation>
+    </message>
+    <message>
+      <source>This is not a NumPy array, or it is cut short.</source>
+      <translation>这不是 NumPy 数组，或内容不完整。</translation>
+    </message>
+    <message>
+      <source>This is not an Equant project, or it is damaged.</source>
+      <translation>这不是 Equant 项目，或已损坏。</translation>
+    </message>
+    <message>
+      <source>This is not an ONNX model, or it is cut short.</source>
+      <translation>这不是 ONNX 模型，或内容不完整。</translation>
+    </message>
+    <message>
+      <source>This is not an ONNX tensor file.</source>
+      <translation>这不是 ONNX 张量文件。</translation>
+    </message>
+    <message>
+      <source>This is probably a fault in Equant. Please report it, with the model if you can.</source>
+      <translation>这可能是 Equant 的缺陷。请报告此问题，并尽可能附上模型。</translation>
+    </message>
+    <message>
+      <source>This looks like a %1 file, not an ONNX model.</source>
+      <translation>这看起来是 %1 文件，不是 ONNX 模型。</translation>
+    </message>
+    <message>
+      <source>To learn more, set rounding.iterations in the recipe.</source>
+      <translation>如需进一步学习，请在配方中设置 rounding.iterations。</translation>
+    </message>
+    <message>
+      <source>To quantize them, export the model with the branch fixed or the loop unrolled.</source>
+      <translation>如需量化它们，请在固定分支或展开循环后导出模型。</translation>
+    </message>
+    <message>
+      <source>Top-1 accuracy fell by %1 points.</source>
+      <translation>Top-1 准确率下降了 %1 个百分点。</translation>
+    </message>
+    <message>
+      <source>Train</source>
+      <translation>训练</translation>
+    </message>
+    <message>
+      <source>Train without labels, which takes the float model's outputs as the goal.</source>
+      <translation>请不带标签训练，即以浮点模型的输出为目标。</translation>
+    </message>
+    <message>
+      <source>Training cannot pass through this %1, which has no gradient here.</source>
+      <translation>训练无法穿过此 %1，它在这里没有梯度。</translation>
+    </message>
+    <message>
+      <source>Training diverged at step %1: the loss went from %2 to %3.</source>
+      <translation>训练在第 %1 步发散：损失从 %2 变为 %3。</translation>
+    </message>
+    <message>
+      <source>Training resumed from its checkpoint, at step %1 of %2.</source>
+      <translation>训练已从检查点恢复，位于第 %1 步，共 %2 步。</translation>
+    </message>
+    <message>
+      <source>Trains the model through its quantizers.</source>
+      <translation>带着量化器训练模型。</translation>
+    </message>
+    <message>
+      <source>Tries each calibrator on the whole model and keeps the best.</source>
+      <translation>在整个模型上逐一尝试各校准器，并保留最好的。</translation>
+    </message>
+    <message>
+      <source>Trying layer splits</source>
+      <translation>正在尝试拆分层</translation>
+    </message>
+    <message>
+      <source>Unsigned 8-bit weights and activations, which give the right result on every CPU. The safe choice when you do not know the machine.</source>
+      <translation>无符号 8 位权重和激活，在任何 CPU 上都能得到正确结果。不清楚运行环境时，这是稳妥的选择。</translation>
+    </message>
+    <message>
+      <source>Update Equant.</source>
+      <translation>请更新 Equant。</translation>
+    </message>
+    <message>
+      <source>Use a higher effort, or keep the worst layers in float.</source>
+      <translation>请使用更高的力度，或让最差的几层保持浮点。</translation>
+    </message>
+    <message>
+      <source>Use a weight scale for each channel</source>
+      <translation>为每个通道使用单独的权重缩放系数</translation>
+    </message>
+    <message>
+      <source>Use fewer samples or threads, or lower the memory budget.</source>
+      <translation>请减少样本或线程，或降低内存预算。</translation>
+    </message>
+    <message>
+      <source>Use learned rounding, which works around such nodes, or keep the layers before it in float.</source>
+      <translation>请使用能绕过此类节点的学习舍入，或让它之前的层保持浮点。</translation>
+    </message>
+    <message>
+      <source>Use that preset, or the values that the model was trained with.</source>
+      <translation>请使用该预设，或模型训练时所用的值。</translation>
+    </message>
+    <message>
+      <source>Use whole numbers from 0 throughout, or class names throughout.</source>
+      <translation>请统一使用从 0 开始的整数，或统一使用类别名称。</translation>
+    </message>
+    <message>
+      <source>Values of type %1 cannot be converted.</source>
+      <translation>无法转换 %1 类型的值。</translation>
+    </message>
+    <message>
+      <source>Weights up to %1 belonged to channels that never varied; its largest weight is now %2.</source>
+      <translation>最大为 %1 的权重属于从不变化的通道；现在其最大权重为 %2。</translation>
+    </message>
+    <message>
+      <source>With bounds set to 'any', they are crossed exactly, at the price of a Min operator each.</source>
+      <translation>将 bounds 设为“any”即可精确地跨过它们，代价是每处多一个 Min 算子。</translation>
+    </message>
+    <message>
+      <source>Writing here would overwrite an input.</source>
+      <translation>写入此处会覆盖输入文件。</translation>
+    </message>
+    <message>
+      <source>Writing the model</source>
+      <translation>正在写入模型</translation>
+    </message>
+    <message>
+      <source>applied|kept|rolled back|no change</source>
+      <translation>已应用|已保留|已回滚|无变化</translation>
+    </message>
+    <message>
+      <source>ncnn, phones and small boards</source>
+      <translation>ncnn，手机和小型开发板</translation>
+    </message>
+    <message>
+      <source>the %1 calibration samples themselves</source>
+      <translation>%1 个校准样本本身</translation>
+    </message>
+    <message>
+      <source>training.byType names %1, but the model has no such operator.</source>
+      <translation>training.byType 指定了 %1，但模型中没有这种算子。</translation>
+    </message>
+  </context>
+  <context>
+    <name>Text</name>
+    <message>
+      <source>%1 h</source>
+      <translation>%1 小时</translation>
+    </message>
+    <message>
+      <source>%1 min</source>
+      <translation>%1 分钟</translation>
+    </message>
+    <message>
+      <source>%1 nodes</source>
+      <translation>%1 个节点</translation>
+    </message>
+    <message>
+      <source>%1 s</source>
+      <translation>%1 秒</translation>
+    </message>
+    <message>
+      <source>%1 scales</source>
+      <translation>%1 个缩放系数</translation>
+    </message>
+    <message>
+      <source>A step of the pipeline has refined these weights.</source>
+      <translation>流水线中的某个步骤优化过这些权重。</translation>
+    </message>
+    <message>
+      <source>Accumulated</source>
+      <translation>累积</translation>
+    </message>
+    <message>
+      <source>Accuracy (%)</source>
+      <translation>准确率 (%)</translation>
+    </message>
+    <message>
+      <source>Activation</source>
+      <translation>激活函数</translation>
+    </message>
+    <message>
+      <source>Activations</source>
+      <translation>激活</translation>
+    </message>
+    <message>
+      <source>After</source>
+      <translation>均衡后</translation>
+    </message>
+    <message>
+      <source>Applied</source>
+      <translation>已应用</translation>
+    </message>
+    <message>
+      <source>Arithmetic</source>
+      <translation>算术</translation>
+    </message>
+    <message>
+      <source>Attributes</source>
+      <translation>属性</translation>
+    </message>
+    <message>
+      <source>Batch size</source>
+      <translation>批大小</translation>
+    </message>
+    <message>
+      <source>Before equalization</source>
+      <translation>均衡前</translation>
+    </message>
+    <message>
+      <source>Block layers</source>
+      <translation>每块层数</translation>
+    </message>
+    <message>
+      <source>Calibrator</source>
+      <translation>校准器</translation>
+    </message>
+    <message>
+      <source>Channel</source>
+      <translation>通道</translation>
+    </message>
+    <message>
+      <source>Channel order</source>
+      <translation>通道顺序</translation>
+    </message>
+    <message>
+      <source>Channel ratio</source>
+      <translation>通道比例</translation>
+    </message>
+    <message>
+      <source>Checkpoint</source>
+      <translation>检查点</translation>
+    </message>
+    <message>
+      <source>Chosen</source>
+      <translation>选定</translation>
+    </message>
+    <message>
+      <source>Chosen range</source>
+      <translation>选定范围</translation>
+    </message>
+    <message>
+      <source>Control flow</source>
+      <translation>控制流</translation>
+    </message>
+    <message>
+      <source>Count</source>
+      <translation>计数</translation>
+    </message>
+    <message>
+      <source>Crop share</source>
+      <translation>裁剪比例</translation>
+    </message>
+    <message>
+      <source>Cross ReLU6</source>
+      <translation>跨过 ReLU6</translation>
+    </message>
+    <message>
+      <source>Data</source>
+      <translation>数据</translation>
+    </message>
+    <message>
+      <source>Dequantized. Its scales are kept for Restore.</source>
+      <translation>已取消量化。其缩放系数已保留，可供恢复。</translation>
+    </message>
+    <message>
+      <source>Deviation</source>
+      <translation>标准差</translation>
+    </message>
+    <message>
+      <source>Domain</source>
+      <translation>域</translation>
+    </message>
+    <message>
+      <source>Double-click to open</source>
+      <translation>双击打开</translation>
+    </message>
+    <message>
+      <source>Drop rate</source>
+      <translation>丢弃率</translation>
+    </message>
+    <message>
+      <source>Effort</source>
+      <translation>力度</translation>
+    </message>
+    <message>
+      <source>Epochs</source>
+      <translation>训练轮数</translation>
+    </message>
+    <message>
+      <source>Equalization pair %1</source>
+      <translation>均衡层对 %1</translation>
+    </message>
+    <message>
+      <source>Format</source>
+      <translation>格式</translation>
+    </message>
+    <message>
+      <source>Fused</source>
+      <translation>已融合</translation>
+    </message>
+    <message>
+      <source>Group size</source>
+      <translation>分组大小</translation>
+    </message>
+    <message>
+      <source>Height</source>
+      <translation>高度</translation>
+    </message>
+    <message>
+      <source>Inputs</source>
+      <translation>输入</translation>
+    </message>
+    <message>
+      <source>Interpolation</source>
+      <translation>插值</translation>
+    </message>
+    <message>
+      <source>Iteration</source>
+      <translation>迭代</translation>
+    </message>
+    <message>
+      <source>Iterations</source>
+      <translation>迭代次数</translation>
+    </message>
+    <message>
+      <source>Keep in float</source>
+      <translation>保持浮点</translation>
+    </message>
+    <message>
+      <source>Kept</source>
+      <translation>已保留</translation>
+    </message>
+    <message>
+      <source>Layer</source>
+      <translation>层</translation>
+    </message>
+    <message>
+      <source>Layer alone</source>
+      <translation>单层</translation>
+    </message>
+    <message>
+      <source>Layer norm</source>
+      <translation>层归一化</translation>
+    </message>
+    <message>
+      <source>Layer, in graph order</source>
+      <translation>层（按图中顺序）</translation>
+    </message>
+    <message>
+      <source>Layers</source>
+      <translation>层数</translation>
+    </message>
+    <message>
+      <source>Layout</source>
+      <translation>布局</translation>
+    </message>
+    <message>
+      <source>Learned rounding, block by block</source>
+      <translation>学习舍入（逐块）</translation>
+    </message>
+    <message>
+      <source>Learning rate</source>
+      <translation>学习率</translation>
+    </message>
+    <message>
+      <source>Loss</source>
+      <translation>损失</translation>
+    </message>
+    <message>
+      <source>Loss threshold</source>
+      <translation>损失阈值</translation>
+    </message>
+    <message>
+      <source>Loss ÷ standing</source>
+      <translation>损失 ÷ 当前损失</translation>
+    </message>
+    <message>
+      <source>MACs</source>
+      <translation>乘加次数</translation>
+    </message>
+    <message>
+      <source>May add Mul</source>
+      <translation>允许添加 Mul</translation>
+    </message>
+    <message>
+      <source>Mean</source>
+      <translation>均值</translation>
+    </message>
+    <message>
+      <source>Measured on %1.</source>
+      <translation>测量基于 %1。</translation>
+    </message>
+    <message>
+      <source>Method</source>
+      <translation>方法</translation>
+    </message>
+    <message>
+      <source>Model</source>
+      <translation>模型</translation>
+    </message>
+    <message>
+      <source>Momentum</source>
+      <translation>动量</translation>
+    </message>
+    <message>
+      <source>Moving rate</source>
+      <translation>滑动系数</translation>
+    </message>
+    <message>
+      <source>No change</source>
+      <translation>无变化</translation>
+    </message>
+    <message>
+      <source>Nodes</source>
+      <translation>节点</translation>
+    </message>
+    <message>
+      <source>Non-zero values</source>
+      <translation>非零值</translation>
+    </message>
+    <message>
+      <source>Normalization</source>
+      <translation>归一化</translation>
+    </message>
+    <message>
+      <source>Not measured</source>
+      <translation>未测量</translation>
+    </message>
+    <message>
+      <source>Observed</source>
+      <translation>观测</translation>
+    </message>
+    <message>
+      <source>On the held-out samples</source>
+      <translation>留出样本</translation>
+    </message>
+    <message>
+      <source>Operators</source>
+      <translation>算子</translation>
+    </message>
+    <message>
+      <source>Opset</source>
+      <translation>算子集</translation>
+    </message>
+    <message>
+      <source>Optimizer</source>
+      <translation>优化器</translation>
+    </message>
+    <message>
+      <source>Other</source>
+      <translation>其他</translation>
+    </message>
+    <message>
+      <source>Output SNR (dB)</source>
+      <translation>输出信噪比 (dB)</translation>
+    </message>
+    <message>
+      <source>Outputs</source>
+      <translation>输出</translation>
+    </message>
+    <message>
+      <source>Pair</source>
+      <translation>层对</translation>
+    </message>
+    <message>
+      <source>Pair %1</source>
+      <translation>层对 %1</translation>
+    </message>
+    <message>
+      <source>Parameters</source>
+      <translation>参数量</translation>
+    </message>
+    <message>
+      <source>Passes through</source>
+      <translation>途经</translation>
+    </message>
+    <message>
+      <source>Percentile</source>
+      <translation>百分位</translation>
+    </message>
+    <message>
+      <source>Placement</source>
+      <translation>放置方式</translation>
+    </message>
+    <message>
+      <source>Pooling</source>
+      <translation>池化</translation>
+    </message>
+    <message>
+      <source>Precision</source>
+      <translation>精度</translation>
+    </message>
+    <message>
+      <source>Preprocessing</source>
+      <translation>预处理</translation>
+    </message>
+    <message>
+      <source>Quantizers</source>
+      <translation>量化器</translation>
+    </message>
+    <message>
+      <source>RMS</source>
+      <translation>均方根</translation>
+    </message>
+    <message>
+      <source>Range</source>
+      <translation>范围</translation>
+    </message>
+    <message>
+      <source>Read by</source>
+      <translation>读取方</translation>
+    </message>
+    <message>
+      <source>Resize</source>
+      <translation>缩放方式</translation>
+    </message>
+    <message>
+      <source>Rolled back</source>
+      <translation>已回滚</translation>
+    </message>
+    <message>
+      <source>Rounds</source>
+      <translation>轮数</translation>
+    </message>
+    <message>
+      <source>Runs inside the kernel of the layer before it.</source>
+      <translation>在前一层的内核中运行。</translation>
+    </message>
+    <message>
+      <source>SNR (dB)</source>
+      <translation>信噪比 (dB)</translation>
+    </message>
+    <message>
+      <source>Samples</source>
+      <translation>样本</translation>
+    </message>
+    <message>
+      <source>Scale</source>
+      <translation>缩放系数</translation>
+    </message>
+    <message>
+      <source>Scale applied to each channel</source>
+      <translation>各通道应用的缩放系数</translation>
+    </message>
+    <message>
+      <source>Scales</source>
+      <translation>缩放系数</translation>
+    </message>
+    <message>
+      <source>Schedule</source>
+      <translation>学习率调度</translation>
+    </message>
+    <message>
+      <source>Seed</source>
+      <translation>随机种子</translation>
+    </message>
+    <message>
+      <source>Select a node or an edge to inspect it.</source>
+      <translation>选择一个节点或一条边以查看详情。</translation>
+    </message>
+    <message>
+      <source>Simulated under the target's rules, on %1.</source>
+      <translation>按目标的规则模拟，基于 %1。</translation>
+    </message>
+    <message>
+      <source>Standing</source>
+      <translation>当前损失</translation>
+    </message>
+    <message>
+      <source>Stays in float.</source>
+      <translation>保持浮点。</translation>
+    </message>
+    <message>
+      <source>Step</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
+      <source>Stored as</source>
+      <translation>存储类型</translation>
+    </message>
+    <message>
+      <source>Target</source>
+      <translation>目标</translation>
+    </message>
+    <message>
+      <source>Tensor</source>
+      <translation>张量</translation>
+    </message>
+    <message>
+      <source>Tensor, in graph order</source>
+      <translation>张量（按图中顺序）</translation>
+    </message>
+    <message>
+      <source>The %1 calibrator chose it from the samples.</source>
+      <translation>由 %1 校准器根据样本选定。</translation>
+    </message>
+    <message>
+      <source>The operators between them need one scale for this and %1.</source>
+      <translation>它们之间的算子要求此张量与 %1 共用一个缩放系数。</translation>
+    </message>
+    <message>
+      <source>The target fixes this range.</source>
+      <translation>此范围由目标规定。</translation>
+    </message>
+    <message>
+      <source>This range was learned by gradient descent.</source>
+      <translation>此范围由梯度下降学得。</translation>
+    </message>
+    <message>
+      <source>Threshold</source>
+      <translation>阈值</translation>
+    </message>
+    <message>
+      <source>Training</source>
+      <translation>训练</translation>
+    </message>
+    <message>
+      <source>Type</source>
+      <translation>类型</translation>
+    </message>
+    <message>
+      <source>Use labels</source>
+      <translation>使用标签</translation>
+    </message>
+    <message>
+      <source>Value</source>
+      <translation>数值</translation>
+    </message>
+    <message>
+      <source>Values</source>
+      <translation>数值</translation>
+    </message>
+    <message>
+      <source>Weight</source>
+      <translation>权重</translation>
+    </message>
+    <message>
+      <source>Weight scales</source>
+      <translation>权重粒度</translation>
+    </message>
+    <message>
+      <source>Weights</source>
+      <translation>权重</translation>
+    </message>
+    <message>
+      <source>Width</source>
+      <translation>宽度</translation>
+    </message>
+    <message>
+      <source>Winner</source>
+      <translation>胜出者</translation>
+    </message>
+    <message>
+      <source>Written by</source>
+      <translation>写入方</translation>
+    </message>
+    <message>
+      <source>You set this range.</source>
+      <translation>此范围由您设定。</translation>
+    </message>
+    <message>
+      <source>Zero point</source>
+      <translation>零点</translation>
+    </message>
+    <message>
+      <source>Zeros</source>
+      <translation>零值占比</translation>
+    </message>
+    <message>
+      <source>and %1 more</source>
+      <translation>以及另外 %1 个</translation>
+    </message>
+    <message>
+      <source>exact</source>
+      <translation>无误差</translation>
+    </message>
+    <message>
+      <source>graph of %1 nodes</source>
+      <translation>含 %1 个节点的图</translation>
+    </message>
+    <message>
+      <source>none applied</source>
+      <translation>未应用</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::DataPage</name>
+    <message>
+      <source>%1 samples.</source>
+      <translation>%1 个样本。</translation>
+    </message>
+    <message>
+      <source>A folder of images or arrays, or one .npz</source>
+      <translation>图像或数组文件夹，或单个 .npz</translation>
+    </message>
+    <message>
+      <source>A folder, or one .npy</source>
+      <translation>文件夹，或单个 .npy</translation>
+    </message>
+    <message>
+      <source>A size of 0 is read off the model. Each pixel, from 0 to 255, becomes (pixel − mean) ÷ deviation.</source>
+      <translation>尺寸为 0 时从模型读取。每个像素（0 到 255）变为 (像素 − 均值) ÷ 标准差。</translation>
+    </message>
+    <message>
+      <source>Arrays (*.npy *.npz)</source>
+      <translation>数组 (*.npy *.npz)</translation>
+    </message>
+    <message>
+      <source>Checking the samples…</source>
+      <translation>正在检查样本…</translation>
+    </message>
+    <message>
+      <source>Choose a hundred or more samples like those that the model will see. They appear here as the model gets them.</source>
+      <translation>请选择一百个以上与实际输入相似的样本。它们会按模型接收到的样子显示在这里。</translation>
+    </message>
+    <message>
+      <source>Choose the samples.</source>
+      <translation>请选择样本。</translation>
+    </message>
+    <message>
+      <source>Evaluation labels</source>
+      <translation>评估标签</translation>
+    </message>
+    <message>
+      <source>Evaluation samples</source>
+      <translation>评估样本</translation>
+    </message>
+    <message>
+      <source>Labels</source>
+      <translation>标签</translation>
+    </message>
+    <message>
+      <source>Labels (*.csv *.npy)</source>
+      <translation>标签 (*.csv *.npy)</translation>
+    </message>
+    <message>
+      <source>Optional: a .csv or .npy</source>
+      <translation>可选：.csv 或 .npy</translation>
+    </message>
+    <message>
+      <source>Optional: only to measure accuracy</source>
+      <translation>可选：仅用于测量准确率</translation>
+    </message>
+    <message>
+      <source>Or, for the input %1</source>
+      <translation>或者，为输入 %1 单独指定</translation>
+    </message>
+    <message>
+      <source>Running the float model on some samples…</source>
+      <translation>正在部分样本上运行浮点模型…</translation>
+    </message>
+    <message>
+      <source>Samples</source>
+      <translation>样本</translation>
+    </message>
+    <message>
+      <source>Show its details</source>
+      <translation>显示详细设置</translation>
+    </message>
+    <message>
+      <source>The data is right; go on anyway</source>
+      <translation>数据无误，仍然继续</translation>
+    </message>
+    <message>
+      <source>The data looks wrong. Correct it, or confirm it.</source>
+      <translation>数据似乎有误。请更正或确认。</translation>
+    </message>
+    <message>
+      <source>The float model gets %1 of %2 right.</source>
+      <translation>浮点模型在 %2 个样本上的正确率为 %1。</translation>
+    </message>
+    <message>
+      <source>These samples cannot be used.</source>
+      <translation>这些样本无法使用。</translation>
+    </message>
+    <message>
+      <source>Use the preset %1</source>
+      <translation>使用预设 %1</translation>
+    </message>
+    <message>
+      <source>class %1, %2</source>
+      <translation>类别 %1，%2</translation>
+    </message>
+    <message>
+      <source>label %1</source>
+      <translation>标签 %1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::EditActions</name>
+    <message>
+      <source>Activations</source>
+      <translation>激活</translation>
+    </message>
+    <message>
+      <source>Calibrator</source>
+      <translation>校准器</translation>
+    </message>
+    <message>
+      <source>Dequantize the whole graph</source>
+      <translation>取消整个图的量化</translation>
+    </message>
+    <message>
+      <source>Equalize this pair</source>
+      <translation>均衡此层对</translation>
+    </message>
+    <message>
+      <source>Keep in float</source>
+      <translation>保持浮点</translation>
+    </message>
+    <message>
+      <source>Restore</source>
+      <translation>恢复量化</translation>
+    </message>
+    <message>
+      <source>Restore the whole graph</source>
+      <translation>恢复整个图的量化</translation>
+    </message>
+    <message>
+      <source>Split this layer</source>
+      <translation>拆分此层</translation>
+    </message>
+    <message>
+      <source>Weights</source>
+      <translation>权重</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::EffortPage</name>
+    <message>
+      <source>Also learns how to round each weight. Worth the time for small models and for 4-bit weights.</source>
+      <translation>还会学习每个权重的舍入方式。对小模型和 4 位权重值得花这些时间。</translation>
+    </message>
+    <message>
+      <source>Also repairs the model, by equalizing its layers and correcting their biases. Each repair is kept only if it helps.</source>
+      <translation>还会通过均衡各层、校正偏置来修复模型。每项修复只在有效时才保留。</translation>
+    </message>
+    <message>
+      <source>Balanced</source>
+      <translation>平衡</translation>
+    </message>
+    <message>
+      <source>Best</source>
+      <translation>最佳</translation>
+    </message>
+    <message>
+      <source>Fast</source>
+      <translation>快速</translation>
+    </message>
+    <message>
+      <source>Only measures the ranges. Often enough for large, robust models.</source>
+      <translation>只测量范围。对稳健的大模型通常已经足够。</translation>
+    </message>
+    <message>
+      <source>about %1</source>
+      <translation>约 %1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::ExportPage</name>
+    <message>
+      <source>Also write a report</source>
+      <translation>同时生成报告</translation>
+    </message>
+    <message>
+      <source>Copy</source>
+      <translation>复制</translation>
+    </message>
+    <message>
+      <source>How to load it</source>
+      <translation>如何加载</translation>
+    </message>
+    <message>
+      <source>Name a file that ends in .onnx.</source>
+      <translation>请指定以 .onnx 结尾的文件。</translation>
+    </message>
+    <message>
+      <source>ONNX model (*.onnx)</source>
+      <translation>ONNX 模型 (*.onnx)</translation>
+    </message>
+    <message>
+      <source>That folder does not exist, or cannot be written.</source>
+      <translation>该文件夹不存在或不可写。</translation>
+    </message>
+    <message>
+      <source>That would overwrite the float model.</source>
+      <translation>这会覆盖浮点模型。</translation>
+    </message>
+    <message>
+      <source>The same from the command line</source>
+      <translation>等效的命令行</translation>
+    </message>
+    <message>
+      <source>This file exists, and will be replaced.</source>
+      <translation>此文件已存在，将被替换。</translation>
+    </message>
+    <message>
+      <source>Writing and verifying…</source>
+      <translation>正在写入并验证…</translation>
+    </message>
+    <message>
+      <source>Written:</source>
+      <translation>已写入：</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::FindingsPanel</name>
+    <message>
+      <source>Nothing needs your attention.</source>
+      <translation>没有需要注意的问题。</translation>
+    </message>
+    <message>
+      <source>Open a model to inspect it.</source>
+      <translation>打开模型以查看详情。</translation>
+    </message>
+    <message>
+      <source>Select the node</source>
+      <translation>选中该节点</translation>
+    </message>
+    <message>
+      <source>Split a layer</source>
+      <translation>拆分层</translation>
+    </message>
+    <message>
+      <source>Split it</source>
+      <translation>拆分</translation>
+    </message>
+    <message>
+      <source>Splitting %1 gains %2, and costs %3 more MACs.</source>
+      <translation>拆分 %1 可提升 %2，代价是增加 %3 次乘加。</translation>
+    </message>
+    <message>
+      <source>The report lists %1 more.</source>
+      <translation>另有 %1 项，请见报告。</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::GraphPanel</name>
+    <message>
+      <source>Accumulated error</source>
+      <translation>累积误差</translation>
+    </message>
+    <message>
+      <source>Actual size</source>
+      <translation>实际大小</translation>
+    </message>
+    <message>
+      <source>Equalization pair</source>
+      <translation>均衡层对</translation>
+    </message>
+    <message>
+      <source>Find…</source>
+      <translation>查找…</translation>
+    </message>
+    <message>
+      <source>Fit to window</source>
+      <translation>适应窗口</translation>
+    </message>
+    <message>
+      <source>Layer error</source>
+      <translation>单层误差</translation>
+    </message>
+    <message>
+      <source>Laying out…</source>
+      <translation>正在布局…</translation>
+    </message>
+    <message>
+      <source>Leave this body</source>
+      <translation>离开此子图</translation>
+    </message>
+    <message>
+      <source>Operator kind</source>
+      <translation>算子类别</translation>
+    </message>
+    <message>
+      <source>Precision</source>
+      <translation>精度</translation>
+    </message>
+    <message>
+      <source>Show attributes</source>
+      <translation>显示属性</translation>
+    </message>
+    <message>
+      <source>Show names</source>
+      <translation>显示名称</translation>
+    </message>
+    <message>
+      <source>Show weights</source>
+      <translation>显示权重</translation>
+    </message>
+    <message>
+      <source>What the colours show</source>
+      <translation>颜色的含义</translation>
+    </message>
+    <message>
+      <source>Zoom in</source>
+      <translation>放大</translation>
+    </message>
+    <message>
+      <source>Zoom out</source>
+      <translation>缩小</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::GraphSearch</name>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Name, type or shape</source>
+      <translation>名称、类型或形状</translation>
+    </message>
+    <message>
+      <source>Nodes</source>
+      <translation>节点</translation>
+    </message>
+    <message>
+      <source>Tensors</source>
+      <translation>张量</translation>
+    </message>
+    <message>
+      <source>Type</source>
+      <translation>类型</translation>
+    </message>
+    <message>
+      <source>Weights</source>
+      <translation>权重</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::GraphView</name>
+    <message>
+      <source>Graph</source>
+      <translation>计算图</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::Inspector</name>
+    <message>
+      <source>Open a model to inspect it.</source>
+      <translation>打开模型以查看详情。</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::JobBar</name>
+    <message>
+      <source>Stop</source>
+      <translation>停止</translation>
+    </message>
+    <message>
+      <source>about %1 left</source>
+      <translation>剩余约 %1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::LayersPanel</name>
+    <message>
+      <source>Accumulated</source>
+      <translation>累积</translation>
+    </message>
+    <message>
+      <source>Alone</source>
+      <translation>单独</translation>
+    </message>
+    <message>
+      <source>CSV table (*.csv)</source>
+      <translation>CSV 表格 (*.csv)</translation>
+    </message>
+    <message>
+      <source>Choose Quantize › Measure the layers to see which lose the most.</source>
+      <translation>选择“量化 › 测量各层”，查看哪些层损失最大。</translation>
+    </message>
+    <message>
+      <source>Export CSV…</source>
+      <translation>导出 CSV…</translation>
+    </message>
+    <message>
+      <source>Export the layer errors</source>
+      <translation>导出各层误差</translation>
+    </message>
+    <message>
+      <source>Filter</source>
+      <translation>筛选</translation>
+    </message>
+    <message>
+      <source>Layer</source>
+      <translation>层</translation>
+    </message>
+    <message>
+      <source>Measuring the layers…</source>
+      <translation>正在测量各层…</translation>
+    </message>
+    <message>
+      <source>Precision</source>
+      <translation>精度</translation>
+    </message>
+    <message>
+      <source>Run the pipeline to see which layers lose the most.</source>
+      <translation>运行流水线，查看哪些层损失最大。</translation>
+    </message>
+    <message>
+      <source>Type</source>
+      <translation>类型</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::MainWindow</name>
+    <message>
+      <source>&amp;Edit</source>
+      <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+      <source>&amp;File</source>
+      <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Help</source>
+      <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+      <source>&amp;Quantize</source>
+      <translation>量化(&amp;Q)</translation>
+    </message>
+    <message>
+      <source>&amp;View</source>
+      <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+      <source>About Equant</source>
+      <translation>关于 Equant</translation>
+    </message>
+    <message>
+      <source>As the system</source>
+      <translation>跟随系统</translation>
+    </message>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
+      <source>Choose data…</source>
+      <translation>选择数据…</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Dark</source>
+      <translation>深色</translation>
+    </message>
+    <message>
+      <source>Data</source>
+      <translation>数据</translation>
+    </message>
+    <message>
+      <source>Discard</source>
+      <translation>放弃</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>Done</source>
+      <translation>完成</translation>
+    </message>
+    <message>
+      <source>Equant %1, a studio that quantizes ONNX models.
+
+It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and so is this program, which links it.</source>
+      <translation>Equant %1，ONNX 模型量化工作室。
+
+它使用了 Qt %2、ONNX Runtime 和 QCustomPlot。QCustomPlot 采用 GPL 许可，本程序链接了它，因此同样适用 GPL。</translation>
+    </message>
+    <message>
+      <source>Equant project (*.equant)</source>
+      <translation>Equant 项目 (*.equant)</translation>
+    </message>
+    <message>
+      <source>Export</source>
+      <translation>导出</translation>
+    </message>
+    <message>
+      <source>Export a report…</source>
+      <translation>导出报告…</translation>
+    </message>
+    <message>
+      <source>Export the graph as an image…</source>
+      <translation>将计算图导出为图像…</translation>
+    </message>
+    <message>
+      <source>Export the model…</source>
+      <translation>导出模型…</translation>
+    </message>
+    <message>
+      <source>From a model and some samples to a file that you can deploy, step by step.</source>
+      <translation>从模型和样本出发，一步步得到可部署的文件。</translation>
+    </message>
+    <message>
+      <source>Inspect an ONNX model, or go on with a saved project.</source>
+      <translation>查看 ONNX 模型，或继续已保存的项目。</translation>
+    </message>
+    <message>
+      <source>Language</source>
+      <translation>语言</translation>
+    </message>
+    <message>
+      <source>Light</source>
+      <translation>浅色</translation>
+    </message>
+    <message>
+      <source>Load a recipe</source>
+      <translation>加载配方</translation>
+    </message>
+    <message>
+      <source>Load a recipe…</source>
+      <translation>加载配方…</translation>
+    </message>
+    <message>
+      <source>Look for layers to split</source>
+      <translation>查找可拆分的层</translation>
+    </message>
+    <message>
+      <source>Measure the layers</source>
+      <translation>测量各层</translation>
+    </message>
+    <message>
+      <source>Models and projects (*.onnx *.equant)</source>
+      <translation>模型和项目 (*.onnx *.equant)</translation>
+    </message>
+    <message>
+      <source>No layer gains enough from a split.</source>
+      <translation>没有哪一层能从拆分中获得足够的收益。</translation>
+    </message>
+    <message>
+      <source>None yet</source>
+      <translation>暂无</translation>
+    </message>
+    <message>
+      <source>ONNX model (*.onnx)</source>
+      <translation>ONNX 模型 (*.onnx)</translation>
+    </message>
+    <message>
+      <source>Open</source>
+      <translation>打开</translation>
+    </message>
+    <message>
+      <source>Open a model or a project</source>
+      <translation>打开模型或项目</translation>
+    </message>
+    <message>
+      <source>Open recent</source>
+      <translation>最近打开</translation>
+    </message>
+    <message>
+      <source>Open the demo</source>
+      <translation>打开演示</translation>
+    </message>
+    <message>
+      <source>Open…</source>
+      <translation>打开…</translation>
+    </message>
+    <message>
+      <source>Quit</source>
+      <translation>退出</translation>
+    </message>
+    <message>
+      <source>Recipe (*.json)</source>
+      <translation>配方 (*.json)</translation>
+    </message>
+    <message>
+      <source>Redo</source>
+      <translation>重做</translation>
+    </message>
+    <message>
+      <source>Redo: %1</source>
+      <translation>重做：%1</translation>
+    </message>
+    <message>
+      <source>Reload</source>
+      <translation>重新加载</translation>
+    </message>
+    <message>
+      <source>Report</source>
+      <translation>报告</translation>
+    </message>
+    <message>
+      <source>Restore the default layout</source>
+      <translation>恢复默认布局</translation>
+    </message>
+    <message>
+      <source>Run</source>
+      <translation>运行</translation>
+    </message>
+    <message>
+      <source>SVG image (*.svg);;PNG image (*.png)</source>
+      <translation>SVG 图像 (*.svg);;PNG 图像 (*.png)</translation>
+    </message>
+    <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save as…</source>
+      <translation>另存为…</translation>
+    </message>
+    <message>
+      <source>Save the project</source>
+      <translation>保存项目</translation>
+    </message>
+    <message>
+      <source>Save the recipe…</source>
+      <translation>保存配方…</translation>
+    </message>
+    <message>
+      <source>Save your work on this model first?</source>
+      <translation>是否先保存对此模型所做的工作？</translation>
+    </message>
+    <message>
+      <source>Stop</source>
+      <translation>停止</translation>
+    </message>
+    <message>
+      <source>Theme</source>
+      <translation>主题</translation>
+    </message>
+    <message>
+      <source>Tools</source>
+      <translation>工具</translation>
+    </message>
+    <message>
+      <source>Undo</source>
+      <translation>撤销</translation>
+    </message>
+    <message>
+      <source>Undo: %1</source>
+      <translation>撤销：%1</translation>
+    </message>
+    <message>
+      <source>Verify and measure latency</source>
+      <translation>验证并测量延迟</translation>
+    </message>
+    <message>
+      <source>Watch a small built-in image classifier being quantized.</source>
+      <translation>观看内置的小型图像分类器的量化过程。</translation>
+    </message>
+    <message>
+      <source>Web page (*.html);;JSON (*.json)</source>
+      <translation>网页 (*.html);;JSON (*.json)</translation>
+    </message>
+    <message>
+      <source>Wizard</source>
+      <translation>向导</translation>
+    </message>
+    <message>
+      <source>Wizard…</source>
+      <translation>向导…</translation>
+    </message>
+    <message>
+      <source>Wrote %1</source>
+      <translation>已写入 %1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::ModelPage</name>
+    <message>
+      <source>%1 multiplications for each sample</source>
+      <translation>每个样本 %1 次乘法</translation>
+    </message>
+    <message>
+      <source>%1 with weights, among %2 nodes</source>
+      <translation>%2 个节点中有 %1 个带权重</translation>
+    </message>
+    <message>
+      <source>%1, with %2 parameters</source>
+      <translation>%1，含 %2 个参数</translation>
+    </message>
+    <message>
+      <source>An .onnx file</source>
+      <translation>.onnx 文件</translation>
+    </message>
+    <message>
+      <source>Choose a model.</source>
+      <translation>请选择模型。</translation>
+    </message>
+    <message>
+      <source>Inputs</source>
+      <translation>输入</translation>
+    </message>
+    <message>
+      <source>Layers</source>
+      <translation>层数</translation>
+    </message>
+    <message>
+      <source>Nothing: every operator here has an integer form.</source>
+      <translation>无：这里的每个算子都有整数形式。</translation>
+    </message>
+    <message>
+      <source>ONNX model (*.onnx)</source>
+      <translation>ONNX 模型 (*.onnx)</translation>
+    </message>
+    <message>
+      <source>Opening the model…</source>
+      <translation>正在打开模型…</translation>
+    </message>
+    <message>
+      <source>Outputs</source>
+      <translation>输出</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>大小</translation>
+    </message>
+    <message>
+      <source>Stays in float</source>
+      <translation>保持浮点</translation>
+    </message>
+    <message>
+      <source>This is not a model that can be opened.</source>
+      <translation>这不是可以打开的模型。</translation>
+    </message>
+    <message>
+      <source>This model can be inspected, but not quantized.</source>
+      <translation>此模型可以查看，但无法量化。</translation>
+    </message>
+    <message>
+      <source>Use the demo</source>
+      <translation>使用演示</translation>
+    </message>
+    <message>
+      <source>Work</source>
+      <translation>计算量</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::OptionForm</name>
+    <message>
+      <source>This is not a valid value, so the last valid one still holds.</source>
+      <translation>此值无效，因此仍沿用上一个有效值。</translation>
+    </message>
+    <message>
+      <source>automatic</source>
+      <translation>自动</translation>
+    </message>
+    <message>
+      <source>custom</source>
+      <translation>自定义</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::PairsPanel</name>
+    <message>
+      <source>Click a pair to select it in the graph and see its scales.</source>
+      <translation>单击层对，即可在图中选中它并查看其缩放系数。</translation>
+    </message>
+    <message>
+      <source>No scales have been applied to this pair.</source>
+      <translation>此层对尚未应用任何缩放。</translation>
+    </message>
+    <message>
+      <source>Pair</source>
+      <translation>层对</translation>
+    </message>
+    <message>
+      <source>Relative to the standing loss</source>
+      <translation>相对于当前损失</translation>
+    </message>
+    <message>
+      <source>Round %1</source>
+      <translation>第 %1 轮</translation>
+    </message>
+    <message>
+      <source>Run the equalization step with the ssd method to see the loss of each candidate for each pair.</source>
+      <translation>用 ssd 方法运行均衡步骤，查看每个层对各候选方案的损失。</translation>
+    </message>
+    <message>
+      <source>Standing</source>
+      <translation>当前损失</translation>
+    </message>
+    <message>
+      <source>Table</source>
+      <translation>表格</translation>
+    </message>
+    <message>
+      <source>The losses appear here as soon as the equalization search begins.</source>
+      <translation>均衡搜索开始后，损失会立即显示在这里。</translation>
+    </message>
+    <message>
+      <source>This model has no pairs of layers to equalize.</source>
+      <translation>此模型没有可均衡的层对。</translation>
+    </message>
+    <message>
+      <source>Threshold</source>
+      <translation>阈值</translation>
+    </message>
+    <message>
+      <source>Winner</source>
+      <translation>胜出者</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::PathEdit</name>
+    <message>
+      <source>Choose a file</source>
+      <translation>选择文件</translation>
+    </message>
+    <message>
+      <source>Choose a folder</source>
+      <translation>选择文件夹</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::PipelinePanel</name>
+    <message>
+      <source>Balanced</source>
+      <translation>平衡</translation>
+    </message>
+    <message>
+      <source>Best</source>
+      <translation>最佳</translation>
+    </message>
+    <message>
+      <source>Changed: %1</source>
+      <translation>已更改：%1</translation>
+    </message>
+    <message>
+      <source>Change…</source>
+      <translation>更改…</translation>
+    </message>
+    <message>
+      <source>Choose…</source>
+      <translation>选择…</translation>
+    </message>
+    <message>
+      <source>Edits that follow the steps: %1</source>
+      <translation>各步骤之后的编辑：%1</translation>
+    </message>
+    <message>
+      <source>Fast</source>
+      <translation>快速</translation>
+    </message>
+    <message>
+      <source>Judged on %1 held-out samples.</source>
+      <translation>在 %1 个留出样本上评判。</translation>
+    </message>
+    <message>
+      <source>Options and notes</source>
+      <translation>选项与说明</translation>
+    </message>
+    <message>
+      <source>Run all</source>
+      <translation>全部运行</translation>
+    </message>
+    <message>
+      <source>Run this step alone</source>
+      <translation>仅运行此步骤</translation>
+    </message>
+    <message>
+      <source>Run without them</source>
+      <translation>去掉编辑后运行</translation>
+    </message>
+    <message>
+      <source>Running…</source>
+      <translation>正在运行…</translation>
+    </message>
+    <message>
+      <source>That is too few for a firm verdict.</source>
+      <translation>样本太少，结论不够可靠。</translation>
+    </message>
+    <message>
+      <source>The report lists %1 more.</source>
+      <translation>另有 %1 项，请见报告。</translation>
+    </message>
+    <message>
+      <source>Waiting</source>
+      <translation>等待中</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::RangesPanel</name>
+    <message>
+      <source>%1 … %2 clips %3</source>
+      <translation>%1 … %2，截断 %3</translation>
+    </message>
+    <message>
+      <source>Activations by channel</source>
+      <translation>各通道激活</translation>
+    </message>
+    <message>
+      <source>Chosen (drag it)</source>
+      <translation>选定（可拖动）</translation>
+    </message>
+    <message>
+      <source>Largest |weight|</source>
+      <translation>最大 |权重|</translation>
+    </message>
+    <message>
+      <source>Log scale</source>
+      <translation>对数刻度</translation>
+    </message>
+    <message>
+      <source>Run the pipeline to see the range of each tensor.</source>
+      <translation>运行流水线，查看每个张量的范围。</translation>
+    </message>
+    <message>
+      <source>Set a range</source>
+      <translation>设置范围</translation>
+    </message>
+    <message>
+      <source>There are no such channels here.</source>
+      <translation>此处没有这类通道。</translation>
+    </message>
+    <message>
+      <source>This tensor has no histogram. Click a bar on the left, or a quantized node.</source>
+      <translation>此张量没有直方图。请单击左侧的柱条或某个已量化的节点。</translation>
+    </message>
+    <message>
+      <source>Value</source>
+      <translation>数值</translation>
+    </message>
+    <message>
+      <source>Weights by channel</source>
+      <translation>各通道权重</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::ReviewPage</name>
+    <message>
+      <source>Class</source>
+      <translation>类别</translation>
+    </message>
+    <message>
+      <source>Findings</source>
+      <translation>诊断</translation>
+    </message>
+    <message>
+      <source>Label</source>
+      <translation>标签</translation>
+    </message>
+    <message>
+      <source>Layer</source>
+      <translation>层</translation>
+    </message>
+    <message>
+      <source>Running…</source>
+      <translation>正在运行…</translation>
+    </message>
+    <message>
+      <source>SNR</source>
+      <translation>信噪比</translation>
+    </message>
+    <message>
+      <source>Sample</source>
+      <translation>样本</translation>
+    </message>
+    <message>
+      <source>The layers that lose the most</source>
+      <translation>损失最大的层</translation>
+    </message>
+    <message>
+      <source>The samples that changed most</source>
+      <translation>变化最大的样本</translation>
+    </message>
+    <message>
+      <source>Type</source>
+      <translation>类型</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::RunPage</name>
+    <message>
+      <source>Each repair is scored on samples that it was not fitted to.</source>
+      <translation>每项修复都在未参与其拟合的样本上评分。</translation>
+    </message>
+    <message>
+      <source>Pair losses</source>
+      <translation>层对损失</translation>
+    </message>
+    <message>
+      <source>Result</source>
+      <translation>结果</translation>
+    </message>
+    <message>
+      <source>Run again</source>
+      <translation>重新运行</translation>
+    </message>
+    <message>
+      <source>Running…</source>
+      <translation>正在运行…</translation>
+    </message>
+    <message>
+      <source>Step</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
+      <source>The run did not finish.</source>
+      <translation>运行未完成。</translation>
+    </message>
+    <message>
+      <source>Training</source>
+      <translation>训练</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::RunsPanel</name>
+    <message>
+      <source>Each run of the pipeline is listed here, to compare with the others.</source>
+      <translation>流水线的每次运行都会列在这里，以便相互比较。</translation>
+    </message>
+    <message>
+      <source>Latency</source>
+      <translation>延迟</translation>
+    </message>
+    <message>
+      <source>Output SNR</source>
+      <translation>输出信噪比</translation>
+    </message>
+    <message>
+      <source>Recipe</source>
+      <translation>配方</translation>
+    </message>
+    <message>
+      <source>Same class</source>
+      <translation>类别一致</translation>
+    </message>
+    <message>
+      <source>Samples</source>
+      <translation>样本</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>大小</translation>
+    </message>
+    <message>
+      <source>The last row is the model as it stands.</source>
+      <translation>最后一行是模型的当前状态。</translation>
+    </message>
+    <message>
+      <source>Top-1</source>
+      <translation>Top-1</translation>
+    </message>
+    <message>
+      <source>Use this run's recipe</source>
+      <translation>使用此次运行的配方</translation>
+    </message>
+    <message>
+      <source>edits: %1</source>
+      <translation>编辑：%1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::Scoreboard</name>
+    <message>
+      <source>%1 of %2</source>
+      <translation>%1 / %2</translation>
+    </message>
+    <message>
+      <source>Equalization pairs</source>
+      <translation>均衡层对</translation>
+    </message>
+    <message>
+      <source>Latency</source>
+      <translation>延迟</translation>
+    </message>
+    <message>
+      <source>Model</source>
+      <translation>模型</translation>
+    </message>
+    <message>
+      <source>Nodes</source>
+      <translation>节点</translation>
+    </message>
+    <message>
+      <source>Not quantized yet. Start the wizard, or choose data in the Pipeline and run it.</source>
+      <translation>尚未量化。请启动向导，或在流水线中选择数据后运行。</translation>
+    </message>
+    <message>
+      <source>Output SNR</source>
+      <translation>输出信噪比</translation>
+    </message>
+    <message>
+      <source>Quantized layers</source>
+      <translation>已量化的层</translation>
+    </message>
+    <message>
+      <source>Same class as float</source>
+      <translation>与浮点类别一致</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>大小</translation>
+    </message>
+    <message>
+      <source>Size (estimate)</source>
+      <translation>大小（估计）</translation>
+    </message>
+    <message>
+      <source>Top-1</source>
+      <translation>Top-1</translation>
+    </message>
+    <message>
+      <source>not verified</source>
+      <translation>未验证</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::StartPage</name>
+    <message>
+      <source>Discard</source>
+      <translation>放弃</translation>
+    </message>
+    <message>
+      <source>Equant ended without saving your work on %1 (%2).</source>
+      <translation>Equant 退出时未保存您对 %1 所做的工作（%2）。</translation>
+    </message>
+    <message>
+      <source>None yet. You can also drop a model or a project on this window.</source>
+      <translation>暂无。也可以将模型或项目拖放到此窗口。</translation>
+    </message>
+    <message>
+      <source>Open an ONNX model, see where it loses accuracy, repair that, and export it.</source>
+      <translation>打开 ONNX 模型，查看精度损失在何处，修复并导出。</translation>
+    </message>
+    <message>
+      <source>Recent files</source>
+      <translation>最近的文件</translation>
+    </message>
+    <message>
+      <source>Recover</source>
+      <translation>恢复</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::TargetPage</name>
+    <message>
+      <source>Choose a rule file.</source>
+      <translation>请选择规则文件。</translation>
+    </message>
+    <message>
+      <source>Equant does not run this runtime, so the accuracy that it reports is simulated under the same rules.</source>
+      <translation>Equant 不运行此运行时，因此所报告的准确率是按相同规则模拟得到的。</translation>
+    </message>
+    <message>
+      <source>Something else, described in a rule file</source>
+      <translation>其他，由规则文件描述</translation>
+    </message>
+    <message>
+      <source>Target rules (*.json)</source>
+      <translation>目标规则 (*.json)</translation>
+    </message>
+    <message>
+      <source>This rule file cannot be used.</source>
+      <translation>此规则文件无法使用。</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::TrainingPanel</name>
+    <message>
+      <source>Latest loss: %1</source>
+      <translation>最新损失：%1</translation>
+    </message>
+    <message>
+      <source>Resume</source>
+      <translation>继续</translation>
+    </message>
+    <message>
+      <source>Run learned rounding or training in the Pipeline to watch its loss and accuracy.</source>
+      <translation>在流水线中运行学习舍入或训练，即可观察其损失和准确率。</translation>
+    </message>
+    <message>
+      <source>Stop</source>
+      <translation>停止</translation>
+    </message>
+    <message>
+      <source>Stopped. The model is as it was; Resume goes on from the last checkpoint.</source>
+      <translation>已停止。模型保持原样；单击“继续”可从上一个检查点接着训练。</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::Wizard</name>
+    <message>
+      <source>Back</source>
+      <translation>上一步</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Data</source>
+      <translation>数据</translation>
+    </message>
+    <message>
+      <source>Each step is judged as it ends, and rolled back if it did not help.</source>
+      <translation>每个步骤结束时都会接受评判，没有帮助则回滚。</translation>
+    </message>
+    <message>
+      <source>Effort</source>
+      <translation>力度</translation>
+    </message>
+    <message>
+      <source>Export</source>
+      <translation>导出</translation>
+    </message>
+    <message>
+      <source>Model</source>
+      <translation>模型</translation>
+    </message>
+    <message>
+      <source>More effort keeps more accuracy, and takes longer.</source>
+      <translation>力度越大，保留的精度越多，耗时也越长。</translation>
+    </message>
+    <message>
+      <source>Next</source>
+      <translation>下一步</translation>
+    </message>
+    <message>
+      <source>Open in the studio</source>
+      <translation>在工作室中打开</translation>
+    </message>
+    <message>
+      <source>Quantize a model</source>
+      <translation>量化模型</translation>
+    </message>
+    <message>
+      <source>Quantizing stores a model's numbers as small integers, which makes it smaller and often faster.</source>
+      <translation>量化用较小的整数存储模型中的数值，使模型更小，通常也更快。</translation>
+    </message>
+    <message>
+      <source>Review</source>
+      <translation>审阅</translation>
+    </message>
+    <message>
+      <source>Run</source>
+      <translation>运行</translation>
+    </message>
+    <message>
+      <source>Samples show which values occur inside the model, so they must be prepared just as in training.</source>
+      <translation>样本用于观察模型内部会出现哪些值，因此必须按与训练时相同的方式准备。</translation>
+    </message>
+    <message>
+      <source>Target</source>
+      <translation>目标</translation>
+    </message>
+    <message>
+      <source>The file is loaded back and measured before it gets its name.</source>
+      <translation>文件会先被重新加载并测量，然后才以此名称保存。</translation>
+    </message>
+    <message>
+      <source>The float model against the quantized one. A higher signal-to-noise ratio (SNR) means a closer match.</source>
+      <translation>浮点模型与量化模型的对比。信噪比越高，两者越接近。</translation>
+    </message>
+    <message>
+      <source>Where will the model run? Each runtime has its own rules for quantized models.</source>
+      <translation>模型将在哪里运行？每种运行时对量化模型都有自己的规则。</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::Workbench</name>
+    <message>
+      <source>Activation ranges</source>
+      <translation>激活范围</translation>
+    </message>
+    <message>
+      <source>Findings</source>
+      <translation>诊断</translation>
+    </message>
+    <message>
+      <source>Findings (%1)</source>
+      <translation>诊断 (%1)</translation>
+    </message>
+    <message>
+      <source>Inspector</source>
+      <translation>检查器</translation>
+    </message>
+    <message>
+      <source>Layer errors</source>
+      <translation>各层误差</translation>
+    </message>
+    <message>
+      <source>Pair losses</source>
+      <translation>层对损失</translation>
+    </message>
+    <message>
+      <source>Pipeline</source>
+      <translation>流水线</translation>
+    </message>
+    <message>
+      <source>Runs</source>
+      <translation>运行记录</translation>
+    </message>
+    <message>
+      <source>Training</source>
+      <translation>训练</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::Workspace</name>
+    <message>
+      <source>Exporting %1</source>
+      <translation>正在导出 %1</translation>
+    </message>
+    <message>
+      <source>Looking for layers to split</source>
+      <translation>正在查找可拆分的层</translation>
+    </message>
+    <message>
+      <source>Measuring the layers</source>
+      <translation>正在测量各层</translation>
+    </message>
+    <message>
+      <source>Opening %1</source>
+      <translation>正在打开 %1</translation>
+    </message>
+    <message>
+      <source>Opening the demo</source>
+      <translation>正在打开演示</translation>
+    </message>
+    <message>
+      <source>Quantizing</source>
+      <translation>正在量化</translation>
+    </message>
+    <message>
+      <source>Recovering unsaved work</source>
+      <translation>正在恢复未保存的工作</translation>
+    </message>
+    <message>
+      <source>Run the recipe</source>
+      <translation>运行配方</translation>
+    </message>
+    <message>
+      <source>Saving %1</source>
+      <translation>正在保存 %1</translation>
+    </message>
+    <message>
+      <source>Verifying</source>
+      <translation>正在验证</translation>
+    </message>
+  </context>
+</TS>
