@@ -124,6 +124,7 @@ std::vector<float> scaleFactors(const Quantizer& quantizer, double macsOfSweep) 
     const double highest = count > 20 ? 1.2 : 1;
     const double lowest = (isCoarse ? 0.45 : 0.8) * (quantizer.axis ? 1 : 0.4);
     std::vector<float> factors;
+    factors.reserve(count);
     for (size_t i = 0; i < count; ++i)
         factors.push_back(float(highest * std::pow(lowest / highest, double(i) / double(count - 1))));
     return factors;
@@ -131,9 +132,9 @@ std::vector<float> scaleFactors(const Quantizer& quantizer, double macsOfSweep) 
 
 class Rounder {
 public:
-    Rounder(const Layer& layer, const Tensor& weights, const Quantizer& like, std::vector<GroupMoments> moments,
+    Rounder(Layer layer, const Tensor& weights, const Quantizer& like, std::vector<GroupMoments> moments,
             const Context& context)
-        : m_layer(layer),
+        : m_layer(std::move(layer)),
           m_weights(weights),
           m_quantizer(fitWeights(weights, like)),
           m_grid(m_quantizer, weights.shape()),

@@ -77,18 +77,20 @@ public:
         const size_t count = std::max<size_t>(std::accumulate(m_counts.begin(), m_counts.end(), size_t(0)), 1);
         std::vector<float> means(m_width);
         if (centres) forEachRow(group, context, [&](float* row) { autodiff::addTo(means.data(), row, m_width); });
-        for (float& mean : means) mean /= float(count);
+        for (float& sum : means) sum /= float(count);
         std::vector<float> variances(m_width);
         forEachRow(group, context, [&](float* row) {
-            autodiff::vectorized(m_width, [row, mean = means.data(), variance = variances.data()](size_t i) {
-                row[i] -= mean[i];
+            autodiff::vectorized(m_width, [row, centre = means.data(), variance = variances.data()](size_t i) {
+                row[i] -= centre[i];
                 variance[i] += row[i] * row[i];
             });
         });
+        const double mean = std::accumulate(variances.data(), &variances[m_depth], 0.0) / double(m_depth);
+        if (!std::isfinite(mean)) return {};
         GroupMoments moments{.order = std::vector<uint32_t>(m_depth),
                              .errorMeans = {&means[m_depth], means.data() + m_width}};
         std::iota(moments.order.begin(), moments.order.end(), 0);
-        std::ranges::stable_sort(moments.order, {}, [&](uint32_t column) { return variances[column]; });
+        std::ranges::sort(moments.order, {}, [&](uint32_t column) { return std::pair(variances[column], column); });
         for (const uint32_t column : moments.order) moments.inputMeans.push_back(means[column]);
         std::vector<float> copy(m_depth);
         forEachRow(group, context, [&](float* row) {
@@ -97,13 +99,12 @@ public:
         });
         moments.factor = products(group, context);
         // Damping draws the weights towards the float ones, the more so the fewer rows there are for each column.
-        const double mean = std::accumulate(variances.data(), &variances[m_depth], 0.0) / double(m_depth);
         const double damping = 0.01 + double(m_depth) / double(count);
         for (size_t i = 0; i < m_depth; ++i) {
             float& diagonal = moments.factor[i * m_depth + i];
             diagonal += float(damping * (diagonal + 0.3 * mean) + 1e-20);
         }
-        if (!std::isfinite(mean) || !factorize(moments.factor, m_depth, context)) moments.factor.clear();
+        if (!factorize(moments.factor, m_depth, context)) moments.factor.clear();
         return moments;
     }
 
@@ -115,6 +116,7 @@ private:
         // One row from each of equal stretches covers the image evenly, and cannot fall into step with its width.
         Random random(stack);
         std::vector<size_t> chosen;
+        chosen.reserve(count);
         for (size_t i = 0; i < count; ++i)
             chosen.push_back(i * reader.rows() / count + random.below(reader.rows() / count));
         const float* exact = pair.exact.floats().data();

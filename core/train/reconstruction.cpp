@@ -16,12 +16,12 @@ constexpr double kStrongestPull = 2;
 }  // namespace
 
 Reconstruction::Reconstruction(const Block& block, const Front& exact, const Front& quantized, Effort effort,
-                               const Context& context)
+                               Context context)
     : m_block(block),
       m_exact(exact),
       m_quantized(quantized),
       m_effort(std::move(effort)),
-      m_context(context),
+      m_context(std::move(context)),
       m_piece(quantized.pieceFor(block.outputs)) {
     const size_t count = std::min<size_t>(exact.size(), 8);
     for (const std::string& name : block.outputs) {

@@ -19,8 +19,7 @@ public:
     };
 
     /// `exact` holds the block's outputs, and `quantized` what it reads.
-    Reconstruction(const Block& block, const Front& exact, const Front& quantized, Effort effort,
-                   const Context& context);
+    Reconstruction(const Block& block, const Front& exact, const Front& quantized, Effort effort, Context context);
 
     /// The block's relative squared error under a plan, on the stacks that judge.
     [[nodiscard]] double errorOf(const Plan& plan) const;

@@ -58,7 +58,7 @@ private:
         }
         const Names outputs = node.outputs;
         for (std::string& name : node.outputs) {
-            if (m_written.contains(name)) name = m_names.fresh(name + "/float");
+            if (m_written.contains(name)) name = m_names.fresh(fmt::format("{}/float", name));
         }
         m_result.graph.nodes.push_back(node);
         for (size_t i = 0; i < outputs.size(); ++i) {

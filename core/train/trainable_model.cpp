@@ -213,6 +213,7 @@ double TrainableModel::trainOn(size_t chunks, const ChunkSource& source, const O
                                std::optional<uint64_t> dropSeed, const Context& context) {
     // Moving averages change on the way forward, and a run that is resumed must not see this batch twice.
     std::vector<std::pair<Variable*, std::vector<float>>> averages;
+    averages.reserve(m_layers.size() + m_ranges.size());
     for (LayerEntry& entry : m_layers) averages.emplace_back(&entry.layer.averages(), entry.layer.averages().values);
     for (RangeEntry& entry : m_ranges) averages.emplace_back(&entry.range.variable(), entry.range.variable().values);
     double loss = 0;

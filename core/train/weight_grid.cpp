@@ -12,6 +12,7 @@ WeightGrid::WeightGrid(const Quantizer& quantizer, const Shape& shape) : unit{qu
     });
     const auto stepsTo = [&](int32_t code) {
         std::vector<float> steps;
+        steps.reserve(quantizer.zeroPoints.size());
         for (const int32_t zero : quantizer.zeroPoints) steps.push_back(float(code - zero));
         return spread(steps);
     };

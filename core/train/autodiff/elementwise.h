@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numbers>
 
 // The building blocks of the activations, the arithmetic, the reductions and the normalizations.
 namespace equant::autodiff {
@@ -12,8 +13,8 @@ namespace equant::autodiff {
 /// e^x to two parts in ten million, in a form that vectorizes. It saturates instead of overflowing.
 inline float exponential(float x) {
     const float limited = clamped(x, -87, 88);
-    const float whole = std::nearbyint(limited * 1.442695041F);
-    const float r = limited - whole * 0.693359375F + whole * 2.12194440e-4F;  // ln 2, in two parts
+    const float whole = std::nearbyint(limited * std::numbers::log2e_v<float>);
+    const float r = limited - whole * (355.F / 512) + whole * 2.12194440e-4F;  // ln 2, in two parts
     const float series =
         1 + r * (1 + r * (1.F / 2 + r * (1.F / 6 + r * (1.F / 24 + r * (1.F / 120 + r * (1.F / 720))))));
     return series * std::bit_cast<float>((int32_t(whole) + 127) << 23);

@@ -150,9 +150,10 @@ constexpr float kNudge = 0x1p-8F;
 Tensor spacedValues(const Operand& operand, size_t slot, Random& random) {
     const std::vector<size_t> order = random.permutation(elementCount(operand.shape));
     const float spacing = order.size() > 64 ? 0x1p-5F : 0x1p-3F;
-    const float first = (operand.positive ? 0.5F : -spacing * float(std::min<size_t>(order.size(), 256) / 2)) +
+    const float first = (operand.positive ? 0.5F : -spacing * float(std::min<size_t>(order.size() / 2, 128))) +
                         (slot % 2 == 0 ? 2 : 4) * kNudge;
     std::vector<float> values;
+    values.reserve(order.size());
     for (const size_t rank : order) values.push_back(first + spacing * float(rank % 256));
     return {operand.shape, std::move(values)};
 }
