@@ -41,7 +41,9 @@ class FakeQuantized:
         if name not in self.zero_points:
             largest = value.detach().abs().flatten(1).amax(1) if per_channel else value.detach().abs().max().reshape(1)
             self.parameters[name + "/scale"] = (largest / 127 + 1e-8).requires_grad_(self.learns_scales)
-            self.zero_points[name] = torch.zeros_like(largest, dtype=torch.float32 if self.learns_scales else torch.int32)
+            self.zero_points[name] = torch.zeros_like(
+                largest, dtype=torch.float32 if self.learns_scales else torch.int32
+            )
         scale, zero = self.parameters[name + "/scale"], self.zero_points[name]
         if self.learns_scales and per_channel:
             return torch._fake_quantize_learnable_per_channel_affine(value, scale, zero, 0, -128, 127, 1.0)
@@ -132,7 +134,9 @@ def main() -> None:
                 if weights.dim() == 4:
                     weights.data = weights.data.to(memory_format=memory_format)
             times.append(time_pytorch(model, images.to(memory_format=memory_format), labels, 50))
-        print(f"{1000 * min(times):7.1f}  PyTorch {torch.__version__}, {'learned' if learns_scales else 'fixed'} scales")
+        print(
+            f"{1000 * min(times):7.1f}  PyTorch {torch.__version__}, {'learned' if learns_scales else 'fixed'} scales"
+        )
 
 
 if __name__ == "__main__":
