@@ -133,7 +133,13 @@ Plan calibrate(const Graph& graph, const Target& target, PlacementOptions placem
     std::vector<Diagnostic> reasons;
     for (size_t before = SIZE_MAX; before != placement.floatTensors.size();) {
         plan = placeQuantizers(graph, target, placement);
-        collectMissing(statistics, graph, sourcesOf(plan), samples, before == SIZE_MAX ? context : context.quiet());
+        Names watched = sourcesOf(plan);
+        for (const Node& node : graph.nodes) {
+            // Weight scales go by the layer's input, also where that stays in float.
+            const bool readsFloat = plan.node(node.name) != nullptr && placement.activations == Precision::Float;
+            if (options.weightSearch && readsFloat) watched.push_back(node.input(0));
+        }
+        collectMissing(statistics, graph, watched, samples, before == SIZE_MAX ? context : context.quiet());
         before = placement.floatTensors.size();
         findUnusable(graph, plan, statistics, placement.floatTensors, reasons);
     }

@@ -70,6 +70,26 @@ std::vector<RunSums> sumChannels(std::span<const float> values, const AxisView& 
     return sums;
 }
 
+/// How often each sample was counted: once, or as often as a fixed batch size.
+uint64_t timesCounted(const Samples& samples) {
+    if (samples.empty()) return 1;
+    const Feed single = samples.load(0);
+    size_t times = 1;
+    for (const auto& [name, tensor] : samples.batch(0).feed)
+        times = std::max(times, tensor.size() / std::max<size_t>(single.at(name).size(), 1));
+    return times;
+}
+
+void countOnce(TensorStatistics& statistics, uint64_t times) {
+    const auto divide = [&](uint64_t& count) { count = (count + times - 1) / times; };
+    std::ranges::for_each(statistics.histogram.counts, divide);
+    for (uint64_t* count : {&statistics.histogram.zeros, &statistics.samples, &statistics.valuesPerChannel})
+        divide(*count);
+    for (ChannelStatistics& channel : statistics.channels) {
+        for (double* sum : {&channel.sum, &channel.squares, &channel.peaks, &channel.troughs}) *sum /= double(times);
+    }
+}
+
 }  // namespace
 
 Range TensorStatistics::tailScales(size_t channel) const {
@@ -181,8 +201,10 @@ void collectMissing(Statistics& statistics, const Graph& graph, const Names& ten
         results.insert(batch.feed.begin(), batch.feed.end());
         for (auto& [name, sums] : partial[worker]) sums.add(results[name], batch.weight);
     });
+    const uint64_t times = timesCounted(samples);
     for (auto& [name, total] : blank) {
         for (const auto& part : partial) total.merge(part.at(name));
+        if (times > 1) countOnce(total, times);
         statistics[name] = std::make_shared<const TensorStatistics>(std::move(total));
     }
 }

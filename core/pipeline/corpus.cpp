@@ -54,7 +54,14 @@ const Judge& Corpus::judge(const Context& context) {
 
 const Session& Corpus::floatModel() {
     const std::scoped_lock lock(m_mutex);
-    if (!m_floatModel) m_floatModel = m_source.isIntact() ? Session(m_source.file) : Session(*m_original);
+    if (m_floatModel) return *m_floatModel;
+    try {
+        if (m_source.isIntact()) return m_floatModel.emplace(m_source.file);
+    } catch (const Error&) {
+        // Importing repairs some things that the runtime refuses, such as repeated node names.
+        return m_floatModel.emplace(*m_original);
+    }
+    m_floatModel.emplace(*m_original);
     return *m_floatModel;
 }
 

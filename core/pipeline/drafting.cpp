@@ -80,7 +80,8 @@ CalibrationOptions calibrationFor(const Document& document) {
     const auto bounds = document.recipe.equalize.bounds;
     CalibrationOptions options{document.calibrator, document.recipe.percentile,
                                bounds ? bounds == BoundCrossing::Any : isPerTensor(document)};
-    if (document.recipe.calibrator == Calibrator::Auto) options.weightSearch = WeightSearch::Nearby;
+    if (document.recipe.calibrator == Calibrator::Auto && document.calibrator != Calibrator::MinMax)
+        options.weightSearch = WeightSearch::Nearby;
     if (isInEffect(document, Step::ClipWeights)) options.weightSearch = WeightSearch::Clipping;
     options.correctsBias = isInEffect(document, Step::CorrectBias);
     return options;

@@ -147,7 +147,12 @@ Document exportModel(const Document& document, const Path& output, const Context
     requireTargetTakesExport(lowered, document.target);
     stamp(lowered, document);
     const ScratchFolder scratch(output.parent_path());
-    const StagedExport staged = stage(document, lowered, scratch.path(), output.filename());
+    StagedExport staged;
+    try {
+        staged = stage(document, lowered, scratch.path(), output.filename());
+    } catch (const Error& error) {
+        throw Error(error.diagnostic().in(output));  // the scratch folder means nothing to the user
+    }
 
     Document result = document;
     const Session model(staged.measured.back(), executionFor(document.target));

@@ -16,11 +16,16 @@ constexpr Message kFloatShifted{"float-output-shifted",
 constexpr Message kCalibratorChosen{"calibrator-chosen", "The calibrator '%1' did best on the whole model."};
 
 constexpr size_t kFewestForVerdict = 8;
+/// A training set is large, and training moves the scales anyway.
+constexpr size_t kMostBeforeTraining = 2048;
 /// Rescaling in float32 leaves 100 dB or more. A pass that stays below this has changed the function.
 constexpr double kSameFunctionDb = 60;
 
 /// Steps that cost run time, or that merely pick among several tries, must clear a higher bar than chance.
-double leastGainDb(Step step) { return step == Step::SplitChannels || step == Step::ChooseCalibrator ? 0.3 : 0.01; }
+double leastGainDb(Step step) {
+    if (step == Step::ChooseCalibrator) return 1;
+    return step == Step::SplitChannels ? 0.3 : 0.01;
+}
 
 NameSet layersOf(const Plan& plan) {
     NameSet names;
@@ -30,14 +35,24 @@ NameSet layersOf(const Plan& plan) {
     return names;
 }
 
+void recalibrateRanges(Document& draft) {
+    const GraphIndex index(*draft.graph);
+    for (auto& [id, group] : draft.plan->groups) {
+        if (group.chooser != Chooser::Calibrator || group.scheme.precision == Precision::Float) continue;
+        group.adopt(proposeFor(*draft.graph, index, group, draft.statistics, calibrationFor(draft)));
+    }
+    protectBiases(*draft.graph, *draft.plan);
+}
+
 }  // namespace
 
 StepRunner::StepRunner(Document& document, const Observer& observer, bool settled)
     : m_document(document), m_observer(observer), m_corpus(document.corpus), m_settled(settled) {}
 
-const Samples& StepRunner::planningSamples(const Context& context) const {
+Samples StepRunner::planningSamples(const Context& context) const {
     const Corpus::Parts& parts = m_corpus->parts(context.quiet());
-    return m_settled ? parts.all : parts.fit;
+    const Samples& samples = m_settled ? parts.all : parts.fit;
+    return m_document.recipe.runs(Step::Train) ? samples.first(kMostBeforeTraining) : samples;
 }
 
 Score StepRunner::scoreOf(const Document& draft, const Context& context) const {
@@ -76,16 +91,11 @@ StepRunner::Trial StepRunner::attemptCalibrators(const Document& draft, const Co
     for (size_t i = 0; i < kRivals.size(); ++i) {
         Trial trial{draft, {.notes = {note(kCalibratorChosen, nameOf(kRivals[i]))}}};
         trial.draft.calibrator = kRivals[i];
-        for (const auto& [id, group] : draft.plan->groups) {
-            if (group.chooser == Chooser::Calibrator) trial.change.changedTensors.insert(id);
+        if (m_settled) {
+            recalibrateRanges(trial.draft);
+        } else {
+            planAfresh(trial.draft, planningSamples(context), context.quiet());
         }
-        // The bias shifts stay as they are for the comparison, which makes a trial cost a single run.
-        const GraphIndex index(*draft.graph);
-        for (const std::string& id : trial.change.changedTensors) {
-            ScaleGroup& group = trial.draft.plan->groups.at(id);
-            group.adopt(proposeFor(*draft.graph, index, group, draft.statistics, calibrationFor(trial.draft)));
-        }
-        protectBiases(*draft.graph, *trial.draft.plan);
         trial.change.changedNodes = layersOf(*draft.plan);
         trial.score = scoreOf(trial.draft, context.nth(i, kRivals.size()));
         if (!best.score || trial.score->db > best.score->db) best = std::move(trial);

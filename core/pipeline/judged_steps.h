@@ -28,7 +28,7 @@ private:
     Trial attemptFloatPass(Document draft, Step step, const Context& context);
     Trial attemptCalibrators(const Document& draft, const Context& context);
     void replan(Document& draft, const PassReport& change, const Context& context);
-    [[nodiscard]] const Samples& planningSamples(const Context& context) const;
+    [[nodiscard]] Samples planningSamples(const Context& context) const;
     [[nodiscard]] Score scoreOf(const Document& draft, const Context& context) const;
 
     Document& m_document;

@@ -37,6 +37,14 @@ struct StoredGraph {
     void fields(auto& field) { field("onnx", onnx)("constants", constants); }
 };
 
+struct StoredHistogram {
+    int exponent = 0;
+    uint64_t zeros = 0;
+    std::string counts;
+
+    void fields(auto& field) { field("exponent", exponent)("zeros", zeros)("counts", counts); }
+};
+
 struct StoredChannel {
     float min, max;
     double sum, squares, peaks, troughs;
@@ -59,10 +67,9 @@ public:
             StoredGraph{put(Bytes::of(std::move(skeleton.model))), std::move(skeleton.constants)});
     }
 
-    template <class T>
-        requires std::same_as<T, std::vector<uint64_t>>
-    Json store(const T& counts) {
-        return put(Tensor::adopt(counts));
+    template <std::same_as<Histogram> T>
+    Json store(const T& histogram) {
+        return toJson(StoredHistogram{histogram.exponent, histogram.zeros, put(Tensor::adopt(histogram.counts))});
     }
 
     template <std::same_as<std::vector<ChannelStatistics>> T>
@@ -98,9 +105,12 @@ public:
         graph = fromSkeleton({std::string(get(stored.onnx).view), std::move(stored.constants)});
     }
 
-    void load(const Json& json, std::vector<uint64_t>& counts) {
-        counts = rowsOf<uint64_t>(json);
-        if (!counts.empty() && counts.size() != size_t(2) * Histogram::kHalf) throw Error(failure(kNotProject));
+    void load(const Json& json, Histogram& histogram) {
+        StoredHistogram stored;
+        fromJson(json, stored);
+        histogram = {stored.exponent, rowsOf<uint64_t>(stored.counts), stored.zeros};
+        if (!histogram.counts.empty() && histogram.counts.size() != size_t(2) * Histogram::kHalf)
+            throw Error(failure(kNotProject));
     }
 
     void load(const Json& json, std::vector<ChannelStatistics>& channels) {

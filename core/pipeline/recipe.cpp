@@ -52,6 +52,8 @@ void forEachPath(Recipe& recipe, const auto& visit) {
 std::vector<Step> allSteps() {
     std::vector<Step> steps;
     for (size_t i = 0; i < enumNames(Step()).size(); ++i) steps.push_back(Step(i));
+    // The calibrator is chosen first, since every later step is fitted to its ranges.
+    std::rotate(&steps[1], &steps[size_t(Step::ChooseCalibrator)], &steps[size_t(Step::ChooseCalibrator) + 1]);
     return steps;
 }
 

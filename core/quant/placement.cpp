@@ -153,9 +153,9 @@ private:
         std::vector<Candidate> kept;
         for (Candidate& candidate : m_candidates | std::views::reverse) {
             const auto isWanted = [&](const std::string& tensor) { return m_wanted.contains(tensor); };
-            if (!everywhere() && candidate.plan.role != Role::Weighted &&
-                std::ranges::none_of(candidate.results, isWanted))
-                continue;
+            const bool standsAlone =
+                everywhere() || candidate.plan.role == Role::Weighted || candidate.rule->skipBranchOnly;
+            if (!standsAlone && std::ranges::none_of(candidate.results, isWanted)) continue;
             for (const size_t slot : candidate.plan.inputs) m_wanted.insert(candidate.node->input(slot));
             kept.push_back(std::move(candidate));
         }

@@ -1,0 +1,175 @@
+#include "core/base/json.h"
+#include "core/graph/model_file.h"
+#include "core/pipeline/demo.h"
+#include "tests/support/suite.h"
+#include "tests/support/workbench.h"
+
+#include <sys/resource.h>
+#include <QProcess>
+
+namespace equant::test {
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    struct Outcome {
+        int status;
+        QString out;
+        QString errors;
+    };
+
+    void start(QProcess& process, const QStringList& arguments) const {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("XDG_CACHE_HOME", m_bench.path("cache").c_str());
+        environment.insert("LC_ALL", "de_DE.UTF-8");
+        process.setProcessEnvironment(environment);
+        process.setWorkingDirectory(m_bench.path("").c_str());
+        process.start(QCoreApplication::applicationDirPath() + "/equant", arguments);
+    }
+
+    static Outcome finish(QProcess& process) {
+        process.waitForFinished(-1);
+        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1, process.readAllStandardOutput(),
+                process.readAllStandardError()};
+    }
+
+    Outcome run(const QString& line) const {
+        QProcess process;
+        start(process, QProcess::splitCommand(line));
+        return finish(process);
+    }
+
+    [[nodiscard]] size_t leftovers() const {
+        return std::ranges::count_if(std::filesystem::directory_iterator(m_bench.path("")), [](const auto& entry) {
+            return entry.path().filename().string().starts_with('.');
+        });
+    }
+
+    Workbench m_bench;
+    Graph m_model;
+    std::vector<Feed> m_feeds;
+
+private Q_SLOTS:
+    void initTestCase() {
+        ModelBuilder b;
+        m_model = smallCnn(b, 50);
+        m_feeds = b.feeds(16);
+        m_bench.save(m_model);
+        m_bench.saveFeeds(m_feeds);
+        unpackDemo(m_bench.path("démo 图"));
+    }
+
+    void runsTheDemo() {
+        const Outcome outcome = run("demo");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY(outcome.out.contains("Top-1") && outcome.out.contains("18 of 18") &&
+                !outcome.out.contains("% Calibrate"));
+        QVERIFY(outcome.errors.contains("% Calibrate"));
+    }
+
+    void inspects() {
+        const Json model = Json::parse(run("inspect model.onnx --json").out.toStdString());
+        // 8·64·27 + 8·64·9 + 8·64·8 + 8·64·3 + 5·8
+        QCOMPARE(model["macs"].get<int>(), 24104);
+        QCOMPARE(model["inputs"][0]["shape"].dump(), R"(["batch",3,8,8])");
+        QVERIFY(run("inspect model.onnx").out.contains("depthwise"));
+    }
+
+    void theFiguresAreThoseOfTheExportedFile() {
+        const QString model = R"("démo 图/fashion-mobile.onnx" )";
+        const QString images = R"( "démo 图/images" --mean 72.93 --std 90.015 --size 28x28)";
+        QCOMPARE(
+            run("quantize " + model + R"(-o "a b.onnx" --preset fast --weights int4 --report r.json --data)" + images)
+                .status,
+            0);
+        const Json reported = Json::parse(readFile(m_bench.path("r.json")))["evaluation"];
+        const Json compared =
+            Json::parse(run("compare " + model + R"("a b.onnx" --json --data)" + images).out.toStdString());
+        QVERIFY(reported["accuracy"]["top1"] > 70);
+        QCOMPARE(reported["accuracy"].dump(), compared["accuracy"].dump());
+        QCOMPARE(reported["bytes"].get<size_t>(), std::filesystem::file_size(m_bench.path("a b.onnx")));
+    }
+
+    void flagsChangeASavedRecipe() {
+        QCOMPARE(run("quantize model.onnx --data data -o a.onnx --per-tensor --no-clip-weights --keep-float head "
+                     "--save-recipe r.json")
+                     .status,
+                 0);
+        QCOMPARE(run("quantize model.onnx --recipe r.json -o b.onnx --threads 1").status, 0);
+        QVERIFY(readFile(m_bench.path("a.onnx")) == readFile(m_bench.path("b.onnx")));
+        QVERIFY(run("quantize model.onnx --recipe r.json -o b.onnx --keep-float skip")
+                    .out.contains("3 of 5 weighted layers for"));
+    }
+
+    void transformAppliesExactlyThePassesNamed() {
+        const Outcome outcome =
+            run("transform model.onnx -o t.onnx --equalize dfq --split third --split head --split-threshold 0.1");
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(outcome.out.count("applied"), 2);
+        const Graph out = loadModel(m_bench.path("t.onnx")).graph;
+        QCOMPARE(out.nodes.size(), m_model.nodes.size() + 4);
+        QVERIFY(snrBetween(m_model, out, m_feeds) > 100);
+        QVERIFY(run("transform model.onnx -o t.onnx --equalize ssd --data data").out.contains("float output is kept"));
+    }
+
+    void exitsWithTheRightStatus_data() {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("says");
+        QTest::newRow("help") << "quantize --help" << 0 << "--eval-data";
+        QTest::newRow("no command") << "" << 2 << "subcommand";
+        QTest::newRow("no data") << "quantize model.onnx -o o.onnx" << 2 << "--data";
+        QTest::newRow("unknown method") << "transform model.onnx -o o.onnx --split head --split-method even" << 2
+                                        << "balance";
+        QTest::newRow("out of range") << "quantize model.onnx --data data -o o.onnx --crop 3" << 2 << "crop";
+        QTest::newRow("no model") << "inspect gone.onnx" << 1 << "gone.onnx";
+        QTest::newRow("missing data") << "quantize model.onnx --data gone -o o.onnx" << 1 << "gone";
+        QTest::newRow("unknown node") << "quantize model.onnx --data data -o o.onnx --keep-float thrid" << 1
+                                      << "Did you mean 'third'";
+        QTest::newRow("output is the input") << "quantize model.onnx --data data -o ./model.onnx" << 1 << "overwrite";
+        QTest::newRow("no such folder") << "quantize model.onnx --data data -o gone/o.onnx" << 1 << "gone/o.onnx";
+    }
+    void exitsWithTheRightStatus() {
+        QFETCH(QString, line);
+        QFETCH(QString, says);
+        const Outcome outcome = run(line);
+        QTEST(outcome.status, "status");
+        QVERIFY2((outcome.status == 0 ? outcome.out : outcome.errors).contains(says), qPrintable(outcome.errors));
+        QVERIFY(!std::filesystem::exists(m_bench.path("o.onnx")));
+    }
+
+    void aFullDiskLeavesTheEarlierOutput() {
+        m_bench.write("kept.onnx", "earlier");
+        QProcess process;
+        process.setChildProcessModifier([] {
+            const rlimit limit{1000, 1000};
+            setrlimit(RLIMIT_FSIZE, &limit);
+        });
+        start(process, {"quantize", "model.onnx", "--data", "data", "-o", "kept.onnx"});
+        const Outcome outcome = finish(process);
+        QCOMPARE(outcome.status, 1);
+        QVERIFY2(outcome.errors.contains("kept.onnx: It cannot be written"), qPrintable(outcome.errors));
+        QCOMPARE(readFile(m_bench.path("kept.onnx")), "earlier");
+        QCOMPARE(leftovers(), 0);
+    }
+
+    void anInterruptLeavesTheEarlierOutput() {
+        m_bench.write("kept.onnx", "earlier");
+        QProcess process;
+        process.setReadChannel(QProcess::StandardError);
+        start(process, {"quantize", "démo 图/fashion-mobile.onnx", "--data", "démo 图/images", "-o", "kept.onnx"});
+        QVERIFY(process.waitForReadyRead());
+        process.terminate();
+        const Outcome outcome = finish(process);
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(outcome.errors.contains("Cancelled"));
+        QCOMPARE(readFile(m_bench.path("kept.onnx")), "earlier");
+        QCOMPARE(leftovers(), 0);
+    }
+};
+
+EQUANT_SUITE(CommandLineTest)
+
+}  // namespace equant::test
+
+#include "command_line_test.moc"
