@@ -276,7 +276,7 @@ private:
         }
         const Graph part = cutOut(m_graph, group);
         const std::vector<double> losses = PairLoss(part, group, m_plan, m_statistics, m_inputs.setting, cache, context)
-                                               .measure(trials, m_options.lossThreshold);
+                                               .measure(trials, m_options.lossThreshold, outputWeights(group));
 
         const Names nodes = group.nodes();
         const bool addsMul = std::ranges::any_of(m_scaleNodes, [&](const std::string& name) {
@@ -293,6 +293,15 @@ private:
         if (!accepted) return;
         if (best >= free) m_unfused.insert(group.info.producers.front());
         accept(group, candidates[best].scales, cache);
+    }
+
+    [[nodiscard]] ChannelWeights outputWeights(const ChannelGroup& group) const {
+        ChannelWeights weights;
+        if (group.info.consumers.size() > 1) return weights;
+        const Node& consumer = m_graph.node(group.info.consumers[0]);
+        std::vector<float> importance = importanceBehind(m_graph, consumer);
+        if (!importance.empty()) weights[consumer.output()] = std::move(importance);
+        return weights;
     }
 
     void announce(const PairTrial& trial) {

@@ -48,7 +48,7 @@ EQUANT_VECTORIZED void addErrors(const float* expected, const float* got, const 
 /// For each output of a trial.
 using TrialErrors = std::map<std::string, ErrorSums>;
 
-double lossOf(const std::vector<TrialErrors>& byWorker, bool centred) {
+double lossOf(const std::vector<TrialErrors>& byWorker, bool centred, const ChannelWeights& weights) {
     TrialErrors total;
     for (const TrialErrors& errors : byWorker) {
         for (const auto& [name, part] : errors) {
@@ -64,8 +64,11 @@ double lossOf(const std::vector<TrialErrors>& byWorker, bool centred) {
     double count = 0;
     for (const auto& [name, all] : total) {
         const bool removesMean = centred && all.count >= 8;
-        for (size_t c = 0; c < all.sums.size(); ++c)
-            squares += all.squares[c] - (removesMean ? all.sums[c] * all.sums[c] / all.count : 0);
+        const auto weighted = weights.find(name);
+        for (size_t c = 0; c < all.sums.size(); ++c) {
+            const double weight = weighted == weights.end() ? 1 : std::pow(weighted->second.at(c), 2);
+            squares += weight * (all.squares[c] - (removesMean ? all.sums[c] * all.sums[c] / all.count : 0));
+        }
         count += all.count * double(all.sums.size());
     }
     return std::isfinite(squares) ? std::max(squares, 0.0) / std::max(count, 1.0) : std::numeric_limits<double>::max();
@@ -204,7 +207,8 @@ Graph PairLoss::quantized(std::span<const float> scales) const {
     return lower(graph, plan, m_setting.target);
 }
 
-std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& trials, double threshold) const {
+std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& trials, double threshold,
+                                      const ChannelWeights& weights) const {
     std::vector<std::optional<Session>> sessions(trials.size() + 1);
     m_context.forEach(sessions.size(), [&](size_t i, size_t) {
         sessions[i] =
@@ -244,9 +248,9 @@ std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& tri
     const size_t screened = std::min(stacks, std::max<size_t>(stacks / 5, (8 + stack - 1) / stack));
     m_context.forEach(screened, runStack);
     std::vector<double> ratios(trials.size());
-    const double early = std::max(lossOf(errors[0], m_setting.centred), std::numeric_limits<double>::min());
+    const double early = std::max(lossOf(errors[0], m_setting.centred, weights), std::numeric_limits<double>::min());
     for (size_t trial = 0; trial < trials.size(); ++trial)
-        ratios[trial] = lossOf(errors[trial], m_setting.centred) / early;
+        ratios[trial] = lossOf(errors[trial], m_setting.centred, weights) / early;
     const double bar = kHopeless * std::min(threshold, kHopeless * std::ranges::min(ratios));
     for (size_t trial = 1; trial < trials.size(); ++trial) {
         if (ratios[trial] > bar) sessions[trial].reset();
@@ -254,9 +258,10 @@ std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& tri
     if (std::ranges::count_if(sessions, [](const auto& session) { return session.has_value(); }) > 2) {
         m_context.forEach(stacks - screened, [&](size_t index, size_t worker) { runStack(screened + index, worker); });
     }
-    std::vector<double> losses{lossOf(errors[0], m_setting.centred)};
+    std::vector<double> losses{lossOf(errors[0], m_setting.centred, weights)};
     for (size_t trial = 1; trial < trials.size(); ++trial) {
-        losses.push_back(sessions[trial] ? lossOf(errors[trial], m_setting.centred) : ratios[trial] * losses[0]);
+        losses.push_back(sessions[trial] ? lossOf(errors[trial], m_setting.centred, weights)
+                                         : ratios[trial] * losses[0]);
     }
     return losses;
 }

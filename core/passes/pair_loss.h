@@ -20,6 +20,9 @@ Graph cutOut(const Graph& graph, const ChannelGroup& group);
 /// The statistics of the group's tensors after scaling. Ranges and sums follow exactly; histograms are dropped.
 void rescaleStatistics(Statistics& statistics, const ChannelGroup& group, std::span<const float> scales);
 
+/// How much each channel of an output counts, by the output's name. Outputs that are not listed count evenly.
+using ChannelWeights = std::map<std::string, std::vector<float>>;
+
 /// Measures how far a quantized pair's output lies from its float output, for any scales.
 class PairLoss {
 public:
@@ -29,7 +32,8 @@ public:
 
     /// The mean squared error for each vector of scales. The first is the standing one. A later one that is clearly
     /// above `threshold` times that after some of the samples is estimated from those alone.
-    [[nodiscard]] std::vector<double> measure(const std::vector<std::vector<float>>& trials, double threshold) const;
+    [[nodiscard]] std::vector<double> measure(const std::vector<std::vector<float>>& trials, double threshold,
+                                              const ChannelWeights& weights) const;
 
 private:
     [[nodiscard]] Graph quantized(std::span<const float> scales) const;

@@ -65,6 +65,38 @@ Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
     return result;
 }
 
+std::vector<float> importanceBehind(const Graph& graph, const Node& scaleNode) {
+    constexpr int kLongestActivation = 12;
+    const GraphIndex index(graph);
+    const auto axis = scaleAxisOf(graph, scaleNode);
+    if (!axis) return {};
+    const ValueInfo like = graph.info(scaleNode.output());
+    const auto constantOf = [&](const Node& node) {
+        return graph.constants.at(node.input(*constantOperand(graph, node))).floats();
+    };
+    std::vector<float> importance(constantOf(scaleNode).size(), 1);
+    const auto multiplyBy = [&](std::span<const float> factors) {
+        std::ranges::transform(importance, factors, importance.begin(), std::multiplies());
+    };
+    std::string tensor = scaleNode.output();
+    for (int step = 0; step < kLongestActivation; ++step) {
+        const Node* next = nullptr;
+        for (const Node* reader : index.consumers(tensor)) {
+            const auto layer = Layer::of(graph, *reader);
+            const int rank = int(like.shape->size());
+            if (layer && layer->inputs() == importance.size() && (layer->channelAxis + rank) % rank == *axis) {
+                multiplyBy(layer->inputRanges(graph));
+                return importance;
+            }
+            if (!isWeightedOp(*reader) && graph.info(reader->output()).shape == like.shape) next = reader;
+        }
+        if (next == nullptr) break;
+        if (scaleAxisOf(graph, *next) == axis) multiplyBy(constantOf(*next));
+        tensor = next->output();
+    }
+    return {};
+}
+
 void removeIdleScaleNodes(Graph& graph, const Names& nodes) {
     std::map<std::string, std::string> renamed;
     for (const std::string& name : nodes) {

@@ -11,6 +11,10 @@ namespace equant {
 /// quantized from one, unless a pair covers that tensor already. Returns the new nodes.
 Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics);
 
+/// What a Mul's channels matter to the next layer behind it: that layer's largest weight for each. A Mul has no weights
+/// that would tell. Empty if no layer follows through elementwise operators.
+std::vector<float> importanceBehind(const Graph& graph, const Node& scaleNode);
+
 /// Takes out those that still multiply by ones.
 void removeIdleScaleNodes(Graph& graph, const Names& nodes);
 
