@@ -20,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "equant" / "tidy"
 TIDY = "clang-tidy-19"
+# libstdc++ 12's stable_sort calls a function that it deprecates. The compiler still reports our own uses.
+QUIET_LIBRARY = "-Wno-deprecated-declarations"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 
@@ -56,7 +58,7 @@ def check(flags: tuple[str, ...], sources: list[Path]) -> bool:
     bundle = BUILD / "tidy" / f"{stamp.name[:16]}.cpp"
     bundle.write_text("".join(f'#include "{source}"\n' for source in sources))
     start = time.monotonic()
-    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(bundle), "--", *flags]
+    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(bundle), "--", *flags, QUIET_LIBRARY]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     verdict = "ok" if done.returncode == 0 else f"FAILED\n{done.stdout or done.stderr}"
     print(f"clang-tidy {sources[0].parent.relative_to(ROOT)} ({time.monotonic() - start:.0f} s): {verdict}", flush=True)
