@@ -18,6 +18,10 @@ foreach(source IN LISTS sources)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
+# The lint and editors look files up in compile_commands.json, where such units would hide them. This is never built.
+add_library(equant_ui_index OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(equant_ui_index PRIVATE equant_ui Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(equant_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons})
 file(GLOB catalogues CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/translations/*.ts)

@@ -7,6 +7,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QScopedValueRollback>
+#include <QTimer>
 
 namespace equant::ui {
 namespace {
@@ -91,7 +92,9 @@ void Table::mark(const std::set<std::string>& keys) {
         if (keys.contains(shownRow(i).key)) wanted.select(m_shown->index(i, 0), m_shown->index(i, 0));
     }
     selectionModel()->select(wanted, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    if (!wanted.isEmpty() && !hasFocus()) scrollTo(wanted.first().topLeft());
+    if (wanted.isEmpty() || hasFocus()) return;
+ // The table may not have its size yet.
+ QTimer::singleShot(0, this, [this, first = QPersistentModelIndex(wanted.first().topLeft())] { scrollTo(first); });
 }
 
 std::string Table::csv() const {

@@ -159,8 +159,11 @@ private:
         }
         if (!look.pairs.isEmpty()) {
             m_painter.setPen(m_picture.pairColour);
-            const QRectF above(area.left(), area.top() - 16, area.width() / 2 - 6, 12);
-            m_painter.drawText(above, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, "◆ " + look.pairs);
+            const QString mark = "◆ " + look.pairs;
+ const double width = m_painter.fontMetrics().horizontalAdvance(mark);
+ const QRectF above(area.center().x() - width - 8, area.top() - 18, width, 11);
+ m_painter.fillRect(above, m_paper);
+ m_painter.drawText(above.bottomLeft() - QPointF(0, 2), mark);
         }
     }
 

@@ -65,7 +65,7 @@ void sortByNeighbours(Layering& layering, std::vector<int>& rank, bool downwards
         movable.emplace_back(sum / double(neighbours.size()), id);
         places.push_back(vertex.position);
     }
-    std::ranges::stable_sort(movable, {}, &std::pair<double, int>::first);
+    std::ranges::sort(movable, {}, [&](const auto& entry) { return std::pair(entry.first, layering.vertices[entry.second].position); });
     for (size_t i = 0; i < places.size(); ++i) rank[places[i]] = movable[i].second;
     numberPositions(layering, rank);
 }

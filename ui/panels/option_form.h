@@ -64,7 +64,7 @@ private:
     static bool parse(const QString& text, T& value) {
         bool isNumber = false;
         const double number = text.toDouble(&isNumber);
-        if (!isNumber || !(std::abs(number) <= std::min<double>(std::numeric_limits<T>::max(), 9e15))) return false;
+        if (!isNumber || !(std::abs(number) <= std::min(double(std::numeric_limits<T>::max()), 9e15))) return false;
         if (std::is_integral_v<T> && (number < 0 || number != std::floor(number))) return false;
         value = T(number);
         return true;

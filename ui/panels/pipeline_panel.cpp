@@ -21,8 +21,11 @@ QString notesOf(const StepReport& report) {
 }
 
 const StepReport* latestReport(const std::vector<StepReport>& reports, Step step) {
-    const auto found = std::find_if(reports.rbegin(), reports.rend(), [&](const auto& each) { return each.step == step; });
-    return found == reports.rend() ? nullptr : &*found;
+    const StepReport* latest = nullptr;
+ for (const StepReport& report : reports) {
+ if (report.step == step) latest = &report;
+ }
+ return latest;
 }
 
 }  // namespace

@@ -71,7 +71,9 @@ private:
         tensorList(Text::tr("Inputs"), scope, m_document.graph->inputNames());
         tensorList(Text::tr("Outputs"), scope, m_document.graph->outputNames());
         section(Text::tr("Operators"));
-        for (const auto& [op, count] : summary.operators) line(qs(op), countText(count));
+        QStringList counts;
+ for (const auto& [op, count] : summary.operators) counts << qs(op) + QChar(QChar::Nbsp) + countText(count);
+ wide(escaped(counts.join(",  ")));
     }
 
     void writeNodes(const Selection& selection) {

@@ -14,6 +14,8 @@ namespace {
 
 using Kind = Series::Kind;
 
+constexpr qsizetype kMostBars = 100;  // more would cover each other, so their ends are drawn as lines
+
 QString markOf(Kind kind) {
     switch (kind) {
         case Kind::Dots:
@@ -123,7 +125,7 @@ void Chart::redraw() {
     for (const Series& series : m_data.series) {
         if (series.x.isEmpty()) continue;
         addSeries(series);
-        entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
+ entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
     }
     if (m_data.handles) {
         const QPen pen(colour(Hue::Red), 2);
@@ -174,11 +176,17 @@ void Chart::addSeries(const Series& series) {
         for (const double x : series.x) addUpright(x, QPen(shade, 1, Qt::DashLine));
         return;
     }
-    if (series.kind == Kind::Spans) {
+    if (series.kind == Kind::Spans && series.x.size() > kMostBars) {
+ for (const QList<double>* ends : {&series.y, &series.low}) addSeries({Kind::Line, {}, series.hue, series.x, *ends});
+ return;
+ }
+ if (series.kind == Kind::Spans) {
         // Spans hold zero, so each is one bar above the axis and one below.
         for (const QList<double>* ends : {&series.y, &series.low}) {
             auto* bars = new QCPBars(m_plot->xAxis, m_plot->yAxis);
-            bars->setData(series.x, *ends, true);
+            for (qsizetype i = 0; i < series.x.size(); ++i) {
+ if (ends->at(i) != 0) bars->addData(series.x[i], ends->at(i));
+}
             bars->setWidth(series.width);
             bars->setAntialiased(false);
             const QColor fill = series.hue == Hue::Grey ? blend(palette().base().color(), shade, 0.55) : shade;
@@ -189,7 +197,7 @@ void Chart::addSeries(const Series& series) {
     }
     QCPGraph* graph = m_plot->addGraph();
     graph->setData(series.x, series.y);
-    graph->setPen(QPen(shade, series.x.size() < 300 ? 1.4 : 0));
+    graph->setPen(QPen(shade, series.x.size() <= kMostBars ? 1.4 : 0));
     graph->setScatterStyle(scatterOf(series));
     if (series.kind == Kind::Area) {
         graph->setLineStyle(QCPGraph::lsStepCenter);

@@ -98,7 +98,7 @@ MainWindow::MainWindow(Workspace& workspace)
 void MainWindow::follow() {
     const Snapshot document = m_workspace.document();
     const History& history = m_workspace.history();
-    const std::array met{true, !m_workspace.busy(), m_workspace.isReady(), m_workspace.isReady() && m_workspace.hasPlan()};
+    const std::array met{true, !m_workspace.busy(), document != nullptr, m_workspace.isReady(), m_workspace.isReady() && m_workspace.hasPlan()};
     for (const auto& [action, needs] : m_actions) action->setEnabled(met.at(size_t(needs)));
     named("stop")->setEnabled(m_workspace.busy());
     named("undo")->setEnabled(m_workspace.isReady() && history.canUndo());

@@ -30,8 +30,8 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    /// When an action can be used.
-    enum class Needs { Nothing, Rest, Model, Plan };
+    /// When an action can be used. Rest is the absence of a job, which Model and Plan also need.
+    enum class Needs { Nothing, Rest, Graph, Model, Plan };
     QAction* add(QMenu* menu, const QString& name, const QString& text, const QKeySequence& key, Needs needs,
                  std::function<void()> act);
     /// An action that asks for a file to write, named like the model with `suffix`.

@@ -141,11 +141,14 @@ void MainWindow::makeViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
     const auto addViewActions = [&](const QList<QAction*>& actions) {
         menu->addActions(actions);
+ for (QAction* action : actions) {
+ if (action->isEnabled()) m_actions.emplace_back(action, Needs::Graph);  // the others look after themselves
+}
         menu->addSeparator();
     };
     addViewActions(m_workbench->graph()->menuActions());
     addViewActions(m_workbench->dockActions());
-    add(menu, "resetLayout", tr("Restore the default layout"), {}, Needs::Model, [this] { m_workbench->resetLayout(); });
+    add(menu, "resetLayout", tr("Restore the default layout"), {}, Needs::Graph, [this] { m_workbench->resetLayout(); });
 
     addChoices(menu->addMenu(tr("Theme")), {tr("As the system"), tr("Light"), tr("Dark")}, int(savedTheme()), [](int index) {
         saveTheme(Theme(index));

@@ -14,14 +14,16 @@ Recipe dataPartOf(const Recipe& recipe) {
     return {.data = recipe.data, .evaluationData = recipe.evaluationData, .preprocessing = recipe.preprocessing};
 }
 
-QListWidgetItem* previewItem(const SamplePreview& sample) {
+QListWidgetItem* previewItem(const SamplePreview& sample, int iconSide, int lineHeight) {
     QStringList lines;
     if (!sample.picture) lines << qs(sample.name);
     if (sample.predicted) lines << DataPage::tr("class %1, %2").arg(*sample.predicted).arg(percent(100 * sample.confidence, 0));
     if (sample.label) lines << DataPage::tr("label %1").arg(*sample.label) + (sample.label == sample.predicted ? " ✓" : " ✗");
     lines << significant(sample.values.min, 3) + " … " + significant(sample.values.max, 3);
     auto* item = new QListWidgetItem(icon("data", Hue::Grey), lines.join('\n'));
-    item->setToolTip(plainTip(qs(sample.name)));
+    // Qt's own measure leaves no room for the taller lines of a fallback font, as in Chinese.
+ item->setSizeHint({lineHeight * 7, iconSide + int(lines.size()) * (lineHeight + 4) + 8});
+ item->setToolTip(plainTip(qs(sample.name)));
     if (const std::optional<Image>& picture = sample.picture) {
         const QImage image(picture->pixels.data(), picture->width, picture->height, picture->width * 3, QImage::Format_RGB888);
         // A small input shows its pixels, as the model gets them.
@@ -178,8 +180,9 @@ void DataPage::showCheck(DataCheck check) {
     }
     m_summary->setText(summary);
     m_previews->clear();
-    m_previews->setIconSize(m_check->areImages ? QSize(kPreviewSide, kPreviewSide) : QSize(48, 48));
-    for (const SamplePreview& sample : m_check->previews) m_previews->addItem(previewItem(sample));
+    const int side = m_check->areImages ? kPreviewSide : kPreviewSide / 2;
+ m_previews->setIconSize({side, side});
+    for (const SamplePreview& sample : m_check->previews) m_previews->addItem(previewItem(sample, side, fontMetrics().height()));
     for (const Diagnostic& finding : m_check->findings) addNotice(finding);
     if (const std::string better = m_check->betterPreset; !better.empty()) {
         m_notices->addWidget(button(tr("Use the preset %1").arg(qs(better)), "useBetterPreset", this, [this, better] {

@@ -25,7 +25,7 @@ void ReviewPage::enter() {
     const Snapshot document = workspace().document();
     if (!document || !document->evaluation) return;
     std::vector<LayerError> worst = document->layerErrors;
-    std::ranges::stable_sort(worst, {}, &LayerError::aloneSnrDb);
+    std::ranges::sort(worst, {}, &LayerError::aloneSnrDb);
     worst.resize(std::min(worst.size(), kListed));
     std::vector<TableRow> rows;
     rows.reserve(kListed);

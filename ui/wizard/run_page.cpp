@@ -19,6 +19,7 @@ RunPage::RunPage(Workspace& workspace)
       m_plots(new QTabWidget),
       m_again(button(tr("Run again"), "runAgain", this, [this] { enter(); })) {
     m_steps->setSortingEnabled(false);
+ m_plots->setDocumentMode(true);
     m_plots->addTab(new PairsPanel(workspace), tr("Pair losses"));
     m_plots->addTab(new TrainingPanel(workspace), tr("Training"));
     m_steps->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

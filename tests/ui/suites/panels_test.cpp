@@ -10,6 +10,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QTextBrowser>
 
 namespace equant::test {
 
@@ -63,6 +64,15 @@ private Q_SLOTS:
         QTest::mouseClick(losses.canvas(), Qt::LeftButton, {}, losses.placeOf(winners.x[0]));
         QVERIFY(m_driver->find<ui::GraphView>().picture().selectedNodes.contains(pair.consumers.front()));
         QCOMPARE(chart("pairs", "pairScales").shown().series[0].y.front(), pair.scales.front());
+    }
+
+    void theInspectorFollowsTheSelectionAndNamesWhoChoseEachScale() {
+        const auto& text = m_driver->find<QTextBrowser>("properties");
+        for (const LayerError& layer : m_quantized->layerErrors) {
+            m_driver->workspace().select({.nodes = {layer.node}});
+            QTRY_COMPARE(text.toPlainText().split('\n', Qt::SkipEmptyParts).mid(0, 2), QStringList({ui::qs(layer.op), ui::qs(layer.node)}));
+            QVERIFY(text.toPlainText().contains("calibrator chose it"));
+        }
     }
 
     void draggingAClipLineSetsTheRange() {
@@ -166,14 +176,10 @@ private Q_SLOTS:
         QVERIFY(m_driver->document() == m_quantized);
         QVERIFY(!chart("training", "trainingLoss").shown().series[1].x.isEmpty());
 
-        const size_t known = workspace.trainingCurve().size();
-        std::optional<size_t> resumedAt;
-        connect(&workspace, &ui::Workspace::curveChanged, &stopper, [&] {
-            if (!resumedAt && workspace.live().curve.size() > known) resumedAt = workspace.live().curve.back().iteration;
-        });
+        
         m_driver->click("resumeTraining");
         m_driver->settle();
-        QVERIFY(resumedAt.has_value());
+        QCOMPARE(std::ranges::count(m_driver->document()->steps.back().notes, "training-resumed", &Diagnostic::code), 1);
         QVERIFY(m_driver->document()->steps.back().step == Step::Train);
         QVERIFY(m_driver->document()->recipe.training.checkpoint.empty());
     }

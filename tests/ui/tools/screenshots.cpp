@@ -16,7 +16,7 @@ namespace equant::test {
 namespace {
 
 void shoot(QWidget& widget, const QString& file) {
-    letEventsRun(350);
+    for (int turn = 0; turn < 12; ++turn) letEventsRun(30);  // in turns, so that a busy machine still catches up
     if (!widget.grab().save(file + ".png")) throw std::runtime_error("cannot write " + file.toStdString());
 }
 
@@ -74,8 +74,9 @@ void shootManual(Driver& driver, const QDir& folder) {
         if (wizard.page() == ui::Wizard::Data) shoot(wizard, folder.filePath("wizard-data"));
         if (wizard.page() == ui::Wizard::Review) shoot(wizard, folder.filePath("wizard-review"));
     });
-    selectTellingLayer(driver);
-    showView(driver, "ranges", "inspector", 0);
+ setLook(driver, {1440, 900}, ui::Theme::Light, "en");  // a new window, whose status bar names no file
+ selectTellingLayer(driver);
+ showView(driver, "ranges", "inspector", 0);
     shoot(driver.window(), folder.filePath("studio"));
     showView(driver, "pairs", "inspector", 0);
     shoot(driver.find<QDockWidget>("pairs"), folder.filePath("pair-losses"));
