@@ -19,6 +19,12 @@ bool isTurnFree() {
 
 }  // namespace
 
+bool isInFront(const QWidget& widget) {
+    // A dock behind another tab counts as visible, but lies outside the window.
+    const QWidget* window = widget.window();
+    return widget.isVisible() && window->rect().intersects(QRect(widget.mapTo(window, QPoint()), widget.size()));
+}
+
 Panel::Panel(const QString& iconName) : m_stack(new QStackedLayout(this)), m_hint(mutedLabel()) {
     m_hint->setAlignment(Qt::AlignCenter);
     m_hint->setObjectName("hint");
@@ -27,7 +33,7 @@ Panel::Panel(const QString& iconName) : m_stack(new QStackedLayout(this)), m_hin
 
     m_timer.setSingleShot(true);
     connect(&m_timer, &QTimer::timeout, this, [this] {
-        if (!m_stale || visibleRegion().isEmpty()) return;
+        if (!m_stale || !isInFront(*this)) return;
         if (!isTurnFree()) return catchUp();
         m_stale = false;
         const QString hint = refresh();

@@ -6,6 +6,9 @@
 
 namespace equant::ui {
 
+/// Whether the user can see it.
+bool isInFront(const QWidget& widget);
+
 /// A view that catches up with changes only while it can be seen, and says what to do next while it is empty.
 class Panel : public QWidget {
     Q_OBJECT

@@ -18,7 +18,8 @@
 
 namespace equant::ui {
 
-Workbench::Workbench(Workspace& workspace) : m_graph(new GraphPanel(workspace)), m_pipeline(new PipelinePanel(workspace)) {
+Workbench::Workbench(Workspace& workspace)
+    : m_graph(new GraphPanel(workspace)), m_pipeline(new PipelinePanel(workspace)) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowTabbedDocks | AllowNestedDocks);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -33,7 +34,7 @@ Workbench::Workbench(Workspace& workspace) : m_graph(new GraphPanel(workspace)),
     addDock("layers", tr("Layer errors"), Qt::BottomDockWidgetArea, new LayersPanel(workspace));
     addDock("training", tr("Training"), Qt::BottomDockWidgetArea, new TrainingPanel(workspace));
     addDock("runs", tr("Runs"), Qt::BottomDockWidgetArea, new RunsPanel(workspace));
- stackDocks();  // side by side they would force the window wider
+    stackDocks();  // side by side they would force the window wider
 
     // The view of what is going on comes to the front, unless the user has closed it.
     connect(&workspace, &Workspace::stepChanged, this, [this, &workspace] {
@@ -43,12 +44,15 @@ Workbench::Workbench(Workspace& workspace) : m_graph(new GraphPanel(workspace)),
     });
     const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();
-        const auto count = document ? std::ranges::count_if(document->findings(), [](const Diagnostic& finding) {
-            return finding.severity != Severity::Note;
-        }) : 0;
-        findChild<QDockWidget*>("findings")->setWindowTitle(count > 0 ? tr("Findings (%1)").arg(count) : tr("Findings")); };
- connect(&workspace, &Workspace::documentChanged, this, countFindings);
- countFindings();
+        const auto count = document ? std::ranges::count_if(
+                                          document->findings(),
+                                          [](const Diagnostic& finding) { return finding.severity != Severity::Note; })
+                                    : 0;
+        findChild<QDockWidget*>("findings")
+            ->setWindowTitle(count > 0 ? tr("Findings (%1)").arg(count) : tr("Findings"));
+    };
+    connect(&workspace, &Workspace::documentChanged, this, countFindings);
+    countFindings();
 }
 
 void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content) {
@@ -57,12 +61,13 @@ void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidge
     dock->setWidget(content);
     addDockWidget(area, dock);
     m_docks.emplace_back(dock, area);
-    if (auto* panel = qobject_cast<Panel*>(content)) connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
+    if (auto* panel = qobject_cast<Panel*>(content))
+        connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
 
     auto* action = new QAction(icon(name), title, this);
     action->setShortcut(QString("Alt+%1").arg(m_docks.size()));
     connect(action, &QAction::triggered, this, [this, dock, name] {
-        if (dock->visibleRegion().isEmpty()) return reveal(name);
+        if (!isInFront(*dock)) return reveal(name);
         dock->close();
     });
     m_dockActions << action;
@@ -74,7 +79,8 @@ void Workbench::reveal(const QString& dockName) {
     dock->raise();
 }
 
-std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {std::map<Qt::DockWidgetArea, QDockWidget*> firsts;
+std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {
+    std::map<Qt::DockWidgetArea, QDockWidget*> firsts;
     for (const auto& [dock, area] : m_docks) {
         dock->setFloating(false);
         addDockWidget(area, dock);
@@ -86,9 +92,10 @@ std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {std::map<Qt:
 }
 
 void Workbench::resetLayout() {
- auto firsts = stackDocks();
- const int side = std::max(fontMetrics().height() * 17, width() / 7);
-    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side * 6 / 5}, Qt::Horizontal);
+    auto firsts = stackDocks();
+    const int side = std::max(fontMetrics().height() * 17, width() / 7);
+    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side * 6 / 5},
+                Qt::Horizontal);
     resizeDocks({firsts[Qt::BottomDockWidgetArea]}, {std::max(270, height() * 36 / 100)}, Qt::Vertical);
 }
 
