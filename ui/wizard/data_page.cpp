@@ -15,20 +15,25 @@ Recipe dataPartOf(const Recipe& recipe) {
 }
 
 QListWidgetItem* previewItem(const SamplePreview& sample, int iconSide, int lineHeight) {
+    const auto bound = [](float value) { return significant(std::round(value * 100) / 100, 3); };
     QStringList lines;
     if (!sample.picture) lines << qs(sample.name);
-    if (sample.predicted) lines << DataPage::tr("class %1, %2").arg(*sample.predicted).arg(percent(100 * sample.confidence, 0));
-    if (sample.label) lines << DataPage::tr("label %1").arg(*sample.label) + (sample.label == sample.predicted ? " ✓" : " ✗");
-    lines << significant(sample.values.min, 3) + " … " + significant(sample.values.max, 3);
+    if (sample.predicted)
+        lines << DataPage::tr("class %1, %2").arg(*sample.predicted).arg(percent(100 * sample.confidence, 0));
+    if (sample.label)
+        lines << DataPage::tr("label %1").arg(*sample.label) + (sample.label == sample.predicted ? " ✓" : " ✗");
+    lines << bound(sample.values.min) + " … " + bound(sample.values.max);
     auto* item = new QListWidgetItem(icon("data", Hue::Grey), lines.join('\n'));
     // Qt's own measure leaves no room for the taller lines of a fallback font, as in Chinese.
- item->setSizeHint({lineHeight * 7, iconSide + int(lines.size()) * (lineHeight + 4) + 8});
- item->setToolTip(plainTip(qs(sample.name)));
+    item->setSizeHint({lineHeight * 7, iconSide + int(lines.size()) * (lineHeight + 4) + 8});
+    item->setToolTip(plainTip(qs(sample.name)));
     if (const std::optional<Image>& picture = sample.picture) {
-        const QImage image(picture->pixels.data(), picture->width, picture->height, picture->width * 3, QImage::Format_RGB888);
+        const QImage image(picture->pixels.data(), picture->width, picture->height, picture->width * 3,
+                           QImage::Format_RGB888);
         // A small input shows its pixels, as the model gets them.
         const auto mode = picture->width < kPreviewSide ? Qt::FastTransformation : Qt::SmoothTransformation;
-        item->setIcon(QPixmap::fromImage(image.scaled(2 * kPreviewSide, 2 * kPreviewSide, Qt::KeepAspectRatio, mode).copy()));
+        item->setIcon(
+            QPixmap::fromImage(image.scaled(2 * kPreviewSide, 2 * kPreviewSide, Qt::KeepAspectRatio, mode).copy()));
     }
     return item;
 }
@@ -85,10 +90,11 @@ void DataPage::makeSources() {
     addSource(tr("Samples"), "samples", tr("A folder of images or arrays, or one .npz"), true,
               [](Recipe& recipe) -> Path& { return recipe.data.path; });
     for (size_t i = 0; inputs.size() > 1 && i < inputs.size(); ++i) {
-        addSource(tr("Or, for the input %1").arg(qs(inputs[i])), "input-" + qs(inputs[i]), tr("A folder, or one .npy"), true,
-                  [name = inputs[i]](Recipe& recipe) -> Path& { return recipe.data.inputs[name]; });
+        addSource(tr("Or, for the input %1").arg(qs(inputs[i])), "input-" + qs(inputs[i]), tr("A folder, or one .npy"),
+                  true, [name = inputs[i]](Recipe& recipe) -> Path& { return recipe.data.inputs[name]; });
     }
-    addSource(tr("Labels"), "labels", tr("Optional: a .csv or .npy"), false, [](Recipe& recipe) -> Path& { return recipe.data.labels; });
+    addSource(tr("Labels"), "labels", tr("Optional: a .csv or .npy"), false,
+              [](Recipe& recipe) -> Path& { return recipe.data.labels; });
     addSource(tr("Evaluation samples"), "evaluationSamples", tr("Optional: only to measure accuracy"), true,
               [](Recipe& recipe) -> Path& { return recipe.evaluationData.path; });
     addSource(tr("Evaluation labels"), "evaluationLabels", tr("Optional: a .csv or .npy"), false,
@@ -126,7 +132,10 @@ QWidget* DataPage::makePreprocessing() {
             [names, &recipe](int index) { recipe.preprocessing = preprocessingPreset(names.at(index)); });
     });
     OptionForm* details = m_draft.form([](OptionForm& form, Recipe& recipe) { recipe.preprocessing.fields(form); });
-    QWidget* more = widgetOf(column({details, mutedLabel(tr("A size of 0 is read off the model. Each pixel, from 0 to 255, becomes (pixel − mean) ÷ deviation."))}));
+    QWidget* more = widgetOf(column(
+        {details,
+         mutedLabel(tr(
+             "A size of 0 is read off the model. Each pixel, from 0 to 255, becomes (pixel − mean) ÷ deviation."))}));
     more->hide();
     auto* expand = new QCheckBox(tr("Show its details"));
     connect(expand, &QCheckBox::toggled, more, &QWidget::setVisible);
@@ -148,7 +157,9 @@ void DataPage::followDraft() {
     if (wanted.data.empty()) {
         m_typing.stop();
         m_previews->clear();
-        m_summary->setText(tr("Choose a hundred or more samples like those that the model will see. They appear here as the model gets them."));
+        m_summary->setText(
+            tr("Choose a hundred or more samples like those that the model will see. They appear here as the model "
+               "gets them."));
     } else {
         m_summary->setText(tr("Running the float model on some samples…"));
         m_typing.start();
@@ -157,12 +168,14 @@ void DataPage::followDraft() {
 }
 
 void DataPage::startCheck() {
-    m_jobs.start({}, [this, graph = workspace().document()->original, recipe = m_checked](const Context& context, const Post&) {
-        DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context);
-        // Better to refuse unusable evaluation data now than at the end of a long run.
-        if (!recipe.evaluationData.empty()) std::ignore = Samples(recipe.evaluationData, recipe.preprocessing, *graph).load(0);
-        return [this, check = std::move(check)] { showCheck(check); };
-    });
+    m_jobs.start(
+        {}, [this, graph = workspace().document()->original, recipe = m_checked](const Context& context, const Post&) {
+            DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context);
+            // Better to refuse unusable evaluation data now than at the end of a long run.
+            if (!recipe.evaluationData.empty())
+                std::ignore = Samples(recipe.evaluationData, recipe.preprocessing, *graph).load(0);
+            return [this, check = std::move(check)] { showCheck(check); };
+        });
 }
 
 void DataPage::addNotice(const Diagnostic& finding) {
@@ -176,13 +189,15 @@ void DataPage::showCheck(DataCheck check) {
     m_check = std::move(check);
     QString summary = tr("%1 samples.").arg(countText(m_check->samples));
     if (m_check->top1) {
-        summary += ' ' + tr("The float model gets %1 of %2 right.").arg(percent(*m_check->top1, 0), countText(m_check->tried));
+        summary +=
+            ' ' + tr("The float model gets %1 of %2 right.").arg(percent(*m_check->top1, 0), countText(m_check->tried));
     }
     m_summary->setText(summary);
     m_previews->clear();
     const int side = m_check->areImages ? kPreviewSide : kPreviewSide / 2;
- m_previews->setIconSize({side, side});
-    for (const SamplePreview& sample : m_check->previews) m_previews->addItem(previewItem(sample, side, fontMetrics().height()));
+    m_previews->setIconSize({side, side});
+    for (const SamplePreview& sample : m_check->previews)
+        m_previews->addItem(previewItem(sample, side, fontMetrics().height()));
     for (const Diagnostic& finding : m_check->findings) addNotice(finding);
     if (const std::string better = m_check->betterPreset; !better.empty()) {
         m_notices->addWidget(button(tr("Use the preset %1").arg(qs(better)), "useBetterPreset", this, [this, better] {
@@ -201,7 +216,8 @@ QString DataPage::refusal() const {
     if (workspace().draft().data.empty()) return tr("Choose the samples.");
     if (m_failed) return tr("These samples cannot be used.");
     if (!m_check) return tr("Checking the samples…");
-    return !m_anyway->isHidden() && !m_anyway->isChecked() ? tr("The data looks wrong. Correct it, or confirm it.") : QString();
+    return !m_anyway->isHidden() && !m_anyway->isChecked() ? tr("The data looks wrong. Correct it, or confirm it.")
+                                                           : QString();
 }
 
 }  // namespace equant::ui

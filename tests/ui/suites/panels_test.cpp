@@ -24,12 +24,10 @@ class TestPanels : public QObject {
         m_driver->window().workbench()->reveal(dock);
         letEventsRun(100);
         auto& found = m_driver->find<ui::Chart>(name);
-        waitUntil([&] { return !found.shown().series.empty(); });
+        waitUntil([&] { return !found.shown().series.empty(); }, 20);
         return found;
     }
-    [[nodiscard]] std::string secondLayer() const {
-        return m_quantized->layerErrors.at(1).node;
-    }
+    [[nodiscard]] std::string secondLayer() const { return m_quantized->layerErrors.at(1).node; }
 
 private Q_SLOTS:
     void initTestCase() {
@@ -39,9 +37,12 @@ private Q_SLOTS:
             if (!workspace.hasPlan()) m_liveTrials = std::max(m_liveTrials, workspace.trials().size());
         });
         Recipe recipe = quickDemo().recipe;
-        recipe.granularity = Granularity::Tensor;  // where equalization has much to do
+        // This leaves equalization so much to do that it is sure to be kept.
+        recipe.granularity = Granularity::Tensor;
+        for (const Step step : allSteps()) recipe.setRuns(step, step == Step::Calibrate || step == Step::Equalize);
         m_driver->run(quickDemo().model, recipe);
         m_quantized = m_driver->document();
+        QCOMPARE(nameOf(m_quantized->steps.back().verdict), "kept");
     }
     void cleanup() {
         m_driver->settle();
@@ -70,7 +71,8 @@ private Q_SLOTS:
         const auto& text = m_driver->find<QTextBrowser>("properties");
         for (const LayerError& layer : m_quantized->layerErrors) {
             m_driver->workspace().select({.nodes = {layer.node}});
-            QTRY_COMPARE(text.toPlainText().split('\n', Qt::SkipEmptyParts).mid(0, 2), QStringList({ui::qs(layer.op), ui::qs(layer.node)}));
+            QTRY_COMPARE(text.toPlainText().split('\n', Qt::SkipEmptyParts).mid(0, 2),
+                         QStringList({ui::qs(layer.op), ui::qs(layer.node)}));
             QVERIFY(text.toPlainText().contains("calibrator chose it"));
         }
     }
@@ -87,7 +89,8 @@ private Q_SLOTS:
         const ScaleGroup& group = *m_driver->document()->plan->group(tensor);
         COMPARE_NEAR(group.range.max, high / 4, high / 50);
         QVERIFY(group.chooser == Chooser::User);
-        QVERIFY(m_driver->document()->evaluation->accuracy.worstSnrDb() < m_quantized->evaluation->accuracy.worstSnrDb());
+        QVERIFY(m_driver->document()->evaluation->accuracy.worstSnrDb() <
+                m_quantized->evaluation->accuracy.worstSnrDb());
     }
 
     void theLayerTableSortsFiltersSelectsAndExports() {
@@ -141,7 +144,8 @@ private Q_SLOTS:
         QVERIFY(m_driver->document()->evaluation->accuracy.worstSnrDb() > 80);
         m_driver->trigger("restoreAll");
         m_driver->settle();
-        COMPARE_NEAR(m_driver->document()->evaluation->accuracy.worstSnrDb(), m_quantized->evaluation->accuracy.worstSnrDb(), 0.01);
+        COMPARE_NEAR(m_driver->document()->evaluation->accuracy.worstSnrDb(),
+                     m_quantized->evaluation->accuracy.worstSnrDb(), 0.01);
     }
 
     void optionsReachTheRecipeAndRunsAreCompared() {
@@ -168,7 +172,8 @@ private Q_SLOTS:
         workspace.changeDraft([](Recipe& recipe) { recipe.training.epochs = 30; });
         QObject stopper;
         connect(&workspace, &ui::Workspace::curveChanged, &stopper, [&] {
-            if (!workspace.live().curve.empty() && workspace.live().curve.back().iteration >= 4) workspace.jobs().cancel();
+            if (!workspace.live().curve.empty() && workspace.live().curve.back().iteration >= 4)
+                workspace.jobs().cancel();
         });
         m_driver->trigger("run-train");
         m_driver->settle();
@@ -176,10 +181,10 @@ private Q_SLOTS:
         QVERIFY(m_driver->document() == m_quantized);
         QVERIFY(!chart("training", "trainingLoss").shown().series[1].x.isEmpty());
 
-        
         m_driver->click("resumeTraining");
         m_driver->settle();
-        QCOMPARE(std::ranges::count(m_driver->document()->steps.back().notes, "training-resumed", &Diagnostic::code), 1);
+        QCOMPARE(std::ranges::count(m_driver->document()->steps.back().notes, "training-resumed", &Diagnostic::code),
+                 1);
         QVERIFY(m_driver->document()->steps.back().step == Step::Train);
         QVERIFY(m_driver->document()->recipe.training.checkpoint.empty());
     }
