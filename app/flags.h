@@ -12,7 +12,7 @@ public:
     /// Declares an option, and `change(recipe, value)` for when it is given.
     template <class T>
     CLI::Option* add(CLI::App& command, const std::string& name, const std::string& help,
-                     std::function<void(Recipe&, const T&)> change) {
+                     const std::function<void(Recipe&, const T&)>& change) {
         if constexpr (NamedEnum<T>) {
             const auto parse = [change](Recipe& recipe, const std::string& text) {
                 change(recipe, parseEnum<T>(text).value());

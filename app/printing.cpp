@@ -70,13 +70,6 @@ std::string modelAsJson(const Graph& graph, uint64_t bytes) {
         if (isWeightedOp(node))
             layers.push_back({{"name", node.name}, {"op", node.op}, {"macs", countMacs(graph, node)}});
     }
-    Json findings = Json::array();
-    for (const Diagnostic& finding : summary.findings) {
-        findings.push_back({{"severity", nameOf(finding.severity)},
-                            {"code", finding.code},
-                            {"node", finding.node},
-                            {"text", finding.text()}});
-    }
     return printJson({{"file", graph.file.string()},
                       {"bytes", bytes},
                       {"opset", summary.opset},
@@ -88,7 +81,7 @@ std::string modelAsJson(const Graph& graph, uint64_t bytes) {
                       {"operators", summary.operators},
                       {"metadata", graph.metadata},
                       {"layers", layers},
-                      {"findings", findings}});
+                      {"findings", findingsAsJson(summary.findings)}});
 }
 
 void printEvaluation(const Evaluation& evaluation) {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kMostParts = 16;
 constexpr size_t kEnoughValues = 1024;
-constexpr size_t kEnoughSamples = 64;
+constexpr size_t kSteadySamples = 64;
 constexpr size_t kMostCopies = 12;
 
 const Node* computingProducer(const GraphIndex& index, const std::string& tensor) {
@@ -49,7 +49,7 @@ Samples withEnoughValues(Samples samples, const Session& model, const Context& c
     for (const auto& [name, tensor] : model.run(samples.batch(0).feed, context.stop))
         fewest = std::min(fewest, tensor.size());
     const size_t copies = std::min(kEnoughValues / std::max<size_t>(fewest * samples.size(), 1), kMostCopies);
-    if (copies < 2 || samples.size() > kEnoughSamples || samples.batch(0).feed != samples.load(0)) return samples;
+    if (copies < 2 || samples.size() > kSteadySamples || samples.batch(0).feed != samples.load(0)) return samples;
     std::vector<Feed> feeds;
     std::vector<int64_t> labels;
     for (size_t sample = 0; sample < samples.size(); ++sample) {

@@ -38,7 +38,7 @@ std::string relaxed(std::string_view source) {
             continue;
         }
         if (c == '"') {
-            while (++i < text.size() && text[i] != '"') i += text[i] == '\\' ? 1 : 0;
+            for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
         } else if (c == '{' || c == '[') {
             if (++depth > kDeepestJson) throw Error(failure(kTooDeep, kDeepestJson));
         } else if (c == '}' || c == ']') {
@@ -71,6 +71,17 @@ Json parseJson(std::string_view text) {
 }
 
 std::string printJson(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json findingsAsJson(const std::vector<Diagnostic>& findings) {
+    Json list = Json::array();
+    for (const Diagnostic& finding : findings) {
+        list.push_back({{"severity", nameOf(finding.severity)},
+                        {"code", finding.code},
+                        {"node", finding.node},
+                        {"text", finding.text()}});
+    }
+    return list;
+}
 
 void takeVersion(Json& json, int newestKnown) {
     if (!json.is_object()) json::refuseType("", "{...}", json);

@@ -20,6 +20,9 @@ using Json = nlohmann::ordered_json;
 Json parseJson(std::string_view text);
 std::string printJson(const Json& json);
 
+/// Findings as other programs read them: severity, code, node and the finished text.
+Json findingsAsJson(const std::vector<Diagnostic>& findings);
+
 /// Takes the "version" key out of `json`, and refuses a file from a later release.
 void takeVersion(Json& json, int newestKnown);
 

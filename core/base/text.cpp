@@ -5,6 +5,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <numeric>
 
 namespace equant {
@@ -87,8 +88,8 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 
 std::optional<int64_t> parseInteger(std::string_view text) {
     double value = 0;
-    const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, value);
+    const char* last = std::to_address(text.end());
+    const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
     if (error != std::errc() || end != last || value != std::floor(value) || std::abs(value) > 1e15) return {};
     return int64_t(value);
 }

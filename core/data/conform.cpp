@@ -43,7 +43,7 @@ EQUANT_VECTORIZED bool holdsNan(std::span<const float> values) {
     int found = 0;
     const float* data = values.data();
 #pragma omp simd reduction(| : found)
-    for (size_t i = 0; i < values.size(); ++i) found |= int(__builtin_isnan(data[i]));
+    for (size_t i = 0; i < values.size(); ++i) found |= __builtin_isnan(data[i]);
     return found != 0;
 }
 

@@ -146,7 +146,7 @@ std::optional<int64_t> classNumber(std::string label) {
 /// Numbers stay as they are, and names are counted in sorted order among `classes`.
 std::vector<int64_t> numbered(const std::vector<Row>& labels, const NameSet& classes) {
     const auto looksNumeric = [](const Row& row) {
-        return row.cells[0].find_first_not_of("0123456789.,-+ ") == std::string::npos;
+        return parseInteger(row.cells[0]) || row.cells[0].find_first_not_of("0123456789.,-+ ") == std::string::npos;
     };
     const bool areNumbers = size_t(std::ranges::count_if(labels, looksNumeric)) * 2 > labels.size();
     const Names sorted(classes.begin(), classes.end());
@@ -190,8 +190,12 @@ std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples
     const SampleFinder finder(samples);
     const Table table = likeliestTable(text, finder);
     if (table.matches == 0) {
-        if (text.find_first_of(",;\t") != std::string_view::npos) throw Error(failure(kLabelMissing, samples.at(0)));
-        return fromList(splitRows(text, ','), samples);
+        std::vector<Row> list = splitRows(text, ',');
+        const bool namesFiles =
+            !list.empty() && Path(list.back().cells[0]).has_extension() && finder.find(list.back().cells[0]);
+        if (namesFiles || text.find_first_of(",;\t") != std::string_view::npos)
+            throw Error(failure(kLabelMissing, samples.at(0)));
+        return fromList(std::move(list), samples);
     }
     const auto sampleOf = [&](const Row& row) { return finder.find(row.cell(table.fileColumn)); };
     const auto first = std::ranges::find_if(table.rows, [&](const Row& row) { return sampleOf(row).has_value(); });

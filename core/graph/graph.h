@@ -39,7 +39,7 @@ struct Node {
     [[nodiscard]] const std::string& output() const { return outputs.at(0); }
 
     template <class T>
-    [[nodiscard]] T attribute(const std::string& key, T fallback = {}) const {
+    [[nodiscard]] T attribute(const std::string& key, const T& fallback = {}) const {
         const auto found = attributes.find(key);
         const T* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
         return value != nullptr ? *value : fallback;

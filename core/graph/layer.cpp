@@ -31,14 +31,14 @@ std::optional<Layer> Layer::of(const Graph& graph, const Node& node) {
     if (weight == nullptr || weight->type() != DataType::Float || weight->size() == 0) return {};
     const bool isMatrix = node.is({"Gemm", "MatMul"});
     if (isMatrix ? weight->rank() != 2 : weight->rank() < 3) return {};
-    const Layer layer{.weight = node.input(1),
-                      .bias = node.input(2),
-                      .rows = size_t(weight->shape()[0]),
-                      .columns = size_t(weight->shape()[1]),
-                      .kernel = AxisView::of(weight->shape(), 1).inner,
-                      .groups = size_t(node.integer("group", 1)),
-                      .rowsAreOutputs = node.is("Conv") || node.integer("transB") != 0,
-                      .channelAxis = node.is("MatMul") ? -1 : 1};
+    Layer layer{.weight = node.input(1),
+                .bias = node.input(2),
+                .rows = size_t(weight->shape()[0]),
+                .columns = size_t(weight->shape()[1]),
+                .kernel = AxisView::of(weight->shape(), 1).inner,
+                .groups = size_t(node.integer("group", 1)),
+                .rowsAreOutputs = node.is("Conv") || node.integer("transB") != 0,
+                .channelAxis = node.is("MatMul") ? -1 : 1};
     if (layer.groups == 0 || layer.rows % layer.groups != 0 || node.integer("transA") != 0) return {};
     if (node.attribute("alpha", 1.F) != 1 || node.attribute("beta", 1.F) != 1) return {};
     if (const Tensor* bias = graph.constant(layer.bias);

@@ -204,7 +204,9 @@ Graph fromSkeleton(const Skeleton& skeleton) {
     if (!parse(skeleton.model, model)) throw Error(failure(kNotOnnx));
     auto& initializers = *model.mutable_graph()->mutable_initializer();
     const auto isSupplied = [&](const onnx::TensorProto& proto) { return skeleton.constants.contains(proto.name()); };
-    initializers.erase(std::remove_if(initializers.begin(), initializers.end(), isSupplied), initializers.end());
+    for (int i = initializers.size(); i-- > 0;) {
+        if (isSupplied(initializers[i])) initializers.DeleteSubrange(i, 1);
+    }
     Graph graph = ProtoReader().readModel(model);
     graph.constants.insert(skeleton.constants.begin(), skeleton.constants.end());
     return graph;

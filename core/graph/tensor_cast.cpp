@@ -12,6 +12,7 @@ constexpr Message kNoConversion{"no-conversion", "Values of type %1 cannot be co
 /// Calls `work` with a value of the C++ type that stands for `type`.
 template <class Result>
 Result withType(DataType type, const auto& work) {
+    // NOLINTBEGIN(bugprone-branch-clone): each branch passes another type
     switch (type) {
         case DataType::Float: return work(float());
         case DataType::Double: return work(double());
@@ -28,6 +29,7 @@ Result withType(DataType type, const auto& work) {
         case DataType::Int64: return work(int64_t());
         default: throw Error(failure(kNoConversion, typeName(type)));
     }
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class To, class From>

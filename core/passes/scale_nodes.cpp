@@ -6,23 +6,29 @@
 namespace equant {
 namespace {
 
-/// The first tensor of the quantized stretch that `tensor` belongs to, where a float operator produces it.
-std::optional<std::string> floatOrigin(const GraphIndex& index, const Plan& plan, const std::string& tensor) {
+/// Whether a float operator produces this quantized tensor.
+bool comesFromFloat(const GraphIndex& index, const Plan& plan, const std::string& tensor) {
     const Node* producer = index.producer(tensor);
-    const bool isFloat =
-        producer != nullptr && plan.node(producer->name) == nullptr && plan.group(tensor)->members[0] == tensor;
-    return isFloat ? std::optional(tensor) : std::nullopt;
+    const ScaleGroup* group = plan.group(tensor);
+    return producer != nullptr && plan.node(producer->name) == nullptr && group != nullptr &&
+           group->members[0] == tensor;
 }
 
-}  // namespace
-
-Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
+/// The tensors that a pair already rescales, or that end a kernel with a fused activation.
+NameSet coveredTensors(const Graph& graph, const Plan& plan) {
     NameSet covered;
     for (const ChannelGroup& group : findChannelGroups(graph))
         covered.insert(group.info.tensors.begin(), group.info.tensors.end());
     for (const auto& [name, planned] : plan.nodes) {
         if (!planned.fused.empty()) covered.insert(planned.outputs.begin(), planned.outputs.end());
     }
+    return covered;
+}
+
+}  // namespace
+
+Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
+    NameSet covered = coveredTensors(graph, plan);
     const GraphIndex index(graph);
     NameSource names(graph);
     std::vector<Node> added;
@@ -45,13 +51,12 @@ Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
         const auto layer = Layer::of(graph, node);
         const NodePlan* planned = plan.active(node.name);
         if (!layer || planned == nullptr) continue;
-        const auto origin =
-            plan.group(node.input(0)) != nullptr ? floatOrigin(index, plan, node.input(0)) : std::nullopt;
-        if (const std::string scaled = origin ? insert(*origin, *layer, layer->inputs(), false) : ""; !scaled.empty()) {
-            for (const Node* reader : index.consumers(*origin)) {
-                if (isPlanned(reader))
-                    std::ranges::replace(graph.nodes[reader - graph.nodes.data()].inputs, *origin, scaled);
-            }
+        const std::string input = node.input(0);
+        const std::string before =
+            comesFromFloat(index, plan, input) ? insert(input, *layer, layer->inputs(), false) : "";
+        for (const Node* reader : index.consumers(input)) {
+            if (!before.empty() && isPlanned(reader))
+                std::ranges::replace(graph.nodes[reader - graph.nodes.data()].inputs, input, before);
         }
         if (planned->outputs != node.outputs || std::ranges::any_of(index.consumers(node.output()), isPlanned))
             continue;

@@ -1,3 +1,4 @@
+#include "core/analysis/summary.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/export/side_files.h"
@@ -8,6 +9,8 @@
 #include "core/pipeline/findings.h"
 #include "core/pipeline/pipeline.h"
 #include "core/quant/lowering.h"
+
+#include <utility>
 
 namespace equant {
 namespace {
@@ -35,11 +38,10 @@ Evaluation evaluate(Document& document, const Session& model, const Context& con
     Evaluation evaluation{.accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
                           .origin = corpus.origin(),
                           .simulated = executionFor(document.target) == Execution::Literal,
+                          .weightedLayers = summarize(*document.graph).weightedLayers,
                           .floatBytes = document.source.bytes};
     for (const Node& node : document.graph->nodes) {
-        if (!isWeightedOp(node)) continue;
-        ++evaluation.weightedLayers;
-        if (document.plan->precisionOf(node) != Precision::Float) ++evaluation.quantizedLayers;
+        if (isWeightedOp(node) && document.plan->precisionOf(node) != Precision::Float) ++evaluation.quantizedLayers;
     }
     return evaluation;
 }
@@ -48,6 +50,19 @@ void stamp(Graph& graph, const Document& document) {
     graph.metadata["equant.version"] = version();
     graph.metadata["equant.target"] = document.target.name;
     graph.metadata["equant.source"] = document.source.hash;
+}
+
+void openImageSizes(Graph& graph) {
+    graph.values.clear();
+    for (ValueInfo& input : graph.inputs) {
+        if (!input.shape || input.shape->size() != 4) continue;
+        input.declaration = {};
+        input.axisNames.resize(4);
+        for (const size_t axis : {2, 3}) {
+            if (std::exchange((*input.shape)[axis], kUnknownSize) >= 0)
+                input.axisNames[axis] = fmt::format("{}_size_{}", input.name, axis);
+        }
+    }
 }
 
 void checkLikeSource(const Path& file, const Document& document) {
@@ -146,6 +161,7 @@ Document exportModel(const Document& document, const Path& output, const Context
     Graph lowered = lower(*document.graph, *document.plan, document.target);
     requireTargetTakesExport(lowered, document.target);
     stamp(lowered, document);
+    if (document.target.opensImageSize) openImageSizes(lowered);
     const ScratchFolder scratch(output.parent_path());
     StagedExport staged;
     try {

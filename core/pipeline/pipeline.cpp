@@ -18,7 +18,7 @@ constexpr Message kFormatRefused{"format-refused", "The target '%1' has no forma
 
 /// Each step's cost in float passes over the samples, roughly. It paces the progress bar and the time estimate.
 double costOf(Step step) {
-    constexpr std::array kCosts{2.0, 3.0, 3.0, 3.0, 14.0, 4.0, 4.0, 3.0, 1.0, 150.0, 400.0};
+    constexpr std::array kCosts{2.0, 1.0, 3.0, 3.0, 3.0, 14.0, 4.0, 4.0, 3.0, 150.0, 400.0};
     return kCosts.at(size_t(step));
 }
 

@@ -128,7 +128,7 @@ private:
     std::vector<Row> rowsOf(const Json& json) {
         const std::string_view bytes = get(json::Reader<>::scalar<std::string>(json, "data")).view;
         std::vector<Row> rows(bytes.size() / sizeof(Row));
-        std::copy_n(bytes.data(), rows.size() * sizeof(Row), reinterpret_cast<char*>(rows.data()));
+        std::copy_n(bytes.begin(), rows.size() * sizeof(Row), reinterpret_cast<char*>(rows.data()));
         return rows;
     }
 

@@ -17,6 +17,8 @@ constexpr int kRecipeVersion = 1;
 
 constexpr std::array kStepDescriptions{
     Message{"step-calibrate", "Calibrate", "Measures each tensor's range on the samples and chooses its scale."},
+    Message{"step-choose-calibrator", "Choose calibrator",
+            "Tries each calibrator on the whole model and keeps the best."},
     Message{"step-correct-bias", "Correct bias",
             "Moves each layer's bias so that its mean output is that of the float model."},
     Message{"step-clean-channels", "Clean up channels",
@@ -28,8 +30,6 @@ constexpr std::array kStepDescriptions{
     Message{"step-split-layers", "Split layers",
             "Runs the named layers as two halves, which halves their largest weights."},
     Message{"step-clip-weights", "Clip weights", "Narrows each weight scale to the one with the least error."},
-    Message{"step-choose-calibrator", "Choose calibrator",
-            "Tries each calibrator on the whole model and keeps the best."},
     Message{"step-learn-rounding", "Learn rounding", "Learns whether to round each weight up or down."},
     Message{"step-train", "Train", "Trains the model through its quantizers."},
 };
@@ -52,8 +52,6 @@ void forEachPath(Recipe& recipe, const auto& visit) {
 std::vector<Step> allSteps() {
     std::vector<Step> steps;
     for (size_t i = 0; i < enumNames(Step()).size(); ++i) steps.push_back(Step(i));
-    // The calibrator is chosen first, since every later step is fitted to its ranges.
-    std::rotate(&steps[1], &steps[size_t(Step::ChooseCalibrator)], &steps[size_t(Step::ChooseCalibrator) + 1]);
     return steps;
 }
 

@@ -13,6 +13,7 @@ constexpr auto enumNames(Preset) { return namesOf("fast", "balanced", "best"); }
 /// The steps of the pipeline, in the order in which they run.
 enum class Step {
     Calibrate,
+    ChooseCalibrator,
     CorrectBias,
     CleanChannels,
     AbsorbBias,
@@ -20,13 +21,12 @@ enum class Step {
     SplitChannels,
     SplitLayers,
     ClipWeights,
-    ChooseCalibrator,
     LearnRounding,
     Train,
 };
 constexpr auto enumNames(Step) {
-    return namesOf("calibrate", "correct-bias", "clean-channels", "absorb-bias", "equalize", "split-channels",
-                   "split-layers", "clip-weights", "choose-calibrator", "learn-rounding", "train");
+    return namesOf("calibrate", "choose-calibrator", "correct-bias", "clean-channels", "absorb-bias", "equalize",
+                   "split-channels", "split-layers", "clip-weights", "learn-rounding", "train");
 }
 std::vector<Step> allSteps();
 /// A step's title (`problem`) and one sentence on what it does (`remedy`).

@@ -193,13 +193,6 @@ std::string htmlReport(const Document& document, const Translate& translate) {
 }
 
 std::string jsonReport(const Document& document) {
-    Json findings = Json::array();
-    for (const Diagnostic& finding : document.findings()) {
-        findings.push_back({{"severity", nameOf(finding.severity)},
-                            {"code", finding.code},
-                            {"node", finding.node},
-                            {"text", finding.text()}});
-    }
     Json evaluation = toJson(document.evaluation);
     if (evaluation.is_object()) evaluation.erase("findings");
     return printJson({{"version", kReportVersion},
@@ -208,7 +201,7 @@ std::string jsonReport(const Document& document) {
                       {"source", toJson(document.source)},
                       {"files", toJson(document.exportedFiles)},
                       {"evaluation", evaluation},
-                      {"findings", findings},
+                      {"findings", findingsAsJson(document.findings())},
                       {"steps", toJson(document.steps)},
                       {"layers", toJson(document.layerErrors)},
                       {"trials", toJson(document.trials)},

@@ -126,7 +126,7 @@ private:
     bool prepareOperator(Candidate& candidate) const {
         const Node& node = *candidate.node;
         if (m_graph.info(node.output()).type != DataType::Float || m_scheme.precision == Precision::Float) return false;
-        if (!everywhere() && m_spelledOut.contains(node.name)) return false;
+        if (m_spelledOut.contains(node.name)) return false;
         // ONNX Runtime fuses an AveragePool with this attribute, and then fails to run it.
         if (node.is("AveragePool") && node.attributes.contains("dilations")) return false;
         const bool isPassive = candidate.rule->role == Role::Passive;

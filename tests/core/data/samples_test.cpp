@@ -172,6 +172,7 @@ private Q_SLOTS:
         QTest::newRow("tabs, label first") << QByteArray("y\tpath\n1\tphotos\\A.JPG\n0\tphotos\\b c.jpg\n");
         QTest::newRow("class names") << QByteArray("a.jpg,dog\nb c.jpg,cat\n");
         QTest::newRow("more columns") << QByteArray(",file,Label,size\n0,a.jpg,1,40\n1,b c.jpg,0,50\n");
+        QTest::newRow("as numpy.savetxt writes") << QByteArray("1.000e+00\n0.000e+00\n");
         QTest::newRow("a bare list") << QByteArray("1\n0\n");
         QTest::newRow("a NumPy array") << QByteArray::fromStdString(toNpy(Tensor::list<int64_t>({1, 0})));
     }
@@ -188,6 +189,7 @@ private Q_SLOTS:
             return errorOf([&] { parseLabelTable(text, {"a.jpg", "b.jpg", "c.jpg"}); }).code;
         };
         QCOMPARE(codeFor("a.jpg,1\nb.jpg,2\n"), "label-missing");
+        QCOMPARE(codeFor("a.jpg\nb.jpg\nc.jpg\n"), "label-missing");
         QCOMPARE(codeFor("a.jpg,1\nb.jpg,2\nc.jpg,x\n"), "bad-label");
         QCOMPARE(codeFor("a.jpg,1\nb.jpg,2\nc.jpg,3\na.jpg,4\n"), "label-conflict");
         QCOMPARE(codeFor("a.jpg,1,2\nb.jpg,2,2\nc.jpg,3,2\n"), "label-column");

@@ -75,6 +75,11 @@ private Q_SLOTS:
         QCOMPARE(countOps(loadModel(m_bench.path("out.onnx")).graph.nodes, "QLinearConv"), 4);
     }
 
+    void mnnGetsAnOpenImageSize() {
+        exportedFor("mnn");
+        QCOMPARE(loadModel(m_bench.path("out.onnx")).graph.inputs.at(0).shapeText(), "[batch, 3, x_size_2, x_size_3]");
+    }
+
     void tensorRtGetsItsPlacement() {
         for (const Precision precision : {Precision::Int8, Precision::Float8}) {
             exportedFor("tensorrt", {.preset = Preset::Fast, .weights = precision, .activations = precision});
