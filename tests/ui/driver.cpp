@@ -37,13 +37,14 @@ void waitUntil(const std::function<bool()>& done, int seconds) {
 
 void onNextDialog(std::function<void(QDialog&)> answer) {
     auto* watch = new QTimer(qApp);
-    QObject::connect(watch, &QTimer::timeout, [watch, answer = std::move(answer), before = QApplication::activeModalWidget()] {
-        auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
-        if (dialog == nullptr || dialog == before) return;
-        watch->stop();
-        watch->deleteLater();
-        answer(*dialog);
-    });
+    QObject::connect(watch, &QTimer::timeout,
+                     [watch, answer = std::move(answer), before = QApplication::activeModalWidget()] {
+                         auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+                         if (dialog == nullptr || dialog == before) return;
+                         watch->stop();
+                         watch->deleteLater();
+                         answer(*dialog);
+                     });
     watch->start(5);
 }
 
@@ -87,7 +88,10 @@ void Driver::click(const QString& button) {
 void Driver::type(const QString& field, const QString& text) {
     letEventsRun(1);  // a layout shows new fields only then
     for (QLineEdit* line : window().findChildren<QLineEdit*>(field)) {
-        if (!line->isVisible() || line->window() != (QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : &window())) continue;
+        if (!line->isVisible() ||
+            line->window() !=
+                (QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : &window()))
+            continue;
         line->selectAll();
         line->insert(text);
         return;

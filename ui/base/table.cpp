@@ -93,8 +93,8 @@ void Table::mark(const std::set<std::string>& keys) {
     }
     selectionModel()->select(wanted, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     if (wanted.isEmpty() || hasFocus()) return;
- // The table may not have its size yet.
- QTimer::singleShot(0, this, [this, first = QPersistentModelIndex(wanted.first().topLeft())] { scrollTo(first); });
+    // The table may not have its size yet.
+    QTimer::singleShot(0, this, [this, first = QPersistentModelIndex(wanted.first().topLeft())] { scrollTo(first); });
 }
 
 std::string Table::csv() const {

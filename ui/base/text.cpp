@@ -44,7 +44,8 @@ QString countText(uint64_t count) { return QLocale().toString(qulonglong(count))
 QString bytesText(uint64_t bytes) { return qs(formatBytes(bytes)); }
 
 QString durationText(double seconds) {
-    if (seconds < 90) return Text::tr("%1 s").arg(decimal(seconds, seconds < 10 && seconds != std::round(seconds) ? 1 : 0));
+    if (seconds < 90)
+        return Text::tr("%1 s").arg(decimal(seconds, seconds < 10 && seconds != std::round(seconds) ? 1 : 0));
     if (seconds < 90 * 60) return Text::tr("%1 min").arg(std::lround(seconds / 60));
     return Text::tr("%1 h").arg(decimal(seconds / 3600));
 }

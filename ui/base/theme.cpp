@@ -65,7 +65,8 @@ public:
         return QProxyStyle::styleHint(hint, option, widget, data);
     }
 
-    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override {
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
         QProxyStyle::drawControl(element, option, painter, widget);
         if (element != CE_TabBarTabShape || !option->state.testFlag(State_Selected)) return;
         const QRect& tab = option->rect;

@@ -111,7 +111,7 @@ QWidget* scrolling(QWidget* content) {
 
 void clearLayout(QLayout* layout) {
     while (layout->count() > 0) {
- QLayoutItem* item = layout->takeAt(0);
+        QLayoutItem* item = layout->takeAt(0);
         if (item->layout() != nullptr) clearLayout(item->layout());
         if (QWidget* widget = item->widget()) {
             widget->hide();
@@ -203,13 +203,15 @@ PathEdit::PathEdit(Kind kind, const QString& name, QString filter) : m_text(new 
     };
     if (kind == Kind::FolderOrFile) {
         addBrowser("open", tr("Choose a folder"), [this] {
-            return rememberingFolder(QFileDialog::getExistingDirectory(this, tr("Choose a folder"), lastFolder().path()));
+            return rememberingFolder(
+                QFileDialog::getExistingDirectory(this, tr("Choose a folder"), lastFolder().path()));
         });
     }
-    addBrowser(kind == Kind::FolderOrFile ? "data" : "open", tr("Choose a file"), [this, kind, filter = std::move(filter)] {
-        return kind == Kind::NewFile ? askSaveFile(this, tr("Choose a file"), filter, m_text->text())
-                                     : askOpenFile(this, tr("Choose a file"), filter);
-    });
+    addBrowser(kind == Kind::FolderOrFile ? "data" : "open", tr("Choose a file"),
+               [this, kind, filter = std::move(filter)] {
+                   return kind == Kind::NewFile ? askSaveFile(this, tr("Choose a file"), filter, m_text->text())
+                                                : askOpenFile(this, tr("Choose a file"), filter);
+               });
 }
 
 Path PathEdit::path() const {

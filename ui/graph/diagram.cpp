@@ -107,7 +107,8 @@ private:
             }
         }
         if (m_options.attributes) {
-            for (const auto& [key, value] : node.attributes) box.rows << qs(key) + " = " + shortened(attributeText(value));
+            for (const auto& [key, value] : node.attributes)
+                box.rows << qs(key) + " = " + shortened(attributeText(value));
         }
         box.hasBodies = !node.bodies().empty();
         if (box.hasBodies) box.rows << Text::tr("Double-click to open");
@@ -156,7 +157,9 @@ std::vector<Diagram::Entry> search(const Diagram& diagram, const QString& query,
             }
             return entry.detail.contains(word.replace('x', u'×'));
         };
-        const auto is = [&](const QString& word) { return entry.name == word || entry.detail.split(' ').contains(word); };
+        const auto is = [&](const QString& word) {
+            return entry.name == word || entry.detail.split(' ').contains(word);
+        };
         if (kinds.contains(entry.kind) && std::ranges::all_of(parts, holds) && std::ranges::all_of(exact, is)) {
             found.push_back(entry);
         }

@@ -37,7 +37,8 @@ public:
             }
         }
         for (size_t i = 0; i < m_diagram.boxes.size(); ++i) {
-            if (m_diagram.boxes[i].area.intersects(m_visible)) paintBox(m_diagram.boxes[i], m_picture.dressing.boxes[i]);
+            if (m_diagram.boxes[i].area.intersects(m_visible))
+                paintBox(m_diagram.boxes[i], m_picture.dressing.boxes[i]);
         }
     }
 
@@ -160,10 +161,10 @@ private:
         if (!look.pairs.isEmpty()) {
             m_painter.setPen(m_picture.pairColour);
             const QString mark = "◆ " + look.pairs;
- const double width = m_painter.fontMetrics().horizontalAdvance(mark);
- const QRectF above(area.center().x() - width - 8, area.top() - 18, width, 11);
- m_painter.fillRect(above, m_paper);
- m_painter.drawText(above.bottomLeft() - QPointF(0, 2), mark);
+            const double width = m_painter.fontMetrics().horizontalAdvance(mark);
+            const QRectF above(area.center().x() - width - 8, area.top() - 18, width, 11);
+            m_painter.fillRect(above, m_paper);
+            m_painter.drawText(above.bottomLeft() - QPointF(0, 2), mark);
         }
     }
 
@@ -215,8 +216,8 @@ void savePicture(const Picture& picture, const Path& file) {
         paintPage(svg, picture, page, 1);
     } else {
         // Qt paints on no image with a side above 32,767 pixels.
-        const double scale = std::min({2.0, 32000 / std::max(page.width(), page.height()),
-                                       std::sqrt(1e8 / (page.width() * page.height()))});
+        const double scale = std::min(
+            {2.0, 32000 / std::max(page.width(), page.height()), std::sqrt(1e8 / (page.width() * page.height()))});
         QImage image((page.size() * scale).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
         if (image.isNull()) throw std::bad_alloc();
         paintPage(image, picture, page, scale);

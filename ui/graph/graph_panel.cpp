@@ -101,11 +101,10 @@ QLayout* GraphPanel::makeTools() {
     connect(m_leave, &QAction::enabledChanged, leave, &QWidget::setVisible);
     QToolButton* level = toolButton(actual);
     level->setFixedWidth(fontMetrics().horizontalAdvance("0000%") + 8);
-    connect(m_view, &GraphView::zoomChanged, this, [this, actual] {
-        actual->setIconText(percent(m_view->zoom() * 100, m_view->zoom() < 0.1 ? 1 : 0));
-    });
-    QBoxLayout* tools = row({toolButton(find), m_overlay, leave, {m_place, 1}, toolButton(out), level, toolButton(in),
-                             toolButton(fit)}, 2);
+    connect(m_view, &GraphView::zoomChanged, this,
+            [this, actual] { actual->setIconText(percent(m_view->zoom() * 100, m_view->zoom() < 0.1 ? 1 : 0)); });
+    QBoxLayout* tools = row(
+        {toolButton(find), m_overlay, leave, {m_place, 1}, toolButton(out), level, toolButton(in), toolButton(fit)}, 2);
     tools->setSpacing(3);
     return tools;
 }

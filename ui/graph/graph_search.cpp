@@ -26,7 +26,8 @@ GraphSearch::GraphSearch()
         if (keys.empty()) return;
         const Diagram::Entry& entry = m_found.at(std::stoul(keys.front()));
         const std::string name = entry.name.toStdString();
-        Q_EMIT picked(entry.kind == Diagram::Entry::Kind::Node ? Selection{.nodes = {name}} : Selection{.tensor = name});
+        Q_EMIT picked(entry.kind == Diagram::Entry::Kind::Node ? Selection{.nodes = {name}}
+                                                               : Selection{.tensor = name});
     });
     auto* close = new QAction(icon("close"), tr("Close"), this);
     connect(close, &QAction::triggered, this, &QWidget::hide);

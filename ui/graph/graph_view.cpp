@@ -18,7 +18,8 @@ Selection selectionOfBox(const Diagram::Box& box) {
 double distanceToSegment(QPointF point, QPointF from, QPointF to) {
     const QPointF along = to - from;
     const double length = std::max(QPointF::dotProduct(along, along), 1e-9);
-    return QLineF(point, from + along * std::clamp(QPointF::dotProduct(point - from, along) / length, 0.0, 1.0)).length();
+    return QLineF(point, from + along * std::clamp(QPointF::dotProduct(point - from, along) / length, 0.0, 1.0))
+        .length();
 }
 
 bool passesNear(const Route& route, QPointF point, double reach) {
@@ -86,7 +87,8 @@ void GraphView::setWorkingOn(const std::string& node) {
 
 QRectF GraphView::placeOf(const std::string& node) const {
     const auto& boxes = m_picture.diagram->boxes;
-    const auto box = std::ranges::find_if(boxes, [&](const auto& each) { return !each.op.empty() && each.name == node; });
+    const auto box =
+        std::ranges::find_if(boxes, [&](const auto& each) { return !each.op.empty() && each.name == node; });
     return box == boxes.end() ? QRectF() : toWidget().mapRect(box->area);
 }
 

@@ -65,7 +65,9 @@ void sortByNeighbours(Layering& layering, std::vector<int>& rank, bool downwards
         movable.emplace_back(sum / double(neighbours.size()), id);
         places.push_back(vertex.position);
     }
-    std::ranges::sort(movable, {}, [&](const auto& entry) { return std::pair(entry.first, layering.vertices[entry.second].position); });
+    std::ranges::sort(movable, {}, [&](const auto& entry) {
+        return std::pair(entry.first, layering.vertices[entry.second].position);
+    });
     for (size_t i = 0; i < places.size(); ++i) rank[places[i]] = movable[i].second;
     numberPositions(layering, rank);
 }
@@ -206,9 +208,8 @@ std::vector<double> placeHorizontally(const Layering& layering, const Context& c
         const Sweep sweep{layering, i < 2, i % 2 == 0};
         placements.at(i) = packBlocks(sweep, alignBlocks(sweep, givingWay));
     }
-    const auto narrowest = std::ranges::minmax(*std::ranges::min_element(placements, {}, [](const auto& x) {
-        return std::ranges::max(x) - std::ranges::min(x);
-    }));
+    const auto narrowest = std::ranges::minmax(*std::ranges::min_element(
+        placements, {}, [](const auto& x) { return std::ranges::max(x) - std::ranges::min(x); }));
     std::array<double, 4> shifts{};
     for (size_t i = 0; i < shifts.size(); ++i) {
         const auto own = std::ranges::minmax(placements.at(i));

@@ -11,17 +11,21 @@ using Legend = std::vector<std::pair<QColor, QString>>;
 
 Legend legendOf(Overlay overlay) {
     if (overlay == Overlay::OperatorKind) {
-        return {{colour(Hue::Blue), Text::tr("Layer")},       {colour(Hue::Orange), Text::tr("Activation")},
-                {colour(Hue::Green), Text::tr("Pooling")},    {colour(Hue::Teal), Text::tr("Normalization")},
+        return {{colour(Hue::Blue), Text::tr("Layer")},        {colour(Hue::Orange), Text::tr("Activation")},
+                {colour(Hue::Green), Text::tr("Pooling")},     {colour(Hue::Teal), Text::tr("Normalization")},
                 {colour(Hue::Yellow), Text::tr("Arithmetic")}, {colour(Hue::Red), Text::tr("Control flow")},
                 {colour(Hue::Grey), Text::tr("Other")}};
     }
     if (overlay == Overlay::Precision) {  // in the order of Precision
-        return {{colour(Hue::Orange), "int4"}, {colour(Hue::Blue), "int8"}, {colour(Hue::Green), "int16"},
-                {colour(Hue::Teal), "fp8"},    {colour(Hue::Grey), "float"}};
+        return {{colour(Hue::Orange), "int4"},
+                {colour(Hue::Blue), "int8"},
+                {colour(Hue::Green), "int16"},
+                {colour(Hue::Teal), "fp8"},
+                {colour(Hue::Grey), "float"}};
     }
-    return {{colour(Hue::Red), "< 10 dB"},   {colour(Hue::Orange), "10–20 dB"}, {colour(Hue::Yellow), "20–30 dB"},
-            {colour(Hue::Teal), "30–40 dB"}, {colour(Hue::Blue), "≥ 40 dB"},    {colour(Hue::Grey), Text::tr("Not measured")}};
+    return {{colour(Hue::Red), "< 10 dB"},     {colour(Hue::Orange), "10–20 dB"},
+            {colour(Hue::Yellow), "20–30 dB"}, {colour(Hue::Teal), "30–40 dB"},
+            {colour(Hue::Blue), "≥ 40 dB"},    {colour(Hue::Grey), Text::tr("Not measured")}};
 }
 
 /// A place in the legend of operator kinds.
@@ -47,7 +51,8 @@ std::unordered_map<std::string, QString> pairMarks(const Document& document) {
     std::unordered_map<std::string, QString> marks;
     for (size_t i = 0; i < document.pairs.size(); ++i) {
         for (const Names* layers : {&document.pairs[i].producers, &document.pairs[i].consumers}) {
-            for (const std::string& layer : *layers) marks[layer] = (marks[layer] + ' ' + QString::number(i + 1)).trimmed();
+            for (const std::string& layer : *layers)
+                marks[layer] = (marks[layer] + ' ' + QString::number(i + 1)).trimmed();
         }
     }
     return marks;

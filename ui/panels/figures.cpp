@@ -8,13 +8,15 @@ namespace {
 QString fromTo(const QString& before, const QString& after) { return before + " → " + after; }
 
 QString changeText(std::optional<double> now, std::optional<double> before, int decimals) {
-    return now && before && *now < 200 && *before < 200 ? "  (" + signedDecimal(*now - *before, decimals) + ')' : QString();
+    return now && before && *now < 200 && *before < 200 ? "  (" + signedDecimal(*now - *before, decimals) + ')'
+                                                        : QString();
 }
 
 }  // namespace
 
 QString provenanceOf(const Evaluation& evaluation) {
-    const QString samples = translated(describe(evaluation.origin).problem, {std::to_string(evaluation.accuracy.samples)});
+    const QString samples =
+        translated(describe(evaluation.origin).problem, {std::to_string(evaluation.accuracy.samples)});
     return (evaluation.simulated ? Text::tr("Simulated under the target's rules, on %1.") : Text::tr("Measured on %1."))
         .arg(samples);
 }
@@ -84,10 +86,12 @@ void Scoreboard::follow() {
     }
     const QString change = before != nullptr ? changeText(accuracy.worstSnrDb(), before->worstSnrDb(), 1) : QString();
     showTile(1, tr("Output SNR") + change, decibels(accuracy.worstSnrDb()));
-    showTile(2, now.latency ? tr("Size") : tr("Size (estimate)"), fromTo(bytesText(now.floatBytes), bytesText(now.bytes)));
+    showTile(2, now.latency ? tr("Size") : tr("Size (estimate)"),
+             fromTo(bytesText(now.floatBytes), bytesText(now.bytes)));
     showTile(3, tr("Latency"),
-             now.latency ? fromTo(significant(now.latency->floatMs, 3), significant(now.latency->quantizedMs, 3)) + " ms"
-                         : tr("not verified"));
+             now.latency
+                 ? fromTo(significant(now.latency->floatMs, 3), significant(now.latency->quantizedMs, 3)) + " ms"
+                 : tr("not verified"));
     m_provenance->setFullText(provenanceOf(now));
 }
 

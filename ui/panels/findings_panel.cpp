@@ -14,7 +14,8 @@ void FindingsPanel::addCard(Severity severity, const QString& text, const std::s
     auto* card = new Banner;
     if (action != nullptr) card->addBelow(action);
     if (!node.empty()) {
-        card->addBelow(new Link(tr("Select the node"), "showNode", [this, node] { m_workspace.select({.nodes = {node}}); }));
+        card->addBelow(
+            new Link(tr("Select the node"), "showNode", [this, node] { m_workspace.select({.nodes = {node}}); }));
     }
     m_cards->addWidget(card);
     card->say(severity, text);
@@ -28,22 +29,26 @@ QString FindingsPanel::refresh() {
     for (const SplitSuggestion& split : document->splitSuggestions) {
         const Edit edit{.kind = EditKind::SplitLayer, .nodes = {split.node}, .threshold = split.threshold};
         addCard(Severity::Note,
-                tr("Splitting %1 gains %2, and costs %3 more MACs.").arg(qs(split.node), decibels(split.gainDb), countText(split.addedMacs)),
-                split.node, new Link(tr("Split it"), "fix", [this, edit] { m_workspace.edit(edit, tr("Split a layer")); }));
+                tr("Splitting %1 gains %2, and costs %3 more MACs.")
+                    .arg(qs(split.node), decibels(split.gainDb), countText(split.addedMacs)),
+                split.node,
+                new Link(tr("Split it"), "fix", [this, edit] { m_workspace.edit(edit, tr("Split a layer")); }));
     }
     const std::vector<Diagnostic> findings = document->findings();
     for (const Diagnostic& finding : std::span(findings).first(std::min(findings.size(), kMostCards))) {
         QWidget* action = nullptr;
         if (const std::optional<Fix> fix = fixFor(finding, *document)) {
-            action = new Link(translated(fix->title.problem, fix->title.arguments), "fix", [this, recipe = fix->recipe] {
-                m_workspace.setDraft(recipe);
-                m_workspace.run();
-                Q_EMIT fixStarted();
-            });
+            action =
+                new Link(translated(fix->title.problem, fix->title.arguments), "fix", [this, recipe = fix->recipe] {
+                    m_workspace.setDraft(recipe);
+                    m_workspace.run();
+                    Q_EMIT fixStarted();
+                });
         }
         addCard(finding.severity, sentenceOf(finding), finding.node, action);
     }
-    if (findings.size() > kMostCards) m_cards->addWidget(mutedLabel(tr("The report lists %1 more.").arg(findings.size() - kMostCards)));
+    if (findings.size() > kMostCards)
+        m_cards->addWidget(mutedLabel(tr("The report lists %1 more.").arg(findings.size() - kMostCards)));
     if (m_cards->count() == 0) return tr("Nothing needs your attention.");
     m_cards->addStretch(1);
     return {};

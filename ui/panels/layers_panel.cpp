@@ -51,7 +51,8 @@ QString LayersPanel::refresh() {
                              {decibels(layer.aloneSnrDb), layer.aloneSnrDb},
                              {decibels(layer.accumulatedSnrDb), layer.accumulatedSnrDb}}});
         }
-        m_table->setRows({"#", tr("Layer"), tr("Type"), tr("Precision"), tr("Alone"), tr("Accumulated")}, std::move(rows));
+        m_table->setRows({"#", tr("Layer"), tr("Type"), tr("Precision"), tr("Alone"), tr("Accumulated")},
+                         std::move(rows));
     }
     const Names& selected = m_workspace.selection().nodes;
     m_table->mark({selected.begin(), selected.end()});

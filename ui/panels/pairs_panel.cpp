@@ -26,8 +26,9 @@ PairsPanel::PairsPanel(Workspace& workspace)
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
     m_table->hide();
     m_name->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    setContent(column({row({m_round, m_relative, m_asTable, {m_name, 1}}),
-                       {row({{m_losses, 5}, {m_table, 5}, {m_scales, 2}}), 1}}, 4));
+    setContent(column(
+        {row({m_round, m_relative, m_asTable, {m_name, 1}}), {row({{m_losses, 5}, {m_table, 5}, {m_scales, 2}}), 1}},
+        4));
 
     connect(&workspace, &Workspace::documentChanged, this, &Panel::invalidate);
     connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
@@ -67,7 +68,8 @@ QString PairsPanel::refresh() {
     const Snapshot document = m_workspace.document();
     const std::vector<PairTrial>& trials = m_workspace.trials();
     if (!document || trials.empty()) {
-        if (m_workspace.live().fromStart) return tr("The losses appear here as soon as the equalization search begins.");
+        if (m_workspace.live().fromStart)
+            return tr("The losses appear here as soon as the equalization search begins.");
         if (document && document->pairs.empty()) return tr("This model has no pairs of layers to equalize.");
         return tr("Run the equalization step with the ssd method to see the loss of each candidate for each pair.");
     }
@@ -81,7 +83,8 @@ QString PairsPanel::refresh() {
     m_table->mark(pair != nullptr ? NameSet{pair->id} : NameSet());
     m_losses->setData(std::move(chart));
 
-    m_name->setFullText(pair != nullptr ? joinedNames(pair->producers) + " → " + joinedNames(pair->consumers) : QString());
+    m_name->setFullText(pair != nullptr ? joinedNames(pair->producers) + " → " + joinedNames(pair->consumers)
+                                        : QString());
     if (pair == nullptr) {
         m_scales->setHint(tr("Click a pair to select it in the graph and see its scales."));
     } else if (pair->scales.empty()) {
@@ -101,8 +104,12 @@ void PairsPanel::showTable(size_t round, const Names& order) {
         if (trial.round != round) continue;
         if (trial.candidate == "standing") {
             const auto number = std::ranges::find(order, trial.pair) - order.begin() + 1;
-            rows.push_back({trial.pair, {{QString::number(number), number}, {qs(trial.pair)}, {"—"}, lossCell(trial.loss),
-                                         lossCell(trial.threshold)}});
+            rows.push_back({trial.pair,
+                            {{QString::number(number), number},
+                             {qs(trial.pair)},
+                             {"—"},
+                             lossCell(trial.loss),
+                             lossCell(trial.threshold)}});
         } else if (!rows.empty()) {
             if (!titles.contains(qs(trial.candidate))) titles << qs(trial.candidate);
             rows.back().cells.resize(titles.size());

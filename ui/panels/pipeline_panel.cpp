@@ -16,16 +16,17 @@ QString notesOf(const StepReport& report) {
     if (report.heldOut > 0) lines << PipelinePanel::tr("Judged on %1 held-out samples.").arg(report.heldOut);
     if (report.weak) lines << PipelinePanel::tr("That is too few for a firm verdict.");
     for (size_t i = 0; i < std::min(report.notes.size(), kShown); ++i) lines << sentenceOf(report.notes[i]);
-    if (report.notes.size() > kShown) lines << PipelinePanel::tr("The report lists %1 more.").arg(report.notes.size() - kShown);
+    if (report.notes.size() > kShown)
+        lines << PipelinePanel::tr("The report lists %1 more.").arg(report.notes.size() - kShown);
     return lines.join('\n');
 }
 
 const StepReport* latestReport(const std::vector<StepReport>& reports, Step step) {
     const StepReport* latest = nullptr;
- for (const StepReport& report : reports) {
- if (report.step == step) latest = &report;
- }
- return latest;
+    for (const StepReport& report : reports) {
+        if (report.step == step) latest = &report;
+    }
+    return latest;
 }
 
 }  // namespace

@@ -49,7 +49,9 @@ private:
                         escaped(value) + "</td></tr>";
     }
     void link(const std::string& name, Selection to) {
-        wide(QString("<a style='text-decoration:none' href='%1'>").arg(m_sheet.links.size()) + escaped(qs(name)) + "</a>", 4);
+        wide(QString("<a style='text-decoration:none' href='%1'>").arg(m_sheet.links.size()) + escaped(qs(name)) +
+                 "</a>",
+             4);
         m_sheet.links.push_back(std::move(to));
     }
     void nodeLinks(const QString& heading, const Names& nodes) {
@@ -72,8 +74,8 @@ private:
         tensorList(Text::tr("Outputs"), scope, m_document.graph->outputNames());
         section(Text::tr("Operators"));
         QStringList counts;
- for (const auto& [op, count] : summary.operators) counts << qs(op) + QChar(QChar::Nbsp) + countText(count);
- wide(escaped(counts.join(",  ")));
+        for (const auto& [op, count] : summary.operators) counts << qs(op) + QChar(QChar::Nbsp) + countText(count);
+        wide(escaped(counts.join(",  ")));
     }
 
     void writeNodes(const Selection& selection) {
@@ -98,7 +100,8 @@ private:
         if (parameters > 0) line(Text::tr("Parameters"), countText(parameters));
         if (const uint64_t macs = countMacs(scope.graph(), node); macs > 0) line(Text::tr("MACs"), countText(macs));
         if (const PairInfo* pair = pairOf(m_document, {.nodes = {node.name}})) {
-            link(Text::tr("Equalization pair %1").arg(pair - m_document.pairs.data() + 1).toStdString(), selectionOf(*pair));
+            link(Text::tr("Equalization pair %1").arg(pair - m_document.pairs.data() + 1).toStdString(),
+                 selectionOf(*pair));
         }
         if (!node.attributes.empty()) section(Text::tr("Attributes"));
         for (const auto& [key, value] : node.attributes) line(qs(key), attributeText(value));
@@ -113,7 +116,8 @@ private:
         line(Text::tr("Precision"), qs(nameOf(found == precisions.end() ? Precision::Float : found->second)));
         const NodePlan* plan = m_document.plan->node(node.name);
         if (plan != nullptr && !plan->active) remark(Text::tr("Dequantized. Its scales are kept for Restore."));
-        if (plan == nullptr && found != precisions.end()) remark(Text::tr("Runs inside the kernel of the layer before it."));
+        if (plan == nullptr && found != precisions.end())
+            remark(Text::tr("Runs inside the kernel of the layer before it."));
         if (plan != nullptr && !plan->fused.empty()) line(Text::tr("Fused"), joinedNames(plan->fused));
         for (const Diagnostic& reason : m_document.plan->leftInFloat) {
             if (reason.node == node.name) remark(sentenceOf(reason.at({})));
@@ -160,14 +164,16 @@ private:
             line(Text::tr("Mean"), significant(statistics.mean(0)));
             line(Text::tr("RMS"), significant(std::sqrt(statistics.meanSquare(0))));
         }
-        line(Text::tr("Zeros"), percent(100.0 * double(statistics.histogram.zeros) / double(statistics.histogram.total())));
+        line(Text::tr("Zeros"),
+             percent(100.0 * double(statistics.histogram.zeros) / double(statistics.histogram.total())));
     }
 
     void writeFacts(const Scope& scope, const std::string& tensor) {
         const Tensor* constant = scope.constant(tensor);
         line(Text::tr("Type"), typeText(constant != nullptr ? ValueInfo{tensor, constant->type(), constant->shape()}
-                                                           : scope.info(tensor)));
-        if (constant != nullptr && constant->size() <= 8 && (isFloating(constant->type()) || constant->type() == DataType::Int64)) {
+                                                            : scope.info(tensor)));
+        if (constant != nullptr && constant->size() <= 8 &&
+            (isFloating(constant->type()) || constant->type() == DataType::Int64)) {
             line(Text::tr("Values"), attributeText(constant->toFloats()));
         }
         if (!m_document.plan) return;
@@ -193,7 +199,8 @@ private:
     }
 
     void writeGroup(const ScaleGroup& group, const std::string& tensor) {
-        if (group.scheme.precision == Precision::Float || group.range.empty()) return remark(Text::tr("Stays in float."));
+        if (group.scheme.precision == Precision::Float || group.range.empty())
+            return remark(Text::tr("Stays in float."));
         writeQuantizer(group.quantizer());
         line(Text::tr("Chosen range"), rangeText(group.range));
         const std::array reasons{

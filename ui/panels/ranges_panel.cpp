@@ -32,7 +32,8 @@ std::vector<Range> weightRanges(const Graph& graph, const std::string& name) {
 /// The weighted layer that writes a tensor, through any activation behind it.
 std::string layerBehind(const GraphIndex& index, const std::string& tensor) {
     const Node* node = index.producer(tensor);
-    for (int hops = 0; hops < 2 && node != nullptr && !isWeightedOp(*node); ++hops) node = index.producer(node->input(0));
+    for (int hops = 0; hops < 2 && node != nullptr && !isWeightedOp(*node); ++hops)
+        node = index.producer(node->input(0));
     return node != nullptr ? node->name : "";
 }
 
@@ -62,7 +63,8 @@ RangesPanel::RangesPanel(Workspace& workspace)
     m_channelKind->setObjectName("channelKind");
     m_channelKind->addItems({tr("Activations by channel"), tr("Weights by channel")});
     setContent(column({row({{m_name, 1}, m_clipped, m_logarithmic, m_channelKind}),
-                       {row({{m_network, 5}, {m_histogram, 6}, {m_channels, 5}}), 1}}, 4));
+                       {row({{m_network, 5}, {m_histogram, 6}, {m_channels, 5}}), 1}},
+                      4));
 
     connect(&workspace, &Workspace::documentChanged, this, &Panel::invalidate);
     connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
@@ -73,12 +75,15 @@ RangesPanel::RangesPanel(Workspace& workspace)
     connect(m_logarithmic, &QCheckBox::toggled, this, &Panel::invalidate);
     connect(m_channelKind, &QComboBox::currentIndexChanged, this, &Panel::invalidate);
     connect(&m_jobs, &JobRunner::failed, &workspace, &Workspace::failed);
-    connect(m_network, &Chart::picked, this, [this](const std::string& tensor) { m_workspace.select({.tensor = tensor}); });
-    connect(m_histogram, &Chart::handlesMoved, this, [this](double low, double high) { showClipped({float(low), float(high)}); });
+    connect(m_network, &Chart::picked, this,
+            [this](const std::string& tensor) { m_workspace.select({.tensor = tensor}); });
+    connect(m_histogram, &Chart::handlesMoved, this,
+            [this](double low, double high) { showClipped({float(low), float(high)}); });
     connect(m_histogram, &Chart::handlesDropped, this, [this](double low, double high) {
         if (!m_workspace.isReady()) return invalidate();
-        m_workspace.edit({.kind = EditKind::SetRange, .tensors = {m_detail->tensor}, .range = Range{float(low), float(high)}},
-                         tr("Set a range"));
+        m_workspace.edit(
+            {.kind = EditKind::SetRange, .tensors = {m_detail->tensor}, .range = Range{float(low), float(high)}},
+            tr("Set a range"));
     });
 }
 
@@ -91,7 +96,9 @@ QString RangesPanel::refresh() {
     network.highlightKey(tensorOf(*document, selection));
     m_network->setData(std::move(network));
     m_jobs.start({}, [=, this, weights = m_channelKind->currentIndex() == 1](const Context&, const Post&) {
-        return [this, detail = std::make_shared<const Detail>(detailOf(*document, selection, weights))] { showDetail(detail); };
+        return [this, detail = std::make_shared<const Detail>(detailOf(*document, selection, weights))] {
+            showDetail(detail);
+        };
     });
     return {};
 }
@@ -105,9 +112,11 @@ RangesPanel::Detail RangesPanel::detailOf(const Document& document, const Select
         if (!document.statistics.contains(measured) && !group->sources.empty()) measured = group->sources.front();
         if (group->scheme.precision != Precision::Float && document.statistics.contains(measured)) {
             detail.chosen = group->range;
-            for (const Calibrator each : {Calibrator::MinMax, Calibrator::Percentile, Calibrator::Mse, Calibrator::Kl}) {
+            for (const Calibrator each :
+                 {Calibrator::MinMax, Calibrator::Percentile, Calibrator::Mse, Calibrator::Kl}) {
                 const CalibrationOptions options{each, document.recipe.percentile};
-                detail.proposals.emplace_back(each, proposeFor(*document.graph, index, *group, document.statistics, options).range);
+                detail.proposals.emplace_back(
+                    each, proposeFor(*document.graph, index, *group, document.statistics, options).range);
             }
         }
     }
@@ -115,7 +124,8 @@ RangesPanel::Detail RangesPanel::detailOf(const Document& document, const Select
         detail.histogram = found->second->histogram;
     }
     const std::string layer = layerBehind(index, detail.tensor);
-    detail.before = weights ? weightRanges(*document.original, layer) : activationRanges(document.originalStatistics, measured);
+    detail.before =
+        weights ? weightRanges(*document.original, layer) : activationRanges(document.originalStatistics, measured);
     detail.after = weights ? weightRanges(*document.graph, layer) : activationRanges(document.statistics, measured);
     if (detail.before == detail.after) detail.before.clear();
     return detail;
@@ -142,8 +152,10 @@ void RangesPanel::showDetail(std::shared_ptr<const Detail> detail) {
 }
 
 void RangesPanel::showClipped(Range range) {
-    m_clipped->setText(tr("%1 … %2 clips %3").arg(significant(range.min), significant(range.max),
-                                                  percent(100 * m_detail->histogram.shareOutside(range), 3)) + "   ");
+    m_clipped->setText(tr("%1 … %2 clips %3")
+                           .arg(significant(range.min), significant(range.max),
+                                percent(100 * m_detail->histogram.shareOutside(range), 3)) +
+                       "   ");
 }
 
 }  // namespace equant::ui

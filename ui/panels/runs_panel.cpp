@@ -7,7 +7,8 @@ namespace equant::ui {
 namespace {
 
 QString recipeSummary(const Recipe& recipe) {
-    Names parts{Path(recipe.target).stem(), nameOf(recipe.preset), nameOf(recipe.weights) + '/' + nameOf(recipe.activations)};
+    Names parts{Path(recipe.target).stem(), nameOf(recipe.preset),
+                nameOf(recipe.weights) + '/' + nameOf(recipe.activations)};
     if (recipe.granularity) parts.push_back("per-" + nameOf(*recipe.granularity));
     if (recipe.calibrator != Calibrator::Auto) parts.push_back(nameOf(recipe.calibrator));
     for (const auto& [step, on] : recipe.steps) parts.push_back((on ? "+" : "−") + step);
@@ -36,7 +37,8 @@ RunsPanel::RunsPanel(Workspace& workspace)
 
 QString RunsPanel::refresh() {
     const Snapshot document = m_workspace.document();
-    if (!document || !document->evaluation) return tr("Each run of the pipeline is listed here, to compare with the others.");
+    if (!document || !document->evaluation)
+        return tr("Each run of the pipeline is listed here, to compare with the others.");
     m_runs = document->earlierRuns;
     m_runs.push_back({document->recipe, *document->evaluation});
     std::vector<TableRow> rows;
@@ -53,8 +55,9 @@ QString RunsPanel::refresh() {
                          latency ? Cell{significant(latency->quantizedMs, 3) + " ms", latency->quantizedMs} : Cell{"—"},
                          {countText(accuracy.samples), accuracy.samples}}});
     }
-    m_table->setRows({"#", tr("Recipe"), tr("Top-1"), tr("Same class"), tr("Output SNR"), tr("Size"), tr("Latency"), tr("Samples")},
-                     std::move(rows));
+    m_table->setRows(
+        {"#", tr("Recipe"), tr("Top-1"), tr("Same class"), tr("Output SNR"), tr("Size"), tr("Latency"), tr("Samples")},
+        std::move(rows));
     m_reuse->setEnabled(false);
     return {};
 }

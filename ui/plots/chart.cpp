@@ -67,7 +67,7 @@ struct Extent {
 }  // namespace
 
 Chart::Chart(const QString& name) : m_plot(new QCustomPlot), m_legend(new QLabel), m_hint(mutedLabel()) {
- m_plot->setLocale(QLocale::c());  // QCustomPlot raises an exponent only behind a small e
+    m_plot->setLocale(QLocale::c());  // QCustomPlot raises an exponent only behind a small e
     setObjectName(name);
     // The legend is a label below the plot, where it wraps and never hides data.
     m_legend->setTextFormat(Qt::RichText);
@@ -92,7 +92,9 @@ Chart::Chart(const QString& name) : m_plot(new QCustomPlot), m_legend(new QLabel
 }
 
 QWidget* Chart::canvas() const { return m_plot; }
-QPoint Chart::placeOf(double x) const { return {qRound(m_plot->xAxis->coordToPixel(x)), m_plot->axisRect()->center().y()}; }
+QPoint Chart::placeOf(double x) const {
+    return {qRound(m_plot->xAxis->coordToPixel(x)), m_plot->axisRect()->center().y()};
+}
 
 void Chart::setData(ChartData data) {
     // A zoom lasts for as long as the chart is about the same things.
@@ -125,7 +127,7 @@ void Chart::redraw() {
     for (const Series& series : m_data.series) {
         if (series.x.isEmpty()) continue;
         addSeries(series);
- entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
+        entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
     }
     if (m_data.handles) {
         const QPen pen(colour(Hue::Red), 2);
@@ -167,7 +169,7 @@ void Chart::styleAxes() {
     m_plot->yAxis->setTicker(Ticker::create());
     m_plot->yAxis->ticker()->setTickCount(4);
     m_plot->yAxis->setNumberFormat("gb");
- m_plot->yAxis->setNumberPrecision(4);
+    m_plot->yAxis->setNumberPrecision(4);
 }
 
 void Chart::addSeries(const Series& series) {
@@ -177,16 +179,17 @@ void Chart::addSeries(const Series& series) {
         return;
     }
     if (series.kind == Kind::Spans && series.x.size() > kMostBars) {
- for (const QList<double>* ends : {&series.y, &series.low}) addSeries({Kind::Line, {}, series.hue, series.x, *ends});
- return;
- }
- if (series.kind == Kind::Spans) {
+        for (const QList<double>* ends : {&series.y, &series.low})
+            addSeries({Kind::Line, {}, series.hue, series.x, *ends});
+        return;
+    }
+    if (series.kind == Kind::Spans) {
         // Spans hold zero, so each is one bar above the axis and one below.
         for (const QList<double>* ends : {&series.y, &series.low}) {
             auto* bars = new QCPBars(m_plot->xAxis, m_plot->yAxis);
             for (qsizetype i = 0; i < series.x.size(); ++i) {
- if (ends->at(i) != 0) bars->addData(series.x[i], ends->at(i));
-}
+                if (ends->at(i) != 0) bars->addData(series.x[i], ends->at(i));
+            }
             bars->setWidth(series.width);
             bars->setAntialiased(false);
             const QColor fill = series.hue == Hue::Grey ? blend(palette().base().color(), shade, 0.55) : shade;
@@ -238,10 +241,10 @@ void Chart::frameData() {
     auto ticker = QSharedPointer<QCPAxisTickerLog>::create();
     ticker->setLogBase(range.size() < 2 ? 2 : 10);
     if (range.size() > 0.9) m_plot->yAxis->setTicker(ticker);
- if (range.size() >= 2) {
- m_plot->yAxis->setNumberFormat("eb");
- m_plot->yAxis->setNumberPrecision(0);
-}
+    if (range.size() >= 2) {
+        m_plot->yAxis->setNumberFormat("eb");
+        m_plot->yAxis->setNumberPrecision(0);
+    }
     m_plot->yAxis->ticker()->setTickCount(4);
 }
 

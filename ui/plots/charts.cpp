@@ -14,8 +14,8 @@ void addSpan(Series& series, size_t place, Range range) {
 
 Hue hueOfCandidate(const std::string& candidate) {
     // A variant such as "dfq+min" has the hue of its candidate.
- static const std::map<std::string, Hue> kHues{{"dfq", Hue::Blue},    {"ssd1", Hue::Orange}, {"ssd2", Hue::Green},
-                                                  {"ssd3", Hue::Purple}, {"even", Hue::Teal}};
+    static const std::map<std::string, Hue> kHues{
+        {"dfq", Hue::Blue}, {"ssd1", Hue::Orange}, {"ssd2", Hue::Green}, {"ssd3", Hue::Purple}, {"even", Hue::Teal}};
     const auto found = kHues.find(candidate.substr(0, candidate.find('+')));
     return found == kHues.end() ? Hue::Yellow : found->second;
 }
@@ -27,7 +27,8 @@ ChartData networkRangesChart(const Document& document) {
     Series observed{Series::Kind::Spans, Text::tr("Observed"), Hue::Grey};
     Series chosen{.kind = Series::Kind::Spans, .name = Text::tr("Chosen"), .width = 0.35};
     Names tensors = document.graph->inputNames();
-    for (const Node& node : document.graph->nodes) tensors.insert(tensors.end(), node.outputs.begin(), node.outputs.end());
+    for (const Node& node : document.graph->nodes)
+        tensors.insert(tensors.end(), node.outputs.begin(), node.outputs.end());
     for (const std::string& tensor : tensors) {
         const auto statistics = document.statistics.find(tensor);
         const ScaleGroup* group = document.plan->group(tensor);
@@ -43,7 +44,8 @@ ChartData networkRangesChart(const Document& document) {
 ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair<Calibrator, Range>>& proposals,
                          bool logarithmic) {
     constexpr size_t kBars = 160;
-    ChartData chart{.xTitle = Text::tr("Value"), .yTitle = Text::tr("Count"), .logarithmic = logarithmic, .counted = false};
+    ChartData chart{
+        .xTitle = Text::tr("Value"), .yTitle = Text::tr("Count"), .logarithmic = logarithmic, .counted = false};
     Series bars{Series::Kind::Area, Text::tr("Non-zero values"), Hue::Grey};
     size_t first = 0;
     size_t end = histogram.counts.size();
@@ -54,7 +56,8 @@ ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair
         const auto from = histogram.counts.begin() + ptrdiff_t(bin);
         const double count = std::accumulate(from, from + ptrdiff_t(std::min(step, end - bin)), 0.0);
         // A logarithmic axis has no place for an empty bar, so it lies just below a count of one.
-        bars.add((histogram.centre(bin) + histogram.centre(bin + step - 1)) / 2, std::max(count, logarithmic ? 0.5 : 0));
+        bars.add((histogram.centre(bin) + histogram.centre(bin + step - 1)) / 2,
+                 std::max(count, logarithmic ? 0.5 : 0));
     }
     chart.series.push_back(bars);
     constexpr std::array kHues{Hue::Blue, Hue::Orange, Hue::Green, Hue::Purple};
@@ -99,7 +102,8 @@ ChartData pairLossChart(const std::vector<PairInfo>& pairs, const std::vector<Pa
         } else if (trial.loss > 0 && unit > 0 && std::isfinite(trial.loss)) {
             auto series = std::ranges::find(chart.series, qs(trial.candidate), &Series::name);
             if (series == chart.series.end()) {
-                series = chart.series.insert(series, {Series::Kind::Dots, qs(trial.candidate), hueOfCandidate(trial.candidate)});
+                series = chart.series.insert(
+                    series, {Series::Kind::Dots, qs(trial.candidate), hueOfCandidate(trial.candidate)});
             }
             series->add(x, trial.loss / unit);
             if (trial.accepted) winners.add(x, trial.loss / unit);
@@ -163,7 +167,8 @@ ChartData stepScoreChart(const std::vector<StepReport>& steps) {
     Series undone{Series::Kind::Rings, Text::tr("Rolled back"), Hue::Orange};
     for (const StepReport& step : steps) {
         chart.keys.push_back(translated(describe(step.step).problem).toStdString());
-        if (step.scoreDb) (step.verdict == Verdict::RolledBack ? undone : kept).add(double(chart.keys.size()), *step.scoreDb);
+        if (step.scoreDb)
+            (step.verdict == Verdict::RolledBack ? undone : kept).add(double(chart.keys.size()), *step.scoreDb);
     }
     chart.series = {kept, undone};
     return chart;

@@ -13,21 +13,24 @@ EditActions::EditActions(Workspace& workspace, QWidget* parent)
     : QObject(parent),
       m_workspace(workspace),
       m_keepFloat(add("keepFloat", tr("Keep in float"), [this] { return editOfSelection(EditKind::Dequantize); })),
-      m_restore(add("restore", tr("Restore"), [this] {
-          Edit edit = editOfSelection(EditKind::Restore);
-          // Nodes that placement left in float have nothing to restore, so they are quantized afresh.
-          const Plan& plan = *m_workspace.document()->plan;
-          if (std::ranges::none_of(edit.nodes, [&](const auto& node) { return plan.node(node); })) {
-              edit.kind = EditKind::Quantize;
-          }
-          return edit;
-      })),
-      m_equalize(add("equalizePair", tr("Equalize this pair"), [this] {
-          const PairInfo* pair = pairOf(*m_workspace.document(), m_workspace.selection());
-          return Edit{.kind = EditKind::EqualizePair, .tensors = {pair->id}};
-      })),
+      m_restore(add("restore", tr("Restore"),
+                    [this] {
+                        Edit edit = editOfSelection(EditKind::Restore);
+                        // Nodes that placement left in float have nothing to restore, so they are quantized afresh.
+                        const Plan& plan = *m_workspace.document()->plan;
+                        if (std::ranges::none_of(edit.nodes, [&](const auto& node) { return plan.node(node); })) {
+                            edit.kind = EditKind::Quantize;
+                        }
+                        return edit;
+                    })),
+      m_equalize(add("equalizePair", tr("Equalize this pair"),
+                     [this] {
+                         const PairInfo* pair = pairOf(*m_workspace.document(), m_workspace.selection());
+                         return Edit{.kind = EditKind::EqualizePair, .tensors = {pair->id}};
+                     })),
       m_split(add("splitLayer", tr("Split this layer"), [this] { return editOfSelection(EditKind::SplitLayer); })),
-      m_dequantizeAll(add("dequantizeAll", tr("Dequantize the whole graph"), [] { return Edit{EditKind::Dequantize}; })),
+      m_dequantizeAll(
+          add("dequantizeAll", tr("Dequantize the whole graph"), [] { return Edit{EditKind::Dequantize}; })),
       m_restoreAll(add("restoreAll", tr("Restore the whole graph"), [] { return Edit{EditKind::Restore}; })),
       m_weights(new QMenu(tr("Weights"), parent)),
       m_activations(new QMenu(tr("Activations"), parent)),
@@ -39,7 +42,8 @@ EditActions::EditActions(Workspace& workspace, QWidget* parent)
     m_equalize->setIcon(icon("pairs"));
     m_split->setIcon(icon("split"));
 
-    const auto addChoices = [this]<class E>(QMenu* menu, const QString& prefix, EditKind kind, std::optional<E> Edit::* member) {
+    const auto addChoices = [this]<class E>(QMenu* menu, const QString& prefix, EditKind kind,
+                                            std::optional<E> Edit::* member) {
         for (const std::string& name : allNames<E>()) {
             QAction* action = add(prefix + qs(name), menu->title() + ": " + qs(name), [=, this] {
                 Edit edit = editOfSelection(kind);
@@ -61,13 +65,14 @@ EditActions::EditActions(Workspace& workspace, QWidget* parent)
 
 QList<QAction*> EditActions::forSelection() const {
     return {m_keepFloat, m_restore, m_weights->menuAction(), m_activations->menuAction(), m_calibrators->menuAction(),
-            m_equalize, m_split};
+            m_equalize,  m_split};
 }
 
 QAction* EditActions::add(const QString& name, const QString& text, std::function<Edit()> makeEdit) {
     auto* action = new QAction(text, this);
     action->setObjectName(name);
-    connect(action, &QAction::triggered, this, [this, text, makeEdit = std::move(makeEdit)] { m_workspace.edit(makeEdit(), text); });
+    connect(action, &QAction::triggered, this,
+            [this, text, makeEdit = std::move(makeEdit)] { m_workspace.edit(makeEdit(), text); });
     return action;
 }
 
@@ -79,7 +84,8 @@ Edit EditActions::editOfSelection(EditKind kind) const {
     const NameSet selected(selection.nodes.begin(), selection.nodes.end());
     Edit edit{kind};
     for (const auto& [name, node] : plan.nodes) {
-        if (selected.contains(name) || std::ranges::any_of(node.fused, [&](const auto& each) { return selected.contains(each); })) {
+        if (selected.contains(name) ||
+            std::ranges::any_of(node.fused, [&](const auto& each) { return selected.contains(each); })) {
             edit.nodes.push_back(name);
         }
     }
@@ -101,14 +107,18 @@ void EditActions::follow() {
     const Node* only = nodes.size() == 1 ? document.graph->findNode(nodes.front()) : nullptr;
 
     m_keepFloat->setEnabled(anyActive);
-    m_restore->setEnabled(any([&](const auto& name) { return plan.node(name) != nullptr && plan.active(name) == nullptr; }) ||
-                          (only != nullptr && !anyActive && document.target.rule(only->op) != nullptr));
-    m_weights->menuAction()->setEnabled(any([&](const auto& name) { return plan.active(name) && plan.active(name)->weights; }));
+    m_restore->setEnabled(
+        any([&](const auto& name) { return plan.node(name) != nullptr && plan.active(name) == nullptr; }) ||
+        (only != nullptr && !anyActive && document.target.rule(only->op) != nullptr));
+    m_weights->menuAction()->setEnabled(
+        any([&](const auto& name) { return plan.active(name) && plan.active(name)->weights; }));
     for (QMenu* menu : {m_activations, m_calibrators}) {
         menu->menuAction()->setEnabled(anyActive || plan.group(selection.tensor) != nullptr);
     }
-    for (const auto& [menu, rule] : {std::pair(m_weights, &document.target.weights), std::pair(m_activations, &document.target.activations)}) {
-        for (int i = 0; i < int(Precision::Float); ++i) menu->actions()[i]->setEnabled(contains(rule->precisions, Precision(i)));
+    for (const auto& [menu, rule] :
+         {std::pair(m_weights, &document.target.weights), std::pair(m_activations, &document.target.activations)}) {
+        for (int i = 0; i < int(Precision::Float); ++i)
+            menu->actions()[i]->setEnabled(contains(rule->precisions, Precision(i)));
     }
     m_equalize->setEnabled(!selection.empty() && pairOf(document, selection) != nullptr);
     m_split->setEnabled(only != nullptr && Layer::of(*document.graph, *only));

@@ -45,8 +45,8 @@ MainWindow::MainWindow(Workspace& workspace)
 
     m_pages->addWidget(new StartPage(workspace, {named("wizard"), named("open"), named("demo")}));
     m_pages->addWidget(m_workbench);
- // Until it is first shown, it asks for the room of all its tabs side by side.
- m_workbench->setMinimumSize(960, 500);
+    // Until it is first shown, it asks for the room of all its tabs side by side.
+    m_workbench->setMinimumSize(960, 500);
     m_problem->setObjectName("problem");
     m_problem->addBeside(button(tr("Dismiss"), "dismiss", m_problem, [this] { m_problem->hide(); }));
     setCentralWidget(widgetOf(column({m_problem, {m_pages, 1}})));
@@ -54,7 +54,8 @@ MainWindow::MainWindow(Workspace& workspace)
     statusBar()->addWidget(done, 1);
     statusBar()->addPermanentWidget(new JobBar(workspace.jobs()), 2);
 
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable")}) {
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable")}) {
         widget->setContextMenuPolicy(Qt::CustomContextMenu);
         connect(widget, &QWidget::customContextMenuRequested, this, [this, widget](QPoint place) {
             QMenu::exec(m_workspace.selection().empty() ? m_edits->forWholeGraph() : m_edits->forSelection(),
@@ -85,9 +86,8 @@ MainWindow::MainWindow(Workspace& workspace)
         const Snapshot document = m_workspace.document();
         if (!document) return;
         // A source model that has moved or changed, or one that cannot be quantized, is too important for a dock.
-        const auto grave = std::ranges::find_if(document->modelFindings, [](const Diagnostic& finding) {
-            return finding.severity != Severity::Note;
-        });
+        const auto grave = std::ranges::find_if(
+            document->modelFindings, [](const Diagnostic& finding) { return finding.severity != Severity::Note; });
         if (grave != document->modelFindings.end()) m_problem->say(grave->severity, sentenceOf(*grave));
     });
 
@@ -98,7 +98,8 @@ MainWindow::MainWindow(Workspace& workspace)
 void MainWindow::follow() {
     const Snapshot document = m_workspace.document();
     const History& history = m_workspace.history();
-    const std::array met{true, !m_workspace.busy(), document != nullptr, m_workspace.isReady(), m_workspace.isReady() && m_workspace.hasPlan()};
+    const std::array met{true, !m_workspace.busy(), document != nullptr, m_workspace.isReady(),
+                         m_workspace.isReady() && m_workspace.hasPlan()};
     for (const auto& [action, needs] : m_actions) action->setEnabled(met.at(size_t(needs)));
     named("stop")->setEnabled(m_workspace.busy());
     named("undo")->setEnabled(m_workspace.isReady() && history.canUndo());
@@ -108,7 +109,8 @@ void MainWindow::follow() {
     if (document && !document->layerErrors.empty()) named("layers")->setEnabled(false);
 
     m_pages->setCurrentIndex(document ? 1 : 0);
-    const Path file = !document || !m_workspace.projectFile().empty() ? m_workspace.projectFile() : document->source.file;
+    const Path file =
+        !document || !m_workspace.projectFile().empty() ? m_workspace.projectFile() : document->source.file;
     setWindowTitle(document ? fromPath(file.filename()) + "[*] — Equant" : "Equant[*]");
     setWindowModified(history.modified());
 }
@@ -129,7 +131,8 @@ bool MainWindow::save(bool askForName) {
 
 void MainWindow::afterSaving(std::function<void()> next) {
     if (!m_workspace.history().modified()) return next();
-    QMessageBox question(QMessageBox::Question, "Equant", tr("Save your work on this model first?"), QMessageBox::NoButton, this);
+    QMessageBox question(QMessageBox::Question, "Equant", tr("Save your work on this model first?"),
+                         QMessageBox::NoButton, this);
     const QPushButton* keep = question.addButton(tr("Save"), QMessageBox::AcceptRole);
     const QPushButton* drop = question.addButton(tr("Discard"), QMessageBox::DestructiveRole);
     question.addButton(tr("Cancel"), QMessageBox::RejectRole);
@@ -150,10 +153,11 @@ void MainWindow::chooseData() {
 }
 
 void MainWindow::showAbout() {
-    QMessageBox::about(this, tr("About Equant"),
-                       tr("Equant %1, a studio that quantizes ONNX models.\n\nIt uses Qt %2, ONNX Runtime and QCustomPlot. "
-                          "QCustomPlot is under the GPL, and so is this program, which links it.")
-                           .arg(qs(version()), qVersion()));
+    QMessageBox::about(
+        this, tr("About Equant"),
+        tr("Equant %1, a studio that quantizes ONNX models.\n\nIt uses Qt %2, ONNX Runtime and QCustomPlot. "
+           "QCustomPlot is under the GPL, and so is this program, which links it.")
+            .arg(qs(version()), qVersion()));
 }
 
 void MainWindow::saveLayout() const {

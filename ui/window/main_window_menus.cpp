@@ -34,8 +34,9 @@ QAction* MainWindow::add(QMenu* menu, const QString& name, const QString& text, 
     return action;
 }
 
-QAction* MainWindow::addWriter(QMenu* menu, const QString& name, const QString& text, const QKeySequence& key, Needs needs,
-                               const QString& filter, const QString& suffix, std::function<void(const Path&)> write) {
+QAction* MainWindow::addWriter(QMenu* menu, const QString& name, const QString& text, const QKeySequence& key,
+                               Needs needs, const QString& filter, const QString& suffix,
+                               std::function<void(const Path&)> write) {
     return add(menu, name, text, key, needs, [=, this, write = std::move(write)] {
         const QString suggestion = fromPath(m_workspace.document()->source.file.stem()) + suffix;
         const Path file = askSaveFile(this, QString(text).remove(u'…'), filter, suggestion);
@@ -59,7 +60,8 @@ void MainWindow::makeFileMenu() {
     connect(&m_workspace, &Workspace::documentChanged, this, &MainWindow::listRecentFiles);
     connect(menu, &QMenu::aboutToShow, this, &MainWindow::listRecentFiles);
     listRecentFiles();
-    QAction* demo = add(menu, "demo", tr("Open the demo"), {}, Needs::Rest, [this] { afterSaving([this] { m_workspace.openDemo(); }); });
+    QAction* demo = add(menu, "demo", tr("Open the demo"), {}, Needs::Rest,
+                        [this] { afterSaving([this] { m_workspace.openDemo(); }); });
     demo->setIcon(icon("graph"));
     demo->setStatusTip(tr("Watch a small built-in image classifier being quantized."));
     add(menu, "reload", tr("Reload"), QKeySequence::Refresh, Needs::Model, [this] {
@@ -69,8 +71,8 @@ void MainWindow::makeFileMenu() {
     add(menu, "save", tr("Save"), QKeySequence::Save, Needs::Model, [this] { save(false); });
     add(menu, "saveAs", tr("Save as…"), {"Ctrl+Shift+S"}, Needs::Model, [this] { save(true); });
     menu->addSeparator();
-    addWriter(menu, "export", tr("Export the model…"), {"Ctrl+E"}, Needs::Plan, tr("ONNX model (*.onnx)"), ".quantized.onnx",
-              [this](const Path& file) { m_workspace.exportModel(file); })
+    addWriter(menu, "export", tr("Export the model…"), {"Ctrl+E"}, Needs::Plan, tr("ONNX model (*.onnx)"),
+              ".quantized.onnx", [this](const Path& file) { m_workspace.exportModel(file); })
         ->setIconText(tr("Export"));
     addWriter(menu, "report", tr("Export a report…"), {}, Needs::Plan, tr("Web page (*.html);;JSON (*.json)"), ".html",
               [this](const Path& file) { m_workspace.saveReport(file); })
@@ -119,7 +121,7 @@ void MainWindow::makeQuantizeMenu() {
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         connect(dialog, &Wizard::openWanted, this, &MainWindow::openFile);
         connect(dialog, &Wizard::demoWanted, this, [this] { afterSaving([this] { m_workspace.openDemo(false); }); });
- dialog->open();
+        dialog->open();
     });
     wizard->setIconText(tr("Wizard"));
     wizard->setStatusTip(tr("From a model and some samples to a file that you can deploy, step by step."));
@@ -141,19 +143,21 @@ void MainWindow::makeViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
     const auto addViewActions = [&](const QList<QAction*>& actions) {
         menu->addActions(actions);
- for (QAction* action : actions) {
- if (action->isEnabled()) m_actions.emplace_back(action, Needs::Graph);  // the others look after themselves
-}
+        for (QAction* action : actions) {
+            if (action->isEnabled()) m_actions.emplace_back(action, Needs::Graph);  // the others look after themselves
+        }
         menu->addSeparator();
     };
     addViewActions(m_workbench->graph()->menuActions());
     addViewActions(m_workbench->dockActions());
-    add(menu, "resetLayout", tr("Restore the default layout"), {}, Needs::Graph, [this] { m_workbench->resetLayout(); });
+    add(menu, "resetLayout", tr("Restore the default layout"), {}, Needs::Graph,
+        [this] { m_workbench->resetLayout(); });
 
-    addChoices(menu->addMenu(tr("Theme")), {tr("As the system"), tr("Light"), tr("Dark")}, int(savedTheme()), [](int index) {
-        saveTheme(Theme(index));
-        applyTheme(Theme(index));
-    });
+    addChoices(menu->addMenu(tr("Theme")), {tr("As the system"), tr("Light"), tr("Dark")}, int(savedTheme()),
+               [](int index) {
+                   saveTheme(Theme(index));
+                   applyTheme(Theme(index));
+               });
     const QStringList languages = QStringList{QString()} + availableLanguages();
     QStringList names{tr("As the system"), "English"};
     for (const QString& language : languages.mid(names.size())) names << QLocale(language).nativeLanguageName();

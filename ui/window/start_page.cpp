@@ -17,15 +17,19 @@ StartPage::StartPage(Workspace& workspace, const QList<QAction*>& beginnings)
         QPushButton* card = button({}, "start-" + action->objectName(), action, [action] { action->trigger(); });
         card->setAccessibleName(action->iconText());
         card->setLayout(column({iconView(action->icon(), 30), heading(action->iconText(), 1.15),
-                                mutedLabel(action->statusTip()), Item::space()}, 14));
+                                mutedLabel(action->statusTip()), Item::space()},
+                               14));
         card->setFixedHeight(fontMetrics().height() * 5 + 78);
         cards->addWidget(card, 1);
     }
-    QBoxLayout* names = column({heading("Equant", 2.2), mutedLabel(tr("Open an ONNX model, see where it loses accuracy, repair that, and export it."))});
+    QBoxLayout* names =
+        column({heading("Equant", 2.2),
+                mutedLabel(tr("Open an ONNX model, see where it loses accuracy, repair that, and export it."))});
     names->setSpacing(0);
     QBoxLayout* title = row({iconView(icon("equant"), 60), {names, 1}});
     title->setSpacing(16);
-    QWidget* content = widgetOf(column({Item::space(), title, m_orphans, cards, m_recent, Item::space(), Item::space()}, 16));
+    QWidget* content =
+        widgetOf(column({Item::space(), title, m_orphans, cards, m_recent, Item::space(), Item::space()}, 16));
     content->layout()->setSpacing(22);
     content->setMaximumWidth(820);
     m_recent->setSpacing(6);
@@ -46,7 +50,8 @@ void StartPage::list() {
         }));
         m_orphans->addWidget(offer);
         const QString time = QLocale().toString(QFileInfo(fromPath(orphan)).lastModified(), QLocale::ShortFormat);
-        offer->say(Severity::Warning, tr("Equant ended without saving your work on %1 (%2).").arg(fromPath(orphan.stem()), time));
+        offer->say(Severity::Warning,
+                   tr("Equant ended without saving your work on %1 (%2).").arg(fromPath(orphan.stem()), time));
     }
 
     clearLayout(m_recent);
@@ -59,7 +64,8 @@ void StartPage::list() {
         folder->setForegroundRole(QPalette::PlaceholderText);
         m_recent->addLayout(row({link, {folder, 1}}));
     }
-    if (m_recent->count() == 1) m_recent->addWidget(mutedLabel(tr("None yet. You can also drop a model or a project on this window.")));
+    if (m_recent->count() == 1)
+        m_recent->addWidget(mutedLabel(tr("None yet. You can also drop a model or a project on this window.")));
 }
 
 }  // namespace equant::ui

@@ -28,8 +28,8 @@ protected:
 
 private:
     void addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content);
- /// Makes tabs of the docks of each side, and returns the first of each.
- std::map<Qt::DockWidgetArea, QDockWidget*> stackDocks();
+    /// Makes tabs of the docks of each side, and returns the first of each.
+    std::map<Qt::DockWidgetArea, QDockWidget*> stackDocks();
 
     GraphPanel* m_graph;
     PipelinePanel* m_pipeline;

@@ -10,8 +10,10 @@ namespace equant::ui {
 EffortPage::EffortPage(Workspace& workspace, const DataPage& samples) : WizardPage(workspace), m_samples(samples) {
     const std::array texts{
         std::pair(tr("Fast"), tr("Only measures the ranges. Often enough for large, robust models.")),
-        std::pair(tr("Balanced"), tr("Also repairs the model, by equalizing its layers and correcting their biases. Each repair is kept only if it helps.")),
-        std::pair(tr("Best"), tr("Also learns how to round each weight. Worth the time for small models and for 4-bit weights."))};
+        std::pair(tr("Balanced"), tr("Also repairs the model, by equalizing its layers and correcting their biases. "
+                                     "Each repair is kept only if it helps.")),
+        std::pair(tr("Best"),
+                  tr("Also learns how to round each weight. Worth the time for small models and for 4-bit weights."))};
     QBoxLayout* list = column({}, 6);
     for (const auto& [title, explanation] : texts) {
         const auto preset = Preset(m_presets.size());

@@ -27,7 +27,8 @@ ExportPage::ExportPage(Workspace& workspace)
 
 void ExportPage::enter() {
     const Path& model = workspace().document()->source.file;
-    if (std::exchange(m_suggestedFor, model) != model) m_output->setPath(Path(model).replace_extension(".quantized.onnx"));
+    if (std::exchange(m_suggestedFor, model) != model)
+        m_output->setPath(Path(model).replace_extension(".quantized.onnx"));
     m_written.clear();
     follow();
 }

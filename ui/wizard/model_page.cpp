@@ -25,14 +25,17 @@ Names operatorsInFloat(const ModelSummary& summary, const Target& target) {
 
 QString portsText(const std::vector<ValueInfo>& ports) {
     QStringList lines;
-    for (const ValueInfo& port : ports) lines << qs(port.name) + ":  " + qs(typeName(port.type)) + ' ' + shapeText(port);
+    for (const ValueInfo& port : ports)
+        lines << qs(port.name) + ":  " + qs(typeName(port.type)) + ' ' + shapeText(port);
     return lines.mid(0, 8).join('\n') + (lines.size() > 8 ? "\n…" : "");
 }
 
 }  // namespace
 
 ModelPage::ModelPage(Workspace& workspace)
-    : WizardPage(workspace), m_file(new PathEdit(PathEdit::Kind::File, "modelFile", tr("ONNX model (*.onnx)"))), m_facts(column({})) {
+    : WizardPage(workspace),
+      m_file(new PathEdit(PathEdit::Kind::File, "modelFile", tr("ONNX model (*.onnx)"))),
+      m_facts(column({})) {
     m_file->setHint(tr("An .onnx file"));
     QPushButton* demo = button(tr("Use the demo"), "useDemo", this, [this] { Q_EMIT demoWanted(); });
     setLayout(column({row({{m_file, 1}, demo}), {scrolling(widgetOf(column({m_facts, Item::space()}, 6))), 1}}));
@@ -73,10 +76,16 @@ void ModelPage::showSummary(const ModelSummary& summary, const Names& floatOpera
     form->setHorizontalSpacing(24);
     form->addRow(tr("Inputs"), paragraph(portsText(summary.inputs)));
     form->addRow(tr("Outputs"), paragraph(portsText(summary.outputs)));
-    form->addRow(tr("Size"), paragraph(tr("%1, with %2 parameters").arg(bytesText(workspace().document()->source.bytes), countText(summary.parameters))));
-    form->addRow(tr("Layers"), paragraph(tr("%1 with weights, among %2 nodes").arg(summary.weightedLayers).arg(summary.nodes)));
-    if (summary.macs > 0) form->addRow(tr("Work"), paragraph(tr("%1 multiplications for each sample").arg(countText(summary.macs))));
-    form->addRow(tr("Stays in float"), paragraph(floatOperators.empty() ? tr("Nothing: every operator here has an integer form.") : joinedNames(floatOperators)));
+    form->addRow(tr("Size"),
+                 paragraph(tr("%1, with %2 parameters")
+                               .arg(bytesText(workspace().document()->source.bytes), countText(summary.parameters))));
+    form->addRow(tr("Layers"),
+                 paragraph(tr("%1 with weights, among %2 nodes").arg(summary.weightedLayers).arg(summary.nodes)));
+    if (summary.macs > 0)
+        form->addRow(tr("Work"), paragraph(tr("%1 multiplications for each sample").arg(countText(summary.macs))));
+    form->addRow(tr("Stays in float"),
+                 paragraph(floatOperators.empty() ? tr("Nothing: every operator here has an integer form.")
+                                                  : joinedNames(floatOperators)));
     m_facts->addLayout(form);
     for (const Diagnostic& finding : summary.findings) {
         auto* banner = new Banner;

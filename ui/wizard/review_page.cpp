@@ -30,14 +30,18 @@ void ReviewPage::enter() {
     std::vector<TableRow> rows;
     rows.reserve(kListed);
     for (const LayerError& layer : worst) {
-        rows.push_back({layer.node, {{qs(layer.node)}, {qs(layer.op)}, {decibels(layer.aloneSnrDb), layer.aloneSnrDb}}});
+        rows.push_back(
+            {layer.node, {{qs(layer.node)}, {qs(layer.op)}, {decibels(layer.aloneSnrDb), layer.aloneSnrDb}}});
     }
     m_layers->setRows({tr("Layer"), tr("Type"), tr("SNR")}, std::exchange(rows, {}));
 
     const auto classText = [](std::optional<int64_t> value) { return value ? QString::number(*value) : QString("—"); };
     for (const SampleChange& sample : document->evaluation->accuracy.mostChanged) {
-        const QString classes = sample.floatClass ? classText(sample.floatClass) + " → " + classText(sample.quantizedClass) : "—";
-        rows.push_back({sample.name, {{qs(sample.name)}, {classText(sample.label)}, {classes}, {decibels(sample.snrDb), sample.snrDb}}});
+        const QString classes =
+            sample.floatClass ? classText(sample.floatClass) + " → " + classText(sample.quantizedClass) : "—";
+        rows.push_back(
+            {sample.name,
+             {{qs(sample.name)}, {classText(sample.label)}, {classes}, {decibels(sample.snrDb), sample.snrDb}}});
     }
     m_samples->setRows({tr("Sample"), tr("Label"), tr("Class"), tr("SNR")}, std::move(rows));
 }

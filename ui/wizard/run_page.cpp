@@ -19,7 +19,7 @@ RunPage::RunPage(Workspace& workspace)
       m_plots(new QTabWidget),
       m_again(button(tr("Run again"), "runAgain", this, [this] { enter(); })) {
     m_steps->setSortingEnabled(false);
- m_plots->setDocumentMode(true);
+    m_plots->setDocumentMode(true);
     m_plots->addTab(new PairsPanel(workspace), tr("Pair losses"));
     m_plots->addTab(new TrainingPanel(workspace), tr("Training"));
     m_steps->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -37,10 +37,12 @@ void RunPage::enter() {
 void RunPage::follow() {
     if (!isVisible() || !workspace().document()) return;
     const LiveRun& live = workspace().live();
-    const std::vector<StepReport> reports = workspace().isUpToDate() && !live.fromStart ? workspace().document()->steps : live.steps;
+    const std::vector<StepReport> reports =
+        workspace().isUpToDate() && !live.fromStart ? workspace().document()->steps : live.steps;
     std::vector<TableRow> rows;
     const auto addRow = [&](Step step, const QString& state) {
-        rows.push_back({nameOf(step), {{QString::number(rows.size() + 1)}, {translated(describe(step).problem)}, {state}}});
+        rows.push_back(
+            {nameOf(step), {{QString::number(rows.size() + 1)}, {translated(describe(step).problem)}, {state}}});
     };
     for (const StepReport& report : reports) addRow(report.step, verdictText(report));
     if (live.step) addRow(*live.step, tr("Running…"));

@@ -47,8 +47,10 @@ void TargetPage::choose() {
                 recipe.target = name;
                 // What was chosen for another target gives way to this one's defaults.
                 if (recipe.format && !contains(target.formats, *recipe.format)) recipe.format.reset();
-                for (const auto& [chosen, rule] : {std::pair(&recipe.weights, &target.weights), std::pair(&recipe.activations, &target.activations)}) {
-                    if (*chosen != Precision::Float && !contains(rule->precisions, *chosen)) *chosen = rule->precisions.at(0);
+                for (const auto& [chosen, rule] : {std::pair(&recipe.weights, &target.weights),
+                                                   std::pair(&recipe.activations, &target.activations)}) {
+                    if (*chosen != Precision::Float && !contains(rule->precisions, *chosen))
+                        *chosen = rule->precisions.at(0);
                 }
             });
             describe(target);
@@ -67,7 +69,8 @@ void TargetPage::describe(const Target& target) {
     m_details->addWidget(paragraph(translated(target.description)));
     m_details->addWidget(mutedLabel(translated(target.evidence)));
     if (!target.runsInOnnxRuntime) {
-        m_details->addWidget(mutedLabel(tr("Equant does not run this runtime, so the accuracy that it reports is simulated under the same rules.")));
+        m_details->addWidget(mutedLabel(tr(
+            "Equant does not run this runtime, so the accuracy that it reports is simulated under the same rules.")));
     }
     auto* form = new OptionForm;
     const auto offer = [&](const char* key, const auto& choices, auto Recipe::* member) {
@@ -80,7 +83,9 @@ void TargetPage::describe(const Target& target) {
                 const auto found = std::find(choices.begin(), choices.end(), workspace().draft().*member);
                 return found == choices.end() ? 0 : int(found - choices.begin());
             },
-            [=, this](int index) { workspace().changeDraft([&](Recipe& recipe) { recipe.*member = choices.at(index); }); });
+            [=, this](int index) {
+                workspace().changeDraft([&](Recipe& recipe) { recipe.*member = choices.at(index); });
+            });
     };
     offer("weights", target.weights.precisions, &Recipe::weights);
     offer("activations", target.activations.precisions, &Recipe::activations);

@@ -31,12 +31,19 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
     auto* model = new ModelPage(workspace);
     auto* samples = new DataPage(workspace);
     auto* review = new ReviewPage(workspace);
-    addPage(model, tr("Model"), tr("Quantizing stores a model's numbers as small integers, which makes it smaller and often faster."));
-    addPage(samples, tr("Data"), tr("Samples show which values occur inside the model, so they must be prepared just as in training."));
-    addPage(new TargetPage(workspace), tr("Target"), tr("Where will the model run? Each runtime has its own rules for quantized models."));
-    addPage(new EffortPage(workspace, *samples), tr("Effort"), tr("More effort keeps more accuracy, and takes longer."));
-    addPage(new RunPage(workspace), tr("Run"), tr("Each step is judged as it ends, and rolled back if it did not help."));
-    addPage(review, tr("Review"), tr("The float model against the quantized one. A higher signal-to-noise ratio (SNR) means a closer match."));
+    addPage(model, tr("Model"),
+            tr("Quantizing stores a model's numbers as small integers, which makes it smaller and often faster."));
+    addPage(samples, tr("Data"),
+            tr("Samples show which values occur inside the model, so they must be prepared just as in training."));
+    addPage(new TargetPage(workspace), tr("Target"),
+            tr("Where will the model run? Each runtime has its own rules for quantized models."));
+    addPage(new EffortPage(workspace, *samples), tr("Effort"),
+            tr("More effort keeps more accuracy, and takes longer."));
+    addPage(new RunPage(workspace), tr("Run"),
+            tr("Each step is judged as it ends, and rolled back if it did not help."));
+    addPage(
+        review, tr("Review"),
+        tr("The float model against the quantized one. A higher signal-to-noise ratio (SNR) means a closer match."));
     addPage(m_export, tr("Export"), tr("The file is loaded back and measured before it gets its name."));
     connect(model, &ModelPage::openWanted, this, &Wizard::openWanted);
     connect(model, &ModelPage::demoWanted, this, &Wizard::demoWanted);
@@ -52,8 +59,13 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
     m_problem->setObjectName("wizardProblem");
     m_next->setDefault(true);
     QPushButton* leave = button(tr("Close"), "leave", this, [this] { reject(); });
-    QBoxLayout* body = column({m_title, m_explanation, m_problem, {m_pages, 1}, new JobBar(workspace.jobs()),
-                               row({leave, {m_refusal, 1}, m_back, m_next})}, 14);
+    QBoxLayout* body = column({m_title,
+                               m_explanation,
+                               m_problem,
+                               {m_pages, 1},
+                               new JobBar(workspace.jobs()),
+                               row({leave, {m_refusal, 1}, m_back, m_next})},
+                              14);
     setLayout(row({m_contents, {body, 1}}));
     resize(1020, 670);
 
@@ -61,7 +73,8 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
         if (m_workspace.busy()) m_problem->hide();
         follow();
     });
-    connect(&workspace, &Workspace::failed, this, [this](const Diagnostic& error) { m_problem->say(Severity::Error, sentenceOf(error)); });
+    connect(&workspace, &Workspace::failed, this,
+            [this](const Diagnostic& error) { m_problem->say(Severity::Error, sentenceOf(error)); });
     turnTo(Model);
 }
 

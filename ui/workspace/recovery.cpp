@@ -64,7 +64,8 @@ std::vector<Path> Recovery::orphans() {
     std::vector<Path> found;
     for (const QFileInfo& folder : recoveryRoot().entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Time)) {
         const QFileInfoList files = QDir(folder.filePath()).entryInfoList({"*.equant"}, QDir::Files, QDir::Time);
-        if (!files.isEmpty() && lockOf(toPath(folder.filePath()))->tryLock()) found.push_back(toPath(files[0].filePath()));
+        if (!files.isEmpty() && lockOf(toPath(folder.filePath()))->tryLock())
+            found.push_back(toPath(files[0].filePath()));
     }
     return found;
 }

@@ -129,7 +129,9 @@ void Workspace::openDemo(bool andRun) {
         document.recipe = demo.recipe;
         return document;
     };
-    load(tr("Opening the demo"), read, [this, andRun] { if (andRun) run(); });
+    load(tr("Opening the demo"), read, [this, andRun] {
+        if (andRun) run();
+    });
 }
 
 void Workspace::recover(const Path& orphan) {
@@ -174,12 +176,15 @@ Observer Workspace::observerFor(const Post& post) {
         };
     };
     return {.onStepStarted = relay(&Workspace::stepChanged, [](LiveRun& live, Step step) { live.step = step; }),
-            .onStepFinished = relay(&Workspace::stepChanged, [](LiveRun& live, const StepReport& report) {
-                live.step.reset();
-                live.steps.push_back(report);
-            }),
-            .onTrial = relay(&Workspace::trialsChanged, [](LiveRun& live, const PairTrial& trial) { live.trials.push_back(trial); }),
-            .onTraining = relay(&Workspace::curveChanged, [](LiveRun& live, const TrainingPoint& point) { live.curve.push_back(point); })};
+            .onStepFinished = relay(&Workspace::stepChanged,
+                                    [](LiveRun& live, const StepReport& report) {
+                                        live.step.reset();
+                                        live.steps.push_back(report);
+                                    }),
+            .onTrial = relay(&Workspace::trialsChanged,
+                             [](LiveRun& live, const PairTrial& trial) { live.trials.push_back(trial); }),
+            .onTraining = relay(&Workspace::curveChanged,
+                                [](LiveRun& live, const TrainingPoint& point) { live.curve.push_back(point); })};
 }
 
 void Workspace::transform(const QString& title, Transform change, std::function<void(Snapshot)> publish,
@@ -198,8 +203,11 @@ void Workspace::run() { runRecipe(m_draft, tr("Run the recipe")); }
 
 void Workspace::runRecipe(const Recipe& recipe, const QString& label) {
     if (!isReady()) return;
-    const auto change = [recipe, file = checkpoint()](const Document& document, const Context& context, const Observer& observer) {
-        const auto work = [&](const Recipe& actual) { return equant::runRecipe(document, actual, context.part(0, 0.88), observer); };
+    const auto change = [recipe, file = checkpoint()](const Document& document, const Context& context,
+                                                      const Observer& observer) {
+        const auto work = [&](const Recipe& actual) {
+            return equant::runRecipe(document, actual, context.part(0, 0.88), observer);
+        };
         return verifiedOrMeasured(resumable(recipe, file, work), context.part(0.88, 1));
     };
     advance(tr("Quantizing"), label, change, true);
@@ -220,11 +228,12 @@ void Workspace::runStep(Step step) {
         // A recipe holds one set of options for a step, so its earlier run has to be repeated with the new ones.
         return runRecipe(recipe, label);
     }
-    const auto change = [recipe, edit, file = checkpoint()](Document document, const Context& context, const Observer& observer) {
+    const auto change = [recipe, edit, file = checkpoint()](Document document, const Context& context,
+                                                            const Observer& observer) {
         const auto work = [&](const Recipe& actual) {
- document.recipe = actual;
- return applyEdit(document, edit, context.part(0, 0.9), observer);
- };
+            document.recipe = actual;
+            return applyEdit(document, edit, context.part(0, 0.9), observer);
+        };
         return measureAccuracy(resumable(recipe, file, work), context.part(0.9, 1));
     };
     advance(label, label, change);

@@ -106,7 +106,7 @@ private:
     void advance(const QString& title, const QString& label, const Transform& change, bool fromStart = false);
     void writeNext();
     [[nodiscard]] Path checkpoint() const;
- Observer observerFor(const Post& post);
+    Observer observerFor(const Post& post);
 
     void replace(Snapshot first);
     void amend(Snapshot better);
@@ -124,7 +124,7 @@ private:
     std::vector<TrainingPoint> m_stoppedCurve;
     bool m_inBackground = false;
     QTemporaryDir m_scratch;
- Recovery m_recovery;
+    Recovery m_recovery;
     std::vector<std::pair<Path, std::function<void()>>> m_writes;
     JobRunner m_writer;
     JobRunner m_jobs;

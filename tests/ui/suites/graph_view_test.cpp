@@ -26,8 +26,9 @@ void openBranchingModel(Driver& driver) {
     ModelBuilder model;
     const std::string first = model.conv(kMarkupName, model.input("x", {1, 3, 8, 8}), 3, 5);
     model.conv("second", first, 5, 7);
-    const std::string choice = model.node("If", {model.input("flag", {}, DataType::Bool)},
-                                          {{"then_branch", branchOf("Tanh")}, {"else_branch", branchOf("Abs")}}, "choice");
+    const std::string choice =
+        model.node("If", {model.input("flag", {}, DataType::Bool)},
+                   {{"then_branch", branchOf("Tanh")}, {"else_branch", branchOf("Abs")}}, "choice");
     saveModel(model.finish({choice}), driver.file("model.onnx"));
     driver.open(driver.file("model.onnx"));
 }
@@ -56,7 +57,8 @@ private Q_SLOTS:
         driver.open(quickDemo().model);
         driver.trigger("fit");
         const auto& view = driver.find<ui::GraphView>();
-        for (const Node& node : driver.document()->graph->nodes) QVERIFY(QRectF(view.rect()).contains(view.placeOf(node.name)));
+        for (const Node& node : driver.document()->graph->nodes)
+            QVERIFY(QRectF(view.rect()).contains(view.placeOf(node.name)));
     }
 
     void search_data() {

@@ -73,15 +73,18 @@ private Q_SLOTS:
         QCOMPARE(driver.workspace().projectFile(), driver.file("work.equant"));
         QCOMPARE(driver.document()->evaluation->accuracy.worstSnrDb(), snr);
 
-        for (const auto& [action, name] : {std::pair("export", "out.onnx"), {"report", "out.html"}, {"saveRecipe", "out.json"}}) {
+        for (const auto& [action, name] :
+             {std::pair("export", "out.onnx"), {"report", "out.html"}, {"saveRecipe", "out.json"}}) {
             chooseFileNext(driver.file(name));
             driver.trigger(action);
             driver.settle();
             QTRY_VERIFY(exists(driver.file(name)));
         }
         QVERIFY(readFile(driver.file("out.html")).find(layer) != std::string::npos);
-        exportModel(runRecipe(openModel(quickDemo().model), loadRecipe(driver.file("out.json"))), driver.file("again.onnx"));
-        QVERIFY(loadModel(driver.file("again.onnx")).graph.constants == loadModel(driver.file("out.onnx")).graph.constants);
+        exportModel(runRecipe(openModel(quickDemo().model), loadRecipe(driver.file("out.json"))),
+                    driver.file("again.onnx"));
+        QVERIFY(loadModel(driver.file("again.onnx")).graph.constants ==
+                loadModel(driver.file("out.onnx")).graph.constants);
     }
 
     void fitsASmallScreen() {

@@ -7,7 +7,8 @@ namespace equant::test {
 /// The model and recipe that `MODEL DATA [PREPROCESSING [LABELS]]` name; the demo's if there are no words.
 inline Demo subjectOf(const QStringList& words) {
     if (words.isEmpty()) return unpackDemo();
-    Demo subject{ui::toPath(words[0]), {.data = {.path = ui::toPath(words.value(1)), .labels = ui::toPath(words.value(3))}}};
+    Demo subject{ui::toPath(words[0]),
+                 {.data = {.path = ui::toPath(words.value(1)), .labels = ui::toPath(words.value(3))}}};
     if (words.size() > 2) subject.recipe.preprocessing = preprocessingPreset(words[2].toStdString());
     return subject;
 }

@@ -18,7 +18,8 @@ double longestStall(const std::function<void()>& work) {
     Stopwatch sinceTick;
     QTimer heartbeat;
     heartbeat.setTimerType(Qt::PreciseTimer);
-    QObject::connect(&heartbeat, &QTimer::timeout, [&] { longest = std::max(longest, std::exchange(sinceTick, {}).seconds()); });
+    QObject::connect(&heartbeat, &QTimer::timeout,
+                     [&] { longest = std::max(longest, std::exchange(sinceTick, {}).seconds()); });
     heartbeat.start(1);
     work();
     letEventsRun(300);  // the panels redraw after the job
@@ -51,7 +52,8 @@ void measureGraph(Driver& driver) {
               const Stopwatch clock;
               driver.open(driver.file("long.onnx"));
               view.repaint();
-              print(fmt::format("{} nodes, from the file to the screen", driver.document()->graph->nodes.size()), clock.seconds());
+              print(fmt::format("{} nodes, from the file to the screen", driver.document()->graph->nodes.size()),
+                    clock.seconds());
           }));
     for (const double zoom : {1.0, 0.55, 0.3, 0.1, 0.0}) {
         view.zoomTo(zoom);
@@ -62,7 +64,9 @@ void measureGraph(Driver& driver) {
             view.repaint();
             frames.push_back(clock.seconds());
         }
-        print(fmt::format("pan frame of {}x{} at {:.1f}%, 99th percentile", view.width(), view.height(), view.zoom() * 100), quantile(frames, 0.99));
+        print(fmt::format("pan frame of {}x{} at {:.1f}%, 99th percentile", view.width(), view.height(),
+                          view.zoom() * 100),
+              quantile(frames, 0.99));
     }
 }
 
@@ -86,8 +90,9 @@ void measureJobs(Driver& driver, const Demo& subject) {
     stall("saving", [&] { workspace.save(driver.file("out.equant")); });
 
     const Range range = driver.document()->plan->group(layer.tensor)->range;
-    for (const Edit& edit : {Edit{.kind = EditKind::SetPrecision, .nodes = {layer.node}, .activations = Precision::Int16},
-                             Edit{.kind = EditKind::SetRange, .tensors = {layer.tensor}, .range = range.scaled(0.8F)}}) {
+    for (const Edit& edit :
+         {Edit{.kind = EditKind::SetPrecision, .nodes = {layer.node}, .activations = Precision::Int16},
+          Edit{.kind = EditKind::SetRange, .tensors = {layer.tensor}, .range = range.scaled(0.8F)}}) {
         // Taken in turn, and of the same edited model, since a 16-bit layer also makes each evaluation slower.
         std::vector<double> edits;
         std::vector<double> evaluations;

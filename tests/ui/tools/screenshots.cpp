@@ -36,7 +36,8 @@ void selectTellingLayer(Driver& driver) {
     const auto pair = std::ranges::max_element(document->pairs, {}, [](const PairInfo& each) {
         return each.scales.empty() ? 0 : std::ranges::max(each.scales) / std::ranges::min(each.scales);
     });
-    driver.workspace().select({.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->layerErrors.at(0).node}});
+    driver.workspace().select(
+        {.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->layerErrors.at(0).node}});
 }
 
 void showView(Driver& driver, const QString& bottom, const QString& side, int overlay) {
@@ -74,9 +75,9 @@ void shootManual(Driver& driver, const QDir& folder) {
         if (wizard.page() == ui::Wizard::Data) shoot(wizard, folder.filePath("wizard-data"));
         if (wizard.page() == ui::Wizard::Review) shoot(wizard, folder.filePath("wizard-review"));
     });
- setLook(driver, {1440, 900}, ui::Theme::Light, "en");  // a new window, whose status bar names no file
- selectTellingLayer(driver);
- showView(driver, "ranges", "inspector", 0);
+    setLook(driver, {1440, 900}, ui::Theme::Light, "en");  // a new window, whose status bar names no file
+    selectTellingLayer(driver);
+    showView(driver, "ranges", "inspector", 0);
     shoot(driver.window(), folder.filePath("studio"));
     showView(driver, "pairs", "inspector", 0);
     shoot(driver.find<QDockWidget>("pairs"), folder.filePath("pair-losses"));
@@ -101,7 +102,8 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
             for (const QString language : {"en", "zh_CN"}) {
                 setLook(driver, size, theme, language);
                 selectTellingLayer(driver);
-                const QString look = QString("%1-%2-%3-").arg(size.height()).arg(ui::isDark() ? "dark" : "light", language);
+                const QString look =
+                    QString("%1-%2-%3-").arg(size.height()).arg(ui::isDark() ? "dark" : "light", language);
                 int overlay = 0;
                 for (const QString view : {"ranges", "pairs", "layers", "runs"}) {
                     showView(driver, view, overlay < 2 ? "inspector" : "findings", overlay);
