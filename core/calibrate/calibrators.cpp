@@ -61,6 +61,7 @@ private:
 Range byPercentile(const Distribution& values, Range observed, double binWidth, double percentile) {
     const double share = 1 - percentile / 100;
     return Range{float(values.tail(share, false) - binWidth / 2), float(values.tail(share, true) + binWidth / 2)}
+        .withZero()
         .clampedTo(observed);
 }
 
