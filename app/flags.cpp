@@ -65,7 +65,7 @@ void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {
               "A preset (default unit: stretch, pixels in 0..1), which the options below adjust",
               [](Recipe& r, const Text& v) { r.preprocessing = preprocessingPreset(v); })
         ->check(CLI::IsMember(keysOf(preprocessingPresets())))
-        ->type_name("");
+        ->type_name("NAME");
     add<std::vector<int>>(command, "--size", "Width and height (default: the model's)",
                           [](Recipe& r, const std::vector<int>& v) {
                               r.preprocessing.width = v.front();

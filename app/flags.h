@@ -17,7 +17,7 @@ public:
             const auto parse = [change](Recipe& recipe, const std::string& text) {
                 change(recipe, parseEnum<T>(text).value());
             };
-            return add<std::string>(command, name, help, parse)->check(CLI::IsMember(allNames<T>()))->type_name("");
+            return add<std::string>(command, name, help, parse)->check(CLI::IsMember(allNames<T>()))->type_name("NAME");
         } else {
             return command.add_option_function<T>(
                 name,
