@@ -61,7 +61,6 @@ private:
 Range byPercentile(const Distribution& values, Range observed, double binWidth, double percentile) {
     const double share = 1 - percentile / 100;
     return Range{float(values.tail(share, false) - binWidth / 2), float(values.tail(share, true) + binWidth / 2)}
-        .withZero()
         .clampedTo(observed);
 }
 
@@ -187,7 +186,7 @@ Proposal proposeRange(const TensorStatistics& statistics, const Scheme& scheme, 
     if (calibrator == Calibrator::Kl) return {byDivergence(statistics.histogram, observed, scheme), calibrator};
     const Distribution values(statistics.histogram, observed);
     const Range percentile = byPercentile(values, observed, statistics.histogram.width(), options.percentile);
-    if (calibrator == Calibrator::Percentile) return {percentile, calibrator};
+    if (calibrator == Calibrator::Percentile) return {percentile.withZero(), calibrator};
     const Range leastError = byLeastError(values, observed, scheme, 1);
     if (calibrator == Calibrator::Mse) return {leastError, calibrator};
     const std::array proposals{Proposal{observed, Calibrator::MinMax}, Proposal{percentile, Calibrator::Percentile},
@@ -195,7 +194,7 @@ Proposal proposeRange(const TensorStatistics& statistics, const Scheme& scheme, 
     Proposal best = std::ranges::min(proposals, {}, [&](const Proposal& proposal) {
         return values.error(Quantizer::fit(scheme, proposal.range), clipCostFor(scheme));
     });
-    best.range = withHeadroom(statistics, values, scheme, best.range, useful.withZero());
+    best.range = withHeadroom(statistics, values, scheme, best.range, useful.withZero()).withZero();
     return best;
 }
 
