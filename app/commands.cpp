@@ -60,19 +60,22 @@ int quantize(const Request& request) {
     const Context context = shownOn(display, request.context);
     Document document = openModel(request.model, context.part(0, 0.02));
     requireOutputs(document, request);
-    const double exportEnds = request.report.empty() && !request.suggestsSplits ? 1 : 0.85;
-    const double runEnds = exportEnds * (request.recipe.preset == Preset::Fast ? 0.5 : 0.9);
+    const double exportEnds = request.report.empty() && !request.suggestsSplits && !request.ranksQuantizers ? 1 : 0.85;
+    const double runEnds = exportEnds * (request.recipe.runs(Step::Equalize) ? 0.9 : 0.5);
     document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
     document = request.output.empty() ? verify(document, context.part(runEnds, exportEnds))
                                       : exportModel(document, request.output, context.part(runEnds, exportEnds));
-    if (request.suggestsSplits) document = suggestSplits(document, context.part(exportEnds, 0.92));
+    if (request.suggestsSplits) document = suggestSplits(document, context.part(exportEnds, 0.88));
+    if (request.ranksQuantizers && document.sensitivities.empty())
+        document = measureSensitivity(document, context.part(0.88, 0.92));
     if (!request.report.empty()) saveReport(measureLayers(document, context.part(0.92, 1)), request.report);
     if (!request.savedRecipe.empty()) saveRecipe(document.recipe, request.savedRecipe);
     display.clear();
     printResult(document, clock.seconds());
     if (request.suggestsSplits && document.splitSuggestions.empty()) fmt::print("No layer split was found to help.\n");
+    if (request.ranksQuantizers) printSensitivities(document.sensitivities);
     if (!request.report.empty()) fmt::print("Wrote {}\n", printable(request.report.string()));
-    return Done;
+    return document.goalMet().value_or(true) ? Done : GoalMissed;
 }
 
 int transform(const Request& request) {
@@ -98,6 +101,22 @@ int transform(const Request& request) {
         fmt::print("\nOn {} samples, the float output is kept to {:.1f} dB.\n", accuracy->samples,
                    accuracy->worstSnrDb());
     for (const Path& file : files) fmt::print("Wrote {}\n", printable(file.string()));
+    return Done;
+}
+
+int collect(const Request& request) {
+    ProgressDisplay display;
+    const Context context = shownOn(display, request.context);
+    const Document document = openModel(request.model, context.part(0, 0.05));
+    requireOutputs(document, request);
+    const Stopwatch clock;
+    const SavedStatistics statistics =
+        collectStatistics(document, request.recipe, request.shard, context.part(0.05, 1));
+    const double seconds = clock.seconds();
+    saveStatistics(statistics, request.output);
+    display.clear();
+    fmt::print("Collected {} tensors on {} samples in {:.2f} s.\nWrote {}\n", statistics.tensors.size(),
+               statistics.samples, seconds, printable(request.output.string()));
     return Done;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/pipeline/recipe.h"
+#include "core/pipeline/saved_statistics.h"
 
 // What each command does, once its arguments are parsed. Each returns the exit status.
 namespace equant::cli {
 
-enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
+enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, GoalMissed = 3 };
 
 struct Request {
     Path model;
@@ -14,14 +14,17 @@ struct Request {
     Path report;
     Path savedRecipe;
     Recipe recipe;
+    Shard shard;
     bool json = false;
     bool suggestsSplits = false;
+    bool ranksQuantizers = false;
     Context context;
 };
 
 int inspect(const Request& request);
 int quantize(const Request& request);
 int transform(const Request& request);
+int collect(const Request& request);
 int compare(const Request& request);
 int demo(Request request);
 

@@ -159,12 +159,18 @@ void RecipeFlags::addPasses(CLI::App& command) {
     })->type_name("X");
     add<SplitMethod>(command, "--split-method", "Default balance",
                      [](Recipe& r, SplitMethod v) { r.split.method = v; });
+    add<double>(command, "--smooth-strength", "From 0 to 1 (default: searched for each tensor)",
+                [](Recipe& r, double v) {
+                    r.smooth.strength = v;
+                    r.setRuns(Step::Smooth, true);
+                })
+        ->type_name("X");
     const bool quantizes = command.get_name() != "transform";
     for (const Step step : allSteps()) {
-        const bool isFloatPass = step == Step::CleanChannels || step == Step::AbsorbBias || step == Step::SplitChannels;
+        const bool hasOwnOption = step == Step::Equalize || step == Step::SplitLayers;
         const bool refines = step == Step::CorrectBias || step == Step::ClipWeights || step == Step::ChooseCalibrator ||
                              step == Step::LearnRounding;
-        if (!isFloatPass && !(quantizes && refines)) continue;
+        if (hasOwnOption || (!isFloatPass(step) && !(quantizes && refines))) continue;
         command.add_flag_function(
             fmt::format("--{0},!--no-{0}", nameOf(step)),
             [this, step](int64_t count) {
@@ -172,6 +178,27 @@ void RecipeFlags::addPasses(CLI::App& command) {
             },
             Text(describe(step).remedy));
     }
+}
+
+void RecipeFlags::addGoal(CLI::App& command) {
+    command.option_defaults()->group("Accuracy goal");
+    add<double>(command, "--min-snr", "Widen what is needed for the worst output to keep this signal-to-noise ratio",
+                [](Recipe& r, double v) { r.goal.minSnr = v; })
+        ->type_name("DB");
+    add<double>(command, "--max-drop",
+                "Or for top-1 to fall by no more; without labels, agreement with the float model",
+                [](Recipe& r, double v) { r.goal.maxDrop = v; })
+        ->type_name("POINTS");
+    add<double>(command, "--time-limit", "Then stop improving, and write the best model so far",
+                [](Recipe& r, double v) { r.goal.timeLimit = v; })
+        ->type_name("SECONDS");
+}
+
+void RecipeFlags::addStatistics(CLI::App& command) {
+    repeatable(add<Names>(command, "--statistics", "A file from 'equant collect'; repeat to merge several",
+                          [](Recipe& r, const Names& v) { r.statistics.assign(v.begin(), v.end()); }),
+               "FILE")
+        ->group("Data");
 }
 
 Recipe RecipeFlags::appliedTo(Recipe recipe) const {

@@ -36,6 +36,8 @@ public:
     void addData(CLI::App& command, bool withEvaluation);
     void addQuantization(CLI::App& command);
     void addPasses(CLI::App& command);
+    void addGoal(CLI::App& command);
+    void addStatistics(CLI::App& command);
     /// In train_command.cpp.
     void addTraining(CLI::App& command);
 

@@ -12,7 +12,8 @@ public:
         m_app.require_subcommand(1);
         m_app.set_version_flag("--version", fmt::format("equant {} (ONNX Runtime {})", version(), runtimeVersion()));
         m_app.footer(
-            "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage.\n"
+            "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage,\n"
+            "3 a goal was missed, and the best result was written.\n"
             "Run 'equant COMMAND --help' for a command's options.");
         m_app.get_formatter()->column_width(32);
 
@@ -38,6 +39,8 @@ public:
         addQuantizing(training);
         m_flags.addTraining(training);
 
+        addCollecting(addCommand("collect", "Save the statistics of some samples, or merge saved ones"));
+
         CLI::App& comparing = addCommand("compare", "Measure a quantized model against its float model");
         addPath(comparing, "QUANTIZED", m_request.other, "The model to measure")->required()->type_name("");
         comparing.add_flag("--json", m_request.json, "Print JSON");
@@ -57,7 +60,11 @@ public:
         } catch (const CLI::ParseError& error) {
             return m_app.exit(error) == 0 ? Done : WrongUsage;
         }
-        m_request.context.stop = stopOnInterrupt();
+        const Interrupts interrupts = watchInterrupts(m_request.recipe.goal.isSet());
+        m_request.context.stop = interrupts.stop;
+        m_request.context.finish = interrupts.finish;
+        if (!m_provider.empty()) useProvider(m_provider);
+        if (m_command == "collect") return collect(m_request);
         if (m_command == "inspect") return inspect(m_request);
         if (m_command == "transform") return transform(m_request);
         if (m_command == "compare") return compare(m_request);
@@ -100,6 +107,11 @@ private:
                         "For cached samples and activations, as in 512MB; the rest goes to disk (default 2GB)")
             ->transform(CLI::AsSizeValue(false).description(""))
             ->type_name("SIZE");
+        command
+            .add_option("--provider", m_provider,
+                        fmt::format("ONNX Runtime's execution provider: {} (default CPU)",
+                                    fmt::join(availableProviders(), ", ")))
+            ->type_name("NAME");
     }
 
     void addQuantizing(CLI::App& command) {
@@ -112,10 +124,36 @@ private:
             ->type_name("FILE");
         addReport(command);
         command.add_flag("--suggest-splits", m_request.suggestsSplits, "Measure which layer splits would help");
+        command.add_flag("--sensitivity", m_request.ranksQuantizers, "List the quantizers that harm the output most");
         m_flags.addData(command, true);
+        m_flags.addStatistics(command);
+        m_flags.addGoal(command);
         m_flags.addQuantization(command);
         m_flags.addPasses(command);
         addResources(command);
+    }
+
+    void addCollecting(CLI::App& command) {
+        addPath(command, "-o,--output", m_request.output, "Where to write the statistics")
+            ->required()
+            ->type_name("FILE");
+        addRecipeFile(command);
+        const auto setShard = [this](const std::vector<size_t>& numbers) {
+            if (numbers[0] < 1 || numbers[0] > numbers[1])
+                throw CLI::ValidationError("--shard", "K must be from 1 to N");
+            m_request.shard = {numbers[0] - 1, numbers[1]};
+        };
+        command
+            .add_option_function<std::vector<size_t>>("--shard", setShard, "Take every Nth sample, starting at the Kth")
+            ->delimiter('/')
+            ->expected(2)
+            ->allow_extra_args(false)
+            ->type_name("K/N");
+        m_flags.addData(command, false);
+        m_flags.addStatistics(command);
+        m_flags.addQuantization(command);
+        addResources(command);
+        command.footer("The target and the widths decide which tensors are collected.");
     }
 
     void buildRecipe() {
@@ -124,7 +162,8 @@ private:
         if (m_command == "transform" && m_recipeFile.empty()) recipe.preset = Preset::Fast;
         if (m_command == "train") recipe.setRuns(Step::Train, true);
         m_request.recipe = m_flags.appliedTo(recipe);
-        const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare";
+        const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare" ||
+                               (m_command == "collect" && m_request.recipe.statistics.empty());
         if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
         try {
             m_request.recipe.validate();
@@ -138,6 +177,7 @@ private:
     Request m_request;
     Path m_recipeFile;
     std::string m_command;
+    std::string m_provider;
 };
 
 }  // namespace

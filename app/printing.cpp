@@ -12,6 +12,7 @@ namespace {
 using Rows = std::vector<Names>;
 
 constexpr size_t kFindingsOfOneKind = 3;
+constexpr size_t kSensitivitiesListed = 15;
 
 std::string countText(uint64_t count) {
     const auto value = double(count);
@@ -33,7 +34,39 @@ Json valuesAsJson(const std::vector<ValueInfo>& values) {
     return list;
 }
 
+void printSearch(const GoalSearch& search) {
+    const TradeOff* adopted = search.adoptedPoint();
+    if (adopted == nullptr) return;
+    fmt::print("Variants tried for the goal, on {} calibration samples (± one standard error):\n", search.samples);
+    Rows rows{{"Cost", "SNR", "Held out", adopted->drop ? "Drop" : "", "Wider layers", "Float layers"}};
+    const TradeOff* shown = nullptr;
+    for (const TradeOff& point : search.points) {
+        // Near the goal the search tries many variants that differ by little.
+        const bool standsOut = shown == nullptr || point.snrDb > shown->snrDb + 1;
+        if (!standsOut && &point != adopted) continue;
+        shown = &point;
+        rows.push_back(
+            {formatDecimal(100 * point.cost) + "%", fmt::format("{:.1f} ± {:.1f} dB", point.snrDb, point.snrError),
+             formatDecimal(point.heldOutSnrDb) + " dB",
+             point.drop ? fmt::format("{:.2f} ± {:.2f}", *point.drop, point.dropError) : "",
+             std::to_string(point.wideLayers), std::to_string(point.floatLayers), &point == adopted ? "adopted" : ""});
+    }
+    printTable(rows);
+    fmt::print("\n");
+}
+
 }  // namespace
+
+void printSensitivities(const std::vector<Sensitivity>& sensitivities) {
+    fmt::print("\nThe output's SNR with only one quantizer at work, the worst first:\n");
+    Rows rows;
+    for (const Sensitivity& entry :
+         std::span(sensitivities).first(std::min(sensitivities.size(), kSensitivitiesListed))) {
+        rows.push_back({formatDecimal(entry.snrDb) + " dB", entry.tensor.empty() ? "weights" : "tensor",
+                        entry.tensor.empty() ? entry.node : entry.tensor});
+    }
+    printTable(rows);
+}
 
 void printModel(const Graph& graph, uint64_t bytes) {
     const ModelSummary summary = summarize(graph);
@@ -46,9 +79,13 @@ void printModel(const Graph& graph, uint64_t bytes) {
             values.push_back({kind, value.name, typeName(value.type), value.shapeText()});
     }
     printTable(values);
-    Names operators;
-    for (const auto& [op, count] : summary.operators) operators.push_back(fmt::format("{} {}", count, op));
-    fmt::print("\nOperators: {}\n", printable(joined(operators)));
+    const auto listed = [](const std::map<std::string, size_t>& counts) {
+        Names entries;
+        for (const auto& [name, count] : counts) entries.push_back(fmt::format("{} {}", count, name));
+        return printable(joined(entries));
+    };
+    fmt::print("\nOperators: {}\n", listed(summary.operators));
+    if (!summary.blocks.empty()) fmt::print("Transformer blocks: {}\n", listed(summary.blocks));
     Rows layers;
     for (const Node& node : graph.nodes) {
         if (isWeightedOp(node))
@@ -79,6 +116,7 @@ std::string modelAsJson(const Graph& graph, uint64_t bytes) {
                       {"inputs", valuesAsJson(summary.inputs)},
                       {"outputs", valuesAsJson(summary.outputs)},
                       {"operators", summary.operators},
+                      {"blocks", summary.blocks},
                       {"metadata", graph.metadata},
                       {"layers", layers},
                       {"findings", findingsAsJson(summary.findings)}});
@@ -147,6 +185,7 @@ void printResult(const Document& document, double seconds) {
         printSteps(document.steps);
         fmt::print("\n");
     }
+    if (document.search) printSearch(*document.search);
     fmt::print("{} on {}:\n", evaluation.simulated ? "Simulated" : "Measured from the exported file",
                note(describe(evaluation.origin), evaluation.accuracy.samples).text());
     printEvaluation(evaluation);
@@ -157,6 +196,7 @@ void printResult(const Document& document, double seconds) {
     }
     fmt::print("\nQuantized {} of {} weighted layers for '{}' in {:.1f} s.\n", evaluation.quantizedLayers,
                evaluation.weightedLayers, printable(document.target.name), seconds);
+    if (const auto met = document.goalMet()) fmt::print("The goal was {}.\n", *met ? "met" : "missed");
     for (const Path& file : document.exportedFiles) fmt::print("Wrote {}\n", printable(file.string()));
 }
 

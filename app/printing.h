@@ -12,6 +12,7 @@ std::string modelAsJson(const Graph& graph, uint64_t bytes);
 void printEvaluation(const Evaluation& evaluation);
 void printSteps(const std::vector<StepReport>& steps);
 void printFindings(const std::vector<Diagnostic>& findings);
+void printSensitivities(const std::vector<Sensitivity>& sensitivities);
 /// The closing summary of a quantization.
 void printResult(const Document& document, double seconds);
 

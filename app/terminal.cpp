@@ -69,7 +69,7 @@ void ProgressDisplay::clear() {
     m_visible = false;
 }
 
-std::stop_token stopOnInterrupt() {
+Interrupts watchInterrupts(bool finishesFirst) {
     // A handler may not call request_stop, so the signals are blocked and a thread waits for them.
     sigset_t signals;
     sigemptyset(&signals);
@@ -78,15 +78,21 @@ std::stop_token stopOnInterrupt() {
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     // Past a file size limit, let the write fail, so that the draft is removed.
     std::signal(SIGXFSZ, SIG_IGN);
-    std::stop_source source;
-    std::thread([signals, source]() mutable {
+    std::stop_source stop;
+    std::stop_source finish;
+    std::thread([=]() mutable {
         int received = 0;
         sigwait(&signals, &received);
-        source.request_stop();
+        if (finishesFirst && received == SIGINT) {
+            std::fputs("\nWriting the best model so far. Press Ctrl+C again to cancel.\n", stderr);
+            finish.request_stop();
+            sigwait(&signals, &received);
+        }
+        stop.request_stop();
         sigwait(&signals, &received);
         std::_Exit(1);
     }).detach();
-    return source.get_token();
+    return {stop.get_token(), finish.get_token()};
 }
 
 }  // namespace equant::cli

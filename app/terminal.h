@@ -29,7 +29,13 @@ private:
     double m_drawnAt = -1;
 };
 
-/// A token that Ctrl+C or a termination request stops. A second signal ends the program at once.
-std::stop_token stopOnInterrupt();
+struct Interrupts {
+    std::stop_token stop;
+    std::stop_token finish;
+};
+
+/// Ctrl+C or a termination request stops the work, and a further signal ends the program at once. With `finishesFirst`,
+/// the first Ctrl+C only asks for the best result so far.
+Interrupts watchInterrupts(bool finishesFirst);
 
 }  // namespace equant::cli

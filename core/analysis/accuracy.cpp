@@ -1,6 +1,7 @@
 #include "core/analysis/accuracy.h"
 
 #include "core/base/simd.h"
+#include "core/base/text.h"
 
 #include <cmath>
 
@@ -35,11 +36,6 @@ EQUANT_VECTORIZED Deviation deviationOf(const float* expected, const float* got,
     }
     return {signal, noise, energy};
 }
-
-struct BatchResult {
-    std::vector<Deviation> outputs;
-    std::vector<SampleChange> samples;
-};
 
 std::vector<SampleChange> changesIn(const Batch& batch, const Tensor& expected, const Tensor& got) {
     const std::vector<int64_t> before = pickedClasses(expected);
@@ -107,6 +103,11 @@ double Accuracy::worstSnrDb() const {
     return outputs.empty() ? kSnrLimit : std::ranges::min(outputs, {}, &OutputError::snrDb).snrDb;
 }
 
+std::optional<double> Accuracy::drop() const {
+    if (top1) return *floatTop1 - *top1;
+    return agreement ? std::optional(100 - *agreement) : std::nullopt;
+}
+
 std::vector<int64_t> pickedClasses(const Tensor& scores) {
     if (!isFloating(scores.type()) || scores.rank() == 0 || scores.size() == 0) return {};
     const size_t rows = scores.rank() == 1 ? 1 : scores.shape()[0];
@@ -121,21 +122,30 @@ std::vector<int64_t> pickedClasses(const Tensor& scores) {
     return picked;
 }
 
-Reference::Reference(const Session& floatModel, Names outputs, Samples samples, const Context& context)
+Reference::Reference(Names outputs, Samples samples)
     : m_outputs(std::move(outputs)),
       m_samples(std::move(samples)),
-      m_results(m_samples.batchCount(), kReferenceMemory) {
+      m_results(m_samples.batchCount(), kReferenceMemory) {}
+
+Reference::Reference(const Session& floatModel, Names outputs, Samples samples, const Context& context)
+    : Reference(std::move(outputs), std::move(samples)) {
     m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
-        Feed results = floatModel.run(batch.feed, context.stop);
-        // Small results that stay where the runtime put them keep its large blocks from being reused.
-        for (auto& [name, tensor] : results)
-            tensor = Tensor(tensor.type(), tensor.shape(), Bytes::of(std::string(tensor.bytes().view)));
-        m_results.put(index, results);
+        put(index, floatModel.run(batch.feed, context.stop));
     });
 }
 
-Accuracy Reference::compare(const Session& model, const Context& context) const {
-    std::vector<BatchResult> results(m_samples.batchCount());
+void Reference::put(size_t batch, const Feed& results) {
+    // Small results that stay where the runtime put them keep its large blocks from being reused.
+    Feed copies;
+    for (const auto& [name, tensor] : results) {
+        if (contains(m_outputs, name))
+            copies[name] = Tensor(tensor.type(), tensor.shape(), Bytes::of(std::string(tensor.bytes().view)));
+    }
+    m_results.put(batch, copies);
+}
+
+std::vector<BatchErrors> Reference::errorsOf(const Session& model, const Context& context) const {
+    std::vector<BatchErrors> results(m_samples.batchCount());
     m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
         Feed expected = m_results.get(index, m_outputs);
         Feed got = model.run(batch.feed, context.stop);
@@ -144,21 +154,26 @@ Accuracy Reference::compare(const Session& model, const Context& context) const 
             results[index].outputs.emplace_back().add(expected[name], got[name], batch.weight);
         }
         results[index].samples = changesIn(batch, expected[m_outputs.at(0)], got[m_outputs.at(0)]);
+        for (SampleChange& change : results[index].samples) {
+            change.name = m_samples.name(change.position);
+            if (m_samples.hasLabels()) change.label = m_samples.label(change.position);
+        }
     });
+    return results;
+}
 
+Accuracy Reference::compare(const Session& model, const Context& context) const {
+    const std::vector<BatchErrors> results = errorsOf(model, context);
     Accuracy accuracy{.samples = m_samples.size()};
     for (size_t i = 0; i < m_outputs.size(); ++i) {
         Deviation total;
-        for (const BatchResult& result : results) total.merge(result.outputs[i]);
+        for (const BatchErrors& result : results) total.merge(result.outputs[i]);
         accuracy.outputs.push_back({m_outputs[i], total.snrDb(), total.cosine()});
     }
     std::vector<SampleChange> changes;
-    for (const BatchResult& result : results)
+    for (const BatchErrors& result : results)
         changes.insert(changes.end(), result.samples.begin(), result.samples.end());
-    for (SampleChange& change : changes) {
-        change.name = m_samples.name(change.position);
-        if (m_samples.hasLabels()) change.label = m_samples.label(change.position);
-    }
+
     countClasses(accuracy, changes);
     std::ranges::stable_sort(
         changes, {}, [](const SampleChange& c) { return std::pair(c.floatClass == c.quantizedClass, c.snrDb); });

@@ -51,6 +51,8 @@ struct Accuracy {
     std::vector<SampleChange> mostChanged;
 
     [[nodiscard]] double worstSnrDb() const;
+    /// The points of top-1 that were lost; without labels, the points of agreement, which bound that loss.
+    [[nodiscard]] std::optional<double> drop() const;
     void fields(auto& field) {
         field("samples", samples)("outputs", outputs)("floatTop1", floatTop1)("top1", top1)("agreement", agreement);
         field("mostChanged", mostChanged);
@@ -60,11 +62,22 @@ struct Accuracy {
 /// The class that each row of a classifier's output picks; empty if the tensor is not rows of class scores.
 std::vector<int64_t> pickedClasses(const Tensor& scores);
 
+/// How one run of a model differs from the float model's.
+struct BatchErrors {
+    std::vector<Deviation> outputs;
+    std::vector<SampleChange> samples;
+};
+
 /// A float model's results on some samples, computed once and compared with many quantized ones.
 class Reference {
 public:
     Reference(const Session& floatModel, Names outputs, Samples samples, const Context& context);
 
+    /// Without results yet, for a caller that runs the float model anyway.
+    Reference(Names outputs, Samples samples);
+    void put(size_t batch, const Feed& results);
+
+    [[nodiscard]] std::vector<BatchErrors> errorsOf(const Session& model, const Context& context) const;
     [[nodiscard]] Accuracy compare(const Session& model, const Context& context) const;
     [[nodiscard]] const Samples& samples() const { return m_samples; }
 

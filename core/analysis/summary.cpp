@@ -1,7 +1,9 @@
 #include "core/analysis/summary.h"
 
 #include "core/base/text.h"
+#include "core/graph/branch.h"
 #include "core/graph/layer.h"
+#include "core/graph/patterns.h"
 
 namespace equant {
 namespace {
@@ -16,8 +18,8 @@ constexpr Message kCustomOperator{
     "custom-operator", "The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float."};
 constexpr Message kLayersInBody{"layers-in-body",
                                 "The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of "
-                                "a body cannot be observed from outside.",
-                                "To quantize them, export the model with the branch fixed or the loop unrolled."};
+                                "a loop cannot be observed from outside.",
+                                "To quantize them, export the model with the loop unrolled."};
 constexpr Message kRecurrent{
     "recurrent-layers",
     "Its recurrent layers (%1 of them) stay in float, since QDQ models have no integer form for them."};
@@ -26,6 +28,7 @@ struct Census {
     ModelSummary summary;
     std::map<std::string, size_t> custom;
     std::optional<Diagnostic> refusal;
+    std::vector<Diagnostic> loops;
     DataType layerType = DataType::Undefined;
     size_t recurrent = 0;
 
@@ -33,6 +36,7 @@ struct Census {
         for (const auto& [name, value] : graph.constants)
             summary.parameters += isFloating(value.type()) || value.rank() > 1 ? value.size() : 0;
         for (const Node& node : graph.nodes) add(graph, node);
+        for (const auto& [pattern, count] : countPatterns(graph)) summary.blocks[pattern] += count;
     }
 
     void add(const Graph& graph, const Node& node) {
@@ -53,7 +57,11 @@ struct Census {
             const DataType type = graph.info(node.input(1)).type;
             if (layerType != DataType::Float) layerType = type == DataType::Undefined ? DataType::Float : type;
         }
-        for (const auto& body : node.bodies()) add(*body);
+        for (const auto& body : node.bodies()) {
+            add(*body);
+            if (!node.is("If") && countLayers(*body) > 0)
+                loops.push_back(warning(kLayersInBody, node.op, countLayers(*body)).at(node.name));
+        }
     }
 };
 
@@ -70,12 +78,7 @@ ModelSummary summarize(const Graph& graph) {
     } else if (census.layerType != DataType::Float) {
         findings.push_back(failure(kNotFloat32, typeName(census.layerType)).in(graph.file));
     }
-    for (const Node& node : graph.nodes) {
-        Census inner;
-        for (const auto& body : node.bodies()) inner.add(*body);
-        if (inner.summary.weightedLayers > 0)
-            findings.push_back(warning(kLayersInBody, node.op, inner.summary.weightedLayers).at(node.name));
-    }
+    findings.insert(findings.end(), census.loops.begin(), census.loops.end());
     for (const auto& [op, count] : census.custom) findings.push_back(note(kCustomOperator, op, count));
     if (census.recurrent > 0) findings.push_back(note(kRecurrent, census.recurrent));
     return std::move(census.summary);

@@ -12,6 +12,7 @@ struct ModelSummary {
     uint64_t parameters = 0;
     uint64_t macs = 0;
     std::map<std::string, size_t> operators;
+    std::map<std::string, size_t> blocks;  ///< LayerNorm, GELU and attention, fused or spelled out
     std::vector<ValueInfo> inputs;
     std::vector<ValueInfo> outputs;
     /// What limits quantization. One of severity Error means that the model can only be inspected.

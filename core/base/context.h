@@ -20,6 +20,8 @@ public:
     int threads = 0;  ///< 0 uses every core
     uint64_t memoryBudget = uint64_t(2) << 30;
     std::stop_token stop;
+    /// Unlike `stop`, it ends a run with a result: the steps that are left are skipped, and the best so far is kept.
+    std::stop_token finish;
     /// Called from worker threads, but never from two at once.
     std::function<void(const Progress&)> onProgress;
 

@@ -82,7 +82,21 @@ void findUnusable(const Graph& graph, const Plan& plan, const Statistics& statis
     }
 }
 
+Names watchedBy(const Graph& graph, const Plan& plan, const PlacementOptions& placement) {
+    Names watched = sourcesOf(plan);
+    for (const Node& node : graph.nodes) {
+        // Weight scales go by the layer's input, also where that stays in float.
+        if (plan.node(node.name) != nullptr && placement.activations == Precision::Float)
+            watched.push_back(node.input(0));
+    }
+    return watched;
+}
+
 }  // namespace
+
+Names tensorsToWatch(const Graph& graph, const Target& target, const PlacementOptions& placement) {
+    return watchedBy(graph, placeQuantizers(graph, target, placement), placement);
+}
 
 Names sourcesOf(const Plan& plan) {
     Names tensors;
@@ -110,11 +124,13 @@ Proposal proposeFor(const Graph& graph, const GraphIndex& index, const ScaleGrou
     Range useful;
     // Inputs get no room beyond what was seen: they mostly have natural limits, and often lie on a grid of their own.
     Range possible;
+    const bool isWide = group.scheme.precision == Precision::Int16;
     bool holdsConstant = false;
     float bound = Range().min;
     for (const std::string& tensor : group.sources) {
         useful = useful.united(usefulHull(graph, index, tensor, statistics));
-        possible = possible.united(graph.isInput(tensor) ? total.range : possibleRange(graph, index, tensor));
+        possible =
+            possible.united(graph.isInput(tensor) && !isWide ? total.range : possibleRange(graph, index, tensor));
         holdsConstant |= graph.constant(tensor) != nullptr;
         const Node* producer = index.producer(tensor);
         if (producer != nullptr && producer->is("Min"))
@@ -122,7 +138,7 @@ Proposal proposeFor(const Graph& graph, const GraphIndex& index, const ScaleGrou
     }
     useful = useful.clampedTo(possible.withZero());
     // Stopping at the lowest bound lets the quantizer's clamp stand in for all of them.
-    if (bound > 0 && (!options.unfusedBounds || total.range.max < 1.25F * bound))
+    if (bound > 0 && !isWide && (!options.unfusedBounds || total.range.max < 1.25F * bound))
         useful.max = std::min(useful.max, bound);
     return proposeRange(total, group.scheme, holdsConstant ? CalibrationOptions{Calibrator::MinMax} : options, useful);
 }
@@ -133,12 +149,7 @@ Plan calibrate(const Graph& graph, const Target& target, PlacementOptions placem
     std::vector<Diagnostic> reasons;
     for (size_t before = SIZE_MAX; before != placement.floatTensors.size();) {
         plan = placeQuantizers(graph, target, placement);
-        Names watched = sourcesOf(plan);
-        for (const Node& node : graph.nodes) {
-            // Weight scales go by the layer's input, also where that stays in float.
-            const bool readsFloat = plan.node(node.name) != nullptr && placement.activations == Precision::Float;
-            if (options.weightSearch && readsFloat) watched.push_back(node.input(0));
-        }
+        const Names watched = options.weightSearch ? watchedBy(graph, plan, placement) : sourcesOf(plan);
         collectMissing(statistics, graph, watched, samples, before == SIZE_MAX ? context : context.quiet());
         before = placement.floatTensors.size();
         findUnusable(graph, plan, statistics, placement.floatTensors, reasons);

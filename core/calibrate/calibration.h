@@ -8,6 +8,9 @@ namespace equant {
 /// The tensors whose statistics a plan needs.
 Names sourcesOf(const Plan& plan);
 
+/// The tensors that calibration will look at first. With float activations, those are the layers' inputs.
+Names tensorsToWatch(const Graph& graph, const Target& target, const PlacementOptions& placement);
+
 /// The statistics of all of a group's sources together.
 TensorStatistics statisticsOf(const ScaleGroup& group, const Statistics& statistics);
 

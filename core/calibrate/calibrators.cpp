@@ -133,6 +133,8 @@ Range byDivergence(const Histogram& histogram, Range observed, const Scheme& sch
 /// proposals, clipping counts more than its plain squared error.
 double clipCostFor(const Scheme& scheme) { return bitsOf(scheme.precision) > 4 ? 8 : 1.5; }
 
+constexpr float kWideHeadroom = 2;
+
 /// Where one value passes the range, its neighbours mostly do too.
 constexpr double kOvershootCluster = 3;
 
@@ -179,9 +181,12 @@ Range withHeadroom(const TensorStatistics& statistics, const Distribution& value
 Proposal proposeRange(const TensorStatistics& statistics, const Scheme& scheme, const CalibrationOptions& options,
                       Range useful) {
     const Range observed = statistics.range.withZero().clampedTo(useful.withZero());
-    const bool spansDecades = scheme.precision == Precision::Float8 || scheme.precision == Precision::Int16;
-    const Calibrator calibrator =
-        options.calibrator == Calibrator::Auto && spansDecades ? Calibrator::MinMax : options.calibrator;
+    // With sixteen bits, one value that is clipped costs more than a bit that is never used.
+    if (options.calibrator == Calibrator::Auto && scheme.precision == Precision::Int16)
+        return {observed.scaled(kWideHeadroom).clampedTo(useful.withZero()), Calibrator::MinMax};
+    const Calibrator calibrator = options.calibrator == Calibrator::Auto && scheme.precision == Precision::Float8
+                                      ? Calibrator::MinMax
+                                      : options.calibrator;
     if (calibrator == Calibrator::MinMax || statistics.histogram.counts.empty()) return {observed, Calibrator::MinMax};
     if (calibrator == Calibrator::Kl) return {byDivergence(statistics.histogram, observed, scheme), calibrator};
     const Distribution values(statistics.histogram, observed);

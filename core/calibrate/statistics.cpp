@@ -177,7 +177,7 @@ int channelAxisOf(const GraphIndex& index, const std::string& tensor) {
 }
 
 void collectMissing(Statistics& statistics, const Graph& graph, const Names& tensors, const Samples& samples,
-                    const Context& context) {
+                    const Context& context, const OutputSink& onOutputs) {
     const GraphIndex index(graph);
     std::map<std::string, TensorStatistics> blank;
     Names tapped;
@@ -192,12 +192,14 @@ void collectMissing(Statistics& statistics, const Graph& graph, const Names& ten
         blank[name] = fresh;
         if (!graph.isInput(name)) tapped.push_back(name);
     }
-    if (blank.empty()) return;
+    if (onOutputs) std::ranges::copy(graph.outputNames(), std::back_inserter(tapped));
+    if (blank.empty() && !onOutputs) return;
     const auto session =
         tapped.empty() ? std::nullopt : std::optional(Session(graph.extract(tapped), Execution::Tapped));
     std::vector partial(context.workers(), blank);
-    samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t worker) {
+    samples.forEachBatch(context, [&](const Batch& batch, size_t number, size_t worker) {
         Feed results = session ? session->run(batch.feed, context.stop) : Feed();
+        if (onOutputs) onOutputs(number, results);
         results.insert(batch.feed.begin(), batch.feed.end());
         for (auto& [name, sums] : partial[worker]) sums.add(results[name], batch.weight);
     });

@@ -75,9 +75,12 @@ using Statistics = std::map<std::string, std::shared_ptr<const TensorStatistics>
 /// The axis along which the layers around a tensor see channels: -1 beside a MatMul, otherwise 1.
 int channelAxisOf(const GraphIndex& index, const std::string& tensor);
 
+/// Takes the graph's outputs for one batch, from any thread.
+using OutputSink = std::function<void(size_t batch, const Feed& outputs)>;
+
 /// Adds those of `tensors` that `statistics` lacks, in one streaming pass over the samples.
 void collectMissing(Statistics& statistics, const Graph& graph, const Names& tensors, const Samples& samples,
-                    const Context& context);
+                    const Context& context, const OutputSink& onOutputs = {});
 
 /// The statistics of both sets of samples, for the tensors that both describe.
 Statistics merged(const Statistics& a, const Statistics& b);

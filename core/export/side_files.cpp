@@ -31,10 +31,7 @@ std::vector<std::pair<std::string, Quantizer>> quantizedTensors(const Graph& gra
     for (const Node& node : graph.nodes) {
         const NodePlan* planned = plan.active(node.name);
         if (planned == nullptr) continue;
-        Names tensors;
-        for (const size_t slot : planned->inputs) tensors.push_back(node.input(slot));
-        tensors.insert(tensors.end(), planned->outputs.begin(), planned->outputs.end());
-        for (const std::string& tensor : tensors) {
+        for (const std::string& tensor : planned->tensorsOf(node)) {
             const auto quantizer = plan.quantizer(tensor);
             if (quantizer && seen.insert(tensor).second) found.emplace_back(tensor, *quantizer);
         }

@@ -64,6 +64,14 @@ struct PairTrial {
     }
 };
 
+struct SmoothOptions {
+    /// The share of the channels' imbalance that moves into the weights; absent searches it for each tensor.
+    std::optional<double> strength;
+
+    bool operator==(const SmoothOptions&) const = default;
+    void fields(auto& field) { field("strength", strength); }
+};
+
 enum class SplitMethod { Balance, Random };
 constexpr auto enumNames(SplitMethod) { return namesOf("balance", "random"); }
 

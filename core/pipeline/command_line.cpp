@@ -45,6 +45,12 @@ std::pair<Names, Recipe> flagsFor(const Recipe& recipe) {
     say("--calibrator", said.calibrator, recipe.calibrator);
     say("--samples", said.samples, recipe.samples);
     say("--seed", said.seed, recipe.seed);
+    for (const auto& [flag, limit] : {std::pair("--min-snr", &Goal::minSnr), std::pair("--max-drop", &Goal::maxDrop),
+                                      std::pair("--time-limit", &Goal::timeLimit)}) {
+        if (const auto& value = said.goal.*limit = recipe.goal.*limit)
+            flags.insert(flags.end(), {flag, fmt::to_string(*value)});
+    }
+    for (const Path& file : said.statistics = recipe.statistics) flags.insert(flags.end(), {"--statistics", file});
     if (recipe.format) flags.insert(flags.end(), {"--format", nameOf(*(said.format = recipe.format))});
     if (recipe.granularity && recipe.granularity != Granularity::Group)
         flags.push_back("--per-" + nameOf(*(said.granularity = recipe.granularity)));

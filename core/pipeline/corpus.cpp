@@ -5,6 +5,8 @@ namespace {
 
 constexpr size_t kFewestToPart = 6;
 constexpr size_t kMostHeldOut = 1024;
+/// Folding and another order of sums leave far more than this.
+constexpr double kSameModelDb = 70;
 
 }  // namespace
 
@@ -38,6 +40,9 @@ Corpus::Corpus(const Document& document, const Context& context)
     }
 }
 
+Corpus::Corpus(const Document& document, const Samples& samples)
+    : m_recipe(document.recipe), m_original(document.original), m_calibration(samples), m_evaluation(samples) {}
+
 const Corpus::Parts& Corpus::parts(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_parts) return *m_parts;
@@ -67,8 +72,37 @@ const Session& Corpus::floatModel() {
 
 const Reference& Corpus::reference(const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    return m_reference ? *m_reference
-                       : m_reference.emplace(floatModel(), m_original->outputNames(), m_evaluation, context);
+    if (!m_reference)
+        m_reference = std::make_unique<Reference>(floatModel(), m_original->outputNames(), m_evaluation, context);
+    return *m_reference;
+}
+
+const Reference& Corpus::calibrationReference(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (!m_calibrationReference)
+        m_calibrationReference.emplace(floatModel(), m_original->outputNames(), parts(context).all, context);
+    return *m_calibrationReference;
+}
+
+void Corpus::collect(Statistics& statistics, const Names& tensors, const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_reference || m_origin != SampleOrigin::CalibrationSamples)
+        return collectMissing(statistics, *m_original, tensors, m_calibration, context);
+    auto reference = std::make_unique<Reference>(m_original->outputNames(), m_calibration);
+    Feed first;
+    collectMissing(statistics, *m_original, tensors, m_calibration, context, [&](size_t batch, const Feed& outputs) {
+        reference->put(batch, outputs);
+        for (const std::string& name : batch == 0 ? m_original->outputNames() : Names()) {
+            if (outputs.contains(name)) first[name] = outputs.at(name);
+        }
+    });
+    // Accuracy is owed against the source file, so the imported graph stands in only if it gives the same.
+    for (const auto& [name, expected] : floatModel().run(m_calibration.batch(0).feed, context.stop)) {
+        Deviation deviation;
+        deviation.add(expected, first[name]);
+        if (deviation.snrDb() < kSameModelDb) return;
+    }
+    m_reference = std::move(reference);
 }
 
 }  // namespace equant

@@ -20,6 +20,8 @@ public:
     /// The document's corpus, which is opened anew if it is missing or its recipe names other data.
     static Corpus& of(Document& document, const Context& context);
     Corpus(const Document& document, const Context& context);
+    /// For a part of a model, whose samples come from running the rest.
+    Corpus(const Document& document, const Samples& samples);
 
     [[nodiscard]] const Samples& calibration() const { return m_calibration; }
     [[nodiscard]] const Samples& evaluation() const { return m_evaluation; }
@@ -32,6 +34,12 @@ public:
     const Session& floatModel();
     /// On the evaluation samples.
     const Reference& reference(const Context& context);
+    /// On `parts().all`.
+    const Reference& calibrationReference(const Context& context);
+
+    /// Collects statistics of the imported graph on the calibration samples. Where those also measure the accuracy,
+    /// the same pass yields the reference.
+    void collect(Statistics& statistics, const Names& tensors, const Context& context);
 
 private:
     [[nodiscard]] bool serves(const Document& document) const;
@@ -47,7 +55,8 @@ private:
     std::optional<Parts> m_parts;
     std::optional<Judge> m_judge;
     std::optional<Session> m_floatModel;
-    std::optional<Reference> m_reference;
+    std::unique_ptr<Reference> m_reference;
+    std::optional<Reference> m_calibrationReference;
 };
 
 }  // namespace equant

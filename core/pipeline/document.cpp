@@ -54,6 +54,11 @@ std::vector<Diagnostic> Document::findings() const {
     return all;
 }
 
+std::optional<bool> Document::goalMet() const {
+    if (!recipe.goal.isSet() || !evaluation) return {};
+    return recipe.goal.isMetBy(evaluation->accuracy.worstSnrDb(), evaluation->accuracy.drop());
+}
+
 Document openModel(const Path& file, const Context& context) {
     context.part(0, 0.4, kReadingModel).check();
     LoadedModel loaded = loadModel(file);

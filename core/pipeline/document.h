@@ -107,8 +107,10 @@ struct Document {
     std::vector<PairTrial> trials;
     std::vector<TrainingPoint> trainingCurve;
     std::vector<SplitSuggestion> splitSuggestions;
-    std::vector<Diagnostic> modelFindings;  ///< from opening it
-    std::vector<Diagnostic> runFindings;    ///< from running the recipe
+    std::optional<GoalSearch> search;        ///< absent unless the recipe has a goal
+    std::vector<Sensitivity> sensitivities;  ///< the most sensitive first; empty until a search or the user asks
+    std::vector<Diagnostic> modelFindings;   ///< from opening it
+    std::vector<Diagnostic> runFindings;     ///< from running the recipe
 
     std::optional<Evaluation> evaluation;
     std::vector<LayerError> layerErrors;  ///< empty until they are asked for, and after each edit
@@ -120,6 +122,8 @@ struct Document {
 
     /// Everything that the user should know, the gravest first.
     [[nodiscard]] std::vector<Diagnostic> findings() const;
+    /// By `evaluation`; absent without a goal or an evaluation.
+    [[nodiscard]] std::optional<bool> goalMet() const;
 
     void fields(auto& field) {
         field("source", source)("original", original)("graph", graph)("recipe", recipe)("target", target)("plan", plan);
@@ -128,6 +132,7 @@ struct Document {
         field("trials", trials)("trainingCurve", trainingCurve)("splitSuggestions", splitSuggestions);
         field("modelFindings", modelFindings)("runFindings", runFindings)("evaluation", evaluation);
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
+        field("search", search)("sensitivities", sensitivities);
     }
 };
 

@@ -4,6 +4,7 @@
 #include "core/passes/clean_channels.h"
 #include "core/passes/correct_bias.h"
 #include "core/passes/equalize.h"
+#include "core/passes/smooth.h"
 #include "core/passes/split_channels.h"
 #include "core/passes/split_layers.h"
 #include "core/quant/weights.h"
@@ -52,9 +53,7 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
             if (isChanged) continue;
             // The user quantized it, against the placement.
             fresh.nodes[node.name] = *old;
-            Names tensors = old->outputs;
-            for (const size_t slot : old->inputs) tensors.push_back(node.input(slot));
-            for (const std::string& tensor : tensors) {
+            for (const std::string& tensor : old->tensorsOf(node)) {
                 if (const ScaleGroup* group = draft.plan->group(tensor)) fresh.addGroup(tensor, group->scheme);
             }
             continue;
@@ -98,6 +97,10 @@ PassReport runFloatPass(Document& draft, Step step, const Samples& samples, cons
     Graph graph = *draft.graph;
     PassReport report;
     switch (step) {
+        case Step::Smooth:
+            report = smoothActivations(graph, draft.recipe.smooth,
+                                       {draft.target, placementFor(draft.recipe), samples, draft.statistics}, context);
+            break;
         case Step::CleanChannels: report = cleanChannels(graph, draft.statistics, samples, context); break;
         case Step::AbsorbBias: report = absorbBias(graph, draft.statistics, samples, context); break;
         case Step::Equalize: report = equalizeDraft(draft, graph, samples, context, observer, only); break;
@@ -116,9 +119,8 @@ void planAfresh(Document& draft, const Samples& samples, const Context& context)
     const Graph& graph = *draft.graph;
     Plan plan = calibrate(graph, draft.target, placementFor(draft.recipe), calibrationFor(draft), draft.statistics,
                           samples, context.part(0, correctsBias ? 0.4 : 1));
-    for (const std::string& name : draft.recipe.keepFloat) {
-        if (plan.nodes.contains(name)) plan.nodes.at(name).active = false;
-    }
+    if (draft.plan) plan.branches = draft.plan->branches;
+    for (const std::string& name : draft.recipe.keepFloat) plan.setActive(name, false);
     if (correctsBias) correctBias(graph, plan, draft.target, samples, context.part(0.4, 1));
     draft.plan = std::move(plan);
 }
@@ -128,6 +130,8 @@ void planAround(Document& draft, const PassReport& change, const Samples& sample
     Plan fresh = calibrate(graph, draft.target, placementFor(draft.recipe), calibrationFor(draft), draft.statistics,
                            samples, context.part(0, 0.4));
     carryOverNodes(draft, fresh, change);
+    fresh.branches = draft.plan->branches;
+    for (const auto& [name, table] : draft.plan->tables) fresh.setActive(name, table.active);
     const GraphIndex index(graph);
     for (auto& [id, group] : fresh.groups) {
         const ScaleGroup* old = draft.plan->group(id);

@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/graph/layer.h"
 #include "core/passes/split_layers.h"
+#include "core/pipeline/goal_step.h"
 #include "core/pipeline/judged_steps.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
@@ -38,10 +39,8 @@ public:
             case EditKind::SetRange: setRange(); break;
             case EditKind::EqualizePair: equalizePair(); break;
             case EditKind::SplitLayer: splitLayer(); break;
-            case EditKind::RunStep:
-                Corpus::of(m_draft, m_context);
-                StepRunner(m_draft, m_observer, true).run(required(m_edit.step, "step"), m_context);
-                break;
+            case EditKind::Adopt: adoptWidenings(m_draft, m_edit.widenings); break;
+            case EditKind::RunStep: runStep(required(m_edit.step, "step")); break;
         }
         protectBiases(graph(), plan());
     }
@@ -58,9 +57,15 @@ private:
     }
 
     void setActive(bool active) {
-        for (auto& [name, planned] : plan().nodes) {
-            if (m_edit.nodes.empty() || contains(m_edit.nodes, name)) planned.active = active;
-        }
+        for (const std::string& name : m_edit.nodes.empty() ? Names{""} : m_edit.nodes) plan().setActive(name, active);
+    }
+
+    void runStep(Step step) {
+        Corpus::of(m_draft, m_context);
+        if (step != Step::ReachGoal) return StepRunner(m_draft, m_observer, true).run(step, m_context);
+        if (!m_draft.recipe.goal.isSet()) throw Error(failure(kEditIncomplete, nameOf(m_edit.kind), "goal"));
+        adoptWidenings(m_draft, {});
+        reachGoal(m_draft, m_draft.recipe.goal.timeLimit, m_context, m_observer);
     }
 
     /// The groups of the named tensors, and of those that the named nodes read and write.
@@ -219,6 +224,13 @@ Document applyEdit(const Document& document, const Edit& edit, const Context& co
     Document draft = document;
     forgetMeasurements(draft);
     Editor(draft, edit, context.part(0, 1, kApplyingEdit), observer).apply();
+    const bool hasRunStep = edit.kind == EditKind::RunStep;
+    if ((draft.graph != document.graph || (hasRunStep && draft.steps.back().verdict == Verdict::Kept)) &&
+        edit.step != Step::ReachGoal) {
+        // The search's variants were made from the plan that this edit has replaced.
+        draft.search.reset();
+        draft.sensitivities.clear();
+    }
     draft.recipe.edits.push_back(edit);
     return draft;
 }

@@ -1,9 +1,8 @@
-#include "core/analysis/summary.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/export/side_files.h"
 #include "core/export/target_check.h"
-#include "core/graph/layer.h"
+#include "core/graph/branch.h"
 #include "core/graph/model_file.h"
 #include "core/pipeline/corpus.h"
 #include "core/pipeline/findings.h"
@@ -35,15 +34,12 @@ ExportFormat formatOf(const Document& document) {
 Evaluation evaluate(Document& document, const Session& model, const Context& context) {
     Corpus& corpus = Corpus::of(document, context);
     const Reference& reference = corpus.reference(context.part(0, 0.5, kRunningFloat));
-    Evaluation evaluation{.accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
-                          .origin = corpus.origin(),
-                          .simulated = executionFor(document.target) == Execution::Literal,
-                          .weightedLayers = summarize(*document.graph).weightedLayers,
-                          .floatBytes = document.source.bytes};
-    for (const Node& node : document.graph->nodes) {
-        if (isWeightedOp(node) && document.plan->precisionOf(node) != Precision::Float) ++evaluation.quantizedLayers;
-    }
-    return evaluation;
+    return {.accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
+            .origin = corpus.origin(),
+            .simulated = executionFor(document.target) == Execution::Literal,
+            .weightedLayers = countLayers(*document.graph),
+            .quantizedLayers = document.plan->quantizedLayers(*document.graph),
+            .floatBytes = document.source.bytes};
 }
 
 void stamp(Graph& graph, const Document& document) {
@@ -128,6 +124,7 @@ void requireNoInput(const Document& document, const Path& output) {
     for (const DataSpec* data : {&document.recipe.data, &document.recipe.evaluationData})
         inputs.insert(inputs.end(), {data->path, data->labels});
     inputs.emplace_back(document.recipe.target);
+    inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
     if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }))
         throw Error(failure(kOverwritesInput).in(output));
     requireWritable(output);

@@ -8,10 +8,22 @@ namespace equant {
 namespace {
 
 constexpr Message kTop1Dropped{"top1-dropped", "Top-1 accuracy fell by %1 points.",
-                               "Use a higher effort, or keep the worst layers in float."};
+                               "Use a higher effort, or state an accuracy goal."};
 constexpr Message kOutputNoisy{"output-noisy",
                                "The output '%1' keeps only %2 dB, so its results will differ noticeably.",
-                               "Use a higher effort, or keep the worst layers in float."};
+                               "Use a higher effort, or state an accuracy goal."};
+constexpr Message kSnrGoalMissed{"snr-goal-missed", "The goal of %1 dB was missed: the worst output keeps %2 dB.",
+                                 "Lower the goal, allow more time, or give more calibration samples."};
+constexpr Message kDropGoalMissed{"drop-goal-missed",
+                                  "The goal of at most %1 points was missed: the drop is %2 points.",
+                                  "Lower the goal, allow more time, or give more calibration samples."};
+constexpr Message kGoalUncertain{
+    "goal-uncertain", "The search had %1 samples, which pin the result down only to ±%2 dB (one standard error).",
+    "With more samples it can widen less, and is surer to hold on new data."};
+constexpr Message kDropUnresolved{
+    "drop-unresolved",
+    "The search had %1 samples, and each one is worth %2 points, so it cannot resolve a drop of %3 points.",
+    "Give more samples, or state the goal as a signal-to-noise ratio."};
 constexpr Message kSeenSamples{
     "measured-on-calibration",
     "The accuracy was measured on the calibration samples, so it is likely to flatter the model.",
@@ -43,6 +55,8 @@ constexpr Message kOtherRounding{"other-rounding",
                                  "activation that falls exactly on a tie may differ by one step."};
 
 constexpr Message kFixPreset{"fix-preset", "Run again with the effort '%1'"};
+constexpr Message kFixSnrGoal{"fix-snr-goal", "Search for a model that keeps %1 dB"};
+constexpr Message kFixDropGoal{"fix-drop-goal", "Search for a model that loses at most %1 point"};
 constexpr Message kFixKeepFloat{"fix-keep-float", "Keep '%1' in float"};
 constexpr Message kFixPerChannel{"fix-per-channel", "Use a weight scale for each channel"};
 constexpr Message kFixTarget{"fix-target", "Switch to the target '%1'"};
@@ -62,6 +76,29 @@ void addAccuracyFindings(const Evaluation& evaluation, const Samples& measured, 
         findings.push_back(warning(kOutputNoisy, worst.name, formatDecimal(worst.snrDb)));
     }
     if (evaluation.origin == SampleOrigin::CalibrationSamples) findings.push_back(note(kSeenSamples));
+}
+
+void addGoalFindings(const Document& document, std::vector<Diagnostic>& findings) {
+    constexpr double kNoticeableErrorDb = 0.5;
+    // Among n samples, none may change although three in n would.
+    constexpr double kFewestResolved = 3;
+    const Goal& goal = document.recipe.goal;
+    const Accuracy& accuracy = document.evaluation->accuracy;
+    // The user has said what loss is acceptable.
+    std::erase_if(findings,
+                  [](const Diagnostic& d) { return d.code == kTop1Dropped.code || d.code == kOutputNoisy.code; });
+    if (!Goal{.minSnr = goal.minSnr}.isMetBy(accuracy.worstSnrDb(), {}))
+        findings.push_back(warning(kSnrGoalMissed, formatDecimal(*goal.minSnr), formatDecimal(accuracy.worstSnrDb())));
+    if (accuracy.drop() && !Goal{.maxDrop = goal.maxDrop}.isMetBy(0, accuracy.drop()))
+        findings.push_back(
+            warning(kDropGoalMissed, formatDecimal(*goal.maxDrop, 2), formatDecimal(*accuracy.drop(), 2)));
+    const TradeOff* point = document.search ? document.search->adoptedPoint() : nullptr;
+    if (point == nullptr) return;
+    const size_t samples = document.search->samples;
+    if (goal.minSnr && point->snrError > kNoticeableErrorDb)
+        findings.push_back(note(kGoalUncertain, samples, formatDecimal(point->snrError)));
+    if (const double worth = 100 / double(samples); goal.maxDrop && *goal.maxDrop < kFewestResolved * worth)
+        findings.push_back(note(kDropUnresolved, samples, formatDecimal(worth, 2), formatDecimal(*goal.maxDrop, 2)));
 }
 
 void addSpeedFindings(const Document& document, std::vector<Diagnostic>& findings) {
@@ -96,12 +133,16 @@ std::optional<Fix> fixForLoss(const Document& document) {
         recipe.granularity.reset();
         return Fix{note(kFixPerChannel), recipe};
     }
-    if (recipe.preset != Preset::Best) {
+    if (recipe.preset == Preset::Fast || (recipe.preset == Preset::Balanced && recipe.weights == Precision::Int4)) {
         recipe.preset = recipe.preset == Preset::Fast ? Preset::Balanced : Preset::Best;
         return Fix{note(kFixPreset, nameOf(recipe.preset)), recipe};
     }
-    if (document.layerErrors.empty()) return {};
-    return keepInFloat(recipe, document, std::ranges::min(document.layerErrors, {}, &LayerError::aloneSnrDb).node);
+    if (document.evaluation && document.evaluation->accuracy.top1) {
+        recipe.goal.maxDrop = kNoticeablePoints;
+        return Fix{note(kFixDropGoal, kNoticeablePoints), recipe};
+    }
+    recipe.goal.minSnr = kNoticeableDb;
+    return Fix{note(kFixSnrGoal, kNoticeableDb), recipe};
 }
 
 }  // namespace
@@ -109,6 +150,7 @@ std::optional<Fix> fixForLoss(const Document& document) {
 std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samples& measured) {
     std::vector<Diagnostic> findings;
     addAccuracyFindings(*document.evaluation, measured, findings);
+    if (document.recipe.goal.isSet()) addGoalFindings(document, findings);
     addSpeedFindings(document, findings);
     const Target& target = document.target;
     if (document.evaluation->simulated)

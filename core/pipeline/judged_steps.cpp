@@ -189,13 +189,17 @@ void StepRunner::run(Step step, const Context& context) {
 
 void StepRunner::settle(const Context& context) {
     const Corpus::Parts& parts = m_corpus->parts(context);
+    if (!parts.overlap) {
+        // A time limit may cut this short, and must then leave the document as it was.
+        Document draft = m_document;
+        Statistics unseen;
+        collectMissing(unseen, *draft.graph, sourcesOf(*draft.plan), parts.heldOut, context.part(0, 0.2));
+        draft.statistics = merged(draft.statistics, unseen);
+        planAfresh(draft, parts.all, context.part(0.2, 1));
+        m_document = std::move(draft);
+    }
     m_settled = true;
     m_score.reset();
-    if (parts.overlap) return;
-    Statistics unseen;
-    collectMissing(unseen, *m_document.graph, sourcesOf(*m_document.plan), parts.heldOut, context.part(0, 0.2));
-    m_document.statistics = merged(m_document.statistics, unseen);
-    planAfresh(m_document, parts.all, context.part(0.2, 1));
 }
 
 }  // namespace equant

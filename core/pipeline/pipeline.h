@@ -12,6 +12,7 @@ struct Observer {
     std::function<void(const StepReport&)> onStepFinished;
     std::function<void(const PairTrial&)> onTrial;
     std::function<void(const TrainingPoint&)> onTraining;
+    std::function<void(const TradeOff&)> onTradeOff;
 };
 
 /// Imports and normalizes a model, and finds its pairs. A model that cannot be quantized still opens, with a finding.
@@ -40,6 +41,8 @@ Document applyEdit(const Document& document, const Edit& edit, const Context& co
 Document measureAccuracy(const Document& document, const Context& context = {});
 /// Fills in `layerErrors`.
 Document measureLayers(const Document& document, const Context& context = {});
+/// Fills in `sensitivities`, for the quantizers as they stand.
+Document measureSensitivity(const Document& document, const Context& context = {});
 /// Fills in `splitSuggestions`.
 Document suggestSplits(const Document& document, const Context& context = {});
 

@@ -17,6 +17,8 @@ constexpr int kRecipeVersion = 1;
 
 constexpr std::array kStepDescriptions{
     Message{"step-calibrate", "Calibrate", "Measures each tensor's range on the samples and chooses its scale."},
+    Message{"step-smooth", "Smooth",
+            "Moves the outlier channels of a transformer's activations into the weights that read them."},
     Message{"step-choose-calibrator", "Choose calibrator",
             "Tries each calibrator on the whole model and keeps the best."},
     Message{"step-correct-bias", "Correct bias",
@@ -32,6 +34,7 @@ constexpr std::array kStepDescriptions{
     Message{"step-clip-weights", "Clip weights", "Narrows each weight scale to the one with the least error."},
     Message{"step-learn-rounding", "Learn rounding", "Learns whether to round each weight up or down."},
     Message{"step-train", "Train", "Trains the model through its quantizers."},
+    Message{"step-reach-goal", "Reach the goal", "Gives more bits to as few tensors and layers as the goal needs."},
 };
 
 void forEachPath(Recipe& recipe, const auto& visit) {
@@ -41,6 +44,7 @@ void forEachPath(Recipe& recipe, const auto& visit) {
         for (auto& [input, path] : data->inputs) visit(path);
     }
     visit(recipe.training.checkpoint);
+    for (Path& file : recipe.statistics) visit(file);
     if (Path target = recipe.target; extensionOf(target) == ".json") {
         visit(target);
         recipe.target = target;
@@ -55,21 +59,29 @@ std::vector<Step> allSteps() {
     return steps;
 }
 
+bool isFloatPass(Step step) {
+    return step == Step::Smooth || (step >= Step::CleanChannels && step <= Step::SplitLayers);
+}
+
 const Message& describe(Step step) { return kStepDescriptions.at(size_t(step)); }
 
 bool Recipe::runs(Step step) const {
     if (step == Step::Calibrate) return true;
+    if (step == Step::ReachGoal) return goal.isSet();
     if (step == Step::Equalize && equalize.method == EqualizeMethod::Off) return false;
     if (step == Step::SplitLayers && split.nodes.empty()) return false;
     if (const auto chosen = steps.find(nameOf(step)); chosen != steps.end()) return chosen->second;
+    // Repairs cost nothing at run time, so a goal has them tried before anything is widened.
+    const bool repairs = preset != Preset::Fast || goal.isSet();
     switch (step) {
         case Step::SplitLayers: return true;
         case Step::SplitChannels:
         case Step::Train: return false;
-        case Step::LearnRounding: return preset == Preset::Best;
+        case Step::LearnRounding: return preset == Preset::Best || (repairs && activations == Precision::Float);
+        case Step::Smooth: return repairs && activations != Precision::Float;
         case Step::ChooseCalibrator:
-            return preset != Preset::Fast && calibrator == Calibrator::Auto && activations != Precision::Float;
-        default: return preset != Preset::Fast;
+            return repairs && calibrator == Calibrator::Auto && activations != Precision::Float;
+        default: return repairs;
     }
 }
 
@@ -83,6 +95,10 @@ void Recipe::validate() const {
     require(equalize.rounds >= 1 && equalize.rounds <= 100, "equalize.rounds", "1 … 100");
     require(equalize.lossThreshold > 0 && equalize.lossThreshold <= 1, "equalize.lossThreshold", "> 0, ≤ 1");
     require(equalize.channelRatio >= 0 && equalize.channelRatio <= 1, "equalize.channelRatio", "0 … 1");
+    require(!goal.minSnr || std::isfinite(*goal.minSnr), "goal.minSnr", "< ∞");
+    require(goal.maxDrop.value_or(0) >= 0 && goal.maxDrop.value_or(0) <= 100, "goal.maxDrop", "0 … 100");
+    require(goal.timeLimit.value_or(1) > 0, "goal.timeLimit", "> 0");
+    require(smooth.strength.value_or(0) >= 0 && smooth.strength.value_or(0) <= 1, "smooth.strength", "0 … 1");
     require(split.threshold >= 0, "split.threshold", "≥ 0");
     require(preprocessing.crop > 0 && preprocessing.crop <= 1, "preprocessing.crop", "> 0, ≤ 1");
     require(std::min(preprocessing.width, preprocessing.height) >= 0 &&

@@ -3,6 +3,7 @@
 #include "core/data/samples.h"
 #include "core/passes/options.h"
 #include "core/quant/plan.h"
+#include "core/search/goal.h"
 #include "core/train/options.h"
 
 namespace equant {
@@ -13,6 +14,7 @@ constexpr auto enumNames(Preset) { return namesOf("fast", "balanced", "best"); }
 /// The steps of the pipeline, in the order in which they run.
 enum class Step {
     Calibrate,
+    Smooth,
     ChooseCalibrator,
     CorrectBias,
     CleanChannels,
@@ -23,12 +25,16 @@ enum class Step {
     ClipWeights,
     LearnRounding,
     Train,
+    ReachGoal,
 };
 constexpr auto enumNames(Step) {
-    return namesOf("calibrate", "choose-calibrator", "correct-bias", "clean-channels", "absorb-bias", "equalize",
-                   "split-channels", "split-layers", "clip-weights", "learn-rounding", "train");
+    return namesOf("calibrate", "smooth", "choose-calibrator", "correct-bias", "clean-channels", "absorb-bias",
+                   "equalize", "split-channels", "split-layers", "clip-weights", "learn-rounding", "train",
+                   "reach-goal");
 }
 std::vector<Step> allSteps();
+/// Whether the step rewrites the float graph.
+bool isFloatPass(Step step);
 /// A step's title (`problem`) and one sentence on what it does (`remedy`).
 const Message& describe(Step step);
 
@@ -42,10 +48,11 @@ enum class EditKind {
     EqualizePair,   ///< the pairs that hold one of `nodes` or `tensors`
     SplitLayer,     ///< `nodes`, with `threshold`
     RunStep,        ///< `step`, judged like any other, on top of the model as it stands
+    Adopt,          ///< `widenings`, in place of those that the search for a goal chose
 };
 constexpr auto enumNames(EditKind) {
     return namesOf("quantize", "dequantize", "restore", "set-precision", "set-calibrator", "set-range", "equalize-pair",
-                   "split-layer", "run-step");
+                   "split-layer", "run-step", "adopt");
 }
 
 /// A change by hand, applied after the steps.
@@ -61,12 +68,13 @@ struct Edit {
     std::optional<Range> range;
     std::optional<double> threshold;  ///< absent: half of the layer's largest weight
     std::optional<Step> step;
+    std::vector<Widening> widenings;
 
     bool operator==(const Edit&) const = default;
     void fields(auto& field) {
         field("kind", kind)("nodes", nodes)("tensors", tensors)("weights", weights)("activations", activations);
         field("inputs", inputs)("outputs", outputs)("calibrator", calibrator)("range", range)("threshold", threshold);
-        field("step", step);
+        field("step", step)("widenings", widenings);
     }
 };
 
@@ -82,14 +90,17 @@ struct Recipe {
     Calibrator calibrator = Calibrator::Auto;
     double percentile = 99.999;
     Names keepFloat;
+    Goal goal;
 
     DataSpec data;
     DataSpec evaluationData;
     Preprocessing preprocessing;
     size_t samples = 0;  ///< how many of `data` calibrate; 0 for all
     uint64_t seed = 0;
+    std::vector<Path> statistics;  ///< saved earlier; merged, they stand in for a pass over `data`
 
     std::map<std::string, bool> steps;  ///< by step name: turns steps on or off, whatever the preset says
+    SmoothOptions smooth;
     EqualizeOptions equalize;
     SplitOptions split;
     RoundingOptions rounding;
@@ -107,7 +118,8 @@ struct Recipe {
         field("granularity", granularity)("blockSize", blockSize)("calibrator", calibrator)("percentile", percentile);
         field("keepFloat", keepFloat)("data", data)("evaluationData", evaluationData)("preprocessing", preprocessing);
         field("samples", samples)("seed", seed)("steps", steps)("equalize", equalize)("split", split);
-        field("rounding", rounding)("training", training)("edits", edits);
+        field("rounding", rounding)("training", training)("edits", edits)("goal", goal)("smooth", smooth);
+        field("statistics", statistics);
     }
 };
 

@@ -28,6 +28,13 @@ constexpr Message kReportPairs{"report-pairs",
 constexpr Message kReportLayers{"report-layers",
                                 "Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)"};
 
+constexpr Message kReportSearch{"report-search",
+                                "Accuracy against cost|Cost|SNR (dB)|Held-out SNR (dB)|Drop (points)|Wider "
+                                "layers|Float layers|Meets the goal|Adopted"};
+constexpr Message kReportSensitivity{"report-sensitivity",
+                                     "Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights"};
+
+constexpr size_t kSensitivitiesShown = 20;
 constexpr int kReportVersion = 1;
 /// Above this, a layer is exact for all purposes, and plotting it would only flatten the others.
 constexpr double kExactDb = 120;
@@ -41,6 +48,8 @@ public:
         if (m_document.evaluation) summary(*m_document.evaluation);
         findings();
         steps();
+        if (m_document.search) search(*m_document.search);
+        sensitivities();
         if (m_document.plan) ranges(*m_document.plan);
         pairs();
         layers();
@@ -124,6 +133,32 @@ private:
         m_body += html::table(words(kReportSteps), rows) + notes;
     }
 
+    void search(const GoalSearch& found) {
+        const html::Cells w = words(kReportSearch);
+        const auto withError = [](double value, double error) {
+            return formatDecimal(value) + " ± " + formatDecimal(error);
+        };
+        std::vector<html::Cells> rows;
+        for (const TradeOff& point : found.points) {
+            rows.push_back({formatDecimal(100 * point.cost) + "%", withError(point.snrDb, point.snrError),
+                            formatDecimal(point.heldOutSnrDb),
+                            point.drop ? withError(*point.drop, point.dropError) : "", std::to_string(point.wideLayers),
+                            std::to_string(point.floatLayers), point.meetsGoal ? "✓" : "",
+                            &point == found.adoptedPoint() ? "✓" : ""});
+        }
+        if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w.begin() + 1, w.end()}, rows);
+    }
+
+    void sensitivities() {
+        const html::Cells w = words(kReportSensitivity);
+        std::vector<html::Cells> rows;
+        for (const Sensitivity& entry : m_document.sensitivities) {
+            if (rows.size() < kSensitivitiesShown)
+                rows.push_back({entry.node, entry.tensor.empty() ? w[4] : entry.tensor, formatDecimal(entry.snrDb)});
+        }
+        if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w[1], w[2], w[3]}, rows);
+    }
+
     void ranges(const Plan& plan) {
         const html::Cells w = words(kReportRanges);
         html::Chart chart{w[0], w[1], {}, {{w[2]}, {w[3]}}};
@@ -195,6 +230,13 @@ std::string htmlReport(const Document& document, const Translate& translate) {
 std::string jsonReport(const Document& document) {
     Json evaluation = toJson(document.evaluation);
     if (evaluation.is_object()) evaluation.erase("findings");
+    Json search;
+    if (document.search) {
+        search = {{"samples", document.search->samples},
+                  {"cutShort", document.search->cutShort},
+                  {"adopted", toJson(document.search->adopted)},
+                  {"points", toJson(document.search->points)}};
+    }
     return printJson({{"version", kReportVersion},
                       {"equant", version()},
                       {"onnxRuntime", runtimeVersion()},
@@ -203,6 +245,9 @@ std::string jsonReport(const Document& document) {
                       {"evaluation", evaluation},
                       {"findings", findingsAsJson(document.findings())},
                       {"steps", toJson(document.steps)},
+                      {"goalMet", toJson(document.goalMet())},
+                      {"search", search},
+                      {"sensitivities", toJson(document.sensitivities)},
                       {"layers", toJson(document.layerErrors)},
                       {"trials", toJson(document.trials)},
                       {"splitSuggestions", toJson(document.splitSuggestions)},

@@ -35,8 +35,12 @@ PassReport runTrainingStep(Document& draft, Step step, const Samples& fit, const
         if (observer.onTraining) observer.onTraining(point);
     };
     if (step == Step::LearnRounding) {
-        return learnRounding(*draft.graph, *draft.plan, draft.target, recipe.rounding, fit, recipe.seed, context,
-                             onPoint);
+        RoundingOptions options = recipe.rounding;
+        // Weight-only models get this step without asking for it, so it has to be quick.
+        const bool isAskedFor = recipe.preset == Preset::Best || recipe.steps.contains(nameOf(step));
+        if (!isAskedFor && recipe.activations == Precision::Float && options.method == RoundingMethod::Auto)
+            options.method = RoundingMethod::Gptq;
+        return learnRounding(*draft.graph, *draft.plan, draft.target, options, fit, recipe.seed, context, onPoint);
     }
     const bool likePaddle = recipe.training.placement == TrainingPlacement::Paddle;
     const double placing = likePaddle ? 0.05 : 0;

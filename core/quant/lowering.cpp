@@ -1,6 +1,7 @@
 #include "core/quant/lowering.h"
 
 #include "core/base/text.h"
+#include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/quant/activations.h"
@@ -49,20 +50,45 @@ private:
             if (planned == nullptr) continue;
             if (!planned->biasShift.empty()) shifted.push_back(node.name);
             if (planned->weights) opset = std::max(opset, opsetFor(planned->weights->storage()));
-            Names tensors = planned->outputs;
-            for (const size_t slot : planned->inputs) tensors.push_back(node.input(slot));
-            for (const std::string& tensor : tensors) {
+            for (const std::string& tensor : planned->tensorsOf(node)) {
                 if (const auto quantizer = m_plan.quantizer(tensor))
                     opset = std::max(opset, opsetFor(activationStorage(*quantizer)));
             }
         }
         for (const std::string& name : shifted) shiftBias(m_source, name, m_plan.nodes.at(name).biasShift, m_names);
-        if (opset == m_source.opset()) return;
-        convertOpset(m_source, opset);
-        m_names = NameSource(m_source);
+        std::vector<std::pair<const BranchPlan*, Graph>> branches;
+        for (const BranchPlan& branch : m_plan.branches) {
+            if (!branch.active || m_source.findNode(branch.node) == nullptr) continue;
+            branches.emplace_back(&branch, lower(*branch.graph, *branch.plan, m_target));
+            opset = std::max(opset, branches.back().second.opset());
+        }
+        if (opset != m_source.opset()) {
+            convertOpset(m_source, opset);
+            m_names = NameSource(m_source);
+        }
+        for (auto& [branch, lowered] : branches) {
+            convertOpset(lowered, opset);
+            replaceBranch(m_source.node(branch->node), branch->attribute, lowered, m_names);
+        }
+    }
+
+    /// Looks up the codes and their row's scale, so that the table is never dequantized as a whole.
+    void emitLookup(Node gather, const Quantizer& quantizer) {
+        const std::string table = gather.input(0);
+        const std::string result = gather.output();
+        const Tensor scales({std::ssize(quantizer.scales), 1}, quantizer.scales);
+        const std::string rowScales =
+            add("Gather", gather.name + "/scale", {store(table + "/scale", scales), gather.input(1)});
+        gather.inputs[0] = store(table + "/quantized", quantizer.encode(m_source.constants.at(table), DataType::Int8));
+        gather.outputs = {m_names.fresh(result + "/codes")};
+        m_result.nodes.push_back(gather);
+        const std::string codes = dequantize({gather.output(), store("one", Tensor::scalar(1.F))}, result);
+        add("Mul", gather.name + "/rescale", {codes, rowScales}, result);
     }
 
     void emit(const Node& source, const GraphIndex& index) {
+        if (const auto table = m_plan.tables.find(source.name); table != m_plan.tables.end() && table->second.active)
+            return emitLookup(source, table->second.quantizer);
         const NodePlan* planned = m_plan.active(source.name);
         if (planned != nullptr && planned->role == Role::Passive && !isReadyQuantized(source.input(0), index))
             planned = nullptr;

@@ -37,6 +37,27 @@ bool keepsInputRange(const Graph& graph, const Node& node) {
     return !node.is("MaxPool") || node.outputs.size() == 1;
 }
 
+/// Small tables, such as those of positions, would save little and reach every token.
+constexpr double kLeastTableShare = 0.02;
+constexpr int64_t kShortestTableRow = 16;
+
+/// Embedding tables get 8 bits and a scale for each row, whatever the layers' weights have.
+std::map<std::string, TablePlan> planTables(const Graph& graph) {
+    double parameters = 0;
+    for (const auto& [name, value] : graph.constants) parameters += double(value.size());
+    std::map<std::string, TablePlan> tables;
+    for (const Node& node : graph.nodes) {
+        const Tensor* table = node.is("Gather") && node.integer("axis") == 0 ? graph.constant(node.input(0)) : nullptr;
+        if (table == nullptr || table->type() != DataType::Float || table->rank() != 2 ||
+            table->shape()[1] < kShortestTableRow || double(table->size()) < kLeastTableShare * parameters ||
+            !std::isfinite(Range::of(table->floats()).magnitude()))
+            continue;
+        const Quantizer like{.scheme = {.isSigned = true, .symmetric = true, .narrow = true}, .axis = 0};
+        tables[node.name].quantizer = fitWeights(*table, like);
+    }
+    return tables;
+}
+
 class Placer {
 public:
     Placer(const Graph& graph, const Target& target, const PlacementOptions& options)
@@ -281,7 +302,9 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
     if (options.granularity == Granularity::Channel && target.granularity == Granularity::Tensor) {
         throw Error(failure(kChannelsRefused, target.name));
     }
-    return Placer(graph, target, options).run();
+    Plan plan = Placer(graph, target, options).run();
+    if (target.quantizesTables && options.weights != Precision::Float) plan.tables = planTables(graph);
+    return plan;
 }
 
 std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node, const Target& target,

@@ -1,6 +1,15 @@
 #include "core/quant/plan.h"
 
+#include "core/graph/layer.h"
+
 namespace equant {
+
+Names NodePlan::tensorsOf(const Node& node) const {
+    Names tensors;
+    for (const size_t slot : inputs) tensors.push_back(node.input(slot));
+    tensors.insert(tensors.end(), outputs.begin(), outputs.end());
+    return tensors;
+}
 
 const NodePlan* Plan::node(const std::string& name) const {
     const auto found = nodes.find(name);
@@ -40,6 +49,22 @@ Precision Plan::precisionOf(const Node& node) const {
     return found.empty() ? Precision::Float : std::ranges::max(found, {}, [](Precision p) { return bitsOf(p); });
 }
 
+size_t Plan::quantizedLayers(const Graph& graph) const {
+    size_t count = std::ranges::count_if(
+        graph.nodes, [&](const Node& layer) { return isWeightedOp(layer) && precisionOf(layer) != Precision::Float; });
+    for (const BranchPlan& branch : branches) count += branch.active ? branch.plan->quantizedLayers(*branch.graph) : 0;
+    return count;
+}
+
+void Plan::setActive(const std::string& name, bool active) {
+    const auto update = [&](const std::string& key, bool& flag) {
+        if (name.empty() || key == name) flag = active;
+    };
+    for (auto& [key, planned] : nodes) update(key, planned.active);
+    for (auto& [key, table] : tables) update(key, table.active);
+    for (BranchPlan& branch : branches) update(branch.node, branch.active);
+}
+
 ScaleGroup& Plan::addGroup(const std::string& tensor, const Scheme& scheme) {
     if (groupIds.emplace(tensor, tensor).second) groups[tensor] = {{tensor}, {tensor}, scheme};
     return *group(tensor);
@@ -57,6 +82,10 @@ Plan Plan::restrictedTo(const Graph& part) const {
     };
     for (const Node& member : part.nodes) {
         if (const NodePlan* planned = node(member.name)) result.nodes.emplace(member.name, *planned);
+        if (const auto table = tables.find(member.name); table != tables.end()) result.tables.insert(*table);
+        for (const BranchPlan& branch : branches) {
+            if (branch.node == member.name) result.branches.push_back(branch);
+        }
         takeGroups(member.inputs);
         takeGroups(member.outputs);
     }

@@ -52,10 +52,35 @@ struct NodePlan {
     Tensor refinedWeights;         ///< float weights to quantize in place of the graph's; null if there are none
     std::vector<float> biasShift;  ///< added to each output channel; empty if there is none
 
+    /// What it reads and writes quantized, weights apart.
+    [[nodiscard]] Names tensorsOf(const Node& node) const;
     bool operator==(const NodePlan&) const = default;
     void fields(auto& field) {
         field("role", role)("active", active)("inputs", inputs)("fused", fused)("outputs", outputs)("weights", weights);
         field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift);
+    }
+};
+
+/// How the table that a Gather looks rows up in is quantized.
+struct TablePlan {
+    bool active = true;
+    Quantizer quantizer;
+
+    void fields(auto& field) { field("active", active)("quantizer", quantizer); }
+};
+
+struct Plan;
+
+/// One branch of an If, quantized as a model of its own whose inputs are what it reads from outside.
+struct BranchPlan {
+    bool active = true;
+    std::string node;
+    std::string attribute;
+    std::shared_ptr<const Graph> graph;
+    std::shared_ptr<const Plan> plan;
+
+    void fields(auto& field) {
+        field("active", active)("node", node)("attribute", attribute)("graph", graph)("plan", plan);
     }
 };
 
@@ -66,6 +91,8 @@ struct Plan {
     std::map<std::string, std::string> groupIds;  ///< by tensor name
     std::vector<Diagnostic> leftInFloat;          ///< why some layers have no entry in `nodes`
     std::vector<Diagnostic> notes;                ///< where calibration had to step in
+    std::map<std::string, TablePlan> tables;      ///< by the name of the Gather
+    std::vector<BranchPlan> branches;
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
     /// The node's plan, if it is quantized now.
@@ -76,6 +103,10 @@ struct Plan {
     [[nodiscard]] std::optional<Quantizer> quantizer(const std::string& tensor) const;
     /// The widest quantized precision among the node's operands; Float if it has none, or is not quantized now.
     [[nodiscard]] Precision precisionOf(const Node& node) const;
+    /// The weighted layers that are quantized now, those in branches included.
+    [[nodiscard]] size_t quantizedLayers(const Graph& graph) const;
+    /// Quantizes or dequantizes a node, a table or the branches of an If; all of them for an empty name.
+    void setActive(const std::string& name, bool active);
     /// Gives the tensor a group of its own, unless it has one.
     ScaleGroup& addGroup(const std::string& tensor, const Scheme& scheme);
     /// The entries for the nodes of `part`, a piece of the planned graph.
@@ -83,6 +114,7 @@ struct Plan {
 
     void fields(auto& field) {
         field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat)("notes", notes);
+        field("tables", tables)("branches", branches);
     }
 };
 

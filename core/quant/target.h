@@ -84,8 +84,9 @@ struct Target {
     bool needsDotProduct = false;    ///< its kernels saturate on x86 without VNNI
     bool pairPerConsumer = false;    ///< a Q and DQ pair may feed only one node
     bool allowsControlFlow = true;
-    bool opensImageSize = false;  ///< the export declares no height or width for its 4-D inputs
-    int64_t newestOpset = 0;      ///< 0 for no limit
+    bool quantizesTables = false;  ///< embedding tables are stored in 8 bits
+    bool opensImageSize = false;   ///< the export declares no height or width for its 4-D inputs
+    int64_t newestOpset = 0;       ///< 0 for no limit
     std::vector<ExportFormat> formats{ExportFormat::Qdq};  ///< the first is the default
     std::map<std::string, OperatorRule> operators;
 
@@ -100,6 +101,7 @@ struct Target {
         field("needsDotProduct", needsDotProduct)("pairPerConsumer", pairPerConsumer);
         field("allowsControlFlow", allowsControlFlow)("newestOpset", newestOpset)("formats", formats);
         field("operators", operators)("sideFileUsage", sideFileUsage)("opensImageSize", opensImageSize);
+        field("quantizesTables", quantizesTables);
     }
 };
 

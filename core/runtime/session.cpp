@@ -1,9 +1,12 @@
 #include "core/runtime/session.h"
 
 #include "core/base/diagnostic.h"
+#include "core/base/text.h"
 #include "core/graph/model_file.h"
 
 #include <onnxruntime_cxx_api.h>
+
+#include <mutex>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -16,6 +19,13 @@ constexpr Message kCannotLoad{"runtime-cannot-load", "ONNX Runtime cannot load t
 constexpr Message kCannotRun{"runtime-cannot-run", "ONNX Runtime cannot run the model: %1",
                              "Check that the samples have the shapes and values that the model expects."};
 constexpr Message kMissingFeed{"missing-feed", "There is no data for the input '%1'.", "Add it to each sample."};
+
+constexpr Message kNoProvider{"no-provider", "This ONNX Runtime has no execution provider named '%1'.",
+                              "Choose one of: %2."};
+constexpr Message kProviderFailed{"provider-failed", "The execution provider '%1' cannot start: %2",
+                                  "Check its driver and libraries, or leave out --provider."};
+
+constexpr std::string_view kCpuProvider = "CPU";
 
 /// Larger constants are handed over in memory, which avoids a copy and protobuf's 2 GB limit.
 constexpr size_t kLargestSerialized = 1 << 20;
@@ -37,6 +47,34 @@ Ort::SessionOptions optionsFor(Execution execution) {
     // Samples run side by side instead, which scales better and leaves no spinning pool behind.
     options.SetIntraOpNumThreads(1);
     options.SetInterOpNumThreads(1);
+    return options;
+}
+
+struct ProviderChoice {
+    std::mutex mutex;
+    std::string name{kCpuProvider};
+};
+
+ProviderChoice& providerChoice() {
+    static ProviderChoice choice;
+    return choice;
+}
+
+/// The CPU provider always stands behind it, for the operators that it lacks.
+void appendProvider(Ort::SessionOptions& options, const std::string& name) {
+    if (name == "CUDA") {
+        options.AppendExecutionProvider_CUDA_V2(*Ort::CUDAProviderOptions());
+    } else if (name == "Tensorrt") {
+        options.AppendExecutionProvider_TensorRT_V2(*Ort::TensorRTProviderOptions());
+    } else if (name != kCpuProvider) {
+        options.AppendExecutionProvider(name + "ExecutionProvider");
+    }
+}
+
+/// Literal runs define what a graph means, so they stay on the CPU.
+Ort::SessionOptions optionsWithProvider(Execution execution) {
+    Ort::SessionOptions options = optionsFor(execution);
+    if (execution != Execution::Literal) appendProvider(options, currentProvider());
     return options;
 }
 
@@ -102,7 +140,7 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
     m_state->file = graph.file;
     m_state->constants = std::move(skeleton.constants);
     m_state->open([&](Ort::Env& env) {
-        Ort::SessionOptions options = optionsFor(execution);
+        Ort::SessionOptions options = optionsWithProvider(execution);
         // Results outlive the session, and each would otherwise hold on to its whole arena.
         options.DisableCpuMemArena();
         Names names;
@@ -118,7 +156,7 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
 
 Session::Session(const Path& file, Execution execution) : m_state(std::make_shared<State>()) {
     m_state->file = file;
-    m_state->open([&](Ort::Env& env) { return Ort::Session(env, file.c_str(), optionsFor(execution)); });
+    m_state->open([&](Ort::Env& env) { return Ort::Session(env, file.c_str(), optionsWithProvider(execution)); });
 }
 
 Feed Session::run(const Feed& feed, const std::stop_token& stop) const {
@@ -168,6 +206,34 @@ std::vector<Node> fusedNodes(const Path& file) {
 }
 
 std::string runtimeVersion() { return Ort::GetVersionString(); }
+
+Names availableProviders() {
+    Names names = Ort::GetAvailableProviders();
+    for (std::string& name : names) name = name.substr(0, name.find("ExecutionProvider"));
+    return names;
+}
+
+void useProvider(const std::string& name) {
+    const Names available = availableProviders();
+    const auto found = std::ranges::find_if(available, [&](const std::string& known) {
+        return lowerCase(name) == lowerCase(known) || lowerCase(name) == lowerCase(known + "ExecutionProvider");
+    });
+    if (found == available.end()) throw Error(failure(kNoProvider, name, joined(available)));
+    try {
+        environment();
+        Ort::SessionOptions trial;
+        appendProvider(trial, *found);
+    } catch (const Ort::Exception& error) {
+        throw Error(failure(kProviderFailed, *found, error.what()));
+    }
+    const std::scoped_lock lock(providerChoice().mutex);
+    providerChoice().name = *found;
+}
+
+std::string currentProvider() {
+    const std::scoped_lock lock(providerChoice().mutex);
+    return providerChoice().name;
+}
 
 bool cpuHasDotProduct() {
 #ifdef __x86_64__

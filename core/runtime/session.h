@@ -37,6 +37,12 @@ std::vector<Node> fusedNodes(const Path& file);
 
 std::string runtimeVersion();
 
+/// The execution providers of the linked ONNX Runtime, by their short names, such as "CPU" and "CUDA".
+Names availableProviders();
+/// Makes every later session of this process use a provider. Refuses one that is not there, and lists the others.
+void useProvider(const std::string& name);
+std::string currentProvider();
+
 /// Whether this CPU has integer dot-product instructions. Without them, uint8 × int8 kernels saturate and int8 is slow.
 bool cpuHasDotProduct();
 

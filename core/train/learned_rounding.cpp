@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
+#include "core/runtime/work.h"
 #include "core/train/gptq.h"
 #include "core/train/reconstruction.h"
 
@@ -22,33 +23,11 @@ constexpr Message kTooCostlyToDescend{"rounding-without-descent",
                                       "errors were only compensated.",
                                       "To learn more, set rounding.iterations in the recipe."};
 
-/// Work is counted, not timed, so that results are the same on every machine. The unit is a multiply-accumulate.
-constexpr double kWorkOfElement = 20;
+/// In multiply-accumulates.
 constexpr double kDescentWork = 4e11;
 constexpr double kSamplingWork = 5e11;
 constexpr size_t kFewestIterations = 100;
 constexpr size_t kMostIterations = 500;
-
-/// The work of one forward pass over a stack, with the sizes that its tensors really have.
-double workOf(const Graph& graph, const Feed& feed, const Context& context) {
-    Graph probe = graph;
-    probe.outputs.clear();
-    NameSource names(graph);
-    std::map<std::string, double> workOfElement;
-    for (const Node& node : graph.nodes) {
-        const auto layer = Layer::of(graph, node);
-        if (!layer && graph.info(node.output()).type != DataType::Float) continue;
-        const std::string size = names.fresh(node.name + "/size");
-        probe.nodes.push_back({size, "Size", {node.output()}, {size}});
-        probe.outputs.push_back({size});
-        workOfElement[size] = kWorkOfElement + double(layer ? depthOf(*layer) : 0);
-    }
-    double work = 1;
-    for (const auto& [name, size] : Session(probe, Execution::Literal).run(feed, context.stop)) {
-        work += double(size.toIntegers()[0]) * workOfElement.at(name);
-    }
-    return work;
-}
 
 class RoundingPass {
 public:
@@ -162,7 +141,7 @@ PassReport learnRounding(const Graph& graph, Plan& plan, const Target& target, c
     const std::vector<Block> blocks = cutIntoBlocks(graph, plan, byLayer ? 1 : options.blockLayers);
     if (blocks.empty() || samples.empty()) return {};
     Stacks stacks{samples, Stacks::heightFor(graph, samples)};
-    const double work = workOf(graph, stacks[0].feed, context);
+    const double work = workOf(graph, stacks[0].feed, context.stop);
     const double affordable = kSamplingWork / work * double(stacks[0].samples.size());
     stacks.samples = samples.first(size_t(std::clamp(affordable, 32.0, 1024.0)));
 

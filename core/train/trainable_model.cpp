@@ -20,9 +20,7 @@ std::map<std::string, QuantizerKind> kindsOfGroups(const Graph& graph, const Pla
     for (const Node& node : graph.nodes) {
         const NodePlan* planned = plan.active(node.name);
         if (planned == nullptr) continue;
-        Names tensors = planned->outputs;
-        for (const size_t slot : planned->inputs) tensors.push_back(node.input(slot));
-        for (const std::string& tensor : tensors) {
+        for (const std::string& tensor : planned->tensorsOf(node)) {
             const ScaleGroup* group = plan.group(tensor);
             if (group == nullptr) continue;
             const std::string& id = plan.groupIds.at(tensor);

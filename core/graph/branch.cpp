@@ -1,0 +1,93 @@
+#include "core/graph/branch.h"
+
+#include "core/graph/layer.h"
+
+namespace equant {
+namespace {
+
+using Body = std::shared_ptr<const Graph>;
+using Renaming = std::map<std::string, std::string>;
+
+void addDefinedNames(const Graph& graph, NameSet& names) {
+    for (const auto& [name, value] : graph.constants) names.insert(name);
+    for (const Node& node : graph.nodes) {
+        names.insert(node.name);
+        names.insert(node.outputs.begin(), node.outputs.end());
+        for (const Body& body : node.bodies()) addDefinedNames(*body, names);
+    }
+    names.erase("");
+}
+
+Graph renamedGraph(Graph graph, const Renaming& renaming) {
+    const auto rename = [&](std::string& name) {
+        if (const auto found = renaming.find(name); found != renaming.end()) name = found->second;
+    };
+    std::map<std::string, Tensor> constants;
+    for (const auto& [name, value] : graph.constants)
+        constants[renaming.contains(name) ? renaming.at(name) : name] = value;
+    graph.constants = std::move(constants);
+    graph.values.clear();
+    for (Node& node : graph.nodes) {
+        rename(node.name);
+        std::ranges::for_each(node.inputs, rename);
+        std::ranges::for_each(node.outputs, rename);
+        for (auto& [key, value] : node.attributes) {
+            if (auto* body = std::get_if<Body>(&value))
+                *body = std::make_shared<const Graph>(renamedGraph(**body, renaming));
+        }
+    }
+    return graph;
+}
+
+}  // namespace
+
+bool holdsNode(const Graph& graph, const std::string& name) {
+    return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+        return node.name == name ||
+               std::ranges::any_of(node.bodies(), [&](const Body& body) { return holdsNode(*body, name); });
+    });
+}
+
+size_t countLayers(const Graph& graph) {
+    size_t count = 0;
+    for (const Node& node : graph.nodes) {
+        count += isWeightedOp(node) ? 1 : 0;
+        for (const Body& body : node.bodies()) count += countLayers(*body);
+    }
+    return count;
+}
+
+Graph branchAsModel(const Graph& outer, const Node& node, const std::string& attribute) {
+    const Body body = node.attribute<Body>(attribute);
+    Graph model = outer.emptyCopy();
+    model.nodes = body->nodes;
+    model.constants = body->constants;
+    model.outputs = body->outputs;
+    const Node alone{.attributes = {{attribute, body}}};
+    for (const std::string& name : alone.reads()) {
+        if (const Tensor* constant = outer.constant(name)) {
+            model.constants[name] = *constant;
+        } else if (!model.isInput(name)) {
+            model.inputs.push_back(outer.info(name));
+        }
+    }
+    model.sort();
+    return model;
+}
+
+void replaceBranch(Node& node, const std::string& attribute, const Graph& model, NameSource& names) {
+    Graph body = *node.attribute<Body>(attribute);
+    NameSet own;
+    addDefinedNames(body, own);
+    NameSet defined;
+    addDefinedNames(model, defined);
+    Renaming renaming;
+    for (const std::string& name : defined) {
+        if (!own.contains(name)) renaming[name] = names.fresh(name);
+    }
+    body.nodes = model.nodes;
+    body.constants = model.constants;
+    node.attributes[attribute] = std::make_shared<const Graph>(renamedGraph(std::move(body), renaming));
+}
+
+}  // namespace equant

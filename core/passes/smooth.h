@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/calibrate/statistics.h"
+#include "core/passes/options.h"
+#include "core/passes/pass_report.h"
+#include "core/quant/placement.h"
+
+namespace equant {
+
+struct SmoothingSetting {
+    const Target& target;
+    PlacementOptions placement;
+    const Samples& samples;
+    Statistics& statistics;
+};
+
+/// SmoothQuant, with a shift: centres and rescales each channel that a transformer's layers read, and undoes that in
+/// their weights and biases. The float result stays the same. Models without attention or LayerNorm are left alone.
+PassReport smoothActivations(Graph& graph, const SmoothOptions& options, const SmoothingSetting& setting,
+                             const Context& context);
+
+}  // namespace equant

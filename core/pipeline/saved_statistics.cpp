@@ -1,0 +1,67 @@
+#include "core/pipeline/saved_statistics.h"
+
+#include "core/pipeline/archive.h"
+#include "core/pipeline/drafting.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kCollecting{"collecting", "Collecting statistics"};
+constexpr Message kNotStatistics{"not-statistics", "This is not a file of Equant's statistics.",
+                                 "Make one with 'equant collect'."};
+constexpr Message kOtherModel{"statistics-of-other-model", "These statistics were collected for another model.",
+                              "Collect them again for this one."};
+constexpr Message kOtherPreprocessing{"statistics-of-other-preprocessing",
+                                      "These statistics were collected with other image preprocessing.",
+                                      "Give every job the same preprocessing options."};
+constexpr Message kEmptyShard{"empty-shard", "There are only %1 samples, which leaves none for shard %2.",
+                              "Use fewer shards."};
+
+constexpr archive::Format kStatisticsFormat{"statistics.json", 1, kNotStatistics};
+
+Samples shardOf(const Recipe& recipe, const Graph& graph, Shard shard) {
+    Samples all(recipe.data, recipe.preprocessing, graph);
+    if (recipe.samples > 0) all = all.shuffled(recipe.seed).first(recipe.samples);
+    std::vector<size_t> positions;
+    for (size_t position = shard.index; position < all.size(); position += shard.count) positions.push_back(position);
+    if (positions.empty()) throw Error(failure(kEmptyShard, all.size(), shard.index + 1).in(recipe.data.path));
+    return all.select(positions);
+}
+
+}  // namespace
+
+SavedStatistics collectStatistics(const Document& document, const Recipe& recipe, Shard shard, const Context& context) {
+    requireQuantizable(document);
+    recipe.validate();
+    SavedStatistics total{.model = document.source.hash};
+    if (!recipe.data.empty()) {
+        const Graph& graph = *document.original;
+        const Samples samples = shardOf(recipe, graph, shard);
+        total.samples = samples.size();
+        if (samples.areImages()) total.preprocessing = recipe.preprocessing;
+        collectMissing(total.tensors, graph, tensorsToWatch(graph, loadTarget(recipe.target), placementFor(recipe)),
+                       samples, context.part(0, 1, kCollecting));
+    }
+    mergeSavedStatistics(total, recipe);
+    return total;
+}
+
+void mergeSavedStatistics(SavedStatistics& total, const Recipe& recipe) {
+    for (const Path& file : recipe.statistics) {
+        const auto part = blaming(file, [&] { return archive::load<SavedStatistics>(kStatisticsFormat, file); });
+        if (std::ranges::any_of(part.tensors, [](const auto& entry) { return !entry.second; }))
+            throw Error(failure(archive::kDamagedArchive).in(file));
+        if (part.model != total.model) throw Error(failure(kOtherModel).in(file));
+        if (part.preprocessing && total.preprocessing && part.preprocessing != total.preprocessing)
+            throw Error(failure(kOtherPreprocessing).in(file));
+        if (part.preprocessing) total.preprocessing = part.preprocessing;
+        total.tensors = total.samples == 0 ? part.tensors : merged(total.tensors, part.tensors);
+        total.samples += part.samples;
+    }
+}
+
+void saveStatistics(const SavedStatistics& statistics, const Path& file) {
+    archive::save(statistics, kStatisticsFormat, file);
+}
+
+}  // namespace equant
