@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/text.h"
+#include "core/base/write_failure.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -19,14 +20,29 @@ constexpr Message kCannotRead{"cannot-read", "It cannot be read: %1.", "Check th
 constexpr Message kCannotWrite{"cannot-write", "It cannot be written: %1.",
                                "Check that the folder exists, is writable and has room."};
 constexpr Message kTruncated{"truncated-file", "The file ends too early.", "Copy or download it again."};
+constexpr Message kNotRegular{"not-a-file", "This is a pipe or a device, not a file.", "Save its content to a file."};
+constexpr Message kLfsPointer{"lfs-pointer", "This is a Git LFS pointer, not the file itself.",
+                              "Run 'git lfs pull' in its repository."};
+constexpr Message kHugeText{"huge-text", "It has %1, above the limit of %2 for a text file.",
+                            "Check that it is the right file."};
 
-[[noreturn]] void failWith(const Message& message, const Path& path, int code = errno) {
-    throw Error(failure(message, std::generic_category().message(code)).in(path));
+constexpr std::string_view kLfsStart = "version https://git-lfs";
+constexpr size_t kLargestLfsPointer = 1024;
+constexpr uint64_t kLargestText = 256'000'000;
+
+[[noreturn]] void cannotRead(const Path& path, int code = errno) {
+    throw Error(failure(kCannotRead, std::generic_category().message(code)).in(path));
+}
+
+[[noreturn]] void cannotWrite(const Path& path, int code = errno) {
+    failToWrite(path, std::generic_category().message(code));
 }
 
 Path folderOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
 }  // namespace
+
+void failToWrite(const Path& path, std::string_view reason) { throw Error(failure(kCannotWrite, reason).in(path)); }
 
 Bytes Bytes::of(std::string text) {
     // A short string would sit inside the object, with no alignment to speak of.
@@ -36,17 +52,24 @@ Bytes Bytes::of(std::string text) {
 }
 
 File File::open(const Path& path) {
-    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) failWith(kCannotRead, path);
+    // Opening a pipe would otherwise wait for its writer.
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) cannotRead(path);
     File file(descriptor, path);
-    if (std::filesystem::is_directory(path)) failWith(kCannotRead, path, EISDIR);
+    struct stat status{};
+    if (::fstat(descriptor, &status) != 0) cannotRead(path);
+    if (S_ISDIR(status.st_mode)) cannotRead(path, EISDIR);
+    if (!S_ISREG(status.st_mode)) throw Error(failure(kNotRegular).in(path));
+    // A pointer may stand in for any file: a model, its external data or a sample.
+    if (size_t(status.st_size) <= kLargestLfsPointer && file.read(0, status.st_size).starts_with(kLfsStart))
+        throw Error(failure(kLfsPointer).in(path));
     return file;
 }
 
 File File::temporary() {
     std::string name = std::filesystem::temp_directory_path() / "equant-XXXXXX";
     const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor < 0) failWith(kCannotWrite, name);
+    if (descriptor < 0) cannotWrite(name);
     ::unlink(name.c_str());
     return {descriptor, name};
 }
@@ -60,7 +83,7 @@ File::~File() {
 
 uint64_t File::size() const {
     struct stat status{};
-    if (::fstat(m_descriptor, &status) != 0) failWith(kCannotRead, m_path);
+    if (::fstat(m_descriptor, &status) != 0) cannotRead(m_path);
     return status.st_size;
 }
 
@@ -69,7 +92,7 @@ std::string File::read(uint64_t offset, size_t length) const {
     for (size_t done = 0; done < length;) {
         const ssize_t count = ::pread(m_descriptor, bytes.data() + done, length - done, off_t(offset + done));
         if (count == 0) throw Error(failure(kTruncated).in(m_path));
-        if (count < 0 && errno != EINTR) failWith(kCannotRead, m_path);
+        if (count < 0 && errno != EINTR) cannotRead(m_path);
         done += std::max<ssize_t>(count, 0);
     }
     return bytes;
@@ -79,7 +102,7 @@ Bytes File::map() const {
     const size_t length = size();
     if (length == 0) return {};
     void* start = ::mmap(nullptr, length, PROT_READ, MAP_PRIVATE, m_descriptor, 0);
-    if (start == MAP_FAILED) failWith(kCannotRead, m_path);
+    if (start == MAP_FAILED) cannotRead(m_path);
     return {std::shared_ptr<void>(start, [length](void* address) { ::munmap(address, length); }),
             {static_cast<const char*>(start), length}};
 }
@@ -87,7 +110,7 @@ Bytes File::map() const {
 void File::write(uint64_t offset, std::string_view bytes) const {
     for (size_t done = 0; done < bytes.size();) {
         const ssize_t count = ::pwrite(m_descriptor, bytes.data() + done, bytes.size() - done, off_t(offset + done));
-        if (count < 0 && errno != EINTR) failWith(kCannotWrite, m_path);
+        if (count < 0 && errno != EINTR) cannotWrite(m_path);
         done += std::max<ssize_t>(count, 0);
     }
 }
@@ -95,7 +118,7 @@ void File::write(uint64_t offset, std::string_view bytes) const {
 AtomicFile::AtomicFile(const Path& path)
     : m_draft(folderOf(path) / fmt::format(".equant-{:08x}.part", std::random_device()())),
       m_file(::open(m_draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path) {
-    if (m_file.m_descriptor < 0) failWith(kCannotWrite, path);
+    if (m_file.m_descriptor < 0) cannotWrite(path);
 }
 
 AtomicFile::~AtomicFile() { ::unlink(m_draft.c_str()); }
@@ -106,13 +129,13 @@ void AtomicFile::append(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
-    if (::fsync(m_file.m_descriptor) != 0) failWith(kCannotWrite, m_file.m_path);
+    if (::fsync(m_file.m_descriptor) != 0) cannotWrite(m_file.m_path);
     moveFile(m_draft, m_file.m_path);
 }
 
 ScratchFolder::ScratchFolder(const Path& parent) {
     std::string name = (parent.empty() ? Path(".") : parent) / ".equant-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) failWith(kCannotWrite, parent);
+    if (::mkdtemp(name.data()) == nullptr) cannotWrite(parent);
     m_path = name;
 }
 
@@ -126,7 +149,12 @@ std::string readFile(const Path& path) {
     return file.read(0, file.size());
 }
 
-std::string readTextFile(const Path& path) { return decodeText(readFile(path)); }
+std::string readTextFile(const Path& path) {
+    const File file = File::open(path);
+    if (file.size() > kLargestText)
+        throw Error(failure(kHugeText, formatBytes(file.size()), formatBytes(kLargestText)).in(path));
+    return decodeText(file.read(0, file.size()));
+}
 
 void writeFile(const Path& path, std::string_view bytes) {
     AtomicFile file(path);
@@ -135,14 +163,14 @@ void writeFile(const Path& path, std::string_view bytes) {
 }
 
 void requireWritable(const Path& path) {
-    if (std::filesystem::is_directory(path)) failWith(kCannotWrite, path, EISDIR);
+    if (std::filesystem::is_directory(path)) cannotWrite(path, EISDIR);
     // Renaming over a device or a pipe would replace it.
-    if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) failWith(kCannotWrite, path, EINVAL);
+    if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) cannotWrite(path, EINVAL);
     const AtomicFile probe(path);
 }
 
 void moveFile(const Path& from, const Path& to) {
-    if (::rename(from.c_str(), to.c_str()) != 0) failWith(kCannotWrite, to);
+    if (::rename(from.c_str(), to.c_str()) != 0) cannotWrite(to);
 }
 
 bool isSameFile(const Path& a, const Path& b) {

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/text.h"
+#include "core/base/write_failure.h"
 
 #include <zip.h>
 
@@ -11,11 +12,9 @@ namespace {
 constexpr Message kBadArchive{"bad-archive", "The archive is damaged: %1.", "Save or copy it again."};
 constexpr Message kEntryTooLarge{"entry-too-large", "The entry '%1' unpacks to %2, above the limit of %3.",
                                  "Split the data into a folder of smaller files."};
-constexpr Message kArchiveNotWritten{"cannot-write", "It cannot be written: %1.",
-                                     "Check that the folder exists, is writable and has room."};
 
-constexpr uint64_t kLargestInMemory = uint64_t(8) << 30;
-constexpr uint64_t kLargestStreamed = uint64_t(256) << 30;
+constexpr uint64_t kLargestInMemory = 8'000'000'000;
+constexpr uint64_t kLargestStreamed = 256'000'000'000;
 
 uint64_t checkedSize(zip* archive, const std::string& name, uint64_t limit, const Path& path) {
     zip_stat_t status;
@@ -33,6 +32,8 @@ uint64_t checkedSize(zip* archive, const std::string& name, uint64_t limit, cons
 ZipReader::ZipReader(const Path& path) : ZipReader(File::open(path).map(), path) {}
 
 ZipReader::ZipReader(Bytes bytes, Path shownAs) : m_bytes(std::move(bytes)), m_path(std::move(shownAs)) {
+    // libzip takes no bytes for an archive without entries.
+    if (m_bytes.view.empty()) throw Error(failure(kBadArchive, "empty file").in(m_path));
     zip_error_t error;
     zip_error_init(&error);
     const std::unique_ptr<zip_error_t, void (*)(zip_error_t*)> release(&error, zip_error_fini);
@@ -72,6 +73,7 @@ void ZipReader::stream(const std::string& name, const std::function<void(std::st
         left -= count;
         sink({buffer.data(), size_t(count)});
     }
+    if (left > 0) throw Error(failure(kBadArchive, name).in(m_path));
 }
 
 void writeZip(const Path& path, const std::map<std::string, Bytes>& entries) {
@@ -80,8 +82,7 @@ void writeZip(const Path& path, const std::map<std::string, Bytes>& entries) {
     std::unique_ptr<zip, void (*)(zip*)> archive(zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr),
                                                  zip_discard);
     const auto require = [&](bool succeeded) {
-        if (succeeded) return;
-        throw Error(failure(kArchiveNotWritten, archive ? zip_strerror(archive.get()) : "zip").in(path));
+        if (!succeeded) failToWrite(path, archive ? zip_strerror(archive.get()) : "zip");
     };
     require(archive != nullptr);
     for (const auto& [name, bytes] : entries) {

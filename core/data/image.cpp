@@ -13,8 +13,12 @@ constexpr Message kNoImageInput{"no-image-input", "The input '%1' has the shape 
                                 "Give the samples as .npy or .npz arrays."};
 constexpr Message kChannelValues{"channel-values", "The mean and the deviation need 1 or %1 values each.",
                                  "Choose preprocessing for an image with %1 channels."};
+constexpr Message kHugeImageInput{"huge-image-input",
+                                  "The input '%1' has the shape %2, above the limit of %3 pixels a side.",
+                                  "Check the model's input size."};
 
 constexpr uint8_t kPaddingGrey = 114;
+constexpr int64_t kLongestSide = 16384;
 
 bool couldBeChannels(int64_t size) { return size == 1 || size == 3; }
 
@@ -85,6 +89,8 @@ bool takesImages(const ValueInfo& input) {
 Tensor preprocess(const Image& image, const Preprocessing& options, const ValueInfo& input) {
     if (!takesImages(input)) throw Error(failure(kNoImageInput, input.name, input.shapeText()));
     const Shape axes = imageAxes(input);
+    if (std::ranges::max(axes) > kLongestSide)
+        throw Error(failure(kHugeImageInput, input.name, input.shapeText(), kLongestSide));
     const bool last = options.layout == Layout::Auto ? hasChannelsLast(axes) : options.layout == Layout::Nhwc;
     const size_t channels = axes[last ? 2 : 0] == 1 ? 1 : 3;
     for (const auto* values : {&options.mean, &options.deviation}) {

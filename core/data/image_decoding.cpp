@@ -6,6 +6,8 @@
 #include <stb_image.h>
 #include <turbojpeg.h>
 
+#include <cstring>
+
 namespace equant {
 namespace {
 
@@ -18,21 +20,35 @@ constexpr int64_t kMostMegapixels = 256;
 
 const uint8_t* dataOf(std::string_view bytes) { return reinterpret_cast<const uint8_t*>(bytes.data()); }
 
+int lengthOf(std::string_view bytes) { return int(std::min<size_t>(bytes.size(), INT32_MAX)); }
+
 Image blankImage(int width, int height) {
     if (int64_t(width) * height > kMostMegapixels * 1'000'000)
         throw Error(failure(kHugeImage, width, height, kMostMegapixels));
     return {width, height, std::vector<uint8_t>(size_t(width) * height * 3)};
 }
 
+/// stb fills what an uncompressed file lacks with black, and reads 16-bit PNM in the wrong byte order.
+void requireWholeIfRaw(std::string_view bytes, size_t values) {
+    const bool isPnm = bytes.starts_with("P5") || bytes.starts_with("P6");
+    if (isPnm && stbi_is_16_bit_from_memory(dataOf(bytes), lengthOf(bytes)) != 0)
+        throw Error(failure(kBadImage, "16-bit PNM"));
+    const bool isRawTga = bytes.size() > 16 && bytes[1] == 0 && (bytes[2] == 2 || bytes[2] == 3) && bytes[16] != 16;
+    uint32_t bmpSize = 0;
+    if (bytes.starts_with("BM") && bytes.size() >= 6) std::memcpy(&bmpSize, &bytes[2], sizeof bmpSize);
+    if (bytes.size() < (isPnm || isRawTga ? values : bmpSize)) throw Error(failure(kBadImage, "cut short"));
+}
+
 Image decodeOther(std::string_view bytes) {
     int width = 0;
     int height = 0;
     int channels = 0;
-    const int length = int(std::min<size_t>(bytes.size(), INT32_MAX));
+    const int length = lengthOf(bytes);
     if (stbi_info_from_memory(dataOf(bytes), length, &width, &height, &channels) == 0 || width < 1 || height < 1) {
         throw Error(failure(kBadImage, "unknown format"));
     }
     Image image = blankImage(width, height);
+    requireWholeIfRaw(bytes, size_t(width) * height * channels);
     const std::unique_ptr<uint8_t, void (*)(void*)> pixels(
         stbi_load_from_memory(dataOf(bytes), length, &width, &height, &channels, 3), stbi_image_free);
     if (!pixels || width != image.width || height != image.height) throw Error(failure(kBadImage, "damaged data"));

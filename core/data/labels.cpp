@@ -4,6 +4,10 @@
 #include "core/base/text.h"
 #include "core/data/npy.h"
 
+#include <utf8proc.h>
+
+#include <functional>
+
 namespace equant {
 namespace {
 
@@ -19,6 +23,8 @@ constexpr Message kLabelColumn{"label-column", "It is not clear which column hol
                                "Give that column the heading 'label'."};
 constexpr Message kUnclosedQuote{"unclosed-quote", "The quotation that starts in line %1 never ends.",
                                  "Close it, or remove the quotation mark."};
+constexpr Message kLabelArchive{"label-archive", "This is a workbook or an archive, not a table of text.",
+                                "Save the labels as CSV or as .npy."};
 
 struct Row {
     size_t line = 1;
@@ -26,6 +32,14 @@ struct Row {
 
     [[nodiscard]] std::string cell(size_t column) const { return column < cells.size() ? cells[column] : ""; }
 };
+
+/// One spelling for what looks alike: macOS stores "é" as two code points, and web pages bring no-break spaces.
+std::string normalized(const std::string& text) {
+    if (std::ranges::all_of(text, [](char c) { return uint8_t(c) < 0x80; })) return text;
+    const std::unique_ptr<uint8_t, void (*)(void*)> result(
+        utf8proc_NFKC(reinterpret_cast<const uint8_t*>(text.c_str())), std::free);
+    return result ? reinterpret_cast<const char*>(result.get()) : text;
+}
 
 std::vector<Row> splitRows(std::string_view text, char delimiter) {
     std::vector<Row> rows(1);
@@ -51,7 +65,7 @@ std::vector<Row> splitRows(std::string_view text, char delimiter) {
     }
     if (quoted) throw Error(failure(kUnclosedQuote, rows.back().line));
     for (Row& row : rows) {
-        for (std::string& cell : row.cells) cell = std::string(trimmed(cell));
+        for (std::string& cell : row.cells) cell = std::string(trimmed(normalized(cell)));
     }
     std::erase_if(rows, [](const Row& row) { return std::ranges::all_of(row.cells, &std::string::empty); });
     return rows;
@@ -62,8 +76,9 @@ class SampleFinder {
 public:
     explicit SampleFinder(const Names& samples) {
         for (size_t i = 0; i < samples.size(); ++i) {
-            m_exact[samples[i]] = i;
-            const Path path = lowerCase(samples[i]);
+            const std::string name = normalized(samples[i]);
+            m_exact[name] = i;
+            const Path path = lowerCase(name);
             for (const Path& key : {path, path.filename(), path.stem()}) {
                 const auto [entry, isNew] = m_loose.emplace(key, i);
                 if (!isNew && entry->second != i) entry->second.reset();
@@ -160,8 +175,25 @@ std::vector<int64_t> numbered(const std::vector<Row>& labels, const NameSet& cla
     return numbers;
 }
 
-std::vector<int64_t> fromList(std::vector<Row> rows, const Names& samples) {
-    if (rows.size() == samples.size() + 1 && !parseInteger(rows[0].cells[0])) rows.erase(rows.begin());
+/// The rows of a file that holds nothing but labels, without its title and heading.
+std::vector<Row> bareList(std::string_view text, const SampleFinder& finder, const Names& samples) {
+    std::vector<Row> rows = splitRows(text, ',');
+    for (Row& row : rows) row.cells[0].erase(row.cells[0].find_last_not_of(';') + 1);
+    const auto isNumber = [](const Row& row) { return parseInteger(row.cells[0]).has_value(); };
+    // Above class names, only the count can tell a heading from a label.
+    const auto surplus = std::max<ptrdiff_t>(std::ssize(rows) - std::ssize(samples), 0);
+    if (surplus == 1 || (surplus > 1 && isNumber(rows.back())))
+        rows.erase(rows.begin(), std::find_if(rows.begin(), rows.begin() + surplus, isNumber));
+    const auto isOfTable = [&](const Row& row) {
+        const std::string& first = row.cells[0];
+        return !std::all_of(row.cells.begin() + 1, row.cells.end(), std::mem_fn(&std::string::empty)) ||
+               first.find_first_of(";\t") != std::string::npos || (Path(first).has_extension() && finder.find(first));
+    };
+    if (std::ranges::any_of(rows, isOfTable)) throw Error(failure(kLabelMissing, samples.at(0)));
+    return rows;
+}
+
+std::vector<int64_t> fromList(const std::vector<Row>& rows, const Names& samples) {
     if (rows.size() != samples.size()) throw Error(failure(kLabelCount, rows.size(), samples.size()));
     NameSet classes;
     for (const Row& row : rows) classes.insert(row.cells[0]);
@@ -181,7 +213,7 @@ std::vector<int64_t> fromArray(const Tensor& array, const Names& samples) {
     } else {
         for (const float value : array.toFloats()) rows.push_back({rows.size() + 1, {fmt::to_string(value)}});
     }
-    return fromList(std::move(rows), samples);
+    return fromList(rows, samples);
 }
 
 }  // namespace
@@ -189,24 +221,20 @@ std::vector<int64_t> fromArray(const Tensor& array, const Names& samples) {
 std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples) {
     const SampleFinder finder(samples);
     const Table table = likeliestTable(text, finder);
-    if (table.matches == 0) {
-        std::vector<Row> list = splitRows(text, ',');
-        const bool namesFiles =
-            !list.empty() && Path(list.back().cells[0]).has_extension() && finder.find(list.back().cells[0]);
-        if (namesFiles || text.find_first_of(",;\t") != std::string_view::npos)
-            throw Error(failure(kLabelMissing, samples.at(0)));
-        return fromList(std::move(list), samples);
-    }
+    if (table.matches == 0) return fromList(bareList(text, finder, samples), samples);
     const auto sampleOf = [&](const Row& row) { return finder.find(row.cell(table.fileColumn)); };
     const auto first = std::ranges::find_if(table.rows, [&](const Row& row) { return sampleOf(row).has_value(); });
     const size_t column = labelColumn(table, first - table.rows.begin());
     std::vector<Row> labels(samples.size());
     NameSet classes;
+    NameSet extensions;
+    for (const std::string& sample : samples) extensions.insert(extensionOf(sample));
+    extensions.erase("");
     for (const Row& row : table.rows) {
         const std::string label = row.cell(column);
         const auto sample = sampleOf(row);
-        // Rows for files that are absent still tell which classes there are.
-        if (sample || Path(row.cell(table.fileColumn)).has_extension()) classes.insert(label);
+        // Rows for files that are absent still tell which classes there are. A heading such as "file.name" is none.
+        if (sample || extensions.contains(extensionOf(row.cell(table.fileColumn)))) classes.insert(label);
         if (!sample) continue;
         const std::string& earlier = labels[*sample].cells[0];
         if (!earlier.empty() && earlier != label) throw Error(failure(kLabelConflict, row.line, samples[*sample]));
@@ -222,7 +250,9 @@ std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples
 std::vector<int64_t> readLabels(const Path& file, const Names& samples) {
     return blaming(file, [&] {
         if (extensionOf(file) == ".npy") return fromArray(parseNpy(Bytes::of(readFile(file))), samples);
-        return parseLabelTable(readTextFile(file), samples);
+        const std::string text = readTextFile(file);
+        if (text.starts_with("PK\x03\x04")) throw Error(failure(kLabelArchive));
+        return parseLabelTable(text, samples);
     });
 }
 

@@ -26,8 +26,15 @@ constexpr Message kUnevenCounts{"uneven-counts", "The input '%1' has %2 samples,
                                 "Give every input the same number of samples."};
 constexpr Message kInputWithoutData{"input-without-data", "There is no data for the input '%1'.",
                                     "Give data for each of these inputs, and for no other: %2."};
+constexpr Message kFolderTooDeep{"folder-too-deep", "It has folders nested more than %1 levels deep.",
+                                 "Give the folder that holds the samples."};
+constexpr Message kTooManyRows{"too-many-rows", "The array has %1 rows, above the limit of %2 samples.",
+                               "Save a part of them."};
+constexpr Message kUnreadImages{"unread-images", "Its images, such as '%1', are in a format that is not supported.",
+                                "Convert them to JPEG or PNG."};
 
 constexpr int kDeepestFolder = 16;
+constexpr int64_t kMostRows = 100'000'000;
 
 std::string inputList(const Inputs& inputs) {
     Names names;
@@ -87,7 +94,9 @@ SampleSource openStacked(const Path& file, const Inputs& inputs) {
             readers[input.name] = [same = rows->whole()](size_t) { return same; };
             return;
         }
-        requireCount(count, rows->shape().empty() ? 0 : rows->shape()[0], input.name);
+        const int64_t found = rows->shape().empty() ? 0 : rows->shape()[0];
+        if (found > kMostRows) throw Error(failure(kTooManyRows, found, kMostRows));
+        requireCount(count, found, input.name);
         readers[input.name] = [rows](size_t sample) { return rows->row(sample); };
     };
     if (extensionOf(file) == ".npy") {
@@ -111,7 +120,7 @@ SampleSource openStacked(const Path& file, const Inputs& inputs) {
     return source;
 }
 
-enum class Form { Images, Feeds, Arrays, TestData };
+enum class Form { Images, Feeds, Arrays, TestData, UnreadImages };
 
 std::optional<Form> formOf(const fs::directory_entry& entry) {
     const Path& path = entry.path();
@@ -120,8 +129,18 @@ std::optional<Form> formOf(const fs::directory_entry& entry) {
     }
     if (!entry.is_regular_file()) return {};
     if (isImageFile(path)) return Form::Images;
+    if (isOneOf(extensionOf(path), {".webp", ".tif", ".tiff", ".heic", ".avif", ".jxl"})) return Form::UnreadImages;
     if (extensionOf(path) == ".npz") return Form::Feeds;
     return extensionOf(path) == ".npy" && !soundsLikeLabels(path) ? std::optional(Form::Arrays) : std::nullopt;
+}
+
+/// Whether a link leads back to a folder on the way to it, whose samples would then count again and again.
+bool leadsBack(const fs::directory_entry& entry, int depth) {
+    if (!entry.is_symlink()) return false;
+    for (Path above = entry.path().parent_path(); depth-- >= 0; above = above.parent_path()) {
+        if (isSameFile(entry.path(), above)) return true;
+    }
+    return false;
 }
 
 /// The commonest form in a folder and its files, so that stray files of another kind do no harm.
@@ -132,14 +151,19 @@ std::pair<Form, Names> scanFolder(const Path& folder, const Path& labels) {
     for (fs::recursive_directory_iterator entry(folder, options), end; entry != end; ++entry) {
         const std::string name = entry->path().filename();
         const bool hidden = name.starts_with('.') || name == "__MACOSX";
-        if (hidden || entry.depth() >= kDeepestFolder) entry.disable_recursion_pending();
-        if (const auto form = formOf(*entry); form && !hidden && !isSameFile(entry->path(), labels)) {
+        if (std::error_code brokenLink; hidden || !entry->exists(brokenLink) || leadsBack(*entry, entry.depth())) {
+            entry.disable_recursion_pending();
+            continue;
+        }
+        if (entry.depth() > kDeepestFolder) throw Error(failure(kFolderTooDeep, kDeepestFolder));
+        if (const auto form = formOf(*entry); form && !isSameFile(entry->path(), labels)) {
             found[*form].push_back(entry->path().lexically_relative(folder));
         }
     }
     if (found.empty()) return {};
     auto& [form, names] = *std::ranges::max_element(found, {}, [](const auto& kind) { return kind.second.size(); });
     std::ranges::sort(names, naturalLess);
+    if (form == Form::UnreadImages) throw Error(failure(kUnreadImages, names[0]));
     return {form, std::move(names)};
 }
 

@@ -12,14 +12,21 @@ namespace equant {
 namespace {
 
 constexpr Message kEmptyFile{"empty-file", "The file is empty.", "Copy or download it again."};
-constexpr Message kLfsPointer{"lfs-pointer", "This is a Git LFS pointer, not the model itself.",
-                              "Run 'git lfs pull' in its repository."};
+constexpr Message kWebPage{"web-page", "This is a web page, not the model itself.",
+                           "Download the raw file that the page links to."};
 constexpr Message kOtherFramework{"other-framework", "This looks like a %1 file, not an ONNX model.",
                                   "Export the model to ONNX first."};
 constexpr Message kNotOnnx{"not-onnx", "This is not an ONNX model, or it is cut short.",
                            "Export or download it again."};
 constexpr Message kBadFunctions{"bad-functions", "Its local functions cannot be expanded: %1",
                                 "Export the model without functions."};
+constexpr Message kEndlessFunctions{"endless-functions",
+                                    "Its local functions call themselves, nest more than %1 deep or expand to more "
+                                    "than %2 nodes.",
+                                    "Export the model without functions."};
+constexpr Message kLinkOutside{"external-data-link",
+                               "Its data file '%1' is a link to '%2', outside the model's folder.",
+                               "Replace the link with a copy of that file."};
 constexpr Message kUndefinedTensor{"undefined-tensor", "The tensor '%1' is read, but nothing produces it.",
                                    "Export the model again."};
 constexpr Message kDefinedTwice{"tensor-defined-twice", "The tensor '%1' is produced more than once.",
@@ -30,19 +37,33 @@ constexpr Message kCheckFailed{"check-failed", "ONNX's checker refuses the model
 constexpr Message kNotTensor{"not-a-tensor", "This is not an ONNX tensor file.", "Save it again as a TensorProto."};
 
 constexpr size_t kPageSize = 4096;
+constexpr int kDeepestCalls = 64;
+constexpr uint64_t kMostExpandedNodes = 2'000'000;
 
-[[noreturn]] void explainUnreadable(std::string_view bytes) {
+[[noreturn]] void explainUnreadable(std::string_view bytes, const Path& file) {
     if (bytes.empty()) throw Error(failure(kEmptyFile));
-    if (bytes.starts_with("version https://git-lfs")) throw Error(failure(kLfsPointer));
+    if (const std::string start = lowerCase(trimmed(bytes.substr(0, 256)));
+        start.starts_with("<!doctype html") || start.starts_with("<html")) {
+        throw Error(failure(kWebPage));
+    }
     const auto has = [&](size_t offset, std::string_view magic) {
         return bytes.size() > offset && bytes.substr(offset).starts_with(magic);
     };
-    if (has(0, "PK\x03\x04") || has(0, "\x80\x02")) throw Error(failure(kOtherFramework, "PyTorch, Keras or zip"));
+    if (has(0, "PK\x03\x04") || has(0, "\x80\x02") || has(0, "\x80\x04"))
+        throw Error(failure(kOtherFramework, "PyTorch, Keras or zip"));
     if (has(4, "TFL3")) throw Error(failure(kOtherFramework, "TensorFlow Lite"));
     if (has(0, "\x89HDF")) throw Error(failure(kOtherFramework, "Keras HDF5"));
     if (has(0, "GGUF")) throw Error(failure(kOtherFramework, "GGUF"));
     if (has(4, "ORTM")) throw Error(failure(kOtherFramework, "ORT format"));
     if (has(8, "{\"")) throw Error(failure(kOtherFramework, "safetensors"));
+    if (has(0, "7767517")) throw Error(failure(kOtherFramework, "ncnn"));
+    // These have no signature, so only the name tells them apart.
+    static const std::map<std::string, std::string_view> frameworks{
+        {".pb", "TensorFlow"},   {".caffemodel", "Caffe"}, {".pdmodel", "PaddlePaddle"},
+        {".mlmodel", "Core ML"}, {".engine", "TensorRT"},  {".xml", "OpenVINO"},
+        {".mnn", "MNN"}};
+    if (const auto known = frameworks.find(extensionOf(file)); known != frameworks.end())
+        throw Error(failure(kOtherFramework, known->second));
     throw Error(failure(kNotOnnx));
 }
 
@@ -96,13 +117,49 @@ void markExternal(onnx::TensorProto& proto, const std::string& location, uint64_
     }
 }
 
+/// Counts the nodes that inlining would make, before it is tried: a few bytes of calls can describe billions.
+class ExpansionCheck {
+public:
+    explicit ExpansionCheck(const onnx::ModelProto& model) {
+        for (const auto& function : model.functions())
+            m_functions[{function.domain(), function.name(), function.overload()}] = &function;
+        add(model.graph().node(), 0);
+    }
+
+private:
+    void add(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes, int depth) {
+        for (const auto& node : nodes) {
+            if (depth > kDeepestCalls || ++m_nodes > kMostExpandedNodes)
+                throw Error(failure(kEndlessFunctions, kDeepestCalls, kMostExpandedNodes));
+            for (const auto& attribute : node.attribute()) add(attribute.g().node(), depth + 1);
+            const auto called = m_functions.find({node.domain(), node.op_type(), node.overload()});
+            if (called != m_functions.end()) add(called->second->node(), depth + 1);
+        }
+    }
+
+    std::map<std::array<std::string_view, 3>, const onnx::FunctionProto*> m_functions;
+    uint64_t m_nodes = 0;
+};
+
+/// Download caches link both the model and its data into one store, so the folder that the model leads to counts too.
+void requireNoLinkOutside(const ProtoReader& reader, const Path& file) {
+    namespace fs = std::filesystem;
+    for (const auto& [data, bytes] : reader.externalFiles()) {
+        const Path real = fs::canonical(data);
+        const auto liesIn = [&](const Path& folder) { return *real.lexically_relative(folder).begin() != ".."; };
+        if (!liesIn(fs::canonical(fs::absolute(file).parent_path())) && !liesIn(fs::canonical(file).parent_path()))
+            throw Error(failure(kLinkOutside, data.filename().string(), real.string()));
+    }
+}
+
 LoadedModel readModelFile(const Path& file) {
     onnx::ModelProto model;
     if (const Bytes bytes = File::open(file).map();
         !parse(bytes.view, model) || model.graph().output_size() == 0 || model.opset_import_size() == 0) {
-        explainUnreadable(bytes.view);
+        explainUnreadable(bytes.view, file);
     }
     if (model.functions_size() > 0) {
+        const ExpansionCheck check(model);
         try {
             onnx::inliner::InlineLocalFunctions(model, true);
         } catch (const std::exception& error) {
@@ -114,6 +171,7 @@ LoadedModel readModelFile(const Path& file) {
 
     ProtoReader reader(file.parent_path());
     LoadedModel loaded{reader.readModel(model), {file}};
+    requireNoLinkOutside(reader, file);
     for (const auto& [path, bytes] : reader.externalFiles()) loaded.files.push_back(path);
     Graph& graph = loaded.graph;
     graph.file = file;
@@ -184,7 +242,10 @@ std::pair<std::string, Tensor> loadTensorFile(const Path& file) {
     return blaming(file, [&] {
         onnx::TensorProto proto;
         if (!parse(readFile(file), proto) || proto.data_type() == 0) throw Error(failure(kNotTensor));
-        return std::pair(std::string(proto.name()), ProtoReader(file.parent_path()).readTensor(proto));
+        ProtoReader reader(file.parent_path());
+        Tensor tensor = reader.readTensor(proto);
+        requireNoLinkOutside(reader, file);
+        return std::pair(std::string(proto.name()), std::move(tensor));
     });
 }
 

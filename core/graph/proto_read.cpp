@@ -12,6 +12,8 @@ constexpr Message kExternalMissing{"external-data-missing", "The weight '%1' is 
                                    "Copy that file beside the model."};
 constexpr Message kExternalShort{"external-data-short", "The weight '%1' lies beyond the end of '%2'.",
                                  "Copy or download that file again."};
+constexpr Message kStoredSize{"size-mismatch", "The weight '%1' has the shape %2, which disagrees with its data.",
+                              "The file is probably damaged; export it again."};
 
 /// Small types are stored one value to each entry of a wider list.
 template <class Narrow>
@@ -32,6 +34,11 @@ Bytes listedData(const onnx::TensorProto& proto) {
     }
     if (bits == 32) return narrowed<int32_t>(proto.int32_data());
     return bits == 16 ? narrowed<uint16_t>(proto.int32_data()) : narrowed<uint8_t>(proto.int32_data());
+}
+
+void requireSize(const onnx::TensorProto& proto, size_t stored, size_t needed) {
+    if (stored != needed)
+        throw Error(failure(kStoredSize, proto.name(), formatShape({proto.dims().begin(), proto.dims().end()})));
 }
 
 ValueInfo readDeclared(const onnx::ValueInfoProto& proto) {
@@ -124,12 +131,16 @@ ValueInfo ProtoReader::readValue(const onnx::ValueInfoProto& proto) {
 Tensor ProtoReader::readTensor(onnx::TensorProto& proto) {
     const auto type = DataType(proto.data_type());
     const Shape shape(proto.dims().begin(), proto.dims().end());
-    if (type == DataType::String)
+    if (type == DataType::String) {
+        requireSize(proto, proto.string_data_size(), elementCount(shape));
         return Tensor::ofStrings(shape, {proto.string_data().begin(), proto.string_data().end()});
+    }
     if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
         return {type, shape, readExternal(proto, byteCount(type, shape))};
     }
-    return {type, shape, proto.has_raw_data() ? Bytes::of(std::move(*proto.mutable_raw_data())) : listedData(proto)};
+    Bytes data = proto.has_raw_data() ? Bytes::of(std::move(*proto.mutable_raw_data())) : listedData(proto);
+    if (bitsOf(type) != 0) requireSize(proto, data.view.size(), byteCount(type, shape));
+    return {type, shape, std::move(data)};
 }
 
 Bytes ProtoReader::readExternal(const onnx::TensorProto& proto, size_t needed) {
@@ -140,9 +151,13 @@ Bytes ProtoReader::readExternal(const onnx::TensorProto& proto, size_t needed) {
     if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
         throw Error(failure(kExternalOutside, proto.name(), location));
     }
+    // A length of 0 stands for one that was left out.
+    if (const int64_t length = parseInteger(keys["length"]).value_or(0); length != 0)
+        requireSize(proto, length, needed);
     const Path file = m_folder / relative;
     if (!m_files.contains(file)) {
-        if (!std::filesystem::is_regular_file(file)) throw Error(failure(kExternalMissing, proto.name(), location));
+        if (std::error_code unreadable; !std::filesystem::is_regular_file(file, unreadable))
+            throw Error(failure(kExternalMissing, proto.name(), location));
         m_files[file] = File::open(file).map();
     }
     const Bytes& all = m_files[file];

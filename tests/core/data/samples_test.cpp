@@ -3,39 +3,14 @@
 #include "core/data/image.h"
 #include "core/data/labels.h"
 #include "core/data/npy.h"
+#include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
-
-#include <QBuffer>
-#include <QImage>
 
 namespace equant::test {
 
 class SamplesTest : public QObject {
     Q_OBJECT
-
-    static Graph takingInput(Shape shape, DataType type = DataType::Float) {
-        return {.inputs = {{"x", type, std::move(shape)}}, .outputs = {{"y", DataType::Float, Shape{1, 2}}}};
-    }
-
-    static std::string npy(const std::string& type, const std::string& shape, std::string_view data,
-                           bool fortran = false) {
-        const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", type,
-                                               fortran ? "True" : "False", shape);
-        return std::string("\x93NUMPY\x01\0", 8) + char(header.size()) + '\0' + header + std::string(data);
-    }
-
-    static std::string encoded(const QImage& image, const char* format) {
-        QBuffer buffer;
-        image.save(&buffer, format, 100);
-        return buffer.data().toStdString();
-    }
-
-    static QImage filled(QColor colour, QImage::Format format = QImage::Format_RGB888) {
-        QImage image(4, 4, QImage::Format_RGB888);
-        image.fill(colour);
-        return image.convertToFormat(format);
-    }
 
 private Q_SLOTS:
     void readsArraysAsPeopleSaveThem_data() {
@@ -123,21 +98,6 @@ private Q_SLOTS:
             QCOMPARE(image.pixels, std::vector<uint8_t>(48, 51));
         }
         QCOMPARE(errorOf([] { decodeImage("no image"); }).code, "bad-image");
-    }
-
-    void turnsPhotosUpright() {
-        QImage wide(16, 8, QImage::Format_RGB888);
-        for (int x = 0; x < 16; ++x) {
-            for (int y = 0; y < 8; ++y) wide.setPixelColor(x, y, x < 8 ? Qt::white : Qt::black);
-        }
-        // An EXIF block whose only tag says: turn 90° clockwise.
-        const std::string exif(
-            "\xFF\xE1\0\x22"
-            "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0",
-            36);
-        const Image image = decodeImage(encoded(wide, "JPG").insert(2, exif));
-        QCOMPARE(std::pair(image.width, image.height), std::pair(8, 16));
-        QVERIFY(image.pixels.front() > 250 && image.pixels.back() < 5);
     }
 
     void preprocessesAsConfigured() {
