@@ -23,6 +23,7 @@ TIDY = "clang-tidy-19"
 # libstdc++ 12's stable_sort calls a function that it deprecates. The compiler still reports our own uses.
 QUIET_LIBRARY = "-Wno-deprecated-declarations"
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
+ENTRY_POINT = re.compile(r"^(int main|EQUANT_FUZZER)\(", re.MULTILINE)
 
 
 def clang_flags(command: str) -> tuple[str, ...]:
@@ -44,6 +45,8 @@ def with_headers(sources: list[Path]) -> list[Path]:
         if file.is_file() and file not in found:
             found.add(file)
             pending += [ROOT / name for name in INCLUDE.findall(file.read_text())]
+            if "<equant/equant.h>" in file.read_text():
+                pending.append(ROOT / "core" / "api" / "equant" / "equant.h")
     return sorted(found)
 
 
@@ -72,8 +75,8 @@ def main(folders: list[str]) -> int:
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         if not source.is_relative_to(BUILD) and any(source.is_relative_to(ROOT / name) for name in folders or ["."]):
-            # Two programs' main functions cannot share a bundle.
-            place = source if re.search(r"^int main\(", source.read_text(), re.MULTILINE) else source.parent
+            # Two programs' entry points cannot share a bundle.
+            place = source if ENTRY_POINT.search(source.read_text()) else source.parent
             bundles[place, clang_flags(entry["command"])].append(source)
     PASSED.mkdir(parents=True, exist_ok=True)
     (BUILD / "tidy").mkdir(exist_ok=True)

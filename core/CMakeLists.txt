@@ -7,6 +7,7 @@ find_package(ONNX CONFIG REQUIRED)
 find_package(onnxruntime CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libexif stb libxxhash)
+find_library(UTF8PROC utf8proc REQUIRED)
 
 # Some packages put ONNX Runtime's headers in a folder that its CMake target does not name.
 get_target_property(runtime_library onnxruntime::onnxruntime LOCATION)
@@ -18,6 +19,7 @@ include(base/embed_resources.cmake)
 embed_resources(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${PROJECT_SOURCE_DIR}/resources targets/*.json demo/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/core/api/")
 add_library(equant_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 target_include_directories(equant_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
@@ -25,9 +27,14 @@ target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 target_compile_options(equant_core PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 target_link_libraries(equant_core
     PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf onnxruntime::onnxruntime PkgConfig::FileFormats)
+    PRIVATE Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf onnxruntime::onnxruntime PkgConfig::FileFormats
+            ${UTF8PROC})
 
 # Conda's libraries need its C++ runtime, which is newer than the system's.
 if(EXISTS ${runtime_folder}/../conda-meta AND EXISTS ${runtime_folder}/libstdc++.so.6)
     target_link_libraries(equant_core PUBLIC ${runtime_folder}/libstdc++.so.6)
+    set(EQUANT_CONDA_LIBRARIES ${runtime_folder})
+    set(EQUANT_CONDA_LIBRARIES ${runtime_folder} PARENT_SCOPE)
 endif()
+
+add_subdirectory(api)

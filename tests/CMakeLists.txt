@@ -22,9 +22,16 @@ endfunction()
 
 add_test_program(core_tests core)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
-target_link_libraries(core_tests PRIVATE Qt6::Gui)
-add_test_program(app_tests app)
-add_dependencies(app_tests equant)
+target_link_libraries(core_tests PRIVATE Qt6::Gui zip)
+add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)
+add_test_program(app_tests app Equant::Equant)
+add_dependencies(app_tests equant quantize_example)
+
+# The fuzzers are a project of their own, since they need clang. This shows them to the lint, and is never built.
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzzers_index OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})
+target_link_libraries(fuzzers_index PRIVATE equant_core)
+
 if(EQUANT_BUILD_STUDIO AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ui/CMakeLists.txt)
     add_subdirectory(ui)
 endif()

@@ -1,4 +1,3 @@
-include(GNUInstallDirs)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport LinguistTools)
 find_package(QCustomPlotQt6 REQUIRED)
 
@@ -33,8 +32,3 @@ endif()
 
 add_executable(equant-studio ${PROJECT_SOURCE_DIR}/app/studio_main.cpp)
 target_link_libraries(equant-studio PRIVATE equant_ui)
-
-install(TARGETS equant-studio)
-install(FILES ../resources/equant-studio.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
-install(FILES ../resources/equant-mime.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
-install(FILES ../resources/icons/equant.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)

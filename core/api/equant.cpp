@@ -1,0 +1,104 @@
+#include "core/api/equant/equant.h"
+
+#include "core/base/json.h"
+#include "core/base/resources.h"
+#include "core/graph/model_file.h"
+#include "core/pipeline/pipeline.h"
+#include "core/pipeline/report.h"
+
+namespace equant {
+namespace {
+
+Recipe recipeOf(const Options& options) {
+    Recipe recipe;
+    if (!options.recipe.empty()) {
+        Json json = parseJson(options.recipe);
+        takeVersion(json, parseJson(recipeText(recipe)).at("version").get<int>());
+        fromJson(json, recipe);
+    }
+    if (!options.data.empty()) recipe.data = {.path = options.data, .labels = recipe.data.labels};
+    if (!options.labels.empty()) recipe.data.labels = options.labels;
+    if (!options.preprocess.empty()) recipe.preprocessing = preprocessingPreset(options.preprocess);
+    if (options.minSnrDb) recipe.goal.minSnr = options.minSnrDb;
+    if (options.maxDropPoints) recipe.goal.maxDrop = options.maxDropPoints;
+    if (options.timeLimitSeconds) recipe.goal.timeLimit = options.timeLimitSeconds;
+    recipe.validate();
+    return recipe;
+}
+
+Context contextOf(const Options& options) {
+    Context context;
+    context.threads = options.threads;
+    if (!options.onProgress) return context;
+    std::stop_source source;
+    context.stop = source.get_token();
+    context.onProgress = [source, &options](const Context::Progress& progress) mutable {
+        if (!options.onProgress(progress.fraction, progress.activity)) source.request_stop();
+    };
+    return context;
+}
+
+Result resultOf(const Evaluation& evaluation) {
+    const Accuracy& accuracy = evaluation.accuracy;
+    return {.samples = accuracy.samples,
+            .snrDb = accuracy.worstSnrDb(),
+            .floatTop1Percent = accuracy.floatTop1,
+            .top1Percent = accuracy.top1,
+            .agreementPercent = accuracy.agreement,
+            .floatBytes = evaluation.floatBytes,
+            .bytes = evaluation.bytes};
+}
+
+/// No exception type of the core may cross the library's border.
+Result guarded(const Options& options, const std::function<Result(const Recipe&, const Context&)>& work) {
+    try {
+        return work(recipeOf(options), contextOf(options));
+    } catch (const Cancelled& cancelled) {
+        throw Failure("cancelled", cancelled.what());
+    } catch (const std::exception& error) {
+        const Diagnostic diagnostic = diagnose(error);
+        throw Failure(diagnostic.code, diagnostic.text());
+    }
+}
+
+}  // namespace
+
+Result v1::quantize(const Path& model, const Path& output, const Options& options) {
+    return guarded(options, [&](const Recipe& recipe, const Context& context) {
+        Document document = openModel(model, context.part(0, 0.02));
+        document.recipe = recipe;
+        requireNoInput(document, output);
+        const double runEnds = recipe.preset == Preset::Fast ? 0.5 : 0.9;
+        document = runRecipe(document, recipe, context.part(0.02, runEnds));
+        document = exportModel(document, output, context.part(runEnds, 1));
+
+        Result result = resultOf(*document.evaluation);
+        result.goalMet = document.goalMet();
+        result.files = document.exportedFiles;
+        for (const Diagnostic& finding : document.findings()) {
+            if (finding.severity != Severity::Note) result.warnings.push_back(finding.text());
+        }
+        result.json = jsonReport(document);
+        return result;
+    });
+}
+
+Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options) {
+    return guarded(options, [&](const Recipe& recipe, const Context& context) {
+        const LoadedModel first = loadModel(floatModel);
+        const uint64_t bytes = totalSize(loadModel(quantizedModel).files);
+        Samples samples(recipe.data, recipe.preprocessing, first.graph);
+        if (recipe.samples > 0) samples = samples.shuffled(recipe.seed).first(recipe.samples);
+        const Reference reference(Session(floatModel), first.graph.outputNames(), samples, context.part(0, 0.5));
+        const Accuracy accuracy = reference.compare(Session(quantizedModel), context.part(0.5, 1));
+
+        Result result = resultOf({.accuracy = accuracy, .floatBytes = totalSize(first.files), .bytes = bytes});
+        if (recipe.goal.isSet()) result.goalMet = recipe.goal.isMetBy(result.snrDb, accuracy.drop());
+        result.json = printJson({{"accuracy", toJson(accuracy)}});
+        return result;
+    });
+}
+
+std::string v1::libraryVersion() { return std::string(version()); }
+
+}  // namespace equant

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Equant's public interface. It needs C++17 and the standard library alone. Several threads may call it at once.
+namespace equant {
+inline namespace v1 {
+
+/// What to run a model on, and how. A member that is left empty keeps what the recipe says.
+struct Options {
+    /// A folder of images or arrays, or one .npy or .npz file.
+    std::filesystem::path data;
+    /// A table of file and label, or a .npy file. A folder for each class needs none.
+    std::filesystem::path labels;
+    /// The name of an image preprocessing, such as "imagenet".
+    std::string preprocess;
+    /// Every other choice, as the JSON text of a recipe, such as {"preset": "fast", "samples": 128}. Relative paths in
+    /// it start at the working directory.
+    std::string recipe;
+
+    std::optional<double> minSnrDb;          ///< a goal for the worst output
+    std::optional<double> maxDropPoints;     ///< a goal for top-1; without labels, for agreement with the float model
+    std::optional<double> timeLimitSeconds;  ///< after it, the best result so far is written
+
+    int threads = 0;  ///< 0 uses every core
+    /// Gets the share of the work that is done, from 0 to 1, and returns false to cancel. It is called from any thread,
+    /// but never from two at once.
+    std::function<bool(double done, std::string_view activity)> onProgress;
+};
+
+/// A quantized model, measured against its float model in ONNX Runtime.
+struct Result {
+    std::size_t samples = 0;
+    double snrDb = 0;                        ///< signal-to-noise ratio of the worst output
+    std::optional<double> floatTop1Percent;  ///< where there are labels
+    std::optional<double> top1Percent;
+    std::optional<double> agreementPercent;  ///< how often both pick one class, where the first output has classes
+    std::optional<bool> goalMet;             ///< absent without a goal
+    std::uint64_t floatBytes = 0;
+    std::uint64_t bytes = 0;
+
+    std::vector<std::filesystem::path> files;  ///< those written, the model first
+    std::vector<std::string> warnings;         ///< in English, the gravest first
+    /// What the command line gives as JSON: quantize's report without the layers' errors, or compare's accuracy.
+    std::string json;
+};
+
+/// The one error that these functions throw. what() names the file, the problem and the remedy.
+class Failure : public std::runtime_error {
+public:
+    Failure(std::string code, const std::string& text) : std::runtime_error(text), m_code(std::move(code)) {}
+
+    /// The kind of problem, such as "not-onnx", "cannot-write" or "cancelled".
+    [[nodiscard]] const std::string& code() const noexcept { return m_code; }
+
+private:
+    std::string m_code;
+};
+
+/// Quantizes `model`, writes `output`, and measures that file. A missed goal is no failure: the best result is written.
+/// After a failure, an earlier `output` is as it was.
+Result quantize(const std::filesystem::path& model, const std::filesystem::path& output, const Options& options);
+
+/// Measures any two models with the same inputs and outputs. Of the recipe, only the data and the goal count.
+Result compare(const std::filesystem::path& floatModel, const std::filesystem::path& quantizedModel,
+               const Options& options);
+
+/// Such as "0.1.0".
+std::string libraryVersion();
+
+}  // namespace v1
+}  // namespace equant

@@ -1,0 +1,58 @@
+# What is installed, and the packages that are made of it.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(private_libraries ${CMAKE_INSTALL_LIBDIR}/equant)
+set(package_files ${CMAKE_INSTALL_LIBDIR}/cmake/Equant)
+set(documents ${CMAKE_INSTALL_DATADIR}/doc/equant)
+
+# Everything is found relative to the file that needs it, so an installation can move.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE bin_to_lib)
+foreach(program equant equant-studio)
+    if(TARGET ${program})
+        set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/equant)
+        install(TARGETS ${program})
+    endif()
+endforeach()
+
+set_target_properties(equant_library PROPERTIES INSTALL_RPATH $ORIGIN/equant)
+install(TARGETS equant_library EXPORT Equant RUNTIME_DEPENDENCY_SET needed_libraries)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/api/equant TYPE INCLUDE)
+install(EXPORT Equant NAMESPACE Equant:: FILE EquantConfig.cmake DESTINATION ${package_files})
+write_basic_package_version_file(EquantConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquantConfigVersion.cmake DESTINATION ${package_files})
+
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ../demo/NOTICE.txt DESTINATION ${documents})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/core/api/example DESTINATION ${documents})
+if(TARGET equant-studio)
+    install(FILES ../equant-studio.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+    install(FILES ../equant-mime.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+    install(FILES ../icons/equant.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+    # Qt loads these at run time, so they are not among the linked libraries.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS qt6-qpa-plugins)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, fonts-noto-cjk, qt6-translations-l10n")
+endif()
+
+if(EQUANT_CONDA_LIBRARIES)
+    # The system has a zlib of its own, which gets its updates.
+    string(REGEX REPLACE "[][.+*?^$()|]" "\\\\\\0" conda_pattern ${EQUANT_CONDA_LIBRARIES})
+    install(RUNTIME_DEPENDENCY_SET needed_libraries DESTINATION ${private_libraries}
+            PRE_EXCLUDE_REGEXES "^libz\\." POST_INCLUDE_REGEXES "^${conda_pattern}/" POST_EXCLUDE_REGEXES ".")
+    install(CODE "set(conda_prefix [[${EQUANT_CONDA_LIBRARIES}/..]])\nset(notices [[${documents}/third-party]])")
+    install(SCRIPT licences.cmake)
+endif()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME equant)
+set(CPACK_PACKAGE_VENDOR Equant)
+set(CPACK_PACKAGE_CONTACT "The Equant project" CACHE STRING "Who maintains the Debian package")
+set(CPACK_PACKAGE_DESCRIPTION "Equant shows where a model loses accuracy, repairs that, and exports a model
+whose accuracy it has measured. This package holds the studio, the command
+line and the C++ library.")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_FILE_NAME equant-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,135 @@
+#include "core/data/npy.h"
+#include "core/graph/model_file.h"
+#include "core/pipeline/demo.h"
+#include "tests/app/program.h"
+#include "tests/support/suite.h"
+
+#include <QFile>
+#include <QThread>
+#include <csignal>
+
+namespace equant::test {
+
+class FaultsTest : public QObject {
+    Q_OBJECT
+
+    /// Every file and its content.
+    [[nodiscard]] std::map<Path, QByteArray> contents() const {
+        std::map<Path, QByteArray> files;
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(m_bench.path(""))) {
+            QFile file(entry.path());
+            files[entry.path()] = file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
+        }
+        return files;
+    }
+
+    /// Whether an export to `folder` has begun to write its draft.
+    static bool holdsDraft(const Path& folder) {
+        std::error_code vanished;
+        return std::ranges::any_of(std::filesystem::directory_iterator(folder), [&](const auto& entry) {
+            return entry.is_directory(vanished) && !std::filesystem::is_empty(entry.path(), vanished);
+        });
+    }
+
+    Workbench m_bench;
+
+private Q_SLOTS:
+    void initTestCase() {
+        ModelBuilder b;
+        Graph model = smallCnn(b);
+        const std::string bytes = readFile(m_bench.save(model));
+        m_bench.saveFeeds(b.feeds(2));
+        m_bench.write("labels.csv", "000.npz,1\n001.npz,2\n");
+        m_bench.write("stack.npy", toNpy(b.random({2, 3, 8, 8})));
+        m_bench.write("chip.json", R"({"extends": "ort"})");
+        std::filesystem::create_symlink("model.onnx", m_bench.path("symbolic.onnx"));
+        std::filesystem::create_symlink(".", m_bench.path("here"));
+        std::filesystem::create_hard_link(m_bench.path("model.onnx"), m_bench.path("hard.onnx"));
+
+        m_bench.write("empty.onnx", "");
+        m_bench.write("truncated.onnx", bytes.substr(0, bytes.size() / 2));
+        m_bench.write("pointer.onnx", "version https://git-lfs.github.com/spec/v1\n");
+        m_bench.write("torch.pt", "PK\3\4");
+        m_bench.write("pickle.npy", "\x80\x04");
+        m_bench.write("nan/a.npy", toNpy(b.random({3, 8, 8})));
+        m_bench.write("nan/b.npy", toNpy(Tensor({3, 8, 8}, std::vector<float>(192, NAN))));
+        m_bench.write("typo.json", R"({"presets": "fast"})");
+        Graph large = model;
+        large.constants["unused"] = b.random({2000});
+        std::filesystem::remove(saveModel(large, m_bench.path("alone.onnx"), {.externalAbove = 0}).front());
+        model.node("first").inputs[0] = "relu2.out";
+        m_bench.save(model, "cycle.onnx");
+    }
+
+    void refusesAndChangesNoFile_data() {
+        QTest::addColumn<QString>("arguments");
+        QTest::addColumn<QString>("says");
+        for (const auto& [file, cause] :
+             std::map<QString, QString>{{"empty.onnx", "The file is empty"},
+                                        {"truncated.onnx", "This is not an ONNX model"},
+                                        {"pointer.onnx", "This is a Git LFS pointer"},
+                                        {"torch.pt", "This looks like a PyTorch"},
+                                        {"alone.onnx", "The weight 'unused'"},
+                                        {"cycle.onnx", "node 'first': It depends on its own output"}}) {
+            QTest::newRow(qPrintable(file)) << file + " --data data -o out.onnx" << file + ": " + cause;
+        }
+        QTest::newRow("a pickle") << "model.onnx --data pickle.npy -o out.onnx" << "pickle.npy: It holds pickled";
+        QTest::newRow("NaN") << "model.onnx --data nan -o out.onnx"
+                             << "nan/b.npy: The values for the input 'x' include NaN";
+        QTest::newRow("a misspelt recipe") << "model.onnx --recipe typo.json -o out.onnx"
+                                           << "typo.json: The key 'presets' is not known. Did you mean 'preset'?";
+
+        const auto overwriting = [](const char* name, const QString& arguments) {
+            QTest::addRow("over %s", name)
+                << arguments << arguments.section(' ', -1) + ": Writing here would overwrite an input";
+        };
+        overwriting("the model", "model.onnx --data data -o data/../model.onnx");
+        overwriting("a symbolic link to the model", "model.onnx --data data -o symbolic.onnx");
+        overwriting("the model that a link names", "symbolic.onnx --data data -o model.onnx");
+        overwriting("a hard link to the model", "model.onnx --data data -o hard.onnx");
+        overwriting("the model in a linked folder", "model.onnx --data data -o here/model.onnx");
+        overwriting("the model, by the report", "model.onnx --data data -o out.onnx --report model.onnx");
+        overwriting("the model, by the recipe", "model.onnx --data data -o out.onnx --save-recipe hard.onnx");
+        overwriting("the samples", "model.onnx --data stack.npy -o stack.npy");
+        overwriting("the labels", "model.onnx --data data --labels labels.csv -o labels.csv");
+        overwriting("the target", "model.onnx --data data --target chip.json -o out.onnx --report chip.json");
+    }
+    void refusesAndChangesNoFile() {
+        QFETCH(QString, arguments);
+        QFETCH(QString, says);
+        const auto before = contents();
+        const Program::Outcome outcome = Program(m_bench, "quantize " + arguments).finish();
+        QVERIFY2(outcome.errors.contains(says), qPrintable(outcome.errors));
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(contents() == before);
+    }
+
+    void aSignalDuringTheExportLeavesTheEarlierOutput_data() {
+        QTest::addColumn<int>("number");
+        QTest::newRow("Ctrl+C") << SIGINT;
+        QTest::newRow("kill -9") << SIGKILL;
+    }
+    void aSignalDuringTheExportLeavesTheEarlierOutput() {
+        QFETCH(int, number);
+        const Workbench bench;
+        const Path model = unpackDemo(bench.path("")).model;
+        const std::string source = readFile(model);
+        const Path output = bench.write("out/kept.onnx", "earlier");
+        // Measuring the draft on all of the images takes long enough to be caught.
+        Program program(
+            bench, "quantize fashion-mobile.onnx --data images --samples 8 --preset fast --threads 1 -o out/kept.onnx");
+        QVERIFY(program.waitForStarted());
+        for (int waited = 0; waited < 60'000 && !holdsDraft(output.parent_path()); ++waited) QThread::msleep(1);
+        QCOMPARE(kill(pid_t(program.processId()), number), 0);
+        QCOMPARE(program.finish().status, number == SIGINT ? 1 : -1);
+        QCOMPARE(readFile(output), "earlier");
+        QVERIFY(readFile(model) == source);
+        QCOMPARE(holdsDraft(output.parent_path()), number == SIGKILL);
+    }
+};
+
+EQUANT_SUITE(FaultsTest)
+
+}  // namespace equant::test
+
+#include "faults_test.moc"

@@ -1,0 +1,35 @@
+# One libFuzzer program for each reader, from only the sources that it needs. `./run fuzz` builds and runs them.
+cmake_minimum_required(VERSION 3.25)
+project(EquantFuzzers LANGUAGES CXX)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Eigen3 REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
+
+set(CMAKE_CXX_STANDARD 20)
+cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+include_directories(${root})
+# NDEBUG and NDEBUG_SANITIZER keep protobuf's and Abseil's types as they are in their libraries.
+add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG NDEBUG_SANITIZER)
+add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+set(sources base/diagnostic base/files base/json base/text data/conform data/labels data/npy graph/graph
+            graph/model_file graph/opset graph/proto_read graph/proto_write graph/tensor graph/tensor_cast)
+list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")
+add_library(readers STATIC ${sources})
+target_link_libraries(readers PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+                      PRIVATE utf8proc xxhash Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+# Conda's libraries need its C++ runtime, which is newer than the system's.
+get_target_property(onnx_library ONNX::onnx LOCATION)
+cmake_path(REPLACE_FILENAME onnx_library libstdc++.so.6 OUTPUT_VARIABLE runtime)
+if(EXISTS ${runtime})
+    target_link_libraries(readers PUBLIC ${runtime})
+endif()
+
+foreach(reader json labels model npy)
+    add_executable(fuzz_${reader} ${reader}.cpp)
+    target_link_libraries(fuzz_${reader} PRIVATE readers)
+endforeach()

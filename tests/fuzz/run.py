@@ -1,0 +1,81 @@
+"""Runs each fuzzer of a build folder. Its corpus stays there, and so does any input that crashes it.
+
+Usage: run.py FOLDER [SECONDS [READER...]]
+"""
+
+import os
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def npy(kind: str, shape: str, data: bytes, fortran: bool = False) -> bytes:
+    header = f"{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n".encode()
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
+
+
+def varint(value: int) -> bytes:
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+
+
+def message(*fields: tuple[int, int | bytes]) -> bytes:
+    """A protobuf message, from pairs of field number and value."""
+    return b"".join(
+        varint(key << 3) + varint(value) if isinstance(value, int) else varint(key << 3 | 2) + varint(len(value)) + value
+        for key, value in fields
+    )
+
+
+def models() -> list[bytes]:
+    value = message((1, b"x"), (2, message((1, message((1, 1), (2, message((1, message((1, 2))))))))))
+    outside = message((1, b"location"), (2, b"weights"))
+    stored = [[(2, 1), (9, bytes(8))], [(2, 3), (5, 1), (5, 2)], [(2, 8), (6, b"a"), (6, b"b")], [(13, outside), (14, 1)]]
+    body = message((1, b"then"), (20, 5), (6, message((1, message((1, b"x"), (2, b"z"), (4, b"Relu"))))))
+    node = message((1, b"x"), (1, b"w"), (2, b"y"), (4, b"If"), (5, body))
+    graphs = [message((1, node), (5, message((1, 2), (8, b"w"), *data)), (11, value), (12, value)) for data in stored]
+    return [message((1, 8), (7, graph), (8, message((2, 17)))) for graph in graphs]
+
+
+SEEDS = {
+    "json": [
+        (ROOT / "tests/data/version-1.recipe.json").read_bytes(),
+        '{"seed": 1, /* a */ "keepFloat": ["é\\"",], // b\n}'.encode("utf-16"),
+    ],
+    "labels": [
+        b'Title\r\nfile;label;size\r\na.jpg;1,0;4\r\n"x\\b c.png";2;5\r\n7;0;6\r\n',
+        "a.jpg\tdog\nb c.png\tcat\n7.jpg\t猫\n".encode("utf-16"),
+        b"label\n1\n0\n2\n",
+    ],
+    "model": models(),
+    "npy": [
+        npy("<f4", "1, 2, 1, 3", bytes(24)),
+        npy(">f2", "1, 3, 2", bytes(12), fortran=True),
+        npy("<U2", "2,", bytes(16)),
+        npy("|b1", "2, 1, 1", bytes(2)),
+    ],
+}
+
+
+def fuzz(folder: Path, reader: str, seconds: str) -> bool:
+    corpus = folder / "corpus" / reader
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(SEEDS[reader]):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    flags = [f"-max_total_time={seconds}", "-timeout=5", "-max_len=4096", f"-artifact_prefix={folder}/{reader}-"]
+    # Protobuf's library is not instrumented, so it does not keep the marks on its containers up to date.
+    environment = {"ASAN_OPTIONS": "detect_container_overflow=0", **os.environ}
+    command = [folder / f"fuzz_{reader}", *flags, corpus]
+    done = subprocess.run(command, cwd=corpus, env=environment, stderr=subprocess.PIPE, check=False)
+    log = done.stderr.decode(errors="replace").splitlines()
+    shown = log[-60:] if done.returncode else [line for line in log if "DONE" in line]
+    print(f"{reader}:", *shown, sep="\n  ", flush=True)
+    return done.returncode == 0
+
+
+if __name__ == "__main__":
+    duration = sys.argv[2] if len(sys.argv) > 2 else "30"
+    passed = [fuzz(Path(sys.argv[1]).resolve(), reader, duration) for reader in sys.argv[3:] or SEEDS]
+    sys.exit(0 if all(passed) else 1)
