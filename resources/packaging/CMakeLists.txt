@@ -38,7 +38,9 @@ if(EQUANT_CONDA_LIBRARIES)
     string(REGEX REPLACE "[][.+*?^$()|]" "\\\\\\0" conda_pattern ${EQUANT_CONDA_LIBRARIES})
     install(RUNTIME_DEPENDENCY_SET needed_libraries DESTINATION ${private_libraries}
             PRE_EXCLUDE_REGEXES "^libz\\." POST_INCLUDE_REGEXES "^${conda_pattern}/" POST_EXCLUDE_REGEXES ".")
-    install(CODE "set(conda_prefix [[${EQUANT_CONDA_LIBRARIES}/..]])\nset(notices [[${documents}/third-party]])")
+    install(CODE "set(conda_prefix [[${EQUANT_CONDA_LIBRARIES}/..]])
+                  set(notices [[${documents}/third-party]])
+                  set(list_file [[${CMAKE_CURRENT_BINARY_DIR}/packages.txt]])")
     install(SCRIPT licences.cmake)
 endif()
 
