@@ -5,6 +5,7 @@
 #include "core/graph/layer.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
+#include "core/runtime/work.h"
 
 #include <cmath>
 
@@ -12,7 +13,10 @@ namespace equant {
 namespace {
 
 /// Means settle long before this.
-constexpr size_t kMostBiasSamples = 512;
+constexpr double kMostBiasSamples = 512;
+/// A large model sees many positions in each sample, so it needs fewer. In multiply-accumulates.
+constexpr double kBiasWork = 1.5e11;
+constexpr double kFewestBiasSamples = 16;
 
 /// Sums of a layer's inputs, one for each shape. A layer is linear, so its mean output follows from one run on the mean
 /// input.
@@ -99,12 +103,16 @@ PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, con
         plan.nodes.at(node.name).biasShift.clear();
         layers.push_back(&node);
     }
+    if (layers.empty()) return {};
     Graph lowered = lower(graph, plan, target);
     NameSource names(lowered);
     Context half = context.quiet();
     half.memoryBudget /= 2;
-    ActivationCache exact(samples.first(kMostBiasSamples), half);
-    ActivationCache noisy(samples.first(kMostBiasSamples), half);
+    const Batch first = samples.batch(0);
+    const double affordable = kBiasWork / workOf(graph, first.feed, context.stop) * double(first.samples.size());
+    const Samples used = samples.first(size_t(std::clamp(affordable, kFewestBiasSamples, kMostBiasSamples)));
+    ActivationCache exact(used, half);
+    ActivationCache noisy(used, half);
     PassReport report;
     for (size_t i = 0; i < layers.size(); ++i) {
         const Node& node = *layers[i];

@@ -1,4 +1,215 @@
 #include "core/passes/smooth.h"
+
+#include "core/base/text.h"
+#include "core/graph/layer.h"
+#include "core/graph/opset.h"
+#include "core/graph/patterns.h"
+#include "core/passes/attention_rows.h"
+#include "core/passes/smoothing_choice.h"
+
 namespace equant {
-PassReport smoothActivations(Graph&, const SmoothOptions&, const SmoothingSetting&, const Context&) { return {}; }
+namespace {
+
+constexpr Message kSmoothed{"smoothed",
+                            "%1 tensors were smoothed, with strengths from %2 to %3. That added %4 operators."};
+
+/// What a change must promise: one that folds into a normalization, and each operator that another adds.
+constexpr double kFoldedWorthDb = 0.2;
+constexpr double kOperatorWorthDb = 1.5;
+
+/// A tensor that matrix layers read.
+struct Site {
+    std::string tensor;
+    Names layers;
+    std::optional<Smoothing> smoothing;
+};
+
+std::vector<Site> findSites(const Graph& graph, const Plan& plan) {
+    // Between two layers the channels are left to equalization, which needs no operator for it.
+    NameSet behindLayers;
+    for (const auto& [name, planned] : plan.nodes) {
+        if (planned.weights && !planned.outputs.empty()) behindLayers.insert(plan.groupIds.at(planned.outputs[0]));
+    }
+    std::vector<Site> sites;
+    for (const Node& node : graph.nodes) {
+        const std::string& input = node.input(0);
+        if (!node.is({"MatMul", "Gemm"}) || !Layer::of(graph, node) || plan.active(node.name) == nullptr ||
+            !plan.quantizer(input) || behindLayers.contains(plan.groupIds.at(input)) || graph.constants.contains(input))
+            continue;
+        const auto known = std::ranges::find(sites, input, &Site::tensor);
+        (known != sites.end() ? *known : sites.emplace_back(Site{input})).layers.push_back(node.name);
+    }
+    return sites;
+}
+
+/// The operands of a normalization that hold its gain and its offset.
+struct AffineTail {
+    std::string gainNode;
+    size_t gainSlot = 1;
+    std::string offsetNode;  ///< empty if it has no offset
+    size_t offsetSlot = 2;
+};
+
+/// Where a site's smoothing can be folded in: nothing but its layers may see the tensor's values.
+std::optional<AffineTail> affineTailOf(const Graph& graph, const GraphIndex& index, const Site& site, size_t channels) {
+    const auto isLayer = [&](const Node* reader) { return reader->is("Shape") || contains(site.layers, reader->name); };
+    const Node* last = index.producer(site.tensor);
+    if (last == nullptr || graph.isOutput(site.tensor) || !std::ranges::all_of(index.consumers(site.tensor), isLayer))
+        return {};
+    const auto holdsChannels = [&](const Node& node, size_t slot) {
+        const Tensor* values = graph.constant(node.input(slot));
+        return values != nullptr && values->type() == DataType::Float && values->shape() == Shape{int64_t(channels)};
+    };
+    if (last->is({"LayerNormalization", "RMSNormalization"}) && holdsChannels(*last, 1)) {
+        if (last->input(2).empty()) return AffineTail{last->name};
+        return holdsChannels(*last, 2) ? std::optional(AffineTail{last->name, 1, last->name}) : std::nullopt;
+    }
+    AffineTail tail;
+    if (const auto slot = last->is("Add") ? constantOperand(graph, *last) : std::nullopt) {
+        if (!holdsChannels(*last, *slot) || index.soleConsumer(last->input(1 - *slot)) == nullptr) return {};
+        tail = {.offsetNode = last->name, .offsetSlot = *slot};
+        last = index.producer(last->input(1 - *slot));
+    }
+    const auto slot = last != nullptr && last->is("Mul") ? constantOperand(graph, *last) : std::nullopt;
+    if (!slot || !holdsChannels(*last, *slot)) return {};
+    tail.gainNode = last->name;
+    tail.gainSlot = *slot;
+    return tail;
+}
+
+Tensor inputsByOutputs(const Graph& graph, const Layer& layer) {
+    const Tensor& weights = graph.constants.at(layer.weight);
+    return layer.rowsAreOutputs ? weights.transposed({1, 0}) : weights;
+}
+
+std::optional<Smoothing> smoothingFor(const Graph& graph, const GraphIndex& index, const Plan& plan, const Site& site,
+                                      const TensorStatistics& input, const SmoothOptions& options) {
+    std::vector<SmoothedLayer> layers;
+    for (const std::string& name : site.layers) {
+        const Node& node = index.node(name);
+        const Layer layer = Layer::of(graph, node).value();
+        const bool seesLastAxis = input.channelAxis == -1 || node.is("Gemm");
+        if (input.channels.size() != layer.inputs() || !seesLastAxis || input.nonFinite > 0) return {};
+        const auto& weights = plan.nodes.at(name).weights;
+        layers.push_back(
+            {inputsByOutputs(graph, layer), weights ? bitsOf(weights->scheme.precision) : 0, weights && weights->axis});
+    }
+    const Scheme& scheme = plan.group(site.tensor)->scheme;
+    const auto tail = affineTailOf(graph, index, site, input.channels.size());
+    Smoothing best = chooseSmoothing(input, scheme, layers, false, options.strength);
+    double worthDb = tail ? kFoldedWorthDb : kOperatorWorthDb;
+    if (!tail || !tail->offsetNode.empty()) {
+        Smoothing shifted = chooseSmoothing(input, scheme, layers, true, options.strength);
+        if (shifted.gainDb > best.gainDb + worthDb) {
+            best = std::move(shifted);
+            worthDb *= 2;
+        }
+    }
+    return options.strength || best.gainDb >= worthDb ? std::optional(std::move(best)) : std::nullopt;
+}
+
+class SiteRewriter {
+public:
+    explicit SiteRewriter(Graph& graph) : m_graph(graph), m_names(graph) {}
+
+    void rewrite(const Site& site) {
+        const Smoothing& smoothing = *site.smoothing;
+        std::vector<float> factors(smoothing.scales.size());
+        std::ranges::transform(smoothing.scales, factors.begin(), [](float scale) { return 1 / scale; });
+        std::string smoothed = site.tensor;
+        if (const auto tail = affineTailOf(m_graph, GraphIndex(m_graph), site, factors.size())) {
+            fold(tail->gainNode, tail->gainSlot, {}, factors);
+            if (!tail->offsetNode.empty()) fold(tail->offsetNode, tail->offsetSlot, smoothing.shifts, factors);
+            report.changedTensors.insert({site.tensor, m_graph.node(tail->gainNode).output()});
+        } else {
+            if (!smoothing.shifts.empty()) smoothed = append("Sub", smoothed, "/centred", smoothing.shifts);
+            smoothed = append("Mul", smoothed, "/smoothed", factors);
+        }
+        for (const std::string& name : site.layers) {
+            m_graph.node(name).inputs[0] = smoothed;
+            compensate(name, smoothing);
+        }
+    }
+
+    PassReport report;
+    size_t addedOperators = 0;
+
+private:
+    void fold(const std::string& name, size_t slot, std::span<const float> shifts, std::span<const float> factors) {
+        std::string& operand = m_graph.node(name).inputs[slot];
+        std::vector<float> values = m_graph.constants.at(operand).toFloats();
+        for (size_t c = 0; c < values.size(); ++c)
+            values[c] = (values[c] - (shifts.empty() ? 0 : shifts[c])) * factors[c];
+        // Other nodes may share the constant.
+        operand = m_names.fresh(operand + "/smoothed");
+        m_graph.constants[operand] = Tensor::list(std::move(values));
+        report.changedNodes.insert(name);
+    }
+
+    std::string append(const std::string& op, const std::string& input, const std::string& suffix,
+                       const std::vector<float>& values) {
+        const Node node{m_names.fresh(input + suffix + "/" + op),
+                        op,
+                        {input, m_names.fresh(input + suffix + "/by")},
+                        {m_names.fresh(input + suffix)}};
+        m_graph.constants[node.input(1)] = Tensor::list(values);
+        m_graph.nodes.insert(m_graph.nodes.begin(), node);
+        ++addedOperators;
+        return node.output();
+    }
+
+    void compensate(const std::string& name, const Smoothing& smoothing) {
+        const Layer layer = Layer::of(m_graph, m_graph.node(name)).value();
+        std::vector<double> lost(layer.outputs());
+        if (!smoothing.shifts.empty()) {
+            layer.forEachRun(m_graph.constants.at(layer.weight).floats(), [&](auto run, size_t output, size_t input) {
+                lost[output] += double(run[0]) * smoothing.shifts[input];
+            });
+        }
+        layer.scaleInputs(m_graph, smoothing.scales);
+        report.changedNodes.insert(name);
+        if (smoothing.shifts.empty()) return;
+        report.changedTensors.insert(m_graph.node(name).output());
+        shiftBias(m_graph, name, std::vector<float>(lost.begin(), lost.end()), m_names);
+    }
+
+    Graph& m_graph;
+    NameSource m_names;
+};
+
+}  // namespace
+
+PassReport smoothActivations(Graph& graph, const SmoothOptions& options, const SmoothingSetting& setting,
+                             const Context& context) {
+    if (countPatterns(graph).empty()) return {};
+    const Plan plan = placeQuantizers(graph, setting.target, setting.placement);
+    std::vector<Site> sites = findSites(graph, plan);
+    const auto peaks = addRowPeaks(graph, plan);
+    Names inputs;
+    for (const Site& site : sites) inputs.push_back(site.tensor);
+    for (const auto& [mix, peak] : peaks) inputs.push_back(peak);
+    Statistics statistics = setting.statistics;
+    collectMissing(statistics, graph, inputs, setting.samples, context.part(0, 0.8));
+
+    const GraphIndex index(graph);
+    context.part(0.8, 1).forEach(sites.size(), [&](size_t i, size_t) {
+        sites[i].smoothing = smoothingFor(graph, index, plan, sites[i], *statistics.at(sites[i].tensor), options);
+    });
+    std::erase_if(sites, [](const Site& site) { return !site.smoothing; });
+    SiteRewriter rewriter(graph);
+    Range strengths;
+    for (const Site& site : sites) {
+        rewriter.rewrite(site);
+        strengths = strengths.united({float(site.smoothing->strength), float(site.smoothing->strength)});
+    }
+    if (!sites.empty()) {
+        rewriter.report.notes.push_back(note(kSmoothed, sites.size(), formatDecimal(strengths.min),
+                                             formatDecimal(strengths.max), rewriter.addedOperators));
+    }
+    rewriter.report.merge(rescaleAttentionRows(graph, peaks, statistics));
+    graph.prune();
+    inferShapes(graph);
+    return std::move(rewriter.report);
+}
+
 }  // namespace equant

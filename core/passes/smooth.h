@@ -11,11 +11,12 @@ struct SmoothingSetting {
     const Target& target;
     PlacementOptions placement;
     const Samples& samples;
-    Statistics& statistics;
+    const Statistics& statistics;
 };
 
 /// SmoothQuant, with a shift: centres and rescales each channel that a transformer's layers read, and undoes that in
-/// their weights and biases. The float result stays the same. Models without attention or LayerNorm are left alone.
+/// their weights and biases. It also rescales the rows of attention. The float result stays the same. A model with none
+/// of the blocks of a transformer is left alone.
 PassReport smoothActivations(Graph& graph, const SmoothOptions& options, const SmoothingSetting& setting,
                              const Context& context);
 

@@ -36,6 +36,7 @@ public:
         for (const Node& node : m_source.nodes) {
             if (!m_emitted.contains(node.name)) emit(node, index);
         }
+        if (m_target.runsInOnnxRuntime) keepMatMulsWhole();
         m_result.prune();
         return std::move(m_result);
     }
@@ -69,6 +70,25 @@ private:
         for (auto& [branch, lowered] : branches) {
             convertOpset(lowered, opset);
             replaceBranch(m_source.node(branch->node), branch->attribute, lowered, m_names);
+        }
+    }
+
+    /// ONNX Runtime turns a MatMul and its bias into a Gemm between Reshapes, which then finds no integer kernel. It
+    /// leaves a bias of the result's rank alone.
+    void keepMatMulsWhole() {
+        const GraphIndex index(m_result);
+        for (Node& node : m_result.nodes) {
+            const auto slot = node.is("Add") ? constantOperand(m_result, node) : std::nullopt;
+            const Node* layer = slot ? index.producer(node.input(1 - *slot)) : nullptr;
+            const NodePlan* planned = layer != nullptr && layer->is("MatMul") ? m_plan.active(layer->name) : nullptr;
+            if (planned == nullptr || !planned->weights) continue;
+            const Tensor bias = m_result.constants.at(node.input(*slot));
+            const int rank = m_source.rankOf(m_source.node(layer->name).input(0)).value_or(0);
+            if (rank < 3 || bias.rank() != 1) continue;
+            Shape shape(rank, 1);
+            shape.back() = bias.shape()[0];
+            node.inputs[*slot] = m_names.fresh(node.input(*slot) + "/broadcast");
+            m_result.constants[node.input(*slot)] = bias.reshaped(shape);
         }
     }
 

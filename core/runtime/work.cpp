@@ -14,22 +14,26 @@ std::map<std::string, double> workByNode(const Graph& graph, const Feed& feed, c
     Graph probe = graph;
     probe.outputs.clear();
     NameSource names(graph);
-    std::map<std::string, const Node*> measured;
+    std::map<std::string, double> work;
+    std::map<std::string, std::string> probed;
     for (const Node& node : graph.nodes) {
-        if (!Layer::of(graph, node) && graph.info(node.output()).type != DataType::Float) continue;
+        const auto layer = Layer::of(graph, node);
+        const ValueInfo result = graph.info(node.output());
+        if (!layer && result.type != DataType::Float) continue;
+        work[node.name] = kWorkOfElement + double(layer ? layer->inputs() / layer->groups * layer->kernel : 0);
+        if (result.isStatic()) {
+            work[node.name] *= double(elementCount(*result.shape));
+            continue;
+        }
         const std::string size = names.fresh(node.name + "/size");
         probe.nodes.push_back({size, "Size", {node.output()}, {size}});
         probe.outputs.push_back({size});
-        measured[size] = &node;
+        probed[size] = node.name;
     }
-    std::map<std::string, double> work;
-    if (measured.empty()) return work;
-    for (const auto& [name, size] : Session(probe, Execution::Literal).run(feed, stop)) {
-        const Node& node = *measured.at(name);
-        const auto layer = Layer::of(graph, node);
-        const size_t depth = layer ? layer->inputs() / layer->groups * layer->kernel : 0;
-        work[node.name] = double(size.toIntegers()[0]) * (kWorkOfElement + double(depth));
-    }
+    if (probed.empty()) return work;
+    probe.prune();
+    for (const auto& [name, size] : Session(probe, Execution::Literal).run(feed, stop))
+        work.at(probed.at(name)) *= double(size.toIntegers()[0]);
     return work;
 }
 

@@ -4,8 +4,8 @@
 
 namespace equant {
 
-/// What each node that computes floats costs for one feed, in multiply-accumulates, by node name. It runs the graph, so
-/// it also knows the sizes that shape inference does not. Budgets count this instead of time, so that results are the
+/// What each node that computes floats costs for one feed, in multiply-accumulates, by node name. It runs the graph
+/// for the sizes that shape inference does not know. Budgets count this instead of time, so that results are the
 /// same on every machine.
 std::map<std::string, double> workByNode(const Graph& graph, const Feed& feed, const std::stop_token& stop = {});
 

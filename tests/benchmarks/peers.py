@@ -1,0 +1,107 @@
+"""Runs ONNX Runtime's quantizer or NNCF on a folder of .npz feeds, in a process of its own.
+
+    peers.py SETTING MODEL SAMPLES OUTPUT
+
+Needs numpy, onnx, onnxruntime and nncf.
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+LAYERS = ["Conv", "Gemm", "MatMul"]
+
+
+def feeds_in(folder):
+    return [dict(np.load(file)) for file in sorted(Path(folder).glob("*.npz"))]
+
+
+def with_onnx_runtime(model, feeds, output, method, operators=None, stride=None, unsigned=False):
+    """With a stride, the calibrator holds that many samples' activations at a time, and not all of them."""
+    from onnxruntime import quantization as q
+
+    class Reader(q.CalibrationDataReader):
+        def __init__(self):
+            self.set_range(0, len(feeds))
+
+        def __len__(self):
+            return len(feeds)
+
+        def set_range(self, start_index, end_index):
+            self.rest = iter(feeds[start_index:end_index])
+
+        def get_next(self):
+            return next(self.rest, None)
+
+    options = {"WeightSymmetric": True} | ({"CalibStridedMinMax": stride} if stride else {})
+    q.quantize_static(
+        model,
+        output,
+        Reader(),
+        op_types_to_quantize=operators,
+        per_channel=True,
+        activation_type=q.QuantType.QUInt8,
+        weight_type=q.QuantType.QUInt8 if unsigned else q.QuantType.QInt8,
+        calibrate_method=q.CalibrationMethod[method],
+        extra_options=options | ({"OpTypesToExcludeOutputQuantization": operators} if operators else {}),
+    )
+
+
+def with_nncf(model, feeds, output, preset, transformer=False):
+    import nncf
+    import onnx
+
+    loaded = onnx.load(model)
+    if loaded.opset_import[0].version < 13:
+        loaded = onnx.version_converter.convert_version(loaded, 13)
+    quantized = nncf.quantize(
+        loaded,
+        nncf.Dataset(feeds),
+        subset_size=len(feeds),
+        preset=nncf.QuantizationPreset(preset),
+        model_type=nncf.ModelType.TRANSFORMER if transformer else None,
+        # Its default halves the first layer's weight range, for CPUs without VNNI.
+        advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.DISABLE),
+    )
+    onnx.save(quantized, output)
+
+
+def round_to_nearest(model, _feeds, output, symmetric):
+    import onnx
+    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
+    quantizer = MatMulNBitsQuantizer(onnx.load(model), block_size=32, is_symmetric=symmetric)
+    quantizer.process()
+    quantizer.model.save_model_to_file(output)
+
+
+def upgraded(model, output):
+    """Per-channel quantizers need opset 13."""
+    import onnx
+
+    loaded = onnx.load(model)
+    if next(opset.version for opset in loaded.opset_import if opset.domain in ("", "ai.onnx")) >= 13:
+        return model
+    onnx.save(onnx.version_converter.convert_version(loaded, 13), output + ".float.onnx")
+    return output + ".float.onnx"
+
+
+SETTINGS = {
+    "ort-minmax": partial(with_onnx_runtime, method="MinMax", stride=8),
+    "ort-minmax-layers": partial(with_onnx_runtime, method="MinMax", operators=LAYERS, stride=8),
+    "ort-percentile": partial(with_onnx_runtime, method="Percentile", stride=8),
+    "ort-percentile-layers": partial(with_onnx_runtime, method="Percentile", operators=LAYERS, stride=1),
+    "ort-percentile-default": partial(with_onnx_runtime, method="Percentile"),
+    "ort-uint8": partial(with_onnx_runtime, method="MinMax", stride=8, unsigned=True),
+    "nncf-performance": partial(with_nncf, preset="performance"),
+    "nncf-mixed": partial(with_nncf, preset="mixed"),
+    "nncf-transformer": partial(with_nncf, preset="mixed", transformer=True),
+    "ort-int4-symmetric": partial(round_to_nearest, symmetric=True),
+    "ort-int4-asymmetric": partial(round_to_nearest, symmetric=False),
+}
+
+if __name__ == "__main__":
+    setting, source, samples, result = sys.argv[1:]
+    SETTINGS[setting](upgraded(source, result), feeds_in(samples), result)
