@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "app/flags.h"
 #include "app/terminal.h"
+#include "core/base/memory.h"
 #include "core/base/resources.h"
 
 namespace equant::cli {
@@ -185,6 +186,7 @@ private:
 
 int main(int argc, char** argv) {
     using namespace equant;
+    keepFreedMemory();
     try {
         return cli::Program().run(argc, argv);
     } catch (const Cancelled&) {

@@ -1,3 +1,4 @@
+#include "core/base/memory.h"
 #include "core/base/resources.h"
 #include "ui/base/text.h"
 #include "ui/window/studio.h"
@@ -19,6 +20,7 @@ A studio that quantizes ONNX models. Without a display, use the equant command.
 
 int main(int argc, char** argv) {
     using namespace equant;
+    keepFreedMemory();
     // These are answered before Qt looks for a display.
     for (const std::string_view argument : std::span(argv + 1, argv + argc)) {
         if (argument == "--help" || argument == "-h") {

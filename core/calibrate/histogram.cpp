@@ -2,6 +2,7 @@
 #include "core/calibrate/statistics.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -18,19 +19,21 @@ constexpr int kSmallestExponent = -100;
 EQUANT_VECTORIZED void countInto(uint64_t* counts, const float* values, size_t size, float inverseWidth,
                                  uint64_t weight) {
     constexpr size_t kChunk = 512;
-    std::array<int32_t, kChunk> bins;
+    // Adding 1.5 × 2^23 rounds to a whole number, and leaves that in the sum's lowest bits.
+    constexpr float kShift = 0x1.8p23F;
+    constexpr uint32_t kFirstBinBits = std::bit_cast<uint32_t>(kShift) - Histogram::kHalf;
+    std::array<uint32_t, kChunk> bins;
     for (size_t start = 0; start < size; start += kChunk) {
         const int length = int(std::min(kChunk, size - start));
         const float* chunk = values + start;
+        // Written without a choice between values, which would keep the compiler from vectorizing it.
 #pragma omp simd
         for (int i = 0; i < length; ++i) {
             const float scaled = chunk[i] * inverseWidth;
-            const bool inside = std::abs(scaled) < float(Histogram::kHalf);
-            const float position = inside ? scaled : 0.F;
-            const auto whole = int32_t(position);
-            const int32_t bin = whole - int32_t(position < float(whole)) + Histogram::kHalf;
-            const int32_t counted = chunk[i] == 0 ? kBins + (i & (kZeroBins - 1)) : bin;
-            bins[i] = inside ? counted : kSkipBin;
+            const float shifted = scaled + kShift;
+            const uint32_t bin = std::bit_cast<uint32_t>(shifted) - kFirstBinBits - uint32_t(shifted - kShift > scaled);
+            const uint32_t toZeroBin = -uint32_t(chunk[i] == 0) & (Histogram::kHalf + (i & (kZeroBins - 1)));
+            bins[i] = std::min(bin + toZeroBin, uint32_t(kSkipBin));
         }
 #pragma GCC unroll 8
         for (int i = 0; i < length; ++i) counts[bins[i]] += weight;

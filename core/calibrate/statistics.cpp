@@ -1,6 +1,7 @@
 #include "core/calibrate/statistics.h"
 
 #include "core/base/simd.h"
+#include "core/runtime/tapped_session.h"
 
 #include <cmath>
 
@@ -192,16 +193,18 @@ void collectMissing(Statistics& statistics, const Graph& graph, const Names& ten
         blank[name] = fresh;
         if (!graph.isInput(name)) tapped.push_back(name);
     }
-    if (onOutputs) std::ranges::copy(graph.outputNames(), std::back_inserter(tapped));
     if (blank.empty() && !onOutputs) return;
-    const auto session =
-        tapped.empty() ? std::nullopt : std::optional(Session(graph.extract(tapped), Execution::Tapped));
+    std::optional<TappedSession> session;
+    if (!tapped.empty() || onOutputs) session.emplace(graph, tapped, onOutputs ? graph.outputNames() : Names());
     std::vector partial(context.workers(), blank);
     samples.forEachBatch(context, [&](const Batch& batch, size_t number, size_t worker) {
-        Feed results = session ? session->run(batch.feed, context.stop) : Feed();
-        if (onOutputs) onOutputs(number, results);
-        results.insert(batch.feed.begin(), batch.feed.end());
-        for (auto& [name, sums] : partial[worker]) sums.add(results[name], batch.weight);
+        auto& sums = partial[worker];
+        for (const auto& [name, tensor] : batch.feed) {
+            if (sums.contains(name)) sums.at(name).add(tensor, batch.weight);
+        }
+        const auto add = [&](size_t tap, const Tensor& tensor) { sums.at(tapped[tap]).add(tensor, batch.weight); };
+        const Feed outputs = session ? session->run(batch.feed, add, context.stop) : Feed();
+        if (onOutputs) onOutputs(number, outputs);
     });
     const uint64_t times = timesCounted(samples);
     for (auto& [name, total] : blank) {

@@ -61,7 +61,7 @@ const Session& Corpus::floatModel() {
     const std::scoped_lock lock(m_mutex);
     if (m_floatModel) return *m_floatModel;
     try {
-        if (m_source.isIntact()) return m_floatModel.emplace(m_source.file);
+        if (m_source.bytes <= kLargeModelBytes && m_source.isIntact()) return m_floatModel.emplace(m_source.file);
     } catch (const Error&) {
         // Importing repairs some things that the runtime refuses, such as repeated node names.
         return m_floatModel.emplace(*m_original);

@@ -30,7 +30,7 @@ public:
     const Parts& parts(const Context& context);
     /// On the held-out samples.
     const Judge& judge(const Context& context);
-    /// The source file, or the imported graph if that file has changed.
+    /// The source file, or the imported graph if that file has changed or is too large to hold twice.
     const Session& floatModel();
     /// On the evaluation samples.
     const Reference& reference(const Context& context);

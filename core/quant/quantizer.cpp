@@ -26,24 +26,42 @@ int32_t float8Bits(float rounded) {
     return (std::signbit(rounded) ? 0x80 : 0) + ((exponent + 6) << 3) + int(std::ldexp(magnitude, 3 - exponent));
 }
 
-/// The one rounding loop: `result = clamp(round(value / scale), low, high) * factor`. It divides, as ONNX does, since a
-/// reciprocal can differ at ties.
-EQUANT_VECTORIZED void roundAndScale(const float* values, float* result, size_t count, float scale, float low,
-                                     float high, float factor, Rounding rounding) {
+/// The one rounding: `clamp(round(value / scale), low, high)`. It divides, as ONNX does, since a reciprocal can differ
+/// at ties.
+[[gnu::always_inline]] inline float roundedCode(float value, float scale, float low, float high, Rounding rounding) {
     // Adding and subtracting 1.5 × 2^23 rounds to even, and vectorizes on every CPU.
     constexpr float kShift = 0x1.8p23F;
-    const bool breaksTiesUp = rounding != Rounding::HalfEven;
-    const bool mirrors = rounding == Rounding::HalfAway;
-#pragma omp simd
-    for (size_t i = 0; i < count; ++i) {
-        const float quotient = values[i] / scale;
-        const float raised = quotient > low ? quotient : low;
-        const float exact = raised < high ? raised : high;
-        const float even = (exact + kShift) - kShift;
-        const float outward = (int(mirrors) & int(exact < 0)) != 0 ? -1.F : 1.F;
-        const bool wentWrongWay = (int(breaksTiesUp) & int((exact - even) * outward == 0.5F)) != 0;
-        result[i] = (even + (wentWrongWay ? outward : 0.F)) * factor;
+    const float quotient = value / scale;
+    const float raised = quotient > low ? quotient : low;
+    const float exact = raised < high ? raised : high;
+    const float even = (exact + kShift) - kShift;
+    if (rounding == Rounding::HalfEven) return even;
+    const float outward = 1 - 2 * float(int(rounding == Rounding::HalfAway) & int(exact < 0));
+    return even + outward * float(int((exact - even) * outward == 0.5F));
+}
+
+EQUANT_VECTORIZED void roundAndScale(const float* values, float* result, size_t count, float scale, float low,
+                                     float high, float factor, Rounding rounding) {
+    if (rounding != Rounding::HalfEven) {
+        for (size_t i = 0; i < count; ++i) result[i] = roundedCode(values[i], scale, low, high, rounding) * factor;
+        return;
     }
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i)
+        result[i] = roundedCode(values[i], scale, low, high, Rounding::HalfEven) * factor;
+}
+
+/// For elements that each have a scale of their own, with ties to even. The result is less the zero points.
+EQUANT_VECTORIZED void roundAcross(const float* values, float* result, size_t count, const float* scales,
+                                   const int32_t* zeros, int32_t low, int32_t high) {
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i)
+        result[i] =
+            roundedCode(values[i], scales[i], float(low - zeros[i]), float(high - zeros[i]), Rounding::HalfEven);
+}
+
+bool roundsAcross(const Quantizer& quantizer) {
+    return quantizer.scheme.rounding == Rounding::HalfEven && quantizer.scheme.precision != Precision::Float8;
 }
 
 void roundToGrid(const Quantizer& quantizer, std::span<const float> values, std::span<float> result, size_t index,
@@ -63,7 +81,13 @@ int codeBits(const Scheme& scheme) { return scheme.usedBits > 0 ? scheme.usedBit
 
 template <class T>
 Bytes narrowedTo(std::span<const int32_t> values) {
-    return Tensor::adopt(std::vector<T>(values.begin(), values.end()));
+    std::vector<T> narrow(values.size());
+    T* const result = narrow.data();
+    const int32_t* const wide = values.data();
+    const size_t count = values.size();
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i) result[i] = T(wide[i]);
+    return Tensor::adopt(std::move(narrow));
 }
 
 }  // namespace
@@ -141,6 +165,20 @@ Shape Quantizer::scaleShape(const Shape& tensorShape) const {
     return shape;
 }
 
+bool Quantizer::forEachRow(const Shape& shape, const std::function<void(size_t, size_t, size_t)>& visit) const {
+    if (!axis || elementCount(shape) == 0) return false;
+    const AxisView view = AxisView::of(shape, *axis);
+    if (blockSize == 0) {
+        for (size_t row = 0; view.inner == 1 && row < view.outer; ++row) visit(row * view.channels, view.channels, 0);
+        return view.inner == 1;
+    }
+    const size_t blocks = (view.channels + blockSize - 1) / blockSize;
+    for (size_t row = 0; row < view.outer * view.channels; ++row)
+        visit(row * view.inner, view.inner,
+              (row / view.channels * blocks + row % view.channels / blockSize) * view.inner);
+    return true;
+}
+
 void Quantizer::fake(std::span<const float> values, std::span<float> result, size_t index) const {
     roundToGrid(*this, values, result, index, scales[index]);
 }
@@ -153,9 +191,16 @@ float Quantizer::fake(float value, size_t index) const {
 Tensor Quantizer::fake(const Tensor& tensor) const {
     const std::span<const float> values = tensor.floats();
     std::vector<float> result(values.size());
-    forEachRun(tensor.shape(), [&](size_t offset, size_t length, size_t index) {
-        fake(values.subspan(offset, length), std::span(result).subspan(offset, length), index);
-    });
+    const auto fakeRow = [&](size_t offset, size_t length, size_t first) {
+        roundAcross(&values[offset], &result[offset], length, &scales[first], &zeroPoints[first], lowest(), highest());
+#pragma omp simd
+        for (size_t i = 0; i < length; ++i) result[offset + i] *= scales[first + i];
+    };
+    if (!roundsAcross(*this) || !forEachRow(tensor.shape(), fakeRow)) {
+        forEachRun(tensor.shape(), [&](size_t offset, size_t length, size_t index) {
+            fake(values.subspan(offset, length), std::span(result).subspan(offset, length), index);
+        });
+    }
     return {tensor.shape(), std::move(result)};
 }
 
@@ -163,13 +208,24 @@ Tensor Quantizer::encode(const Tensor& tensor, DataType type) const {
     const std::span<const float> values = tensor.floats();
     std::vector<int32_t> codes(values.size());
     std::vector<float> rounded;
-    forEachRun(tensor.shape(), [&](size_t offset, size_t length, size_t index) {
+    const auto encodeRow = [&](size_t offset, size_t length, size_t first) {
+        rounded.resize(length);
+        roundAcross(&values[offset], rounded.data(), length, &scales[first], &zeroPoints[first], lowest(), highest());
+#pragma omp simd
+        for (size_t i = 0; i < length; ++i) codes[offset + i] = int32_t(rounded[i]) + zeroPoints[first + i];
+    };
+    const auto encodeRun = [&](size_t offset, size_t length, size_t index) {
         rounded.resize(length);
         roundToGrid(*this, values.subspan(offset, length), rounded, index, 1);
-        std::ranges::transform(rounded, codes.begin() + ptrdiff_t(offset), [&](float value) {
-            return type == DataType::Float8 ? float8Bits(value) : int32_t(value) + zeroPoints[index];
-        });
-    });
+        if (type == DataType::Float8) {
+            std::ranges::transform(rounded, &codes[offset], float8Bits);
+            return;
+        }
+        const int32_t zero = zeroPoints[index];
+#pragma omp simd
+        for (size_t i = 0; i < length; ++i) codes[offset + i] = int32_t(rounded[i]) + zero;
+    };
+    if (!roundsAcross(*this) || !forEachRow(tensor.shape(), encodeRow)) forEachRun(tensor.shape(), encodeRun);
     return packIntegers(type, tensor.shape(), codes);
 }
 

@@ -4,6 +4,7 @@
 #include "core/graph/tensor.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 namespace equant {
@@ -88,6 +89,10 @@ struct Quantizer {
             for (size_t i = 0; i < view.inner; ++i) visit(run * view.inner + i, 1, first + i);
         }
     }
+
+    /// Where neighbouring elements have consecutive scales, as in a MatMul's weights, runs would be one element long.
+    /// There this calls `visit(offset, length, first scale index)` for each row; elsewhere it returns false.
+    bool forEachRow(const Shape& shape, const std::function<void(size_t, size_t, size_t)>& visit) const;
 
     /// Quantizes and dequantizes `values` with scale `index`. `result` may be `values` itself.
     void fake(std::span<const float> values, std::span<float> result, size_t index = 0) const;

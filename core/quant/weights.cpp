@@ -1,5 +1,6 @@
 #include "core/quant/weights.h"
 
+#include "core/base/simd.h"
 #include "core/graph/layer.h"
 
 #include <cmath>
@@ -10,14 +11,33 @@ namespace {
 /// Half of what int32 holds, which leaves the other half to the sum of products.
 constexpr double kLargestBiasCode = 1 << 30;
 
+EQUANT_VECTORIZED void widenEach(float* lows, float* highs, const float* values, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i) {
+        const float low = lows[i];
+        const float high = highs[i];
+        lows[i] = values[i] < low ? values[i] : low;
+        highs[i] = values[i] > high ? values[i] : high;
+    }
+}
+
 }  // namespace
 
 Quantizer fitWeights(const Tensor& weights, const Quantizer& like) {
     std::vector<Range> ranges(elementCount(like.scaleShape(weights.shape())));
     const std::span<const float> values = weights.floats();
-    like.forEachRun(weights.shape(), [&](size_t offset, size_t length, size_t index) {
-        ranges[index] = ranges[index].united(Range::of(values.subspan(offset, length)));
-    });
+    std::vector<float> lows(ranges.size(), Range().min);
+    std::vector<float> highs(ranges.size(), Range().max);
+    const auto addRow = [&](size_t offset, size_t length, size_t first) {
+        widenEach(&lows[first], &highs[first], &values[offset], length);
+    };
+    if (like.forEachRow(weights.shape(), addRow)) {
+        for (size_t i = 0; i < ranges.size(); ++i) ranges[i] = {lows[i], highs[i]};
+    } else {
+        like.forEachRun(weights.shape(), [&](size_t offset, size_t length, size_t index) {
+            ranges[index] = ranges[index].united(Range::of(values.subspan(offset, length)));
+        });
+    }
     return Quantizer::fit(like.scheme, ranges, like.axis, like.blockSize);
 }
 

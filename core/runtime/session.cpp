@@ -3,6 +3,7 @@
 #include "core/base/diagnostic.h"
 #include "core/base/text.h"
 #include "core/graph/model_file.h"
+#include "core/runtime/tapped_session.h"
 
 #include <onnxruntime_cxx_api.h>
 
@@ -143,6 +144,10 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
         Ort::SessionOptions options = optionsWithProvider(execution);
         // Results outlive the session, and each would otherwise hold on to its whole arena.
         options.DisableCpuMemArena();
+        if (graph.opsets.contains(kTapDomain)) options.Add(tapOperators());
+        uint64_t bytes = 0;
+        for (const auto& [name, tensor] : m_state->constants) bytes += tensor.byteSize();
+        if (bytes > kLargeModelBytes) options.AddConfigEntry("session.disable_prepacking", "1");
         Names names;
         std::vector<Ort::Value> values;
         for (const auto& [name, tensor] : m_state->constants) {

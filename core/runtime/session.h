@@ -11,9 +11,12 @@ using Feed = std::map<std::string, Tensor>;
 
 enum class Execution {
     Fused,    ///< with every optimization, as a deployed model runs
-    Tapped,   ///< fused, but in the model's own memory layout, which is quicker when many tensors are read
+    Tapped,   ///< fused, but in the model's own memory layout, which loads sooner
     Literal,  ///< each node as it is written
 };
+
+/// Beyond this, a second copy of the weights costs more than it saves.
+constexpr uint64_t kLargeModelBytes = uint64_t(1) << 30;
 
 /// A graph loaded in ONNX Runtime. A run uses one core, and several threads may run one session at once.
 class Session {

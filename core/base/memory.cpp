@@ -1,0 +1,18 @@
+#include "core/base/memory.h"
+
+#include <malloc.h>
+
+namespace equant {
+
+void keepFreedMemory() {
+#ifdef M_TOP_PAD
+    constexpr int kMegabyte = 1 << 20;
+    // NOLINTBEGIN(concurrency-mt-unsafe): called before any thread starts
+    mallopt(M_MMAP_THRESHOLD, 32 * kMegabyte);
+    mallopt(M_TRIM_THRESHOLD, 128 * kMegabyte);
+    mallopt(M_TOP_PAD, 64 * kMegabyte);
+    // NOLINTEND(concurrency-mt-unsafe)
+#endif
+}
+
+}  // namespace equant

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace equant {
+
+/// Has the allocator keep freed blocks for reuse. Otherwise each sample's tensors are fresh pages, and the kernel takes
+/// about as long to supply them as a layer takes to fill them. It affects the whole process, so only programs call it.
+void keepFreedMemory();
+
+}  // namespace equant

@@ -1,0 +1,36 @@
+"""Wall time and peak memory of a command, and when each line of its progress appeared."""
+
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_bytes: int
+    output: str
+    progress: list
+
+    def seconds_from(self, activity):
+        return self.seconds - next(moment for moment, line in self.progress if activity in line)
+
+
+def run(*command):
+    with tempfile.TemporaryFile("w+") as output, tempfile.NamedTemporaryFile("r") as peak:
+        # A child of this process would start with this process's memory as its peak, so GNU time starts the command.
+        words = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *map(os.fspath, command)]
+        start = time.perf_counter()
+        with subprocess.Popen(words, stdout=output, stderr=subprocess.PIPE, text=True) as child:
+            progress = [(time.perf_counter() - start, line) for line in child.stderr]
+        seconds = time.perf_counter() - start
+        if child.returncode != 0:
+            raise RuntimeError(f"{command} failed: {progress[-3:]}")
+        output.seek(0)
+        return Run(seconds, 1024 * int(peak.read()), output.read(), progress)
+
+
+def quickest(times, *command):
+    return min((run(*command) for _ in range(times)), key=lambda done: done.seconds)

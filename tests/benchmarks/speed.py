@@ -1,0 +1,93 @@
+"""Measures Equant's time and memory as ratios to a float pass and to ONNX Runtime's quantizer, all in one run.
+
+    speed.py EQUANT FOLDER [FOLDER ...]
+
+Each FOLDER holds model.onnx and calibration, a folder of .npz feeds. Needs numpy, onnx, onnxruntime and GNU time, and
+for ONNX Runtime's percentile calibration of ResNet-50 about 16 GB.
+"""
+
+import re
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import onnxruntime as ort
+from measuring import quickest, run
+from peers import feeds_in
+
+PEERS = Path(__file__).with_name("peers.py")
+
+
+def seconds_of(session, feeds):
+    start = time.perf_counter()
+    for feed in feeds:
+        session.run(None, feed)
+    return time.perf_counter() - start
+
+
+def floor_of(model, feeds):
+    """One float pass on all cores, with the model loaded and the samples in memory."""
+    session = ort.InferenceSession(str(model))
+    return min(seconds_of(session, feeds) for _ in range(3))
+
+
+def latency_ratio(ours, theirs, feed):
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    first, second = (ort.InferenceSession(str(file), options) for file in (ours, theirs))
+    return statistics.median(seconds_of(first, [feed]) / seconds_of(second, [feed]) for _ in range(100))
+
+
+def ten_times(samples, folder):
+    folder.mkdir()
+    for copy in range(10):
+        for file in samples.glob("*.npz"):
+            (folder / f"{copy}-{file.name}").symlink_to(file.resolve())
+    return folder
+
+
+def measure(equant, folder, scratch):
+    model, samples = folder / "model.onnx", folder / "calibration"
+    feeds = feeds_in(samples)
+    floor = floor_of(model, feeds)
+    yield "Floor", f"{floor:.2f} s"
+
+    def quantize(data, *flags):
+        return equant, "quantize", model, "--data", data, "-o", scratch / "ours.onnx", *flags
+
+    def against_floor(seconds):
+        return f"{seconds / floor:.2f}× the floor"
+
+    collected = quickest(3, equant, "collect", model, "--data", samples, "-o", scratch / "statistics")
+    yield "Statistics", against_floor(float(re.search(r"in ([\d.]+) s", collected.output)[1]))
+
+    fast = quickest(3, *quantize(samples, "--preset", "fast"))
+    yield "fast", f"{against_floor(fast.seconds)}, {fast.peak_bytes / 1e9:.2f} GB"
+    peer = run(sys.executable, PEERS, "ort-percentile-default", model, samples, scratch / "percentile.onnx")
+    yield "ONNX Runtime's percentile calibration", f"{peer.seconds:.1f} s, {peer.peak_bytes / 1e9:.1f} GB"
+    yield "fast against it", f"{peer.seconds / fast.seconds:.1f}× faster, 1/{peer.peak_bytes / fast.peak_bytes:.0f} of the memory"
+
+    report = run(*quantize(samples, "--preset", "fast", "--report", scratch / "report.json"))
+    yield "Errors of all layers", against_floor(report.seconds_from("each layer's error"))
+
+    many = run(*quantize(ten_times(samples, scratch / "many"), "--preset", "fast"))
+    yield "Ten times the samples", f"{many.peak_bytes / fast.peak_bytes:.2f}× the memory"
+
+    balanced = run(*quantize(samples))
+    yield "balanced", f"{against_floor(balanced.seconds)}, {balanced.peak_bytes / 1e9:.2f} GB"
+    run(sys.executable, PEERS, "ort-uint8", model, samples, scratch / "uint8.onnx")
+    ratio = latency_ratio(scratch / "ours.onnx", scratch / "uint8.onnx", feeds[0])
+    yield "Latency of that export", f"{ratio:.2f}× that of ONNX Runtime's uint8 export"
+
+
+def main(equant, *folders):
+    for folder in map(Path, folders):
+        with tempfile.TemporaryDirectory() as scratch:
+            for work, result in measure(equant, folder, Path(scratch)):
+                print(f"{folder.name}: {work}: {result}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
