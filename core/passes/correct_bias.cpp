@@ -56,26 +56,59 @@ private:
     std::map<Shape, Sum> m_sums;
 };
 
-/// The mean of each output channel of a layer with these weights, for the input that `cache` holds.
-std::vector<double> meanOutput(const Graph& graph, const Node& node, const Tensor& weights,
-                               const ActivationCache& cache, const std::string& input, const Context& context) {
+/// The mean of each of a layer's output channels, in what `toOutput` makes of the tensor `held`; zeros if that has
+/// other channels.
+std::vector<double> channelMeans(const Layer& layer, const ActivationCache& cache, const std::string& held,
+                                 const std::function<Tensor(const Tensor&)>& toOutput, const Context& context) {
     std::vector<InputSums> partial(context.workers());
     context.forEach(cache.batchCount(), [&](size_t batch, size_t worker) {
-        partial[worker].add(cache.get(batch, {input}).at(input), cache.weight(batch));
+        partial[worker].add(cache.get(batch, {held}).at(held), cache.weight(batch));
     });
     for (size_t worker = 1; worker < partial.size(); ++worker) partial[0].merge(partial[worker]);
+    TensorStatistics outputs{.channelAxis = layer.channelAxis};
+    partial[0].forEachMean([&](const Tensor& mean, uint32_t weight) { outputs.add(toOutput(mean), weight); });
+    std::vector<double> means(layer.outputs());
+    for (size_t channel = 0; channel < means.size() && outputs.channels.size() == means.size(); ++channel)
+        means[channel] = outputs.mean(channel);
+    return means;
+}
 
+/// The mean of each output channel of a layer with these weights, plus that of the tensor it is added to, if any.
+/// `reads` names the layer's input and that tensor in `cache`.
+std::vector<double> meanOutput(const Graph& graph, const Node& node, const Tensor& weights,
+                               const ActivationCache& cache, const Names& reads, const Context& context) {
     const Layer layer = Layer::of(graph, node).value();
     Graph alone = graph.extract(node.outputs, {{node.input(0), DataType::Float}});
     alone.constants[layer.weight] = weights;
     const Session session(alone, Execution::Literal);
-    TensorStatistics outputs{.channelAxis = layer.channelAxis};
-    partial[0].forEachMean([&](const Tensor& mean, uint32_t weight) {
-        outputs.add(session.run({{node.input(0), mean}}, context.stop).at(node.output()), weight);
-    });
-    std::vector<double> means(layer.outputs());
-    for (size_t channel = 0; channel < outputs.channels.size(); ++channel) means[channel] = outputs.mean(channel);
+    const auto throughLayer = [&](const Tensor& mean) {
+        return session.run({{node.input(0), mean}}, context.stop).at(node.output());
+    };
+    std::vector<double> means = channelMeans(layer, cache, reads[0], throughLayer, context);
+    if (reads.size() > 1)
+        std::ranges::transform(means, channelMeans(layer, cache, reads[1], std::identity(), context), means.begin(),
+                               std::plus());
     return means;
+}
+
+/// The Add and its slot in which a skip connection joins the layer's result. A residual branch pushes back against
+/// an error on the skip connection. Matching the branch's own mean would undo that and let errors grow from block to
+/// block, so it is the sum that is matched.
+std::optional<std::pair<const Node*, size_t>> skipJoining(const Graph& graph, const GraphIndex& index,
+                                                          const Node& layer) {
+    std::string result = layer.output();
+    const Node* sum = index.soleConsumer(result);
+    if (sum != nullptr && sum->is("Add") && constantOperand(graph, *sum)) {
+        result = sum->output();
+        sum = index.soleConsumer(result);
+    }
+    if (sum == nullptr || !sum->is("Add") || constantOperand(graph, *sum)) return {};
+    const size_t slot = sum->input(0) == result ? 1 : 0;
+    const Node* source = index.producer(sum->input(slot));
+    const bool isEarlier = source == nullptr || source < &layer;
+    const auto rank = graph.rankOf(result);
+    if (!isEarlier || !rank || graph.rankOf(sum->input(slot)) != rank) return {};
+    return std::pair(sum, slot);
 }
 
 /// Replaces the bias of one layer in a lowered graph, without lowering the rest again.
@@ -106,6 +139,7 @@ PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, con
     if (layers.empty()) return {};
     Graph lowered = lower(graph, plan, target);
     NameSource names(lowered);
+    const GraphIndex index(graph);
     Context half = context.quiet();
     half.memoryBudget /= 2;
     const Batch first = samples.batch(0);
@@ -118,13 +152,18 @@ PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, con
         const Node& node = *layers[i];
         context.nth(i, layers.size()).at(node.name).check();
         NodePlan& planned = plan.nodes.at(node.name);
-        const std::string noisyInput = lowered.node(node.name).input(0);
-        exact.advance(graph, {node.input(0)});
-        noisy.advance(lowered, {noisyInput});
+        Names exactReads{node.input(0)};
+        Names noisyReads{lowered.node(node.name).input(0)};
+        if (const auto skip = skipJoining(graph, index, node)) {
+            exactReads.push_back(skip->first->input(skip->second));
+            noisyReads.push_back(lowered.node(skip->first->name).input(skip->second));
+        }
+        exact.advance(graph, exactReads);
+        noisy.advance(lowered, noisyReads);
         const Tensor& weights = weightsOf(graph, node, planned);
-        const auto wanted = meanOutput(graph, node, graph.constants.at(node.input(1)), exact, node.input(0), half);
+        const auto wanted = meanOutput(graph, node, graph.constants.at(node.input(1)), exact, exactReads, half);
         const auto got = meanOutput(graph, node, planned.weights ? planned.weights->fake(weights) : weights, noisy,
-                                    noisyInput, half);
+                                    noisyReads, half);
         for (size_t channel = 0; channel < wanted.size(); ++channel) {
             const auto shift = float(wanted[channel] - got[channel]);
             planned.biasShift.push_back(std::isfinite(shift) ? shift : 0);

@@ -11,6 +11,8 @@ constexpr size_t kMostFailedTakeBacks = 6;
 constexpr double kUsualRuns = 24;
 /// A take-back is worth a run if the forecast misses the goal by no more than this.
 constexpr double kForecastErrorDb = 0.3;
+/// Among variants whose costs are this close, the most accurate wins.
+constexpr double kSameCost = 0.001;
 /// Points this far above the goal show what more accuracy would cost.
 constexpr std::array kOutlookDb{3.0, 8.0};
 
@@ -102,10 +104,13 @@ void GoalSearcher::run(const TradeOff& narrow, const Context& context) {
 GoalSearch GoalSearcher::result() const {
     GoalSearch search{.points = m_points};
     std::ranges::stable_sort(search.points, {}, &TradeOff::cost);
-    const auto met = std::ranges::find(search.points, true, &TradeOff::meetsGoal);
-    const auto shortfall = [&](const TradeOff& point) { return std::pair(missingDb(point), -point.snrDb); };
-    if (!search.points.empty())
-        search.adopted = (met != search.points.end() ? *met : std::ranges::min(search.points, {}, shortfall)).widenings;
+    if (search.points.empty()) return search;
+    const auto cheapest = std::ranges::find(search.points, true, &TradeOff::meetsGoal);
+    const auto shortfall = [&](const TradeOff& point) {
+        if (cheapest == search.points.end()) return std::pair(missingDb(point), -point.snrDb);
+        return std::pair(point.meetsGoal && point.cost <= cheapest->cost + kSameCost ? 0.0 : 1.0, -point.snrDb);
+    };
+    search.adopted = std::ranges::min(search.points, {}, shortfall).widenings;
     return search;
 }
 
