@@ -67,6 +67,35 @@ private Q_SLOTS:
         QVERIFY(outcome.errors.contains("% Calibrate"));
     }
 
+    void tellsAMetGoalFromAMissedOne() {
+        const Outcome met =
+            run("quantize model.onnx --data data -o goal.onnx --min-snr 50 --sensitivity --report goal.json");
+        QCOMPARE(met.status, 0);
+        QVERIFY(met.out.contains("adopted") && met.out.contains("The goal was met") && met.out.contains("worst first"));
+        QVERIFY(Json::parse(readFile(m_bench.path("goal.json")))["goalMet"].get<bool>());
+        const Outcome missed = run("quantize model.onnx --data data -o best.onnx --min-snr 190 --time-limit 60");
+        QCOMPARE(missed.status, 3);
+        QVERIFY(snrBetween(m_model, loadModel(m_bench.path("best.onnx")).graph, m_feeds) > 50);
+        QCOMPARE(run("quantize model.onnx --data data -o goal.onnx --max-drop -1").status, 2);
+    }
+
+    void collectsMergesAndReusesStatistics() {
+        QVERIFY(run("collect model.onnx --data data --shard 1/3 -o a.stats").out.contains("on 6 samples"));
+        QVERIFY(run("collect model.onnx --data data --shard 3/3 -o b.stats").out.contains("on 5 samples"));
+        QVERIFY(run("collect model.onnx --statistics a.stats --statistics b.stats -o c.stats")
+                    .out.contains("on 11 samples"));
+        QCOMPARE(run("quantize model.onnx --data data --statistics c.stats -o reused.onnx").status, 0);
+        QCOMPARE(run("collect model.onnx --data data --shard 0/3 -o a.stats").status, 2);
+        QCOMPARE(run("collect model.onnx --statistics a.stats -o a.stats").status, 1);
+    }
+
+    void namesTheProvidersThatThereAre() {
+        QCOMPARE(run("quantize model.onnx --data data -o cpu.onnx --preset fast --provider cpu").status, 0);
+        const Outcome outcome = run("quantize model.onnx --data data -o none.onnx --provider abacus");
+        QCOMPARE(outcome.status, 1);
+        QVERIFY(outcome.errors.contains("'abacus'") && outcome.errors.contains("CPU"));
+    }
+
     void inspects() {
         const Json model = Json::parse(run("inspect model.onnx --json").out.toStdString());
         // 8·64·27 + 8·64·9 + 8·64·8 + 8·64·3 + 5·8

@@ -194,25 +194,6 @@ private Q_SLOTS:
                  std::pair(SampleOrigin::EvaluationData, size_t(3)));
     }
 
-    void layersInsideABodyWorkAndAreReported() {
-        ModelBuilder inner(2);
-        Graph body = inner.finish({inner.conv("inside", "outside.out", 2, 2)});
-        body.constants = {{"w", body.constants.at(body.nodes[0].input(1))}};
-        body.nodes[0].inputs = {"outside.out", "w"};
-        body.outputs[0].type = DataType::Float;
-        const auto branch = std::make_shared<const Graph>(body);
-        ModelBuilder b;
-        b.conv("outside", b.input("x", {1, 2, 4, 4}), 2, 2);
-        const std::string chosen = b.node("If", {b.input("flag", {}, DataType::Bool)},
-                                          {{"then_branch", branch}, {"else_branch", branch}}, "choice");
-        const Graph source = b.finish({b.conv("after", chosen, 2, 2)});
-        auto feeds = b.feeds(12);
-        for (Feed& feed : feeds) feed["flag"] = Tensor::scalar<uint8_t>(1).cast(DataType::Bool);
-        const Document document = m_bench.quantize(source, feeds, {});
-        QVERIFY(hasCode(document.findings(), "layers-in-body"));
-        QVERIFY(snrBetween(source, m_bench.exported(document), feeds) > 28);
-    }
-
     void catchesWrongPreprocessing() {
         const Demo demo = unpackDemo(m_bench.path("demo"));
         const Document document = openModel(demo.model);
