@@ -24,7 +24,9 @@ def varint(value: int) -> bytes:
 def message(*fields: tuple[int, int | bytes]) -> bytes:
     """A protobuf message, from pairs of field number and value."""
     return b"".join(
-        varint(key << 3) + varint(value) if isinstance(value, int) else varint(key << 3 | 2) + varint(len(value)) + value
+        varint(key << 3) + varint(value)
+        if isinstance(value, int)
+        else varint(key << 3 | 2) + varint(len(value)) + value
         for key, value in fields
     )
 
@@ -32,7 +34,12 @@ def message(*fields: tuple[int, int | bytes]) -> bytes:
 def models() -> list[bytes]:
     value = message((1, b"x"), (2, message((1, message((1, 1), (2, message((1, message((1, 2))))))))))
     outside = message((1, b"location"), (2, b"weights"))
-    stored = [[(2, 1), (9, bytes(8))], [(2, 3), (5, 1), (5, 2)], [(2, 8), (6, b"a"), (6, b"b")], [(13, outside), (14, 1)]]
+    stored = [
+        [(2, 1), (9, bytes(8))],
+        [(2, 3), (5, 1), (5, 2)],
+        [(2, 8), (6, b"a"), (6, b"b")],
+        [(13, outside), (14, 1)],
+    ]
     body = message((1, b"then"), (20, 5), (6, message((1, message((1, b"x"), (2, b"z"), (4, b"Relu"))))))
     node = message((1, b"x"), (1, b"w"), (2, b"y"), (4, b"If"), (5, body))
     graphs = [message((1, node), (5, message((1, 2), (8, b"w"), *data)), (11, value), (12, value)) for data in stored]

@@ -11,7 +11,7 @@
 #include <vector>
 
 // Equant's public interface. It needs C++17 and the standard library alone. Several threads may call it at once.
-namespace equant {
+namespace equant {  // NOLINT(modernize-concat-nested-namespaces): that form needs C++20
 inline namespace v1 {
 
 /// What to run a model on, and how. A member that is left empty keeps what the recipe says.

@@ -53,9 +53,9 @@ private Q_SLOTS:
         row("Fortran order", npy("|u1", "2, 2, 1, 3", "\1\7\4\12\2\10\5\13\3\11\6\14", true));
         row("Python 2's long integers", npy("|u1", "2L, 2L, 1L, 3L", counting));
         std::string doubles;
-        for (const char* start : {"\x3F\xF0", "\x40", "\x40\x08", "\x40\x10", "\x40\x14", "\x40\x18", "\x40\x1C",
-                                  "\x40\x20", "\x40\x22", "\x40\x24", "\x40\x26", "\x40\x28"})
-            doubles += std::string(start).append(8, '\0').substr(0, 8);
+        for (const int top :
+             {0x3FF0, 0x4000, 0x4008, 0x4010, 0x4014, 0x4018, 0x401C, 0x4020, 0x4022, 0x4024, 0x4026, 0x4028})
+            doubles.append({char(top >> 8), char(top)}).append(6, '\0');
         row("big-endian float64", npy(">f8", "2, 2, 1, 3", doubles));
         row("format version 2", npy("|u1", "2, 2, 1, 3", counting).replace(6, 1, "\2").insert(10, 2, '\0'));
     }
