@@ -25,11 +25,12 @@ bool isInFront(const QWidget& widget) {
     return widget.isVisible() && window->rect().intersects(QRect(widget.mapTo(window, QPoint()), widget.size()));
 }
 
-Panel::Panel(const QString& iconName) : m_stack(new QStackedLayout(this)), m_hint(mutedLabel()) {
+Panel::Panel(const QString& iconName)
+    : m_stack(new QStackedLayout(this)), m_hint(mutedLabel()), m_offers(row({Item::space(), Item::space()})) {
     m_hint->setAlignment(Qt::AlignCenter);
     m_hint->setObjectName("hint");
     QLayout* picture = row({Item::space(), iconView(icon(iconName, Hue::Grey), 36), Item::space()});
-    m_stack->addWidget(widgetOf(column({Item::space(), picture, m_hint, Item::space()}, 16)));
+    m_stack->addWidget(widgetOf(column({Item::space(), picture, m_hint, m_offers, Item::space()}, 16)));
 
     m_timer.setSingleShot(true);
     connect(&m_timer, &QTimer::timeout, this, [this] {
@@ -43,6 +44,8 @@ Panel::Panel(const QString& iconName) : m_stack(new QStackedLayout(this)), m_hin
 }
 
 void Panel::setContent(QLayout* content) { m_stack->addWidget(widgetOf(content)); }
+
+void Panel::offerBelowHint(QWidget* action) { m_offers->insertWidget(1, action); }
 
 void Panel::invalidate() {
     m_stale = true;

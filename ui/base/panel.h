@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QBoxLayout>
 #include <QLabel>
 #include <QStackedLayout>
 #include <QTimer>
@@ -26,12 +27,15 @@ protected:
     /// Brings the content up to date. Returns the text to show in its place, or nothing if there is content.
     virtual QString refresh() = 0;
     void setContent(QLayout* content);
+    /// Puts a button below the text that stands in for the content.
+    void offerBelowHint(QWidget* action);
     void showEvent(QShowEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
     QStackedLayout* m_stack;
     QLabel* m_hint;
+    QBoxLayout* m_offers;
     QTimer m_timer;
     bool m_stale = true;
 };

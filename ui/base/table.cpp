@@ -92,7 +92,11 @@ void Table::mark(const std::set<std::string>& keys) {
         if (keys.contains(shownRow(i).key)) wanted.select(m_shown->index(i, 0), m_shown->index(i, 0));
     }
     selectionModel()->select(wanted, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    if (wanted.isEmpty() || hasFocus()) return;
+    if (wanted.isEmpty()) return;
+    // The arrow keys go on from a marked row.
+    if (!selectionModel()->isSelected(currentIndex()))
+        selectionModel()->setCurrentIndex(wanted.first().topLeft(), QItemSelectionModel::NoUpdate);
+    if (hasFocus()) return;
     // The table may not have its size yet.
     QTimer::singleShot(0, this, [this, first = QPersistentModelIndex(wanted.first().topLeft())] { scrollTo(first); });
 }

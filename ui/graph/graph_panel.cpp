@@ -31,12 +31,15 @@ GraphPanel::GraphPanel(Workspace& workspace)
       m_view(new GraphView),
       m_search(new GraphSearch),
       m_overlay(new QComboBox),
+      m_measure(button(tr("Measure the sensitivity"), "measureForOverlay", this,
+                       [this] { m_workspace.measureSensitivity(); })),
       m_place(new ElidedLabel),
       m_legend(new QLabel) {
     m_options.font = font();
     m_overlay->setObjectName("overlay");
     m_overlay->setToolTip(tr("What the colours show"));
-    m_overlay->addItems({tr("Operator kind"), tr("Precision"), tr("Layer error"), tr("Accumulated error")});
+    m_overlay->addItems(
+        {tr("Operator kind"), tr("Precision"), tr("Layer error"), tr("Accumulated error"), tr("Sensitivity")});
     m_legend->setWordWrap(true);
     m_legend->setTextFormat(Qt::RichText);
     m_legend->setContentsMargins(6, 2, 6, 2);
@@ -44,6 +47,8 @@ GraphPanel::GraphPanel(Workspace& workspace)
     layout()->setSpacing(1);
 
     connect(m_overlay, &QComboBox::currentIndexChanged, this, &GraphPanel::redress);
+    connect(m_overlay, &QComboBox::currentIndexChanged, this, &GraphPanel::offerToMeasure);
+    connect(&workspace, &Workspace::stateChanged, this, &GraphPanel::offerToMeasure);
     connect(m_view, &GraphView::picked, &workspace, &Workspace::select);
     connect(m_view, &GraphView::entered, this, &GraphPanel::enter);
     connect(m_search, &GraphSearch::picked, &workspace, &Workspace::select);
@@ -59,6 +64,7 @@ GraphPanel::GraphPanel(Workspace& workspace)
     connect(&workspace.jobs(), &JobRunner::progressed, this, followWork);
     connect(&workspace, &Workspace::stateChanged, this, followWork);
     followDocument();
+    offerToMeasure();
 }
 
 QLayout* GraphPanel::makeTools() {
@@ -103,8 +109,16 @@ QLayout* GraphPanel::makeTools() {
     level->setFixedWidth(fontMetrics().horizontalAdvance("0000%") + 8);
     connect(m_view, &GraphView::zoomChanged, this,
             [this, actual] { actual->setIconText(percent(m_view->zoom() * 100, m_view->zoom() < 0.1 ? 1 : 0)); });
-    QBoxLayout* tools = row(
-        {toolButton(find), m_overlay, leave, {m_place, 1}, toolButton(out), level, toolButton(in), toolButton(fit)}, 2);
+    QBoxLayout* tools = row({toolButton(find),
+                             m_overlay,
+                             m_measure,
+                             leave,
+                             {m_place, 1},
+                             toolButton(out),
+                             level,
+                             toolButton(in),
+                             toolButton(fit)},
+                            2);
     tools->setSpacing(3);
     return tools;
 }
@@ -166,6 +180,12 @@ void GraphPanel::present(const std::shared_ptr<const Diagram>& diagram, bool kee
 }
 
 void GraphPanel::redress() { m_view->setDressing(dressingFor(*m_view->picture().diagram)); }
+
+void GraphPanel::offerToMeasure() {
+    m_measure->setVisible(Overlay(m_overlay->currentIndex()) == Overlay::Sensitivity && m_workspace.hasPlan() &&
+                          m_workspace.document()->sensitivities.empty());
+    m_measure->setEnabled(m_workspace.isReady());
+}
 
 Dressing GraphPanel::dressingFor(const Diagram& diagram) {
     const Snapshot document = m_workspace.document();

@@ -5,6 +5,7 @@
 
 class QComboBox;
 class QLabel;
+class QPushButton;
 
 namespace equant::ui {
 
@@ -33,12 +34,14 @@ private:
     void showScope(const Scope& scope, bool keepPlace);
     void present(const std::shared_ptr<const Diagram>& diagram, bool keepPlace);
     void redress();
+    void offerToMeasure();
     [[nodiscard]] Dressing dressingFor(const Diagram& diagram);
 
     Workspace& m_workspace;
     GraphView* m_view;
     GraphSearch* m_search;
     QComboBox* m_overlay;
+    QPushButton* m_measure;
     ElidedLabel* m_place;
     QLabel* m_legend;
     QAction* m_leave = nullptr;

@@ -199,6 +199,14 @@ int GraphView::selectedBox() const {
     return edge == diagram.edges.end() ? -1 : edge->from;
 }
 
+QString GraphView::tipAt(QPointF place) const {
+    const Selection under = selectionAt(place);
+    const std::string& name = under.nodes.empty() ? under.tensor : under.nodes.front();
+    const auto& tips = under.nodes.empty() ? m_picture.dressing.tensorTips : m_picture.dressing.nodeTips;
+    const auto tip = tips.find(name);
+    return plainTip(tip == tips.end() ? qs(name) : qs(name) + '\n' + tip->second);
+}
+
 Selection GraphView::selectionAt(QPointF place) const {
     if (const int box = boxAt(place); box >= 0) return selectionOfBox(m_picture.diagram->boxes[box]);
     const QPointF point = toWidget().inverted().map(place);
@@ -233,8 +241,7 @@ int GraphView::neighbourOf(int box, int key) const {
 bool GraphView::event(QEvent* event) {
     if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        const Selection under = selectionAt(help->pos());
-        QToolTip::showText(help->globalPos(), plainTip(joinedNames(under.nodes) + qs(under.tensor)), this);
+        QToolTip::showText(help->globalPos(), tipAt(help->pos()), this);
         return true;
     }
     if (event->type() == QEvent::NativeGesture) {

@@ -25,6 +25,9 @@ public:
     /// Where a node is in the widget.
     [[nodiscard]] QRectF placeOf(const std::string& node) const;
 
+    /// The tooltip at a place in the widget.
+    [[nodiscard]] QString tipAt(QPointF place) const;
+
     void zoomTo(double zoom) { zoomAt(zoom, rect().center()); }
     void fit();
     void panBy(QPointF pixels);

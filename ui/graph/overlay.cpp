@@ -3,13 +3,31 @@
 #include "core/base/text.h"
 #include "ui/base/text.h"
 #include "ui/base/theme.h"
+#include "ui/workspace/goals.h"
 
 namespace equant::ui {
 namespace {
 
 using Legend = std::vector<std::pair<QColor, QString>>;
 
-Legend legendOf(Overlay overlay) {
+/// Five classes of decibels, of which the first and the last are open.
+struct Bands {
+    double from = 0;
+    double width = 10;
+
+    [[nodiscard]] size_t placeOf(double db) const { return size_t(std::clamp((db - from) / width, 0.0, 4.0)); }
+    [[nodiscard]] QString edge(int index) const { return decimal(from + index * width, 0); }
+    [[nodiscard]] QString span(int index) const { return edge(index) + u'–' + edge(index + 1) + " dB"; }
+};
+
+/// Sensitivities matter in comparison with each other, so their bands start at the worst.
+Bands bandsOf(const Document& document, Overlay overlay) {
+    constexpr double kWidth = 5;
+    if (overlay != Overlay::Sensitivity || document.sensitivities.empty()) return {};
+    return {kWidth * std::floor(std::clamp(document.sensitivities.front().snrDb, -100.0, 100.0) / kWidth), kWidth};
+}
+
+Legend legendOf(Overlay overlay, const Bands& bands) {
     if (overlay == Overlay::OperatorKind) {
         return {{colour(Hue::Blue), Text::tr("Layer")},        {colour(Hue::Orange), Text::tr("Activation")},
                 {colour(Hue::Green), Text::tr("Pooling")},     {colour(Hue::Teal), Text::tr("Normalization")},
@@ -23,9 +41,12 @@ Legend legendOf(Overlay overlay) {
                 {colour(Hue::Teal), "fp8"},
                 {colour(Hue::Grey), "float"}};
     }
-    return {{colour(Hue::Red), "< 10 dB"},     {colour(Hue::Orange), "10–20 dB"},
-            {colour(Hue::Yellow), "20–30 dB"}, {colour(Hue::Teal), "30–40 dB"},
-            {colour(Hue::Blue), "≥ 40 dB"},    {colour(Hue::Grey), Text::tr("Not measured")}};
+    return {{colour(Hue::Red), "< " + bands.edge(1) + " dB"},
+            {colour(Hue::Orange), bands.span(1)},
+            {colour(Hue::Yellow), bands.span(2)},
+            {colour(Hue::Teal), bands.span(3)},
+            {colour(Hue::Blue), "≥ " + bands.edge(4) + " dB"},
+            {colour(Hue::Grey), Text::tr("Not measured")}};
 }
 
 /// A place in the legend of operator kinds.
@@ -58,23 +79,45 @@ std::unordered_map<std::string, QString> pairMarks(const Document& document) {
     return marks;
 }
 
+/// Each node's figure in decibels, for the overlays that show one.
+std::unordered_map<std::string, double> figuresOf(const Document& document, Overlay overlay) {
+    std::unordered_map<std::string, double> figures;
+    if (overlay == Overlay::Sensitivity) {
+        // A node's worst quantizer comes first.
+        for (const Sensitivity& each : document.sensitivities) figures.emplace(each.node, each.snrDb);
+    } else if (overlay == Overlay::LayerError || overlay == Overlay::AccumulatedError) {
+        for (const LayerError& layer : document.layerErrors) {
+            figures[layer.node] = overlay == Overlay::LayerError ? layer.aloneSnrDb : layer.accumulatedSnrDb;
+        }
+    }
+    return figures;
+}
+
+void addSensitivityTips(Dressing& dressing, const Document& document) {
+    const QString lead = Text::tr("The output's SNR with only this quantized:");
+    for (const Sensitivity& each : document.sensitivities) {
+        QString& tip = dressing.nodeTips.try_emplace(each.node, lead).first->second;
+        tip += '\n' + quantizerText(*document.plan, each.node, each.tensor) + ": " + decibels(each.snrDb);
+        if (const ScaleGroup* group = document.plan->group(each.tensor)) {
+            for (const std::string& member : group->members)
+                dressing.tensorTips[member] = lead + ' ' + decibels(each.snrDb);
+        }
+    }
+}
+
 }  // namespace
 
 Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay) {
-    Dressing dressing{.legend = legendOf(overlay), .hasPairs = !document.pairs.empty()};
+    const Bands bands = bandsOf(document, overlay);
+    Dressing dressing{.legend = legendOf(overlay, bands), .hasPairs = !document.pairs.empty()};
     const auto precisions = precisionsOf(document);
     const auto marks = pairMarks(document);
-    std::unordered_map<std::string, double> errors;
-    if (overlay == Overlay::LayerError || overlay == Overlay::AccumulatedError) {
-        for (const LayerError& layer : document.layerErrors) {
-            errors[layer.node] = overlay == Overlay::LayerError ? layer.aloneSnrDb : layer.accumulatedSnrDb;
-        }
-    }
+    const auto errors = figuresOf(document, overlay);
+    if (overlay == Overlay::Sensitivity && document.plan) addSensitivityTips(dressing, document);
     for (const Diagram::Box& box : diagram.boxes) {
         Dressing::Box& look = dressing.boxes.emplace_back(Dressing::Box{dressing.legend.back().first});
         if (box.op.empty()) continue;
-        const auto planned = precisions.find(box.name);
-        const Precision precision = planned == precisions.end() ? Precision::Float : planned->second;
+        const Precision precision = precisionIn(precisions, box.name);
         if (document.plan) look.badge = qs(nameOf(precision));
         if (const auto mark = marks.find(box.name); mark != marks.end()) look.pairs = mark->second;
 
@@ -83,7 +126,7 @@ Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay
         } else if (overlay == Overlay::Precision) {
             look.colour = dressing.legend[size_t(precision)].first;
         } else if (const auto error = errors.find(box.name); error != errors.end()) {
-            look.colour = dressing.legend[size_t(std::clamp(error->second / 10, 0.0, 4.0))].first;
+            look.colour = dressing.legend[bands.placeOf(error->second)].first;
             if (error->second < 200) look.badge = decimal(error->second, 0) + " dB";
         }
     }

@@ -6,7 +6,7 @@
 
 namespace equant::ui {
 
-enum class Overlay { OperatorKind, Precision, LayerError, AccumulatedError };
+enum class Overlay { OperatorKind, Precision, LayerError, AccumulatedError, Sensitivity };
 
 /// How a diagram is dressed for one document. It changes with each edit, while the diagram stays.
 struct Dressing {
@@ -18,6 +18,9 @@ struct Dressing {
     std::vector<Box> boxes;
     std::vector<std::pair<QColor, QString>> legend;
     bool hasPairs = false;
+    /// What a tooltip says below the name.
+    std::unordered_map<std::string, QString> nodeTips;
+    std::unordered_map<std::string, QString> tensorTips;
 };
 
 Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay);

@@ -6,12 +6,13 @@
 
 class QLabel;
 class QProgressBar;
+class QToolButton;
 
 namespace equant::ui {
 
 class ElidedLabel;
 
-/// What a runner is doing, how far it is, the time left, and a button to stop it. Hidden while there is no job.
+/// What a runner is doing, how far it is, the time left, and buttons to stop it. Hidden while there is no job.
 class JobBar : public QWidget {
     Q_OBJECT
 public:
@@ -24,6 +25,7 @@ private:
     ElidedLabel* m_activity;
     QLabel* m_timeLeft;
     QProgressBar* m_bar;
+    QToolButton* m_finish;
 };
 
 }  // namespace equant::ui

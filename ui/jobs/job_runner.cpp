@@ -5,6 +5,8 @@ namespace equant::ui {
 struct JobRunner::Job {
     Work work;
     std::stop_source stop;
+    std::stop_source finish;
+    bool heedsFinish = false;
     Stopwatch clock;
 
     // Guarded by the runner's mutex.
@@ -42,6 +44,21 @@ void JobRunner::cancel() {
     if (m_current) m_current->stop.request_stop();
 }
 
+void JobRunner::allowFinishing() {
+    if (!m_current) return;
+    m_current->heedsFinish = true;
+    Q_EMIT canFinishChanged();
+}
+
+void JobRunner::finish() {
+    if (!canFinish()) return;
+    m_current->finish.request_stop();
+    Q_EMIT canFinishChanged();
+}
+
+bool JobRunner::canFinish() const { return m_current && m_current->heedsFinish && !isFinishing(); }
+bool JobRunner::isFinishing() const { return m_current && m_current->finish.stop_requested(); }
+
 void JobRunner::serve(const std::stop_token& quit) {
     while (true) {
         std::unique_lock lock(m_mutex);
@@ -55,6 +72,7 @@ void JobRunner::serve(const std::stop_token& quit) {
 void JobRunner::execute(Job& job) {
     Context context;
     context.stop = job.stop.get_token();
+    context.finish = job.finish.get_token();
     context.onProgress = [&](const Context::Progress& progress) {
         const std::scoped_lock lock(m_mutex);
         job.progress = {progress.fraction, std::string(progress.activity), std::string(progress.node)};

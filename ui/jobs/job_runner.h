@@ -39,7 +39,13 @@ public:
     void start(const QString& title, Work work);
     /// The job's result is dropped even if it is complete. `ended` follows once the worker has let go.
     void cancel();
+    /// Says that the running job heeds Context::finish.
+    void allowFinishing();
+    /// Asks such a job to end early with the best result that it has.
+    void finish();
 
+    [[nodiscard]] bool canFinish() const;
+    [[nodiscard]] bool isFinishing() const;
     [[nodiscard]] bool busy() const { return m_current != nullptr; }
     [[nodiscard]] const QString& title() const { return m_title; }
     [[nodiscard]] const JobProgress& progress() const { return m_progress; }
@@ -47,6 +53,7 @@ public:
 Q_SIGNALS:
     void started();
     void progressed();
+    void canFinishChanged();
     void failed(const equant::Diagnostic& diagnostic);
     void ended(equant::ui::JobOutcome outcome);
 

@@ -1,6 +1,7 @@
 #include "ui/panels/figures.h"
 
 #include "ui/base/widgets.h"
+#include "ui/workspace/goals.h"
 
 namespace equant::ui {
 namespace {
@@ -29,7 +30,12 @@ QString verdictText(const StepReport& report) {
     return parts.join(" · ");
 }
 
-Scoreboard::Scoreboard(Workspace& workspace) : m_workspace(workspace), m_provenance(new ElidedLabel) {
+Scoreboard::Scoreboard(Workspace& workspace)
+    : m_workspace(workspace),
+      m_provenance(new ElidedLabel),
+      m_met(iconView(icon("done", Hue::Green), 16)),
+      m_missed(iconView(icon("warning", Hue::Red), 16)),
+      m_verdict(new ElidedLabel) {
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.88);
     QFont strong = font();
@@ -47,7 +53,9 @@ Scoreboard::Scoreboard(Workspace& workspace) : m_workspace(workspace), m_provena
     m_tiles[0].value->setObjectName("accuracy");
     m_provenance->setFont(small);
     m_provenance->setForegroundRole(QPalette::PlaceholderText);
-    setLayout(column({tiles, m_provenance}));
+    m_verdict->setObjectName("goalVerdict");
+    m_verdict->setFont(strong);
+    setLayout(column({tiles, m_provenance, row({m_met, m_missed, {m_verdict, 1}})}));
     layout()->setSpacing(1);
     layout()->setContentsMargins(8, 4, 8, 2);
     connect(&workspace, &Workspace::documentChanged, this, &Scoreboard::follow);
@@ -67,9 +75,22 @@ void Scoreboard::showSummary(const Document& document) {
     m_provenance->setFullText(tr("Not quantized yet. Start the wizard, or choose data in the Pipeline and run it."));
 }
 
+void Scoreboard::showVerdict(const Document& document) {
+    const std::optional<bool> met = document.goalMet();
+    m_met->setVisible(met == true);
+    m_missed->setVisible(met == false);
+    m_verdict->setVisible(met.has_value());
+    if (!met) return;
+    const QString verdict = *met ? tr("Goal met: %1. %2 of %3 layers are quantized.")
+                                 : tr("Goal missed: %1. %2 of %3 layers are quantized.");
+    m_verdict->setFullText(verdict.arg(goalText(document.recipe.goal), countText(document.evaluation->quantizedLayers),
+                                       countText(document.evaluation->weightedLayers)));
+}
+
 void Scoreboard::follow() {
     const Snapshot document = m_workspace.document();
     if (!document) return;
+    showVerdict(*document);
     if (!document->evaluation) return showSummary(*document);
     const Evaluation& now = *document->evaluation;
     const Accuracy& accuracy = now.accuracy;

@@ -12,7 +12,7 @@ class ElidedLabel;
 QString provenanceOf(const Evaluation& evaluation);
 QString verdictText(const StepReport& report);
 
-/// Accuracy, size and latency, before and after, with the effect of the latest change.
+/// Accuracy, size and latency, before and after, with the effect of the latest change and the goal's verdict.
 class Scoreboard : public QWidget {
     Q_OBJECT
 public:
@@ -25,11 +25,15 @@ private:
     };
     void follow();
     void showSummary(const Document& document);
+    void showVerdict(const Document& document);
     void showTile(size_t index, const QString& title, const QString& value);
 
     Workspace& m_workspace;
     std::array<Tile, 4> m_tiles{};
     ElidedLabel* m_provenance;
+    QWidget* m_met;
+    QWidget* m_missed;
+    ElidedLabel* m_verdict;
 };
 
 }  // namespace equant::ui

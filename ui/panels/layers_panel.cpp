@@ -1,5 +1,6 @@
 #include "ui/panels/layers_panel.h"
 
+#include "core/graph/layer.h"
 #include "ui/base/table.h"
 #include "ui/base/widgets.h"
 #include "ui/plots/chart.h"
@@ -34,6 +35,8 @@ QString LayersPanel::refresh() {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see which layers lose the most.");
     const Snapshot document = m_workspace.document();
     if (document->layerErrors.empty()) {
+        if (std::ranges::none_of(document->graph->nodes, isWeightedOp))
+            return tr("All layers lie inside branches. The Sensitivity view measures those as a whole.");
         return m_workspace.jobs().busy() ? tr("Measuring the layers…")
                                          : tr("Choose Quantize › Measure the layers to see which lose the most.");
     }
@@ -42,12 +45,11 @@ QString LayersPanel::refresh() {
         const auto precisions = precisionsOf(*document);
         std::vector<TableRow> rows;
         for (const LayerError& layer : document->layerErrors) {
-            const auto precision = precisions.find(layer.node);
             rows.push_back({layer.node,
                             {{QString::number(rows.size() + 1), rows.size() + 1},
                              {qs(layer.node)},
                              {qs(layer.op)},
-                             {qs(nameOf(precision == precisions.end() ? Precision::Float : precision->second))},
+                             {qs(nameOf(precisionIn(precisions, layer.node)))},
                              {decibels(layer.aloneSnrDb), layer.aloneSnrDb},
                              {decibels(layer.accumulatedSnrDb), layer.accumulatedSnrDb}}});
         }

@@ -24,6 +24,7 @@ QString optionLabel(const char* key) {
         {"keepFloat", QT_TRANSLATE_NOOP("Text", "Keep in float")},
         {"samples", QT_TRANSLATE_NOOP("Text", "Samples")},
         {"seed", QT_TRANSLATE_NOOP("Text", "Seed")},
+        {"strength", QT_TRANSLATE_NOOP("Text", "Strength")},
         {"method", QT_TRANSLATE_NOOP("Text", "Method")},
         {"rounds", QT_TRANSLATE_NOOP("Text", "Rounds")},
         {"lossThreshold", QT_TRANSLATE_NOOP("Text", "Loss threshold")},
@@ -104,8 +105,10 @@ void OptionForm::addChoice(const char* key, const std::vector<std::string>& name
     addRow(key, box);
 }
 
-void OptionForm::addText(const char* key, std::function<QString()> read, std::function<bool(const QString&)> write) {
+void OptionForm::addText(const char* key, std::function<QString()> read, std::function<bool(const QString&)> write,
+                         const QString& whenEmpty) {
     auto* line = new QLineEdit;
+    line->setPlaceholderText(whenEmpty);
     QAction* complaint = line->addAction(icon("warning", Hue::Red), QLineEdit::TrailingPosition);
     complaint->setToolTip(tr("This is not a valid value, so the last valid one still holds."));
     complaint->setVisible(false);
@@ -132,6 +135,14 @@ void OptionForm::reload() {
 
 bool OptionForm::parse(const QString& text, std::string& value) {
     value = text.toStdString();
+    return true;
+}
+
+bool OptionForm::parse(const QString& text, std::optional<double>& value) {
+    double number = 0;
+    const bool isEmpty = text.trimmed().isEmpty();
+    if (!isEmpty && !parse(text, number)) return false;
+    value = isEmpty ? std::nullopt : std::optional(number);
     return true;
 }
 

@@ -38,7 +38,9 @@ public:
             value.fields(*this);
             addHeading(nullptr);
         } else if constexpr (requires { parse(QString(), value); }) {
-            addText(key, [&] { return spell(value); }, [&](const QString& text) { return parse(text, value); });
+            addText(
+                key, [&] { return spell(value); }, [&](const QString& text) { return parse(text, value); },
+                std::is_same_v<T, std::optional<double>> ? tr("automatic") : QString());
         }
         // What is left, such as tables by node name, is set in a recipe file.
         return *this;
@@ -56,7 +58,8 @@ Q_SIGNALS:
 
 private:
     void addSwitch(const char* key, bool& value);
-    void addText(const char* key, std::function<QString()> read, std::function<bool(const QString&)> write);
+    void addText(const char* key, std::function<QString()> read, std::function<bool(const QString&)> write,
+                 const QString& whenEmpty);
     void addHeading(const char* key);
 
     template <class T>
@@ -71,6 +74,7 @@ private:
     }
     static bool parse(const QString& text, std::string& value);
     static bool parse(const QString& text, Path& value);
+    static bool parse(const QString& text, std::optional<double>& value);
     template <class T>
     static bool parse(const QString& text, std::vector<T>& values) {
         std::vector<T> parsed;
@@ -85,6 +89,8 @@ private:
     static QString spell(const T& value) {
         if constexpr (std::is_same_v<T, Path>) {
             return fromPath(value);
+        } else if constexpr (std::is_same_v<T, std::optional<double>>) {
+            return value ? spell(*value) : QString();
         } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
             return qs(fmt::to_string(value));
         } else {

@@ -2,6 +2,8 @@
 
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
+#include "ui/panels/goal_editor.h"
+#include "ui/workspace/goals.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -34,6 +36,7 @@ const StepReport* latestReport(const std::vector<StepReport>& reports, Step step
 PipelinePanel::PipelinePanel(Workspace& workspace)
     : m_workspace(workspace),
       m_draft(workspace),
+      m_goal(new GoalEditor(workspace)),
       m_runAll(button(tr("Run all"), "runAll", this, [this] { m_workspace.run(); })),
       m_edits(mutedLabel()),
       m_dropEdits(button(tr("Run without them"), "dropEdits", this, [this] {
@@ -41,7 +44,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
           m_workspace.run();
       })) {
     m_runAll->setIcon(icon("run", Hue::Green));
-    QBoxLayout* list = column({makeSettings()}, 8);
+    QBoxLayout* list = column({makeSettings(), heading(tr("Goal")), m_goal, heading(tr("Steps"))}, 8);
     list->setSpacing(4);
     for (const Step step : allSteps()) list->addLayout(makeStep(step));
     list->addWidget(m_edits);
@@ -90,6 +93,7 @@ OptionForm* PipelinePanel::optionsOf(Step step) {
             form("keepFloat", recipe.keepFloat)("blockSize", recipe.blockSize)("format", recipe.format);
             form("seed", recipe.seed);
         }
+        if (step == Step::Smooth) recipe.smooth.fields(form);
         if (step == Step::Equalize) recipe.equalize.fields(form);
         if (step == Step::SplitLayers) recipe.split.fields(form);
         if (step == Step::LearnRounding) recipe.rounding.fields(form);
@@ -107,10 +111,7 @@ QLayout* PipelinePanel::makeStep(Step step) {
     parts.runAlone->setObjectName("run-" + name);
     parts.state->setObjectName("state-" + name);
     parts.state->setContentsMargins(20, 0, 0, 0);
-    connect(parts.runs, &QCheckBox::clicked, this, [this, step](bool on) {
-        m_workspace.changeDraft([&](Recipe& recipe) { recipe.setRuns(step, on); });
-        followDraft();  // the recipe may insist
-    });
+    connect(parts.runs, &QCheckBox::clicked, this, [this, step](bool on) { switchStep(step, on); });
     connect(parts.runAlone, &QAction::triggered, this, [this, step] { m_workspace.runStep(step); });
 
     QWidget* details = widgetOf(column({mutedLabel(translated(describe(step).remedy)), optionsOf(step), parts.notes}));
@@ -128,6 +129,15 @@ QLayout* PipelinePanel::makeStep(Step step) {
     return whole;
 }
 
+void PipelinePanel::switchStep(Step step, bool on) {
+    m_workspace.changeDraft([&](Recipe& recipe) {
+        if (step != Step::ReachGoal) return recipe.setRuns(step, on);
+        // The search runs exactly when there is a goal.
+        setGoal(recipe, {.minSnr = on ? kUsualGoal.minSnr : std::nullopt, .timeLimit = recipe.goal.timeLimit});
+    });
+    followDraft();  // the recipe may insist
+}
+
 void PipelinePanel::followDraft() {
     const Recipe& recipe = m_workspace.draft();
     m_data->setText(recipe.data.empty() ? tr("Choose…") : tr("Change…"));
@@ -143,6 +153,8 @@ void PipelinePanel::followRun() {
     const Snapshot document = m_workspace.document();
     const LiveRun& live = m_workspace.live();
     for (QWidget* widget : {m_runAll, m_dropEdits, m_data}) widget->setEnabled(m_workspace.isReady());
+    // Until a model has been evaluated, it may have classes.
+    m_goal->setHasClasses(!document || !document->evaluation || document->evaluation->accuracy.agreement);
     for (const StepRow& parts : m_steps) {
         const StepReport* report = latestReport(live.steps, parts.step);
         if (report == nullptr && !live.fromStart && document) report = latestReport(document->steps, parts.step);
@@ -157,7 +169,8 @@ void PipelinePanel::followRun() {
         parts.state->setVisible(!state.isEmpty());
         parts.notes->setText(report != nullptr ? notesOf(*report) : QString());
         parts.notes->setVisible(!parts.notes->text().isEmpty());
-        parts.runAlone->setEnabled(m_workspace.isReady());
+        parts.runAlone->setEnabled(m_workspace.isReady() &&
+                                   (parts.step != Step::ReachGoal || m_workspace.draft().goal.isSet()));
     }
 }
 

@@ -8,6 +8,8 @@ class QPushButton;
 
 namespace equant::ui {
 
+class GoalEditor;
+
 /// The recipe: its settings, its steps with their options and results, and the edits made by hand.
 class PipelinePanel : public QWidget {
     Q_OBJECT
@@ -28,6 +30,7 @@ private:
     QWidget* makeSettings();
     QLayout* makeStep(Step step);
     OptionForm* optionsOf(Step step);
+    void switchStep(Step step, bool on);
     void followDraft();
     void followRun();
 
@@ -35,6 +38,7 @@ private:
     DraftBinding m_draft;
     std::vector<StepRow> m_steps;
     QPushButton* m_data = nullptr;
+    GoalEditor* m_goal;
     QPushButton* m_runAll;
     QLabel* m_edits;
     QPushButton* m_dropEdits;

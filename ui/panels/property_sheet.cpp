@@ -1,9 +1,11 @@
 #include "ui/panels/property_sheet.h"
 
 #include "core/analysis/summary.h"
+#include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "ui/base/text.h"
 #include "ui/graph/diagram.h"
+#include "ui/workspace/goals.h"
 
 namespace equant::ui {
 namespace {
@@ -66,6 +68,8 @@ private:
         line(Text::tr("Opset"), QString::number(summary.opset));
         line(Text::tr("Nodes"), countText(summary.nodes));
         line(Text::tr("Layers"), countText(summary.weightedLayers));
+        if (m_document.plan)
+            line(Text::tr("Quantized layers"), countText(m_document.plan->quantizedLayers(*m_document.graph)));
         line(Text::tr("Parameters"), countText(summary.parameters));
         if (summary.macs > 0) line(Text::tr("MACs"), countText(summary.macs));
         remark(Text::tr("Select a node or an edge to inspect it."));
@@ -91,7 +95,7 @@ private:
     void writeNode(const Scope& scope, const Node& node) {
         title(qs(node.op), qs(node.name));
         if (!node.domain.empty()) line(Text::tr("Domain"), qs(node.domain));
-        writeQuantization(node);
+        writeQuantization(scope, node);
         uint64_t parameters = 0;
         for (const std::string& input : node.inputs) {
             const Tensor* weight = scope.constant(input);
@@ -103,22 +107,49 @@ private:
             link(Text::tr("Equalization pair %1").arg(pair - m_document.pairs.data() + 1).toStdString(),
                  selectionOf(*pair));
         }
+        writeSensitivities([&](const Sensitivity& each) { return each.node == node.name; });
         if (!node.attributes.empty()) section(Text::tr("Attributes"));
         for (const auto& [key, value] : node.attributes) line(qs(key), attributeText(value));
         tensorList(Text::tr("Inputs"), scope, node.inputs);
         tensorList(Text::tr("Outputs"), scope, node.outputs);
     }
 
-    void writeQuantization(const Node& node) {
+    void writePlan(const Plan& plan, const Node& node, bool isQuantized) {
+        const auto switches = switchesOf(plan);
+        const auto active = switches.find(node.name);
+        if (active != switches.end() && !active->second)
+            remark(Text::tr("Dequantized. Its scales are kept for Restore."));
+        if (active == switches.end() && isQuantized) remark(Text::tr("Runs inside the kernel of the layer before it."));
+        const NodePlan* planned = plan.node(node.name);
+        if (planned != nullptr && !planned->fused.empty()) line(Text::tr("Fused"), joinedNames(planned->fused));
+        for (const BranchPlan& branch : plan.branches) {
+            if (branch.node != node.name || !branch.active) continue;
+            line(qs(branch.attribute), Text::tr("%1 of %2 layers are quantized")
+                                           .arg(branch.plan->quantizedLayers(*branch.graph))
+                                           .arg(countLayers(*branch.graph)));
+        }
+    }
+
+    void writeSensitivities(const std::function<bool(const Sensitivity&)>& belongs) {
+        const std::vector<Sensitivity>& all = m_document.sensitivities;
+        if (std::ranges::none_of(all, belongs)) return;
+        section(Text::tr("Sensitivity"));
+        remark(Text::tr("The output's SNR with only this quantized:"));
+        for (size_t i = 0; i < all.size(); ++i) {
+            if (!belongs(all[i])) continue;
+            line(quantizerText(*m_document.plan, all[i].node, all[i].tensor),
+                 Text::tr("%1, rank %2 of %3").arg(decibels(all[i].snrDb), countText(i + 1), countText(all.size())));
+        }
+    }
+
+    void writeQuantization(const Scope& scope, const Node& node) {
         if (!m_document.plan) return;
-        const auto precisions = precisionsOf(m_document);
-        const auto found = precisions.find(node.name);
-        line(Text::tr("Precision"), qs(nameOf(found == precisions.end() ? Precision::Float : found->second)));
-        const NodePlan* plan = m_document.plan->node(node.name);
-        if (plan != nullptr && !plan->active) remark(Text::tr("Dequantized. Its scales are kept for Restore."));
-        if (plan == nullptr && found != precisions.end())
-            remark(Text::tr("Runs inside the kernel of the layer before it."));
-        if (plan != nullptr && !plan->fused.empty()) line(Text::tr("Fused"), joinedNames(plan->fused));
+        const Precisions precisions = precisionsOf(m_document);
+        line(Text::tr("Precision"), qs(nameOf(precisionIn(precisions, node.name))));
+        if (const Plan* plan = planOf(m_document, scope)) {
+            writePlan(*plan, node, precisions.contains(node.name));
+            if (scope.graphs.size() > 1) remark(Text::tr("It lies in a branch, which is edited as a whole at its If."));
+        }
         for (const Diagnostic& reason : m_document.plan->leftInFloat) {
             if (reason.node == node.name) remark(sentenceOf(reason.at({})));
         }
@@ -149,6 +180,8 @@ private:
         } else if (const auto seen = m_document.statistics.find(tensor); seen != m_document.statistics.end()) {
             writeObserved(*seen->second);
         }
+        if (const ScaleGroup* group = m_document.plan ? m_document.plan->group(tensor) : nullptr)
+            writeSensitivities([&](const Sensitivity& each) { return m_document.plan->group(each.tensor) == group; });
         const GraphIndex index(scope.graph());
         if (const Node* producer = index.producer(tensor)) nodeLinks(Text::tr("Written by"), {producer->name});
         Names readers;
@@ -176,10 +209,13 @@ private:
             (isFloating(constant->type()) || constant->type() == DataType::Int64)) {
             line(Text::tr("Values"), attributeText(constant->toFloats()));
         }
-        if (!m_document.plan) return;
-        if (const ScaleGroup* group = m_document.plan->group(tensor)) return writeGroup(*group, tensor);
+        const Plan* whole = planOf(m_document, scope);
+        if (whole == nullptr) return;
+        if (const ScaleGroup* group = whole->group(tensor)) return writeGroup(*group, tensor);
         for (const Node& node : scope.graph().nodes) {
-            const NodePlan* plan = node.input(1) == tensor ? m_document.plan->active(node.name) : nullptr;
+            const auto table = node.input(0) == tensor ? whole->tables.find(node.name) : whole->tables.end();
+            if (table != whole->tables.end() && table->second.active) return writeQuantizer(table->second.quantizer);
+            const NodePlan* plan = node.input(1) == tensor ? whole->active(node.name) : nullptr;
             if (plan == nullptr || !plan->weights) continue;
             writeQuantizer(*plan->weights);
             if (!plan->refinedWeights.isNull()) remark(Text::tr("A step of the pipeline has refined these weights."));

@@ -2,6 +2,7 @@
 
 #include "ui/base/table.h"
 #include "ui/base/widgets.h"
+#include "ui/workspace/goals.h"
 
 namespace equant::ui {
 namespace {
@@ -11,6 +12,7 @@ QString recipeSummary(const Recipe& recipe) {
                 nameOf(recipe.weights) + '/' + nameOf(recipe.activations)};
     if (recipe.granularity) parts.push_back("per-" + nameOf(*recipe.granularity));
     if (recipe.calibrator != Calibrator::Auto) parts.push_back(nameOf(recipe.calibrator));
+    if (recipe.goal.isSet()) parts.push_back(goalText(recipe.goal).toStdString());
     for (const auto& [step, on] : recipe.steps) parts.push_back((on ? "+" : "−") + step);
     if (!recipe.edits.empty()) parts.push_back(RunsPanel::tr("edits: %1").arg(recipe.edits.size()).toStdString());
     return joinedNames(parts);

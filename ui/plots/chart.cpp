@@ -19,10 +19,14 @@ constexpr qsizetype kMostBars = 100;  // more would cover each other, so their e
 QString markOf(Kind kind) {
     switch (kind) {
         case Kind::Dots:
+        case Kind::Discs:
         case Kind::LineWithDots: return "●";
         case Kind::Rings: return "○";
+        case Kind::Frames: return "□";
+        case Kind::Whiskers: return "│";
         case Kind::Area:
         case Kind::Spans: return "■";
+        case Kind::Levels:
         case Kind::Markers: return "<b>╍</b>";
         default: return "▬";
     }
@@ -31,6 +35,8 @@ QString markOf(Kind kind) {
 QCPScatterStyle scatterOf(const Series& series) {
     const QColor shade = colour(series.hue);
     if (series.kind == Kind::Rings) return {QCPScatterStyle::ssCircle, shade, 11};
+    if (series.kind == Kind::Discs) return {QCPScatterStyle::ssDisc, shade, 6};
+    if (series.kind == Kind::Frames) return {QCPScatterStyle::ssSquare, QPen(shade, 1.6), Qt::NoBrush, 16};
     if (series.kind == Kind::Dashes) {
         QPainterPath dash({-6, 0});
         dash.lineTo(6, 0);
@@ -96,6 +102,10 @@ QPoint Chart::placeOf(double x) const {
     return {qRound(m_plot->xAxis->coordToPixel(x)), m_plot->axisRect()->center().y()};
 }
 
+QPoint Chart::placeOf(QPointF point) const {
+    return QPointF(m_plot->xAxis->coordToPixel(point.x()), m_plot->yAxis->coordToPixel(point.y())).toPoint();
+}
+
 void Chart::setData(ChartData data) {
     // A zoom lasts for as long as the chart is about the same things.
     m_zoomed = m_zoomed && !data.keys.empty() && data.keys == m_data.keys;
@@ -125,7 +135,7 @@ void Chart::redraw() {
     }
     QStringList entries;
     for (const Series& series : m_data.series) {
-        if (series.x.isEmpty()) continue;
+        if (series.x.isEmpty() && series.y.isEmpty()) continue;
         addSeries(series);
         entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
     }
@@ -174,6 +184,8 @@ void Chart::styleAxes() {
 
 void Chart::addSeries(const Series& series) {
     const QColor shade = colour(series.hue);
+    if (series.kind == Kind::Levels) return addLevels(series);
+    if (series.kind == Kind::Whiskers) return addWhiskers(series);
     if (series.kind == Kind::Markers) {
         for (const double x : series.x) addUpright(x, QPen(shade, 1, Qt::DashLine));
         return;
@@ -212,6 +224,28 @@ void Chart::addSeries(const Series& series) {
     }
 }
 
+void Chart::addLevels(const Series& series) {
+    for (const double y : series.y) {
+        auto* line = new QCPItemStraightLine(m_plot);
+        line->setPen(QPen(colour(series.hue), 1, Qt::DashLine));
+        line->setAntialiased(false);
+        line->point1->setCoords(0, y);
+        line->point2->setCoords(1, y);
+    }
+}
+
+void Chart::addWhiskers(const Series& series) {
+    for (qsizetype i = 0; i < series.x.size(); ++i) {
+        auto* bar = new QCPItemLine(m_plot);
+        bar->setPen(QPen(colour(series.hue), 0));
+        bar->setAntialiased(false);
+        bar->setHead({QCPLineEnding::esBar, 6});
+        bar->setTail({QCPLineEnding::esBar, 6});
+        bar->start->setCoords(series.x[i], series.low[i]);
+        bar->end->setCoords(series.x[i], series.y[i]);
+    }
+}
+
 QCPItemStraightLine* Chart::addUpright(double x, const QPen& pen) {
     auto* line = new QCPItemStraightLine(m_plot);
     line->setPen(pen);
@@ -233,8 +267,8 @@ void Chart::frameData() {
         x.add(m_data.handles->first);
         x.add(m_data.handles->second);
     }
-    if (!m_zoomed) m_plot->xAxis->setRange(x.padded(0.03, m_data.counted ? 0.7 : 0));
-    const QCPRange range = y.padded(0.07, m_data.logarithmic ? 0.03 : 0);
+    if (!m_zoomed) m_plot->xAxis->setRange(x.padded(m_data.spots.empty() ? 0.03 : 0.06, m_data.counted ? 0.7 : 0));
+    const QCPRange range = y.padded(m_data.spots.empty() ? 0.07 : 0.1, m_data.logarithmic ? 0.03 : 0);
     if (!m_data.logarithmic) return m_plot->yAxis->setRange(range);
     m_plot->yAxis->setRange(std::pow(10, range.lower), std::pow(10, range.upper));
     // Within two decades, powers of ten are too few to read a value from.
@@ -248,9 +282,21 @@ void Chart::frameData() {
     m_plot->yAxis->ticker()->setTickCount(4);
 }
 
-std::string Chart::keyAt(double pixel) const {
-    const double place = std::round(m_plot->xAxis->pixelToCoord(pixel)) - 1;
-    return place >= 0 && place < double(m_data.keys.size()) ? m_data.keys[size_t(place)] : "";
+std::optional<size_t> Chart::thingAt(QPointF pixel) const {
+    constexpr double kReach = 14;
+    if (m_data.spots.empty()) {
+        const double place = std::round(m_plot->xAxis->pixelToCoord(pixel.x())) - 1;
+        return place >= 0 && place < double(m_data.keys.size()) ? std::optional(size_t(place)) : std::nullopt;
+    }
+    const auto distance = [&](const auto& spot) { return QLineF(placeOf(spot.first), pixel).length(); };
+    const auto nearest = std::ranges::min_element(m_data.spots, {}, distance);
+    return distance(*nearest) <= kReach ? std::optional(size_t(nearest - m_data.spots.begin())) : std::nullopt;
+}
+
+QString Chart::tipAt(QPointF pixel) const {
+    const std::optional<size_t> thing = thingAt(pixel);
+    if (!thing) return {};
+    return plainTip(m_data.spots.empty() ? qs(m_data.keys[*thing]) : m_data.spots[*thing].second);
 }
 
 int Chart::handleAt(double pixel) const {
@@ -270,9 +316,12 @@ bool Chart::handleMouse(const QMouseEvent& event) {
     }
     const bool moved = (event.position() - m_pressed).manhattanLength() > 3;
     if (m_dragged < 0) {
-        m_plot->setCursor(handleAt(pixel) >= 0 ? Qt::SplitHCursor : Qt::ArrowCursor);
+        const std::optional<size_t> thing = thingAt(event.position());
+        const auto pointer = thing && !m_data.spots.empty() ? Qt::PointingHandCursor : Qt::ArrowCursor;
+        m_plot->setCursor(handleAt(pixel) >= 0 ? Qt::SplitHCursor : pointer);
         m_zoomed = m_zoomed || (moved && event.buttons() != Qt::NoButton);
-        if (event.type() == QEvent::MouseButtonRelease && !moved && !keyAt(pixel).empty()) Q_EMIT picked(keyAt(pixel));
+        if (event.type() == QEvent::MouseButtonRelease && !moved && thing)
+            Q_EMIT picked(std::string(m_data.keys[*thing]));
         return false;
     }
     auto [low, high] = *m_data.handles;
@@ -307,7 +356,7 @@ bool Chart::eventFilter(QObject* /*watched*/, QEvent* event) {
         case QEvent::Wheel: m_zoomed = true; return false;
         case QEvent::ToolTip: {
             const auto* help = static_cast<QHelpEvent*>(event);
-            QToolTip::showText(help->globalPos(), plainTip(qs(keyAt(help->pos().x()))), m_plot);
+            QToolTip::showText(help->globalPos(), tipAt(help->pos()), m_plot);
             return true;
         }
         default: return false;

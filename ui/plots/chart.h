@@ -21,9 +21,10 @@ public:
     /// Shows a sentence in place of the plot.
     void setHint(const QString& hint);
     [[nodiscard]] const ChartData& shown() const { return m_data; }
-    /// The widget that takes the mouse, and where an x lies in it.
+    /// The widget that takes the mouse, and where an x or a point lies in it.
     [[nodiscard]] QWidget* canvas() const;
     [[nodiscard]] QPoint placeOf(double x) const;
+    [[nodiscard]] QPoint placeOf(QPointF point) const;
 
 Q_SIGNALS:
     void picked(const std::string& key);
@@ -38,9 +39,13 @@ private:
     void redraw();
     void styleAxes();
     void addSeries(const Series& series);
+    void addLevels(const Series& series);
+    void addWhiskers(const Series& series);
     QCPItemStraightLine* addUpright(double x, const QPen& pen);
     void frameData();
-    [[nodiscard]] std::string keyAt(double pixel) const;
+    /// A place in the data's keys.
+    [[nodiscard]] std::optional<size_t> thingAt(QPointF pixel) const;
+    [[nodiscard]] QString tipAt(QPointF pixel) const;
     [[nodiscard]] int handleAt(double pixel) const;
     bool handleMouse(const QMouseEvent& event);
 

@@ -3,6 +3,7 @@
 #include "ui/base/theme.h"
 
 #include <QList>
+#include <QPointF>
 #include <QString>
 #include <optional>
 
@@ -13,11 +14,15 @@ struct Series {
         Line,
         Dots,
         LineWithDots,
-        Rings,    ///< marks around the points of other series
-        Dashes,   ///< a short level mark at each point
-        Area,     ///< a histogram
-        Spans,    ///< a bar from `low` to `y` at each point
-        Markers,  ///< a dashed vertical line at each x
+        Rings,     ///< marks around the points of other series
+        Dashes,    ///< a short level mark at each point
+        Area,      ///< a histogram
+        Spans,     ///< a bar from `low` to `y` at each point
+        Markers,   ///< a dashed vertical line at each x
+        Levels,    ///< a dashed horizontal line at each y
+        Discs,     ///< dots that are large enough to click
+        Frames,    ///< squares around the points of other series
+        Whiskers,  ///< an error bar from `low` to `y` at each point
     };
     Kind kind = Kind::Line;
     QString name;
@@ -42,6 +47,8 @@ struct ChartData {
     bool counted = true;  ///< x counts things, so its ticks are whole numbers
     /// The name of the thing at x = 1, 2, ...; it shows under the pointer, and a click picks it.
     std::vector<std::string> keys;
+    /// Where each key's thing lies instead, if they are scattered, and what to show under the pointer.
+    std::vector<std::pair<QPointF, QString>> spots;
     std::optional<double> highlight;  ///< an x
     /// Two vertical lines that the user can drag, and their name.
     std::optional<std::pair<double, double>> handles;

@@ -13,16 +13,17 @@ EditActions::EditActions(Workspace& workspace, QWidget* parent)
     : QObject(parent),
       m_workspace(workspace),
       m_keepFloat(add("keepFloat", tr("Keep in float"), [this] { return editOfSelection(EditKind::Dequantize); })),
-      m_restore(add("restore", tr("Restore"),
-                    [this] {
-                        Edit edit = editOfSelection(EditKind::Restore);
-                        // Nodes that placement left in float have nothing to restore, so they are quantized afresh.
-                        const Plan& plan = *m_workspace.document()->plan;
-                        if (std::ranges::none_of(edit.nodes, [&](const auto& node) { return plan.node(node); })) {
-                            edit.kind = EditKind::Quantize;
-                        }
-                        return edit;
-                    })),
+      m_restore(
+          add("restore", tr("Restore"),
+              [this] {
+                  Edit edit = editOfSelection(EditKind::Restore);
+                  // Nodes that placement left in float have nothing to restore, so they are quantized afresh.
+                  const auto switches = switchesOf(*m_workspace.document()->plan);
+                  if (std::ranges::none_of(edit.nodes, [&](const auto& node) { return switches.contains(node); })) {
+                      edit.kind = EditKind::Quantize;
+                  }
+                  return edit;
+              })),
       m_equalize(add("equalizePair", tr("Equalize this pair"),
                      [this] {
                          const PairInfo* pair = pairOf(*m_workspace.document(), m_workspace.selection());
@@ -83,11 +84,11 @@ Edit EditActions::editOfSelection(EditKind kind) const {
     const Plan& plan = *m_workspace.document()->plan;
     const NameSet selected(selection.nodes.begin(), selection.nodes.end());
     Edit edit{kind};
-    for (const auto& [name, node] : plan.nodes) {
-        if (selected.contains(name) ||
-            std::ranges::any_of(node.fused, [&](const auto& each) { return selected.contains(each); })) {
+    const auto isSelected = [&](const std::string& name) { return selected.contains(name); };
+    for (const auto& [name, active] : switchesOf(plan)) {
+        const NodePlan* node = plan.node(name);
+        if (isSelected(name) || (node != nullptr && std::ranges::any_of(node->fused, isSelected)))
             edit.nodes.push_back(name);
-        }
     }
     if (edit.nodes.empty()) edit.nodes = selection.nodes;
     return edit;
@@ -103,17 +104,21 @@ void EditActions::follow() {
     const Selection& selection = m_workspace.selection();
     const Names nodes = editOfSelection(EditKind::Dequantize).nodes;
     const auto any = [&](const auto& holds) { return std::ranges::any_of(nodes, holds); };
-    const bool anyActive = any([&](const auto& name) { return plan.active(name) != nullptr; });
+    const auto switches = switchesOf(plan);
+    const auto anySwitched = [&](bool on) {
+        return any([&](const auto& name) { return switches.contains(name) && switches.at(name) == on; });
+    };
+    const bool anyActive = anySwitched(true);
+    const bool anyHasTensors = any([&](const auto& name) { return plan.active(name) != nullptr; });
     const Node* only = nodes.size() == 1 ? document.graph->findNode(nodes.front()) : nullptr;
 
     m_keepFloat->setEnabled(anyActive);
-    m_restore->setEnabled(
-        any([&](const auto& name) { return plan.node(name) != nullptr && plan.active(name) == nullptr; }) ||
-        (only != nullptr && !anyActive && document.target.rule(only->op) != nullptr));
+    m_restore->setEnabled(anySwitched(false) ||
+                          (only != nullptr && !anyActive && document.target.rule(only->op) != nullptr));
     m_weights->menuAction()->setEnabled(
         any([&](const auto& name) { return plan.active(name) && plan.active(name)->weights; }));
     for (QMenu* menu : {m_activations, m_calibrators}) {
-        menu->menuAction()->setEnabled(anyActive || plan.group(selection.tensor) != nullptr);
+        menu->menuAction()->setEnabled(anyHasTensors || plan.group(selection.tensor) != nullptr);
     }
     for (const auto& [menu, rule] :
          {std::pair(m_weights, &document.target.weights), std::pair(m_activations, &document.target.activations)}) {
@@ -122,8 +127,8 @@ void EditActions::follow() {
     }
     m_equalize->setEnabled(!selection.empty() && pairOf(document, selection) != nullptr);
     m_split->setEnabled(only != nullptr && Layer::of(*document.graph, *only));
-    m_dequantizeAll->setEnabled(std::ranges::any_of(plan.nodes, [](const auto& entry) { return entry.second.active; }));
-    m_restoreAll->setEnabled(std::ranges::any_of(plan.nodes, [](const auto& entry) { return !entry.second.active; }));
+    m_dequantizeAll->setEnabled(std::ranges::any_of(switches, [](const auto& entry) { return entry.second; }));
+    m_restoreAll->setEnabled(std::ranges::any_of(switches, [](const auto& entry) { return !entry.second; }));
 }
 
 }  // namespace equant::ui

@@ -55,7 +55,8 @@ MainWindow::MainWindow(Workspace& workspace)
     statusBar()->addPermanentWidget(new JobBar(workspace.jobs()), 2);
 
     for (QWidget* widget :
-         std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable")}) {
+         std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable"),
+                                         findChild<QWidget*>("sensitivityTable")}) {
         widget->setContextMenuPolicy(Qt::CustomContextMenu);
         connect(widget, &QWidget::customContextMenuRequested, this, [this, widget](QPoint place) {
             QMenu::exec(m_workspace.selection().empty() ? m_edits->forWholeGraph() : m_edits->forSelection(),
@@ -64,6 +65,7 @@ MainWindow::MainWindow(Workspace& workspace)
     }
     connect(m_workbench->pipeline(), &PipelinePanel::dataWanted, this, &MainWindow::chooseData);
     connect(&workspace, &Workspace::stateChanged, this, &MainWindow::follow);
+    connect(&workspace.jobs(), &JobRunner::canFinishChanged, this, &MainWindow::follow);
     connect(&workspace, &Workspace::failed, this, [this](const Diagnostic& error) {
         m_problem->say(Severity::Error, sentenceOf(error));
         if (!error.node.empty() && m_workspace.document()) m_workspace.select({.nodes = {error.node}});
@@ -102,6 +104,7 @@ void MainWindow::follow() {
                          m_workspace.isReady() && m_workspace.hasPlan()};
     for (const auto& [action, needs] : m_actions) action->setEnabled(met.at(size_t(needs)));
     named("stop")->setEnabled(m_workspace.busy());
+    named("finish")->setEnabled(m_workspace.jobs().canFinish());
     named("undo")->setEnabled(m_workspace.isReady() && history.canUndo());
     named("redo")->setEnabled(m_workspace.isReady() && history.canRedo());
     named("undo")->setText(history.canUndo() ? tr("Undo: %1").arg(history.undoLabel()) : tr("Undo"));

@@ -133,9 +133,15 @@ void MainWindow::makeQuantizeMenu() {
     });
     run->setIcon(icon("run", Hue::Green));
     add(menu, "stop", tr("Stop"), Qt::Key_Escape, Needs::Nothing, [this] { m_workspace.jobs().cancel(); });
+    add(menu, "finish", tr("Stop and keep the best so far"), {"Shift+Esc"}, Needs::Nothing,
+        [this] { m_workspace.jobs().finish(); });
     menu->addSeparator();
     add(menu, "verify", tr("Verify and measure latency"), {}, Needs::Plan, [this] { m_workspace.verify(); });
     add(menu, "layers", tr("Measure the layers"), {}, Needs::Plan, [this] { m_workspace.measureLayers(); });
+    add(menu, "rankQuantizers", tr("Measure the sensitivity"), {}, Needs::Plan, [this] {
+        m_workbench->reveal("sensitivity");
+        m_workspace.measureSensitivity();
+    });
     add(menu, "split", tr("Look for layers to split"), {}, Needs::Plan, [this] { m_workspace.suggestSplits(); });
 }
 

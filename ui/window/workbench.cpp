@@ -10,6 +10,8 @@
 #include "ui/panels/pipeline_panel.h"
 #include "ui/panels/ranges_panel.h"
 #include "ui/panels/runs_panel.h"
+#include "ui/panels/sensitivity_panel.h"
+#include "ui/panels/trade_off_panel.h"
 #include "ui/panels/training_panel.h"
 
 #include <QAction>
@@ -34,6 +36,8 @@ Workbench::Workbench(Workspace& workspace)
     addDock("layers", tr("Layer errors"), Qt::BottomDockWidgetArea, new LayersPanel(workspace));
     addDock("training", tr("Training"), Qt::BottomDockWidgetArea, new TrainingPanel(workspace));
     addDock("runs", tr("Runs"), Qt::BottomDockWidgetArea, new RunsPanel(workspace));
+    addDock("trade-offs", tr("Trade-offs"), Qt::BottomDockWidgetArea, new TradeOffPanel(workspace), "quantized");
+    addDock("sensitivity", tr("Sensitivity"), Qt::BottomDockWidgetArea, new SensitivityPanel(workspace), "search");
     stackDocks();  // side by side they would force the window wider
 
     // The view of what is going on comes to the front, unless the user has closed it.
@@ -41,6 +45,7 @@ Workbench::Workbench(Workspace& workspace)
         const std::optional<Step> step = workspace.live().step;
         if (step == Step::Equalize) findChild<QDockWidget*>("pairs")->raise();
         if (step == Step::Train || step == Step::LearnRounding) findChild<QDockWidget*>("training")->raise();
+        if (step == Step::ReachGoal) findChild<QDockWidget*>("trade-offs")->raise();
     });
     const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();
@@ -55,7 +60,8 @@ Workbench::Workbench(Workspace& workspace)
     countFindings();
 }
 
-void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content) {
+void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content,
+                        const QString& iconName) {
     auto* dock = new QDockWidget(title, this);
     dock->setObjectName(name);
     dock->setWidget(content);
@@ -64,8 +70,8 @@ void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidge
     if (auto* panel = qobject_cast<Panel*>(content))
         connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
 
-    auto* action = new QAction(icon(name), title, this);
-    action->setShortcut(QString("Alt+%1").arg(m_docks.size()));
+    auto* action = new QAction(icon(iconName.isEmpty() ? name : iconName), title, this);
+    action->setShortcut(QString("Alt+%1").arg(m_docks.size() % 10));
     connect(action, &QAction::triggered, this, [this, dock, name] {
         if (!isInFront(*dock)) return reveal(name);
         dock->close();
@@ -100,12 +106,14 @@ void Workbench::resetLayout() {
 }
 
 void Workbench::saveLayout() const {
-    if (m_arranged) QSettings().setValue("docks", saveState());
+    // A layout that was saved with fewer docks has no place for the others, so their number is its version.
+    if (m_arranged) QSettings().setValue("docks", saveState(int(m_docks.size())));
 }
 
 void Workbench::showEvent(QShowEvent* /*event*/) {
     // Only now is the size known that the docks divide.
-    if (!std::exchange(m_arranged, true) && !restoreState(QSettings().value("docks").toByteArray())) resetLayout();
+    if (std::exchange(m_arranged, true)) return;
+    if (!restoreState(QSettings().value("docks").toByteArray(), int(m_docks.size()))) resetLayout();
 }
 
 }  // namespace equant::ui

@@ -27,7 +27,8 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content);
+    void addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content,
+                 const QString& iconName = {});
     /// Makes tabs of the docks of each side, and returns the first of each.
     std::map<Qt::DockWidgetArea, QDockWidget*> stackDocks();
 

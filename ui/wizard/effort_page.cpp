@@ -1,13 +1,15 @@
 #include "ui/wizard/effort_page.h"
 
 #include "ui/base/widgets.h"
+#include "ui/panels/goal_editor.h"
 #include "ui/wizard/data_page.h"
 
 #include <QRadioButton>
 
 namespace equant::ui {
 
-EffortPage::EffortPage(Workspace& workspace, const DataPage& samples) : WizardPage(workspace), m_samples(samples) {
+EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
+    : WizardPage(workspace), m_samples(samples), m_goal(new GoalEditor(workspace)) {
     const std::array texts{
         std::pair(tr("Fast"), tr("Only measures the ranges. Often enough for large, robust models.")),
         std::pair(tr("Balanced"), tr("Also repairs the model, by equalizing its layers and correcting their biases. "
@@ -34,11 +36,34 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples) : WizardPa
         list->addLayout(row({{choice, 1}, m_presets.back().second}));
         list->addWidget(text);
     }
+    m_goal->setFixedWidth(fontMetrics().averageCharWidth() * 42);
+    list->addWidget(heading(tr("Goal"), 1.2));
+    list->addWidget(mutedLabel(tr(
+        "Optional. With a goal, the repairs are tried first, and then as few tensors and layers as possible get more "
+        "bits. At 20 dB, the error is a tenth of the output's size; each further 20 dB divides it by ten again.")));
+    list->addWidget(m_goal);
     list->addStretch(1);
     setLayout(list);
+    connect(&workspace, &Workspace::draftChanged, this, [this] {
+        if (isVisible()) enter();
+        Q_EMIT changed();
+    });
+}
+
+bool EffortPage::hasClasses() const {
+    return m_samples.check() && std::ranges::any_of(m_samples.check()->previews, [](const SamplePreview& sample) {
+               return sample.predicted.has_value();
+           });
+}
+
+QString EffortPage::refusal() const {
+    const bool suits = !workspace().draft().goal.maxDrop || hasClasses();
+    return suits ? QString() : tr("This model has no classes, so state its goal in dB.");
 }
 
 void EffortPage::enter() {
+    if (!m_samples.check()) return;
+    m_goal->setHasClasses(hasClasses());
     const DataCheck& check = *m_samples.check();
     for (size_t i = 0; i < m_presets.size(); ++i) {
         Recipe recipe = workspace().draft();

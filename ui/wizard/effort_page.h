@@ -8,6 +8,7 @@ class QRadioButton;
 namespace equant::ui {
 
 class DataPage;
+class GoalEditor;
 
 class EffortPage : public WizardPage {
     Q_OBJECT
@@ -15,9 +16,13 @@ public:
     /// The estimates rest on what `samples` has measured.
     EffortPage(Workspace& workspace, const DataPage& samples);
     void enter() override;
+    [[nodiscard]] QString refusal() const override;
 
 private:
+    [[nodiscard]] bool hasClasses() const;
+
     const DataPage& m_samples;
+    GoalEditor* m_goal;
     std::vector<std::pair<QRadioButton*, QLabel*>> m_presets;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 /// The model's operators for which the target has no integer kernel, each with its count.
 Names operatorsInFloat(const ModelSummary& summary, const Target& target) {
-    NameSet known;
+    NameSet known{"If"};  // it computes nothing itself, and its branches are quantized
     for (const auto& [op, rule] : target.operators) {
         known.insert(op);
         known.insert(rule.fuses.begin(), rule.fuses.end());
@@ -81,6 +81,9 @@ void ModelPage::showSummary(const ModelSummary& summary, const Names& floatOpera
                                .arg(bytesText(workspace().document()->source.bytes), countText(summary.parameters))));
     form->addRow(tr("Layers"),
                  paragraph(tr("%1 with weights, among %2 nodes").arg(summary.weightedLayers).arg(summary.nodes)));
+    Names blocks;
+    for (const auto& [block, count] : summary.blocks) blocks.push_back(fmt::format("{} ({})", block, count));
+    if (!blocks.empty()) form->addRow(tr("Transformer blocks"), paragraph(joinedNames(blocks)));
     if (summary.macs > 0)
         form->addRow(tr("Work"), paragraph(tr("%1 multiplications for each sample").arg(countText(summary.macs))));
     form->addRow(tr("Stays in float"),

@@ -4,6 +4,7 @@
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
 #include "ui/panels/pairs_panel.h"
+#include "ui/panels/trade_off_panel.h"
 #include "ui/panels/training_panel.h"
 #include "ui/plots/chart.h"
 #include "ui/plots/charts.h"
@@ -11,17 +12,32 @@
 #include <QTabWidget>
 
 namespace equant::ui {
+namespace {
+
+enum Plot { PairPlot, TrainingPlot, TradeOffPlot };
+
+Plot plotOf(Step step) {
+    if (step == Step::ReachGoal) return TradeOffPlot;
+    return step == Step::LearnRounding || step == Step::Train ? TrainingPlot : PairPlot;
+}
+
+bool wasCutShort(const Document& document) {
+    return std::ranges::count(document.runFindings, "steps-skipped", &Diagnostic::code) > 0;
+}
+
+}  // namespace
 
 RunPage::RunPage(Workspace& workspace)
     : WizardPage(workspace),
       m_steps(new Table("steps", 1)),
       m_scores(new Chart("stepScores")),
       m_plots(new QTabWidget),
-      m_again(button(tr("Run again"), "runAgain", this, [this] { enter(); })) {
+      m_again(button(tr("Run again"), "runAgain", this, [this] { this->workspace().run(); })) {
     m_steps->setSortingEnabled(false);
     m_plots->setDocumentMode(true);
     m_plots->addTab(new PairsPanel(workspace), tr("Pair losses"));
     m_plots->addTab(new TrainingPanel(workspace), tr("Training"));
+    m_plots->addTab(new TradeOffPanel(workspace), tr("Trade-offs"));
     m_steps->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_plots->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setLayout(column({{row({{m_steps, 3}, {m_scores, 2}}), 5}, {m_plots, 6}, row({m_again, Item::space()})}));
@@ -30,6 +46,7 @@ RunPage::RunPage(Workspace& workspace)
 }
 
 void RunPage::enter() {
+    m_plots->setTabVisible(TradeOffPlot, workspace().draft().goal.isSet());
     if (!workspace().isUpToDate()) workspace().run();
     follow();
 }
@@ -53,8 +70,8 @@ void RunPage::follow() {
     } else {
         m_scores->setHint(tr("Each repair is scored on samples that it was not fitted to."));
     }
-    if (live.step) m_plots->setCurrentIndex(live.step >= Step::LearnRounding ? 1 : 0);
-    m_again->setVisible(!workspace().busy() && !workspace().isUpToDate());
+    if (live.step) m_plots->setCurrentIndex(plotOf(*live.step));
+    m_again->setVisible(!workspace().busy() && (!workspace().isUpToDate() || wasCutShort(*workspace().document())));
 }
 
 QString RunPage::refusal() const {

@@ -37,7 +37,7 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
             tr("Samples show which values occur inside the model, so they must be prepared just as in training."));
     addPage(new TargetPage(workspace), tr("Target"),
             tr("Where will the model run? Each runtime has its own rules for quantized models."));
-    addPage(new EffortPage(workspace, *samples), tr("Effort"),
+    addPage(new EffortPage(workspace, *samples), tr("Effort and goal"),
             tr("More effort keeps more accuracy, and takes longer."));
     addPage(new RunPage(workspace), tr("Run"),
             tr("Each step is judged as it ends, and rolled back if it did not help."));

@@ -15,6 +15,30 @@ std::optional<Scope> findScope(const Scope& scope, const std::function<bool(cons
     return std::nullopt;
 }
 
+Precisions precisionsUnder(const Plan& plan, const Graph& graph) {
+    Precisions precisions;
+    for (const Node& node : graph.nodes) {
+        const NodePlan* planned = plan.active(node.name);
+        if (planned == nullptr) continue;
+        const Precision precision = plan.precisionOf(node);
+        precisions[node.name] = precision;
+        for (const std::string& fused : planned->fused) precisions[fused] = precision;
+    }
+    for (const auto& [gather, table] : plan.tables) {
+        if (table.active) precisions[gather] = table.quantizer.scheme.precision;
+    }
+    for (const BranchPlan& branch : plan.branches) {
+        if (!branch.active) continue;
+        for (const auto& [name, precision] : precisionsUnder(*branch.plan, *branch.graph)) {
+            precisions[name] = precision;
+            if (precision == Precision::Float) continue;
+            Precision& widest = precisions.try_emplace(branch.node, precision).first->second;
+            if (bitsOf(precision) > bitsOf(widest)) widest = precision;
+        }
+    }
+    return precisions;
+}
+
 }  // namespace
 
 const Tensor* Scope::constant(const std::string& name) const {
@@ -87,17 +111,34 @@ std::string tensorOf(const Document& document, const Selection& selection) {
     return node->output();
 }
 
-std::unordered_map<std::string, Precision> precisionsOf(const Document& document) {
-    std::unordered_map<std::string, Precision> precisions;
-    if (!document.plan) return precisions;
-    for (const Node& node : document.graph->nodes) {
-        const NodePlan* plan = document.plan->active(node.name);
-        if (plan == nullptr) continue;
-        const Precision precision = document.plan->precisionOf(node);
-        precisions[node.name] = precision;
-        for (const std::string& fused : plan->fused) precisions[fused] = precision;
+const Plan* planOf(const Document& document, const Scope& scope) {
+    const Plan* plan = document.plan ? &*document.plan : nullptr;
+    for (size_t depth = 1; plan != nullptr && depth < scope.graphs.size(); ++depth) {
+        const auto branch = std::ranges::find_if(plan->branches, [&](const BranchPlan& each) {
+            const Node* node = scope.graphs[depth - 1]->findNode(each.node);
+            return node != nullptr &&
+                   node->attribute<std::shared_ptr<const Graph>>(each.attribute) == scope.graphs[depth];
+        });
+        plan = branch != plan->branches.end() && branch->active ? branch->plan.get() : nullptr;
     }
-    return precisions;
+    return plan;
+}
+
+std::map<std::string, bool> switchesOf(const Plan& plan) {
+    std::map<std::string, bool> switches;
+    for (const auto& [name, node] : plan.nodes) switches[name] = node.active;
+    for (const auto& [name, table] : plan.tables) switches[name] = table.active;
+    for (const BranchPlan& branch : plan.branches) switches[branch.node] = branch.active;
+    return switches;
+}
+
+Precisions precisionsOf(const Document& document) {
+    return document.plan ? precisionsUnder(*document.plan, *document.graph) : Precisions();
+}
+
+Precision precisionIn(const Precisions& precisions, const std::string& node) {
+    const auto found = precisions.find(node);
+    return found == precisions.end() ? Precision::Float : found->second;
 }
 
 }  // namespace equant::ui

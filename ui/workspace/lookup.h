@@ -38,7 +38,17 @@ Selection selectionOf(const PairInfo& pair);
 /// The selected tensor, or else the nearest measured one that the selected node writes.
 std::string tensorOf(const Document& document, const Selection& selection);
 
-/// Each quantized node's precision. An activation that runs inside a layer's kernel has that layer's.
-std::unordered_map<std::string, Precision> precisionsOf(const Document& document);
+/// The plan for the scope's innermost graph; null if that graph is not quantized now.
+const Plan* planOf(const Document& document, const Scope& scope);
+
+/// Each node, embedding table and If that can be dequantized and restored, and whether it is quantized now.
+std::map<std::string, bool> switchesOf(const Plan& plan);
+
+using Precisions = std::unordered_map<std::string, Precision>;
+/// Each quantized node's precision, also inside branches. An activation that runs inside a layer's kernel has that
+/// layer's, a Gather its table's, and an If the widest in its branches.
+Precisions precisionsOf(const Document& document);
+/// Float for a node that is not listed.
+Precision precisionIn(const Precisions& precisions, const std::string& node);
 
 }  // namespace equant::ui

@@ -5,6 +5,7 @@
 #include "core/pipeline/report.h"
 #include "ui/base/preferences.h"
 #include "ui/base/text.h"
+#include "ui/workspace/goals.h"
 
 namespace equant::ui {
 namespace {
@@ -31,10 +32,18 @@ Document resumable(Recipe recipe, const Path& file, const std::function<Document
 }
 
 Recipe withOptionsOf(Step step, const Recipe& draft, Recipe recipe) {
+    if (step == Step::Smooth) recipe.smooth = draft.smooth;
     if (step == Step::Equalize) recipe.equalize = draft.equalize;
     if (step == Step::SplitLayers) recipe.split = draft.split;
     if (step == Step::LearnRounding) recipe.rounding = draft.rounding;
     if (step == Step::Train) recipe.training = draft.training;
+    if (step != Step::ReachGoal) return recipe;
+    const Recipe before = recipe;
+    setGoal(recipe, draft.goal);
+    // A goal turns the repairs on, but the recipe has to go on describing the model that the search starts from.
+    for (const Step other : allSteps()) {
+        if (other != step && recipe.runs(other) != before.runs(other)) recipe.setRuns(other, before.runs(other));
+    }
     return recipe;
 }
 
@@ -74,8 +83,9 @@ void Workspace::changeDraft(const std::function<void(Recipe&)>& change) {
     setDraft(recipe);
 }
 
-void Workspace::resetLive(bool fromStart) {
-    const LiveRun before = std::exchange(m_live, {.fromStart = fromStart});
+void Workspace::resetLive(const LiveRun& live) {
+    const bool fromStart = live.fromStart;
+    const LiveRun before = std::exchange(m_live, live);
     Q_EMIT stepChanged();
     if (fromStart || before.fromStart || !before.trials.empty()) Q_EMIT trialsChanged();
     if (fromStart || before.fromStart || !before.curve.empty()) Q_EMIT curveChanged();
@@ -184,7 +194,10 @@ Observer Workspace::observerFor(const Post& post) {
             .onTrial = relay(&Workspace::trialsChanged,
                              [](LiveRun& live, const PairTrial& trial) { live.trials.push_back(trial); }),
             .onTraining = relay(&Workspace::curveChanged,
-                                [](LiveRun& live, const TrainingPoint& point) { live.curve.push_back(point); })};
+                                [](LiveRun& live, const TrainingPoint& point) { live.curve.push_back(point); }),
+            .onTradeOff = relay(&Workspace::tradeOffsChanged, [](LiveRun& live, const TradeOff& point) {
+                live.tradeOffs.insert(std::ranges::upper_bound(live.tradeOffs, point.cost, {}, &TradeOff::cost), point);
+            })};
 }
 
 void Workspace::transform(const QString& title, Transform change, std::function<void(Snapshot)> publish,
@@ -210,7 +223,7 @@ void Workspace::runRecipe(const Recipe& recipe, const QString& label) {
         };
         return verifiedOrMeasured(resumable(recipe, file, work), context.part(0.88, 1));
     };
-    advance(tr("Quantizing"), label, change, true);
+    advance(tr("Quantizing"), label, change, {.fromStart = true, .goal = recipe.goal});
 }
 
 void Workspace::runStep(Step step) {
@@ -219,6 +232,7 @@ void Workspace::runStep(Step step) {
     if (!hasPlan() || step == Step::Calibrate) {
         Recipe recipe = m_draft;
         for (const Step other : allSteps()) recipe.setRuns(other, other == step || other == Step::Calibrate);
+        if (step != Step::ReachGoal) setGoal(recipe, {.timeLimit = recipe.goal.timeLimit});
         return runRecipe(recipe, label);
     }
     const Edit edit{.kind = EditKind::RunStep, .step = step};
@@ -236,7 +250,7 @@ void Workspace::runStep(Step step) {
         };
         return measureAccuracy(resumable(recipe, file, work), context.part(0.9, 1));
     };
-    advance(label, label, change);
+    advance(label, label, change, {.goal = step == Step::ReachGoal ? recipe.goal : Goal()});
 }
 
 void Workspace::edit(const Edit& edit, const QString& label) {
@@ -245,12 +259,13 @@ void Workspace::edit(const Edit& edit, const QString& label) {
     });
 }
 
-void Workspace::advance(const QString& title, const QString& label, const Transform& change, bool fromStart) {
+void Workspace::advance(const QString& title, const QString& label, const Transform& change, const LiveRun& live) {
     if (!isReady()) return;
-    m_repeat = [=, this] { advance(title, label, change, fromStart); };
+    m_repeat = [=, this] { advance(title, label, change, live); };
     m_stoppedCurve.clear();
     transform(title, change, [this, label](Snapshot next) { move([&] { m_history.push(std::move(next), label); }); });
-    resetLive(fromStart);
+    resetLive(live);
+    if (live.goal.isSet() || live.goal.timeLimit) m_jobs.allowFinishing();
 }
 
 void Workspace::resumeTraining() {
@@ -276,6 +291,15 @@ void Workspace::measureLayers() {
             return equant::measureLayers(document, context);
         },
         [this](Snapshot better) { amend(std::move(better)); }, true);
+}
+
+void Workspace::measureSensitivity() {
+    transform(
+        tr("Measuring the sensitivity"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::measureSensitivity(document, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); });
 }
 
 void Workspace::verify() {

@@ -13,10 +13,12 @@ namespace equant::ui {
 /// What a running job has reported so far. Views show it in place of the document's until the job ends.
 struct LiveRun {
     bool fromStart = false;  ///< a whole recipe, and not a step on top of the document
+    Goal goal;               ///< what it searches for, and within what time
     std::optional<Step> step;
     std::vector<StepReport> steps;
     std::vector<PairTrial> trials;
     std::vector<TrainingPoint> curve;
+    std::vector<TradeOff> tradeOffs;  ///< by rising cost
 };
 
 /// The state that all views share, and every operation on it. Operations start a job and return; only a job that
@@ -69,6 +71,7 @@ public:
     void redo();
 
     void measureLayers();
+    void measureSensitivity();
     void verify();
     void suggestSplits();
     void exportModel(const Path& file);
@@ -88,6 +91,7 @@ Q_SIGNALS:
     void stepChanged();
     void trialsChanged();
     void curveChanged();
+    void tradeOffsChanged();
     /// A job started or ended.
     void stateChanged();
     void splitsSuggested();
@@ -103,7 +107,7 @@ private:
                    bool inBackground = false);
     void runRecipe(const Recipe& recipe, const QString& label);
     /// A transform whose result can be undone.
-    void advance(const QString& title, const QString& label, const Transform& change, bool fromStart = false);
+    void advance(const QString& title, const QString& label, const Transform& change, const LiveRun& live = {});
     void writeNext();
     [[nodiscard]] Path checkpoint() const;
     Observer observerFor(const Post& post);
@@ -112,7 +116,7 @@ private:
     void amend(Snapshot better);
     void move(const std::function<void()>& change);
     void announce();
-    void resetLive(bool fromStart = false);
+    void resetLive(const LiveRun& live = {});
 
     History m_history;
     Path m_projectFile;

@@ -69,6 +69,23 @@ private Q_SLOTS:
         QVERIFY(!delivered);
     }
 
+    void aJobThatIsAskedToFinishStillDelivers() {
+        JobRunner runner;
+        bool delivered = false;
+        runner.start({}, [&](const Context& context, const Post&) {
+            while (!context.finish.stop_requested()) context.check();
+            return [&] { delivered = true; };
+        });
+        runner.finish();
+        QVERIFY(!runner.isFinishing());
+        runner.allowFinishing();
+        QVERIFY(runner.canFinish());
+        runner.finish();
+        QVERIFY(runner.isFinishing() && !runner.canFinish());
+        QVERIFY(outcomeOf(runner) == JobOutcome::Done);
+        QVERIFY(delivered && !runner.isFinishing());
+    }
+
     void theNewestJobWinsHoweverOftenOneIsStarted() {
         JobRunner runner;
         for (int i = 0; i < 100; ++i) {

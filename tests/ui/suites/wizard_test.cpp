@@ -1,11 +1,14 @@
 #include "core/graph/model_file.h"
 #include "tests/support/model_builder.h"
 #include "tests/support/suite.h"
+#include "tests/support/workbench.h"
 #include "tests/ui/driver.h"
 #include "ui/base/table.h"
 #include "ui/base/widgets.h"
 
+#include <QCheckBox>
 #include <QComboBox>
+#include <QDoubleSpinBox>
 #include <QListWidget>
 #include <QPlainTextEdit>
 
@@ -124,6 +127,50 @@ private Q_SLOTS:
         while (wizard.page() != ui::Wizard::Model) driver.click("back");
         while (wizard.page() != ui::Wizard::Effort) driver.next();
         QVERIFY(driver.workspace().draft() == chosen);
+    }
+
+    void aGoalIsSearchedForAndReachesTheCommandLine() {
+        Driver driver;
+        Recipe recipe = quickDemo().recipe;
+        recipe.equalize = {};  // so that flags can say all of it
+        const ui::Wizard& wizard = walkToEffort(driver, recipe);
+        QVERIFY(wizard.findChild<QCheckBox*>("maxDropOn")->isEnabled());
+        wizard.findChild<QCheckBox*>("minSnrOn")->click();
+        wizard.findChild<QDoubleSpinBox*>("minSnr")->setValue(45);
+        wizard.findChild<QCheckBox*>("timeLimitOn")->click();
+        driver.next();
+        QVERIFY(wizard.findChild<QToolButton*>("finishJob")->isVisible());
+        const auto* variants = wizard.findChild<ui::Table*>("tradeOffTable");
+        QTRY_VERIFY_WITH_TIMEOUT(variants->model()->rowCount() > 1, 120000);
+        driver.next();
+        QVERIFY(wizard.findChild<QLabel*>("goalVerdict")->text().startsWith("Goal met: at least 45 dB."));
+        driver.next();
+        QVERIFY(driver.find<QPlainTextEdit>("commandLine").toPlainText().contains("--min-snr 45 --time-limit 300"));
+    }
+
+    void aModelWithoutClassesTakesNoLimitOnTop1() {
+        const Workbench bench;
+        ModelBuilder model;
+        const Graph graph = model.finish({model.conv("only", model.input("x", {1, 3, 8, 8}), 3, 4)});
+        Driver driver;
+        driver.open(bench.save(graph));
+        driver.workspace().setDraft({.goal = {.maxDrop = 1}, .data = {bench.saveFeeds(model.feeds(20))}});
+        const ui::Wizard& wizard = driver.startWizard();
+        while (wizard.page() != ui::Wizard::Effort) driver.next();
+        QVERIFY(refuses(driver, "no classes"));
+        auto* limit = wizard.findChild<QCheckBox*>("maxDropOn");
+        limit->click();
+        QVERIFY(!limit->isEnabled() && driver.find<QPushButton>("next").isEnabled());
+    }
+
+    void theModelPageCountsTransformerBlocks() {
+        ModelBuilder model;
+        const std::string normal = model.node("LayerNormalization", {model.input("x", {1, 4, 8}), model.weights({8})});
+        Driver driver;
+        saveModel(model.finish({model.node("MatMul", {normal, model.weights({8, 8})})}), driver.file("model.onnx"));
+        driver.open(driver.file("model.onnx"));
+        const ui::Wizard& wizard = driver.startWizard();
+        QTRY_COMPARE(std::ranges::count(wizard.findChildren<QLabel*>(), "LayerNorm (1)", &QLabel::text), 1);
     }
 
     void aCancelledRunCanBeRepeatedAndAFixTakesOneClick() {

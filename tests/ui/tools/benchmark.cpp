@@ -2,10 +2,8 @@
 
 #include "core/graph/model_file.h"
 #include "tests/support/model_builder.h"
-#include "tests/ui/tools/arguments.h"
+#include "tests/ui/tools/tool.h"
 #include "ui/graph/graph_view.h"
-
-#include <QApplication>
 
 namespace equant::test {
 namespace {
@@ -123,16 +121,14 @@ void measureJobs(Driver& driver, const Demo& subject) {
     print("slowest of 7 cancels, until the worker has stopped", slowest);
 }
 
-}  // namespace
-}  // namespace equant::test
-
-int main(int argc, char** argv) {
-    using namespace equant::test;
-    const PrivateHome home;
-    const QApplication application(argc, argv);
-    Driver driver;
+void measure(Driver& driver, const QStringList& words) {
     driver.window().resize(1920, 1080);
     letEventsRun();
     measureGraph(driver);
-    measureJobs(driver, subjectOf(QApplication::arguments().mid(1)));
+    measureJobs(driver, subjectOf(words));
 }
+
+}  // namespace
+}  // namespace equant::test
+
+int main(int argc, char** argv) { equant::test::runTool(argc, argv, equant::test::measure); }

@@ -1,11 +1,11 @@
 // studio_screenshots FOLDER                                            the manual's pictures, of the demo
 // studio_screenshots FOLDER MODEL DATA [PREPROCESSING [LABELS]]        every view in both sizes, themes and languages
 
-#include "tests/ui/tools/arguments.h"
+#include "tests/ui/tools/tool.h"
 #include "ui/base/preferences.h"
+#include "ui/graph/overlay.h"
 #include "ui/window/workbench.h"
 
-#include <QApplication>
 #include <QComboBox>
 #include <QDir>
 #include <QDockWidget>
@@ -37,7 +37,14 @@ void selectTellingLayer(Driver& driver) {
         return each.scales.empty() ? 0 : std::ranges::max(each.scales) / std::ranges::min(each.scales);
     });
     driver.workspace().select(
-        {.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->layerErrors.at(0).node}});
+        {.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->sensitivities.at(0).node}});
+}
+
+/// Gives the draft a goal that the model misses as it stands.
+void raiseTheGoal(Driver& driver) {
+    constexpr double kRiseDb = 8;
+    const double goal = std::round(driver.document()->evaluation->accuracy.worstSnrDb() + kRiseDb);
+    driver.workspace().changeDraft([&](Recipe& recipe) { recipe.goal.minSnr = goal; });
 }
 
 void showView(Driver& driver, const QString& bottom, const QString& side, int overlay) {
@@ -46,13 +53,16 @@ void showView(Driver& driver, const QString& bottom, const QString& side, int ov
     driver.find<QComboBox>("overlay").setCurrentIndex(overlay);
 }
 
-void walkWizard(Driver& driver, const std::function<void(ui::Wizard&)>& atEachPage) {
+void walkWizard(
+    Driver& driver, const std::function<void(ui::Wizard&)>& atEachPage,
+    const std::function<void(ui::Wizard&)>& duringRun = [](ui::Wizard&) {}) {
     ui::Wizard& wizard = driver.startWizard();
     while (true) {
         if (wizard.page() == ui::Wizard::Export) {
             driver.type("output", ui::fromPath(driver.file(ui::savedLanguage() + ".onnx")));
             driver.next();
         }
+        if (wizard.page() == ui::Wizard::Run && driver.workspace().busy()) duringRun(wizard);
         waitUntil([&] { return driver.find<QPushButton>("next").isEnabled(); });
         driver.settle();
         atEachPage(wizard);
@@ -84,6 +94,14 @@ void shootManual(Driver& driver, const QDir& folder) {
     setLook(driver, {1440, 900}, ui::Theme::Dark, "zh_CN");
     showView(driver, "layers", "findings", 2);
     shoot(driver.window(), folder.filePath("studio-dark-zh"));
+
+    setLook(driver, {1440, 900}, ui::Theme::Light, "en");
+    raiseTheGoal(driver);
+    driver.trigger("run");
+    driver.settle();
+    driver.workspace().select({.nodes = {driver.document()->sensitivities.at(0).node}});
+    showView(driver, "trade-offs", "inspector", int(ui::Overlay::Sensitivity));
+    shoot(driver.window(), folder.filePath("trade-offs"));
 }
 
 void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
@@ -91,11 +109,25 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     driver.open(subject.model);
     shoot(driver.window(), folder.filePath("opened"));
     driver.workspace().setDraft(subject.recipe);
+    driver.trigger("run");
+    driver.settle();
+    for (const QString view : {"trade-offs", "sensitivity"}) {
+        showView(driver, view, "inspector", int(ui::Overlay::Sensitivity));
+        shoot(driver.window(), folder.filePath("no-goal-" + view));
+    }
+    raiseTheGoal(driver);
     for (const QString language : {"en", "zh_CN"}) {
         setLook(driver, {1280, 720}, language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
-        walkWizard(driver, [&](ui::Wizard& wizard) {
-            shoot(wizard, folder.filePath(QString("wizard-%1-%2").arg(language).arg(wizard.page() + 1)));
-        });
+        walkWizard(
+            driver,
+            [&](ui::Wizard& wizard) {
+                shoot(wizard, folder.filePath(QString("wizard-%1-%2").arg(language).arg(wizard.page() + 1)));
+            },
+            [&](ui::Wizard& wizard) {
+                const ui::Workspace& workspace = driver.workspace();
+                waitUntil([&] { return workspace.live().tradeOffs.size() > 1 || !workspace.busy(); }, 3600);
+                shoot(wizard, folder.filePath("wizard-searching"));
+            });
     }
     for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
         for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
@@ -105,8 +137,9 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
                 const QString look =
                     QString("%1-%2-%3-").arg(size.height()).arg(ui::isDark() ? "dark" : "light", language);
                 int overlay = 0;
-                for (const QString view : {"ranges", "pairs", "layers", "runs"}) {
-                    showView(driver, view, overlay < 2 ? "inspector" : "findings", overlay);
+                for (const QString view : {"ranges", "pairs", "layers", "runs", "trade-offs", "sensitivity"}) {
+                    showView(driver, view, overlay / 2 == 1 ? "findings" : "inspector",
+                             std::min(overlay, int(ui::Overlay::Sensitivity)));
                     shoot(driver.window(), folder.filePath(look + view));
                     ++overlay;
                 }
@@ -115,20 +148,14 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     }
 }
 
+void shootInto(Driver& driver, const QStringList& words) {
+    const QDir folder(QDir(words.value(0, "docs/images")).absolutePath());
+    folder.mkpath(".");
+    if (words.size() > 1) return shootEverything(driver, folder, subjectOf(words.mid(1)));
+    shootManual(driver, folder);
+}
+
 }  // namespace
 }  // namespace equant::test
 
-int main(int argc, char** argv) {
-    using namespace equant::test;
-    const PrivateHome home;
-    const QApplication application(argc, argv);
-    const QStringList words = QApplication::arguments().mid(1);
-    const QDir folder(QDir(words.value(0, "docs/images")).absolutePath());
-    folder.mkpath(".");
-    Driver driver;
-    if (words.size() > 1) {
-        shootEverything(driver, folder, subjectOf(words.mid(1)));
-    } else {
-        shootManual(driver, folder);
-    }
-}
+int main(int argc, char** argv) { equant::test::runTool(argc, argv, equant::test::shootInto); }

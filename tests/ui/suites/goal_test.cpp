@@ -1,0 +1,225 @@
+#include "tests/support/suite.h"
+#include "tests/ui/driver.h"
+#include "ui/base/table.h"
+#include "ui/graph/graph_view.h"
+#include "ui/plots/chart.h"
+#include "ui/plots/trade_off_chart.h"
+#include "ui/window/workbench.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QTextBrowser>
+#include <QToolButton>
+
+namespace equant::test {
+namespace {
+
+constexpr double kGoalDb = 42;
+
+/// Without repairs, the search has all the work.
+Recipe plainRecipe(Goal goal = {}) {
+    Recipe recipe = quickDemo().recipe;
+    for (const Step step : allSteps()) recipe.setRuns(step, step == Step::Calibrate);
+    recipe.goal = goal;
+    return recipe;
+}
+
+ui::Series seriesNamed(const ui::ChartData& chart, const QString& name) {
+    const auto found = std::ranges::find(chart.series, name, &ui::Series::name);
+    return found == chart.series.end() ? ui::Series() : *found;
+}
+
+QString hintOf(Driver& driver, const QString& dock) {
+    driver.window().workbench()->reveal(dock);
+    return driver.find<QWidget>(dock).findChild<QLabel*>("hint")->text();
+}
+
+}  // namespace
+
+class TestGoal : public QObject {
+    Q_OBJECT
+    std::unique_ptr<Driver> m_driver;
+    ui::Snapshot m_searched;
+    std::vector<TradeOff> m_livePoints;
+
+    [[nodiscard]] const std::vector<TradeOff>& points() const { return m_searched->search->points; }
+    [[nodiscard]] QString verdict() const { return m_driver->find<QLabel>("goalVerdict").text(); }
+    ui::Chart& plot() {
+        m_driver->window().workbench()->reveal("trade-offs");
+        letEventsRun(200);
+        auto& chart = m_driver->find<ui::Chart>("tradeOffs");
+        waitUntil([&] { return !seriesNamed(chart.shown(), "Adopted").x.isEmpty(); }, 20);
+        return chart;
+    }
+
+private Q_SLOTS:
+    void initTestCase() {
+        m_driver = std::make_unique<Driver>();
+        ui::Workspace& workspace = m_driver->workspace();
+        connect(&workspace, &ui::Workspace::tradeOffsChanged, this, [&] { m_livePoints = workspace.live().tradeOffs; });
+        m_driver->run(quickDemo().model, plainRecipe({.minSnr = kGoalDb}));
+        m_searched = m_driver->document();
+        QVERIFY(!m_searched->search->adopted.empty());
+    }
+    void cleanup() {
+        m_driver->settle();
+        while (m_driver->workspace().history().previous()->plan) m_driver->workspace().undo();
+        m_driver->workspace().setDraft(m_searched->recipe);
+        m_driver->workspace().select({});
+        m_driver->settle();
+    }
+    void cleanupTestCase() { m_driver.reset(); }
+
+    void thePlotShowsEveryVariantThatArrivedLive() {
+        QVERIFY(std::ranges::equal(m_livePoints, points(), {}, &TradeOff::widenings, &TradeOff::widenings));
+        const ui::ChartData chart = plot().shown();
+        QCOMPARE(chart.spots.size(), points().size());
+        QCOMPARE(seriesNamed(chart, "Goal").y, QList{kGoalDb});
+        QCOMPARE(seriesNamed(chart, "Adopted").y, QList{m_searched->search->adoptedPoint()->snrDb});
+        QCOMPARE(seriesNamed(chart, "Standard error").low.front(), points()[0].snrDb - points()[0].snrError);
+        QVERIFY(verdict().startsWith("Goal met: at least 42 dB."));
+
+        m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Drop));
+        QCOMPARE(plot().shown().spots[0].first.y(), *points()[0].drop);
+        m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Snr));
+    }
+
+    void anExactVariantDoesNotFlattenThePlot() {
+        const ui::ChartData chart = ui::tradeOffChart(
+            {{.minSnr = 30}, {{.cost = 0.25, .snrDb = 20}, {.cost = 1, .snrDb = 300}}}, ui::Yardstick::Snr);
+        QCOMPARE(chart.spots[1].first, QPointF(100, 35));
+        QVERIFY(chart.spots[1].second.contains("exact"));
+    }
+
+    void aClickedPointIsAdoptedAndUndone() {
+        ui::Chart& chart = plot();
+        QVERIFY(!m_driver->find<QPushButton>("adopt").isEnabled());
+        QTest::mouseClick(chart.canvas(), Qt::LeftButton, {}, chart.placeOf(chart.shown().spots[0].first));
+        QCOMPARE(m_driver->find<ui::Table>("wideningTable").model()->rowCount(), 0);
+        m_driver->click("adopt");
+        m_driver->settle();
+        QVERIFY(m_driver->document()->recipe.edits == std::vector{Edit{.kind = EditKind::Adopt}});
+        QVERIFY(verdict().startsWith("Goal missed"));
+        QCOMPARE(seriesNamed(plot().shown(), "Adopted").y, QList{points()[0].snrDb});
+
+        m_driver->trigger("undo");
+        QVERIFY(m_driver->document() == m_searched);
+        QVERIFY(verdict().startsWith("Goal met"));
+    }
+
+    void theKeyboardAdoptsTooAndAnotherGoalDropsThatEdit() {
+        plot();
+        auto& table = m_driver->find<ui::Table>("tradeOffTable");
+        QTest::keyClick(&table, Qt::Key_End);
+        auto& widened = m_driver->find<ui::Table>("wideningTable");
+        QCOMPARE(size_t(widened.model()->rowCount()), points().back().widenings.size());
+        widened.setCurrentIndex(widened.model()->index(0, 0));
+        const ui::Selection selection = m_driver->workspace().selection();
+        const Widening& first = points().back().widenings[0];
+        QCOMPARE(ui::joinedNames(selection.nodes) + ui::qs(selection.tensor), ui::qs(first.node + first.tensor));
+
+        QTest::keyClick(&table, Qt::Key_Return);
+        m_driver->settle();
+        QVERIFY(m_driver->document()->search->adopted == points().back().widenings);
+        QCOMPARE(m_driver->workspace().draft().edits.size(), 1);
+        m_driver->find<QDoubleSpinBox>("minSnr").setValue(40);
+        QVERIFY(m_driver->workspace().draft().edits.empty());
+    }
+
+    void theWorstQuantizerLeadsTheTableTheOverlayAndTheInspector() {
+        const Sensitivity& worst = m_searched->sensitivities.at(0);
+        m_driver->window().workbench()->reveal("sensitivity");
+        auto& table = m_driver->find<ui::Table>("sensitivityTable");
+        QTRY_COMPARE(size_t(table.model()->rowCount()), m_searched->sensitivities.size());
+        table.setCurrentIndex(table.model()->index(0, 0));
+        QCOMPARE(m_driver->workspace().selection().nodes, Names{worst.node});
+        QTRY_VERIFY(m_driver->find<QTextBrowser>("properties")
+                        .toPlainText()
+                        .contains(ui::decibels(worst.snrDb) + ", rank 1 of"));
+
+        m_driver->find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Sensitivity));
+        const auto& view = m_driver->find<ui::GraphView>();
+        const auto& boxes = view.picture().diagram->boxes;
+        const ui::Dressing& dressing = view.picture().dressing;
+        const auto& look =
+            dressing.boxes.at(std::ranges::find(boxes, worst.node, &ui::Diagram::Box::name) - boxes.begin());
+        QCOMPARE(look.colour, dressing.legend.front().first);
+        QCOMPARE(look.badge, ui::decimal(worst.snrDb, 0) + " dB");
+        QVERIFY(view.tipAt(view.placeOf(worst.node).center()).contains(ui::decibels(worst.snrDb)));
+    }
+
+    void thePipelineSetsTheGoalAndTheStrength() {
+        const Recipe& draft = m_driver->workspace().draft();
+        m_driver->click("runs-reach-goal");
+        QVERIFY(!draft.goal.isSet() && !m_driver->find<QCheckBox>("minSnrOn").isChecked());
+        QVERIFY(!m_driver->find<QAction>("run-reach-goal").isEnabled());
+        m_driver->click("maxDropOn");
+        QVERIFY(draft.goal == Goal{.maxDrop = 1} && m_driver->find<QCheckBox>("runs-reach-goal").isChecked());
+
+        m_driver->trigger("options-smooth");
+        m_driver->type("strength", "0.7");
+        m_driver->type("strength", "much");
+        QVERIFY(draft.smooth.strength == 0.7);
+        m_driver->type("strength", "");
+        QVERIFY(!draft.smooth.strength);
+    }
+
+    void stoppingKeepsTheBestSoFar() {
+        ui::Workspace& workspace = m_driver->workspace();
+        QObject stopper;
+        connect(&workspace, &ui::Workspace::tradeOffsChanged, &stopper,
+                [&] { m_driver->find<QToolButton>("finishJob").click(); });
+        m_driver->trigger("run");
+        QVERIFY(m_driver->find<QAction>("finish").isEnabled());
+        m_driver->settle();
+        const ui::Snapshot kept = m_driver->document();
+        QVERIFY(kept != m_searched && kept->evaluation && kept->search->cutShort);
+        QVERIFY(kept->search->points.size() < points().size());
+        plot();
+        QVERIFY(m_driver->find<QLabel>("tradeOffCaption").text().contains("cut short"));
+    }
+
+    void stoppingAtOnceStillGivesAModel() {
+        m_driver->trigger("run");
+        m_driver->trigger("finish");
+        m_driver->settle();
+        QVERIFY(verdict().startsWith("Goal missed"));
+        QTRY_VERIFY(hintOf(*m_driver, "trade-offs").contains("cut short"));
+    }
+
+    void aPlainRunOffersToMeasureAndTheSearchCanFollowIt() {
+        ui::Workspace& workspace = m_driver->workspace();
+        Recipe recipe = quickDemo().recipe;
+        recipe.preset = Preset::Fast;
+        workspace.setDraft(recipe);
+        m_driver->trigger("run");
+        QVERIFY(!m_driver->find<QToolButton>("finishJob").isVisible());
+        m_driver->settle();
+        QVERIFY(!m_driver->find<QLabel>("goalVerdict").isVisible());
+        QTRY_VERIFY(hintOf(*m_driver, "trade-offs").startsWith("Set a goal"));
+
+        m_driver->find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Sensitivity));
+        QVERIFY(m_driver->find<QPushButton>("measureForOverlay").isVisible());
+        m_driver->click("measureForOverlay");
+        m_driver->settle();
+        QCOMPARE(m_driver->document()->sensitivities.size(), m_searched->sensitivities.size());
+        QVERIFY(!m_driver->find<QPushButton>("measureForOverlay").isVisible());
+
+        m_driver->click("minSnrOn");
+        m_driver->find<QDoubleSpinBox>("minSnr").setValue(kGoalDb);
+        m_driver->trigger("run-reach-goal");
+        m_driver->settle();
+        QVERIFY(m_driver->document()->search->adopted == m_searched->search->adopted);
+        // The recipe must not claim repairs that this model never had.
+        QVERIFY(!m_driver->document()->recipe.runs(Step::Equalize));
+    }
+};
+
+EQUANT_SUITE(TestGoal)
+
+}  // namespace equant::test
+
+#include "goal_test.moc"

@@ -1,0 +1,180 @@
+#include "ui/panels/trade_off_panel.h"
+
+#include "ui/base/table.h"
+#include "ui/base/widgets.h"
+#include "ui/plots/chart.h"
+
+#include <QComboBox>
+
+namespace equant::ui {
+namespace {
+
+std::optional<size_t> placeOfVariant(const std::vector<TradeOff>& points, const std::vector<Widening>& widenings) {
+    const auto found = std::ranges::find(points, widenings, &TradeOff::widenings);
+    return found == points.end() ? std::nullopt : std::optional(size_t(found - points.begin()));
+}
+
+QString partText(const Widening& widening) {
+    if (!widening.tensor.empty()) return TradeOffPanel::tr("Tensor");
+    return widening.precision == Precision::Float ? TradeOffPanel::tr("Node") : TradeOffPanel::tr("Weights");
+}
+
+}  // namespace
+
+TradeOffPanel::TradeOffPanel(Workspace& workspace)
+    : Panel("quantized"),
+      m_workspace(workspace),
+      m_chart(new Chart("tradeOffs")),
+      m_points(new Table("tradeOffTable", 3)),
+      m_widenings(new Table("wideningTable")),
+      m_caption(new ElidedLabel),
+      m_selectedTitle(new ElidedLabel),
+      m_yardstick(new QComboBox),
+      m_adopt(button(tr("Adopt"), "adopt", this, [this] { adopt(); })) {
+    m_caption->setObjectName("tradeOffCaption");
+    m_caption->setForegroundRole(QPalette::PlaceholderText);
+    m_yardstick->setObjectName("yardstick");
+    m_yardstick->addItems({tr("Output SNR"), tr("Top-1 drop")});
+    m_adopt->setToolTip(tr("Makes the selected variant the model. Undo takes it back."));
+    for (Table* table : {m_points, m_widenings}) {
+        table->setSelectionMode(QAbstractItemView::SingleSelection);
+        table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    }
+    setContent(column(
+        {row({{m_caption, 1}, m_yardstick}),
+         {row({{m_chart, 8}, {m_points, 6}, {column({row({{m_selectedTitle, 1}, m_adopt}), {m_widenings, 1}}), 6}}),
+          1}},
+        4));
+
+    connect(&workspace, &Workspace::stateChanged, this, &Panel::invalidate);
+    connect(&workspace, &Workspace::stepChanged, this, &Panel::invalidate);
+    connect(&workspace, &Workspace::tradeOffsChanged, this, &Panel::invalidateSoon);
+    connect(&workspace, &Workspace::opened, this, [this] { m_picked.reset(); });
+    connect(&workspace, &Workspace::stepChanged, this, [this] {
+        if (m_workspace.live().step == Step::ReachGoal) m_picked.reset();
+    });
+    connect(m_yardstick, &QComboBox::currentIndexChanged, this, &Panel::invalidate);
+    connect(m_chart, &Chart::picked, this, &TradeOffPanel::pick);
+    connect(m_points, &Table::picked, this, [this](const Names& keys) {
+        if (!keys.empty()) pick(keys.front());
+    });
+    connect(m_points, &Table::activated, this, &TradeOffPanel::adopt);
+    connect(m_widenings, &Table::picked, this, [this](const Names& keys) {
+        if (keys.empty() || !m_view.selected) return;
+        const Widening& widening = m_view.points[*m_view.selected].widenings.at(std::stoul(keys.front()));
+        m_workspace.select(widening.tensor.empty() ? Selection{.nodes = {widening.node}}
+                                                   : Selection{.tensor = widening.tensor});
+    });
+}
+
+bool TradeOffPanel::isLive() const { return m_workspace.live().fromStart || m_workspace.live().goal.isSet(); }
+
+TradeOffView TradeOffPanel::currentView() const {
+    const Snapshot document = m_workspace.document();
+    TradeOffView view;
+    if (isLive()) {
+        view = {m_workspace.live().goal, m_workspace.live().tradeOffs};
+    } else if (document && document->search) {
+        view = {document->recipe.goal, document->search->points};
+        view.adopted = placeOfVariant(view.points, document->search->adopted);
+    }
+    if (m_picked) view.selected = placeOfVariant(view.points, *m_picked);
+    if (!view.selected) view.selected = view.adopted;
+    return view;
+}
+
+QString TradeOffPanel::reasonForNoPoints() const {
+    const LiveRun& live = m_workspace.live();
+    const Snapshot document = m_workspace.document();
+    if (live.step == Step::ReachGoal) return tr("Ranking the quantizers. Each variant appears here as it is run.");
+    if (live.goal.isSet()) return tr("The search for the goal starts once the repairs are done.");
+    if (!isLive() && document && document->search)
+        return tr("The run was cut short before the search had tried anything. Run it again with more time.");
+    if (!isLive() && m_workspace.hasPlan() && document->recipe.goal.isSet())
+        return tr("The model has changed since the search. Run the step Reach the goal again to see its variants.");
+    return tr(
+        "Set a goal in the Pipeline and run it. The variants that the search tries appear here, as accuracy "
+        "against cost, and you can adopt any of them.");
+}
+
+QString TradeOffPanel::caption() const {
+    if (isLive()) return tr("Searching. Variants run so far: %1").arg(m_view.points.size());
+    const GoalSearch& search = *m_workspace.document()->search;
+    const QString samples = tr("Measured on the %1 calibration samples.").arg(search.samples);
+    if (search.cutShort) return samples + ' ' + tr("The search was cut short.");
+    if (m_view.points.front().meetsGoal) return samples + ' ' + tr("Nothing had to be widened.");
+    return samples + ' ' + tr("To meet the goal, a variant has to clear it by its uncertainty.");
+}
+
+bool TradeOffPanel::canAdopt() const {
+    return m_workspace.isReady() && m_view.selected && m_view.selected != m_view.adopted;
+}
+
+void TradeOffPanel::pick(const std::string& key) {
+    m_view.selected = std::stoul(key);
+    m_picked = m_view.points.at(*m_view.selected).widenings;
+    showSelected();
+}
+
+void TradeOffPanel::adopt() {
+    if (!canAdopt()) return;
+    m_workspace.edit({.kind = EditKind::Adopt, .widenings = m_view.points[*m_view.selected].widenings},
+                     tr("Adopt variant %1").arg(*m_view.selected + 1));
+}
+
+void TradeOffPanel::listPoints() {
+    const auto yardstick = Yardstick(m_yardstick->currentIndex());
+    std::vector<TableRow> rows;
+    for (size_t i = 0; i < m_view.points.size(); ++i) {
+        const TradeOff& point = m_view.points[i];
+        QStringList state{point.meetsGoal ? tr("Met") : tr("Short")};
+        if (m_view.adopted == i) state << tr("adopted");
+        rows.push_back({std::to_string(i),
+                        {{QString::number(i + 1), i + 1},
+                         {costText(point), point.cost},
+                         {accuracyText(point, yardstick), yardstick == Yardstick::Snr ? point.snrDb : point.drop},
+                         {state.join(", ")}}});
+    }
+    m_points->setRows({"#", tr("Cost"), m_yardstick->currentText(), tr("Goal")}, std::move(rows));
+}
+
+void TradeOffPanel::showSelected() {
+    m_chart->setData(tradeOffChart(m_view, Yardstick(m_yardstick->currentIndex())));
+    m_adopt->setEnabled(canAdopt());
+    std::vector<TableRow> rows;
+    QString title = tr("Select a variant.");
+    if (m_view.selected) {
+        const TradeOff& point = m_view.points[*m_view.selected];
+        m_points->mark({std::to_string(*m_view.selected)});
+        for (const Widening& each : point.widenings) {
+            rows.push_back({std::to_string(rows.size()),
+                            {{qs(each.node + each.tensor)}, {partText(each)}, {qs(nameOf(each.precision))}}});
+        }
+        title = point.widenings.empty()
+                    ? tr("Nothing is widened.")
+                    : tr("Layers: %1 wider, %2 in float").arg(point.wideLayers).arg(point.floatLayers);
+    }
+    m_selectedTitle->setFullText(title);
+    m_widenings->setRows({tr("Widened"), tr("Part"), tr("To")}, std::move(rows));
+}
+
+QString TradeOffPanel::refresh() {
+    const Goal before = m_view.goal;
+    m_view = currentView();
+    if (m_view.points.empty()) {
+        m_view = {};
+        return reasonForNoPoints();
+    }
+    const bool hasClasses = m_view.points.front().drop.has_value();
+    m_yardstick->setVisible(hasClasses);
+    if (m_view.goal != before || !hasClasses) {
+        const QSignalBlocker quiet(m_yardstick);
+        m_yardstick->setCurrentIndex(int(hasClasses && !m_view.goal.minSnr ? Yardstick::Drop : Yardstick::Snr));
+    }
+    m_caption->setFullText(caption());
+    listPoints();
+    showSelected();
+    return {};
+}
+
+}  // namespace equant::ui

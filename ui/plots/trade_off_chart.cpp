@@ -1,0 +1,66 @@
+#include "ui/plots/trade_off_chart.h"
+
+#include "ui/base/text.h"
+
+namespace equant::ui {
+namespace {
+
+/// A variant in which next to nothing is quantized would flatten all the others.
+constexpr double kOffTheScaleDb = 100;
+
+/// Where such variants are drawn.
+double ceilingOf(const TradeOffView& view) {
+    double highest = view.goal.minSnr.value_or(0);
+    for (const TradeOff& point : view.points) {
+        if (point.snrDb < kOffTheScaleDb) highest = std::max(highest, point.snrDb);
+    }
+    return highest + 5;
+}
+
+}  // namespace
+
+ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
+    const bool bySnr = yardstick == Yardstick::Snr;
+    ChartData chart{.xTitle = Text::tr("Cost (% of the float model)"),
+                    .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Top-1 drop (points)"),
+                    .counted = false};
+    Series goal{Series::Kind::Levels, Text::tr("Goal"), Hue::Red};
+    Series errors{Series::Kind::Whiskers, Text::tr("Standard error"), Hue::Grey};
+    Series missing{Series::Kind::Discs, Text::tr("Falls short"), Hue::Orange};
+    Series meeting{Series::Kind::Discs, Text::tr("Meets the goal"), Hue::Green};
+    Series beyond{Series::Kind::Discs, Text::tr("Above the scale"), Hue::Purple};
+    Series adopted{Series::Kind::Rings, Text::tr("Adopted"), Hue::Ink};
+    Series selected{Series::Kind::Frames, Text::tr("Selected"), Hue::Blue};
+    if (const std::optional<double> limit = bySnr ? view.goal.minSnr : view.goal.maxDrop) goal.y << *limit;
+    const double ceiling = ceilingOf(view);
+    for (size_t i = 0; i < view.points.size(); ++i) {
+        const TradeOff& point = view.points[i];
+        const bool isBeyond = bySnr && point.snrDb >= kOffTheScaleDb;
+        const double x = 100 * point.cost;
+        const double y = isBeyond ? ceiling : (bySnr ? point.snrDb : point.drop.value_or(0));
+        const double error = bySnr ? point.snrError : point.dropError;
+        (isBeyond ? beyond : (point.meetsGoal ? meeting : missing)).add(x, y);
+        if (!isBeyond && error > 0) {
+            errors.add(x, y + error);
+            errors.low << y - error;
+        }
+        if (view.adopted == i) adopted.add(x, y);
+        if (view.selected == i) selected.add(x, y);
+        chart.keys.push_back(std::to_string(i));
+        chart.spots.emplace_back(QPointF(x, y),
+                                 Text::tr("Variant %1: %2 at a cost of %3")
+                                     .arg(countText(i + 1), accuracyText(point, yardstick), costText(point)));
+    }
+    chart.series = {goal, errors, missing, meeting, beyond, adopted, selected};
+    return chart;
+}
+
+QString costText(const TradeOff& point) { return point.cost > 0 ? percent(100 * point.cost) : "—"; }
+
+QString accuracyText(const TradeOff& point, Yardstick yardstick) {
+    if (yardstick == Yardstick::Drop) return point.drop ? decimal(*point.drop) + " ± " + decimal(point.dropError) : "—";
+    return point.snrDb >= kOffTheScaleDb ? decibels(point.snrDb)
+                                         : decimal(point.snrDb) + " ± " + decibels(point.snrError);
+}
+
+}  // namespace equant::ui
