@@ -5,7 +5,7 @@
 
 #include <QCheckBox>
 #include <QDoubleSpinBox>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QWheelEvent>
 
 namespace equant::ui {
@@ -36,10 +36,10 @@ void setScale(QDoubleSpinBox* box, const QString& unit, int decimals, double low
 }  // namespace
 
 GoalEditor::GoalEditor(Workspace& workspace) : m_workspace(workspace) {
-    auto* form = new QFormLayout(this);
-    form->setContentsMargins(0, 0, 0, 0);
-    form->setVerticalSpacing(4);
-    form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins(0, 0, 0, 0);
+    grid->setVerticalSpacing(4);
+    grid->setColumnStretch(1, 1);
     setScale(addLimit(&Goal::minSnr, "minSnr", tr("Keep at least"),
                       tr("The signal-to-noise ratio of the worst output, against the float model.")),
              "dB", 1, 0, 150, 1);
@@ -50,7 +50,9 @@ GoalEditor::GoalEditor(Workspace& workspace) : m_workspace(workspace) {
     setScale(addLimit(&Goal::timeLimit, "timeLimit", tr("Time limit"),
                       tr("When it is over, the best model so far is kept. Verifying it comes on top.")),
              tr("s"), 0, 1, 999999, 30);
-    for (const Limit& limit : m_limits) {
+    for (int line = 0; const Limit& limit : m_limits) {
+        grid->addWidget(limit.isOn, line, 0);
+        grid->addWidget(limit.value, line++, 1);
         limit.value->setValue(*(kUsualGoal.*limit.member));
         connect(limit.isOn, &QCheckBox::clicked, this, [this, limit] { store(limit); });
         connect(limit.value, &QDoubleSpinBox::valueChanged, this, [this, limit] { store(limit); });
@@ -68,7 +70,6 @@ QDoubleSpinBox* GoalEditor::addLimit(std::optional<double> Goal::* member, const
     limit.value->setObjectName(name);
     limit.value->setToolTip(plainTip(explanation));
     limit.value->setAccessibleName(text);
-    static_cast<QFormLayout*>(layout())->addRow(limit.isOn, limit.value);
     return limit.value;
 }
 

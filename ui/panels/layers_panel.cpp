@@ -1,6 +1,5 @@
 #include "ui/panels/layers_panel.h"
 
-#include "core/graph/layer.h"
 #include "ui/base/table.h"
 #include "ui/base/widgets.h"
 #include "ui/plots/chart.h"
@@ -35,7 +34,7 @@ QString LayersPanel::refresh() {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see which layers lose the most.");
     const Snapshot document = m_workspace.document();
     if (document->layerErrors.empty()) {
-        if (std::ranges::none_of(document->graph->nodes, isWeightedOp))
+        if (hasAllLayersInBodies(*document))
             return tr("All layers lie inside branches. The Sensitivity view measures those as a whole.");
         return m_workspace.jobs().busy() ? tr("Measuring the layers…")
                                          : tr("Choose Quantize › Measure the layers to see which lose the most.");

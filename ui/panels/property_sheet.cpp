@@ -138,7 +138,7 @@ private:
         for (size_t i = 0; i < all.size(); ++i) {
             if (!belongs(all[i])) continue;
             line(quantizerText(*m_document.plan, all[i].node, all[i].tensor),
-                 Text::tr("%1, rank %2 of %3").arg(decibels(all[i].snrDb), countText(i + 1), countText(all.size())));
+                 Text::tr("%1, rank %2").arg(decibels(all[i].snrDb), countText(i + 1)));
         }
     }
 

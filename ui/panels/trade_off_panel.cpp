@@ -42,7 +42,7 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     }
     setContent(column(
         {row({{m_caption, 1}, m_yardstick}),
-         {row({{m_chart, 8}, {m_points, 6}, {column({row({{m_selectedTitle, 1}, m_adopt}), {m_widenings, 1}}), 6}}),
+         {row({{m_chart, 8}, {m_points, 7}, {column({row({{m_selectedTitle, 1}, m_adopt}), {m_widenings, 1}}), 6}}),
           1}},
         4));
 
@@ -102,6 +102,8 @@ QString TradeOffPanel::caption() const {
     const GoalSearch& search = *m_workspace.document()->search;
     const QString samples = tr("Measured on the %1 calibration samples.").arg(search.samples);
     if (search.cutShort) return samples + ' ' + tr("The search was cut short.");
+    if (!m_workspace.document()->plan->branches.empty())
+        return samples + ' ' + tr("Each branch had a search of its own, whose widenings are in every variant.");
     if (m_view.points.front().meetsGoal) return samples + ' ' + tr("Nothing had to be widened.");
     return samples + ' ' + tr("To meet the goal, a variant has to clear it by its uncertainty.");
 }
@@ -151,7 +153,7 @@ void TradeOffPanel::showSelected() {
                             {{qs(each.node + each.tensor)}, {partText(each)}, {qs(nameOf(each.precision))}}});
         }
         title = point.widenings.empty()
-                    ? tr("Nothing is widened.")
+                    ? tr("It widens nothing.")
                     : tr("Layers: %1 wider, %2 in float").arg(point.wideLayers).arg(point.floatLayers);
     }
     m_selectedTitle->setFullText(title);

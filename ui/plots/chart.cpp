@@ -86,8 +86,6 @@ Chart::Chart(const QString& name) : m_plot(new QCustomPlot), m_legend(new QLabel
     m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
     m_plot->setPlottingHint(QCP::phFastPolylines);
     m_plot->setPlottingHint(QCP::phImmediateRefresh, false);
-    m_plot->axisRect()->setRangeDrag(Qt::Horizontal);
-    m_plot->axisRect()->setRangeZoom(Qt::Horizontal);
     m_plot->axisRect()->setMinimumMargins({4, 8, 14, 2});
     m_plot->installEventFilter(this);
     setLayout(column({{m_plot, 1}, {m_hint, 1}, m_legend}));
@@ -108,8 +106,13 @@ QPoint Chart::placeOf(QPointF point) const {
 
 void Chart::setData(ChartData data) {
     // A zoom lasts for as long as the chart is about the same things.
-    m_zoomed = m_zoomed && !data.keys.empty() && data.keys == m_data.keys;
+    m_zoomed = m_zoomed && !data.keys.empty() && data.keys == m_data.keys &&
+               (data.spots.empty() || data.yTitle == m_data.yTitle);
     m_data = std::move(data);
+    // Scattered points can crowd along either axis.
+    const Qt::Orientations free = m_data.spots.empty() ? Qt::Horizontal : Qt::Horizontal | Qt::Vertical;
+    m_plot->axisRect()->setRangeDrag(free);
+    m_plot->axisRect()->setRangeZoom(free);
     m_dragged = -1;
     m_hint->hide();
     m_plot->show();
@@ -257,6 +260,7 @@ QCPItemStraightLine* Chart::addUpright(double x, const QPen& pen) {
 }
 
 void Chart::frameData() {
+    if (m_zoomed && !m_data.spots.empty()) return;
     Extent x;
     Extent y;
     for (const Series& series : m_data.series) {

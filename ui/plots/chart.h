@@ -10,7 +10,7 @@ class QLabel;
 
 namespace equant::ui {
 
-/// Draws ChartData with QCustomPlot, in the theme's colours. The wheel zooms along x, dragging pans, and a double
+/// Draws ChartData with QCustomPlot, in the theme's colours. The wheel zooms, dragging pans, and a double
 /// click shows everything again.
 class Chart : public QWidget {
     Q_OBJECT

@@ -8,11 +8,13 @@
 namespace equant::ui {
 
 ReviewPage::ReviewPage(Workspace& workspace)
-    : WizardPage(workspace), m_layers(new Table("worstLayers")), m_samples(new Table("changedSamples")) {
+    : WizardPage(workspace),
+      m_layersTitle(heading(tr("The layers that lose the most"))),
+      m_layers(new Table("worstLayers")),
+      m_samples(new Table("changedSamples")) {
     auto* findings = new FindingsPanel(workspace);
     connect(findings, &FindingsPanel::fixStarted, this, &ReviewPage::fixStarted);
-    QBoxLayout* tables = column({heading(tr("The layers that lose the most")), m_layers,
-                                 heading(tr("The samples that changed most")), m_samples});
+    QBoxLayout* tables = column({m_layersTitle, m_layers, heading(tr("The samples that changed most")), m_samples});
     setLayout(column({new Scoreboard(workspace),
                       {row({{column({heading(tr("Findings")), {findings, 1}}), 1}, {tables, 1}}, 6), 1}}));
     connect(&workspace, &Workspace::documentChanged, this, [this] {
@@ -24,6 +26,8 @@ void ReviewPage::enter() {
     constexpr size_t kListed = 10;
     const Snapshot document = workspace().document();
     if (!document || !document->evaluation) return;
+    m_layersTitle->setVisible(!hasAllLayersInBodies(*document));
+    m_layers->setVisible(!hasAllLayersInBodies(*document));
     std::vector<LayerError> worst = document->layerErrors;
     std::ranges::sort(worst, {}, &LayerError::aloneSnrDb);
     worst.resize(std::min(worst.size(), kListed));

@@ -2,6 +2,8 @@
 
 #include "ui/wizard/page.h"
 
+class QLabel;
+
 namespace equant::ui {
 
 class Table;
@@ -17,6 +19,7 @@ Q_SIGNALS:
     void fixStarted();
 
 private:
+    QLabel* m_layersTitle;
     Table* m_layers;
     Table* m_samples;
 };

@@ -49,7 +49,7 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
     connect(model, &ModelPage::demoWanted, this, &Wizard::demoWanted);
     connect(review, &ReviewPage::fixStarted, this, [this] { turnTo(Run); });
 
-    m_contents->setFixedWidth(fontMetrics().averageCharWidth() * 20);
+    m_contents->setFixedWidth(std::max(fontMetrics().averageCharWidth() * 20, m_contents->sizeHintForColumn(0) + 24));
     m_contents->setFrameShape(QFrame::NoFrame);
     m_contents->setFocusPolicy(Qt::NoFocus);
     m_contents->setAttribute(Qt::WA_TransparentForMouseEvents);

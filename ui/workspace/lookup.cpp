@@ -1,6 +1,7 @@
 #include "ui/workspace/lookup.h"
 
 #include "core/base/text.h"
+#include "core/graph/layer.h"
 
 namespace equant::ui {
 namespace {
@@ -109,6 +110,10 @@ std::string tensorOf(const Document& document, const Selection& selection) {
         }
     }
     return node->output();
+}
+
+bool hasAllLayersInBodies(const Document& document) {
+    return std::ranges::none_of(document.graph->nodes, isWeightedOp);
 }
 
 const Plan* planOf(const Document& document, const Scope& scope) {

@@ -38,6 +38,8 @@ Selection selectionOf(const PairInfo& pair);
 /// The selected tensor, or else the nearest measured one that the selected node writes.
 std::string tensorOf(const Document& document, const Selection& selection);
 
+/// Such a model has no figures for single layers.
+bool hasAllLayersInBodies(const Document& document);
 /// The plan for the scope's innermost graph; null if that graph is not quantized now.
 const Plan* planOf(const Document& document, const Scope& scope);
 

@@ -87,6 +87,22 @@ private Q_SLOTS:
         m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Snr));
     }
 
+    void theWheelSpreadsCrowdedPointsAndAPickKeepsTheZoom() {
+        ui::Chart& chart = plot();
+        const QPointF first = chart.shown().spots.front().first;
+        const QPointF last = chart.shown().spots.back().first;
+        const auto apart = [&] { return chart.placeOf(last) - chart.placeOf(first); };
+        const QPoint before = apart();
+        QWheelEvent wheel(chart.placeOf(last), {}, {}, {0, 480}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(chart.canvas(), &wheel);
+        QTest::mouseClick(chart.canvas(), Qt::LeftButton, {}, chart.placeOf(last));
+        QCOMPARE(seriesNamed(chart.shown(), "Selected").y, QList{last.y()});
+        QVERIFY(apart().x() > before.x() * 1.5 && apart().y() < before.y() * 1.5);
+
+        QTest::mouseDClick(chart.canvas(), Qt::LeftButton, {}, {1, 1});
+        QVERIFY(apart().x() < before.x() * 1.1);
+    }
+
     void anExactVariantDoesNotFlattenThePlot() {
         const ui::ChartData chart = ui::tradeOffChart(
             {{.minSnr = 30}, {{.cost = 0.25, .snrDb = 20}, {.cost = 1, .snrDb = 300}}}, ui::Yardstick::Snr);
@@ -96,7 +112,6 @@ private Q_SLOTS:
 
     void aClickedPointIsAdoptedAndUndone() {
         ui::Chart& chart = plot();
-        QVERIFY(!m_driver->find<QPushButton>("adopt").isEnabled());
         QTest::mouseClick(chart.canvas(), Qt::LeftButton, {}, chart.placeOf(chart.shown().spots[0].first));
         QCOMPARE(m_driver->find<ui::Table>("wideningTable").model()->rowCount(), 0);
         m_driver->click("adopt");
@@ -104,6 +119,7 @@ private Q_SLOTS:
         QVERIFY(m_driver->document()->recipe.edits == std::vector{Edit{.kind = EditKind::Adopt}});
         QVERIFY(verdict().startsWith("Goal missed"));
         QCOMPARE(seriesNamed(plot().shown(), "Adopted").y, QList{points()[0].snrDb});
+        QVERIFY(!m_driver->find<QPushButton>("adopt").isEnabled());
 
         m_driver->trigger("undo");
         QVERIFY(m_driver->document() == m_searched);
@@ -138,7 +154,7 @@ private Q_SLOTS:
         QCOMPARE(m_driver->workspace().selection().nodes, Names{worst.node});
         QTRY_VERIFY(m_driver->find<QTextBrowser>("properties")
                         .toPlainText()
-                        .contains(ui::decibels(worst.snrDb) + ", rank 1 of"));
+                        .contains(ui::decibels(worst.snrDb) + ", rank 1\n"));
 
         m_driver->find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Sensitivity));
         const auto& view = m_driver->find<ui::GraphView>();

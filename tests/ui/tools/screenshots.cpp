@@ -37,7 +37,7 @@ void selectTellingLayer(Driver& driver) {
         return each.scales.empty() ? 0 : std::ranges::max(each.scales) / std::ranges::min(each.scales);
     });
     driver.workspace().select(
-        {.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->sensitivities.at(0).node}});
+        {.nodes = {pair != document->pairs.end() ? pair->producers.front() : document->graph->nodes.at(0).name}});
 }
 
 /// Gives the draft a goal that the model misses as it stands.
