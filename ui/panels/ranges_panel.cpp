@@ -91,6 +91,8 @@ QString RangesPanel::refresh() {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see the range of each tensor.");
     const Snapshot document = m_workspace.document();
     ChartData network = networkRangesChart(*document);
+    if (network.keys.empty() && hasAllLayersInBodies(*document))
+        return tr("All layers lie inside branches. Open one, and the Inspector shows the range of each tensor there.");
     Selection selection = m_workspace.selection();
     if (selection.empty() && !network.keys.empty()) selection.tensor = network.keys.front();
     network.highlightKey(tensorOf(*document, selection));

@@ -42,7 +42,7 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     }
     setContent(column(
         {row({{m_caption, 1}, m_yardstick}),
-         {row({{m_chart, 8}, {m_points, 7}, {column({row({{m_selectedTitle, 1}, m_adopt}), {m_widenings, 1}}), 6}}),
+         {row({{m_chart, 16}, {m_points, 15}, {column({row({{m_selectedTitle, 1}, m_adopt}), {m_widenings, 1}}), 12}}),
           1}},
         4));
 

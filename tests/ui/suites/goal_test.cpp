@@ -230,7 +230,23 @@ private Q_SLOTS:
         m_driver->settle();
         QVERIFY(m_driver->document()->search->adopted == m_searched->search->adopted);
         // The recipe must not claim repairs that this model never had.
-        QVERIFY(!m_driver->document()->recipe.runs(Step::Equalize));
+        const ui::Snapshot searched = m_driver->document();
+        QVERIFY(!searched->recipe.runs(Step::Equalize));
+        QVERIFY(runRecipe(*searched, searched->recipe).plan->groups == searched->plan->groups);
+    }
+
+    void aReopenedProjectCanAdoptAnotherVariant() {
+        m_driver->workspace().save(m_driver->file("goal.equant"));
+        m_driver->settle();
+        Driver other;
+        other.open(m_driver->file("goal.equant"));
+        other.window().workbench()->reveal("trade-offs");
+        auto& table = other.find<ui::Table>("tradeOffTable");
+        QTRY_COMPARE(size_t(table.model()->rowCount()), points().size());
+        QTest::keyClick(&table, Qt::Key_Home);
+        other.click("adopt");
+        other.settle();
+        QVERIFY(other.document()->plan->groups == m_searched->search->narrowPlan->groups);
     }
 };
 

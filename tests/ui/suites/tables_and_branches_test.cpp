@@ -11,7 +11,7 @@
 namespace equant::test {
 namespace {
 
-constexpr const char* kMarkupName = "<b>rows</b>";
+constexpr const char* kGatherName = "<b>rows</b>";
 
 std::shared_ptr<const Graph> branchWith(const std::string& layer, const std::string& input) {
     ModelBuilder inner(2);
@@ -41,7 +41,7 @@ private Q_SLOTS:
     void initTestCase() {
         ModelBuilder model;
         const std::string rows =
-            model.node("Gather", {model.weights({32, 16}), model.input("ids", {2}, DataType::Int64)}, {}, kMarkupName);
+            model.node("Gather", {model.weights({32, 16}), model.input("ids", {2}, DataType::Int64)}, {}, kGatherName);
         const Graph graph = model.finish({model.node(
             "If", {model.input("flag", {}, DataType::Bool)},
             {{"then_branch", branchWith("taken", rows)}, {"else_branch", branchWith("idle", rows)}}, "choice")});
@@ -58,7 +58,7 @@ private Q_SLOTS:
     void isDequantizedAndRestored_data() {
         QTest::addColumn<QString>("node");
         QTest::addColumn<QString>("property");
-        QTest::newRow("a table") << kMarkupName << "32 scales";
+        QTest::newRow("a table") << kGatherName << "32 scales";
         QTest::newRow("an If") << "choice" << "1 of 1 layers are quantized";
     }
     void isDequantizedAndRestored() {
@@ -97,7 +97,7 @@ private Q_SLOTS:
         m_driver->settle();
         m_driver->find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Sensitivity));
         const auto& view = m_driver->find<ui::GraphView>();
-        const QString tip = view.tipAt(view.placeOf(kMarkupName).center());
+        const QString tip = view.tipAt(view.placeOf(kGatherName).center());
         QVERIFY(tip.contains("&lt;b&gt;rows&lt;/b&gt;") && tip.contains("Embedding table: "));
         QVERIFY(view.tipAt(view.placeOf("choice").center()).contains("Branches: "));
         m_driver->find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Precision));

@@ -11,6 +11,7 @@
 #include <QDropEvent>
 #include <QMenu>
 #include <QMimeData>
+#include <QScopeGuard>
 #include <QSettings>
 #include <QStandardPaths>
 
@@ -193,6 +194,7 @@ private Q_SLOTS:
     }
 
     void anotherLanguageOrThemeKeepsTheWork() {
+        const auto forget = qScopeGuard([] { ui::saveLanguage({}); });  // the suites that follow read English
         Driver driver;
         driver.open(quickDemo().model);
         driver.find<QMenu>("languages").actions().back()->trigger();
