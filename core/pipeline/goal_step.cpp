@@ -57,10 +57,19 @@ private:
         return m_seconds ? std::optional((*m_seconds - m_clock.seconds()) * share) : std::nullopt;
     }
 
-    void measureNarrow(const Context& context) {
-        TradeOff point;
-        measureVariant(point, m_draft, *m_draft.plan, context);
-        m_narrow = point;
+    /// Without time for a ranking, a forecast knows only the costs.
+    [[nodiscard]] Forecast forecastFor(Document& draft, std::optional<double> seconds, const Context& context) const {
+        const Samples& samples = Corpus::of(draft, context).parts(context.quiet()).fit;
+        const auto work = workByNode(*draft.graph, samples.batch(0).feed, context.stop);
+        auto effects = measureEffects(*draft.graph, *draft.plan, m_draft.target, samples, seconds, context);
+        draft.sensitivities = rankedBySensitivity(effects);
+        return {*draft.graph, *draft.plan, m_draft.target, std::move(effects), work};
+    }
+
+    [[nodiscard]] TradeOff narrowPointOf(Document& draft, const Context& context) const {
+        TradeOff point = forecastFor(draft, 0, context.quiet()).priced({});
+        measureVariant(point, draft, *draft.plan, context);
+        return point;
     }
 
     /// A split doubles a layer's work, which is still less than float, the only other way to finer weights.
@@ -70,8 +79,7 @@ private:
             Document trial =
                 applyEdit(m_draft, {.kind = EditKind::SplitLayer, .nodes = {split.node}, .threshold = split.threshold},
                           context.quiet());
-            TradeOff point;
-            measureVariant(point, trial, *trial.plan, context.quiet());
+            const TradeOff point = narrowPointOf(trial, context.quiet());
             if (point.snrDb < m_narrow->snrDb + kSplitWorthDb) continue;
             trial.recipe = m_draft.recipe;
             m_draft = std::move(trial);
@@ -82,24 +90,14 @@ private:
     }
 
     void search(const Context& context) {
-        measureNarrow(context.part(0, 0.04));
+        m_narrow = narrowPointOf(m_draft, context.part(0, 0.04));
         m_startDb = m_narrow->snrDb;
         if (!m_narrow->meetsGoal && nextWider(m_draft.target.weights, m_draft.recipe.weights) == Precision::Float)
             runWithin(timeLeft(0.25), context.part(0.04, 0.1), [&](const Context& part) { splitWhereItPays(part); });
-
-        const Graph& graph = *m_draft.graph;
-        const Samples& samples = m_draft.corpus->parts(context).fit;
-        // A model that meets the goal needs only its price, and so no time for a ranking.
-        std::vector<Effect> effects =
-            measureEffects(graph, *m_draft.plan, m_draft.target, samples,
-                           m_narrow->meetsGoal ? 0 : timeLeft(kRankingShare), context.part(0.1, 0.6, kRanking));
-        m_draft.sensitivities = rankedBySensitivity(effects);
-        m_forecast.emplace(graph, *m_draft.plan, m_draft.target, std::move(effects),
-                           workByNode(graph, samples.batch(0).feed, context.stop));
-        m_narrow->cost = m_forecast->priced({}).cost;
         if (m_observer.onTradeOff) m_observer.onTradeOff(*m_narrow);
         if (m_narrow->meetsGoal) return;
 
+        m_forecast.emplace(forecastFor(m_draft, timeLeft(kRankingShare), context.part(0.1, 0.6, kRanking)));
         m_searcher.emplace(m_draft.recipe.goal, *m_forecast, [this](TradeOff& point, const Context& part) {
             measureVariant(point, m_draft, widenerFor(m_draft).widened(*m_draft.plan, point.widenings), part);
             if (m_observer.onTradeOff) m_observer.onTradeOff(point);
@@ -145,8 +143,11 @@ void reachGoal(Document& draft, std::optional<double> seconds, const Context& co
     if (observer.onStepStarted) observer.onStepStarted(Step::ReachGoal);
     GoalStep step(draft, seconds, observer);
     step.run(context.part(0, 1, describe(Step::ReachGoal)));
-    draft.steps.push_back(step.report);
-    if (observer.onStepFinished) observer.onStepFinished(step.report);
+    // A model that lies in a branch shows that branch's steps, and with them the search that did the work.
+    const bool repeatsBranch = !draft.plan->branches.empty() && step.report.verdict == Verdict::NoChange &&
+                               draft.steps.back().step == Step::ReachGoal;
+    if (!repeatsBranch) draft.steps.push_back(step.report);
+    if (observer.onStepFinished) observer.onStepFinished(draft.steps.back());
 }
 
 void adoptWidenings(Document& draft, const std::vector<Widening>& widenings) {

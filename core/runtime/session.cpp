@@ -28,7 +28,7 @@ constexpr Message kProviderFailed{"provider-failed", "The execution provider '%1
 
 constexpr std::string_view kCpuProvider = "CPU";
 
-/// Larger constants are handed over in memory, which avoids a copy and protobuf's 2 GB limit.
+/// Larger constants are handed over in memory, which avoids protobuf's 2 GB limit.
 constexpr size_t kLargestSerialized = 1 << 20;
 
 Ort::Env& environment() {
@@ -106,6 +106,25 @@ Tensor toTensor(Ort::Value value) {
     return {type, std::move(shape), {std::make_shared<Ort::Value>(std::move(value)), view}};
 }
 
+/// ONNX Runtime copies the constants that it is given, but not the inputs. So a large model's float weights become
+/// inputs.
+Feed takeWeightsAsInputs(Graph& graph) {
+    Feed weights;
+    uint64_t bytes = 0;
+    for (const auto& [name, tensor] : graph.constants) {
+        if (tensor.type() != DataType::Float || tensor.byteSize() <= kLargestSerialized || graph.isOutput(name))
+            continue;
+        weights[name] = tensor;
+        bytes += tensor.byteSize();
+    }
+    if (bytes <= kLargeModelBytes) return {};
+    for (const auto& [name, tensor] : weights) {
+        graph.inputs.push_back(graph.info(name));
+        graph.constants.erase(name);
+    }
+    return weights;
+}
+
 std::vector<const char*> pointersTo(const Names& names) {
     std::vector<const char*> pointers;
     for (const std::string& name : names) pointers.push_back(name.c_str());
@@ -117,6 +136,7 @@ std::vector<const char*> pointersTo(const Names& names) {
 struct Session::State {
     Path file;
     std::map<std::string, Tensor> constants;
+    Feed fedWeights;
     Ort::Session session{nullptr};
     Names inputs;
     Names outputs;
@@ -137,6 +157,7 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
     // ONNX Runtime infers shapes itself, and would refuse ones that an edit has outdated.
     bare.values.clear();
     for (ValueInfo& output : bare.outputs) output = {output.name};
+    m_state->fedWeights = takeWeightsAsInputs(bare);
     Skeleton skeleton = toSkeleton(bare, kLargestSerialized);
     m_state->file = graph.file;
     m_state->constants = std::move(skeleton.constants);
@@ -145,9 +166,6 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
         // Results outlive the session, and each would otherwise hold on to its whole arena.
         options.DisableCpuMemArena();
         if (graph.opsets.contains(kTapDomain)) options.Add(tapOperators());
-        uint64_t bytes = 0;
-        for (const auto& [name, tensor] : m_state->constants) bytes += tensor.byteSize();
-        if (bytes > kLargeModelBytes) options.AddConfigEntry("session.disable_prepacking", "1");
         Names names;
         std::vector<Ort::Value> values;
         for (const auto& [name, tensor] : m_state->constants) {
@@ -167,8 +185,9 @@ Session::Session(const Path& file, Execution execution) : m_state(std::make_shar
 Feed Session::run(const Feed& feed, const std::stop_token& stop) const {
     std::vector<Ort::Value> inputs;
     for (const std::string& name : m_state->inputs) {
-        const auto found = feed.find(name);
-        if (found == feed.end()) throw Error(failure(kMissingFeed, name));
+        const Feed& source = m_state->fedWeights.contains(name) ? m_state->fedWeights : feed;
+        const auto found = source.find(name);
+        if (found == source.end()) throw Error(failure(kMissingFeed, name));
         inputs.push_back(toValue(found->second));
     }
     Ort::RunOptions options;

@@ -5,6 +5,7 @@
 #include "core/search/widening.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace equant {
 namespace {
@@ -21,6 +22,20 @@ Precision precisionWith(int bits) {
     return bits == 8 ? Precision::Int8 : Precision::Int4;
 }
 
+/// Of a layer's weights or a table; for an If, the mean over the layers in its quantized branches.
+int bitsOfNode(const Plan& plan, const std::string& name) {
+    if (const NodePlan* planned = plan.node(name))
+        return planned->weights ? bitsOf(planned->weights->scheme.precision) : kFloatBits;
+    std::vector<int> widths;
+    for (const BranchPlan& branch : plan.branches) {
+        for (const Node& node : branch.graph->nodes) {
+            if (branch.node == name && isWeightedOp(node)) widths.push_back(bitsOf(branch.plan->precisionOf(node)));
+        }
+    }
+    return widths.empty() ? bitsOf(Precision::Int8)
+                          : std::accumulate(widths.begin(), widths.end(), 0) / int(widths.size());
+}
+
 void addOrReplace(std::vector<Widening>& widenings, const Widening& next) {
     std::erase_if(widenings, [&](const Widening& old) { return old.node == next.node && old.tensor == next.tensor; });
     widenings.push_back(next);
@@ -34,11 +49,8 @@ Forecast::Forecast(const Graph& graph, const Plan& plan, const Target& target, s
     for (const Effect& effect : m_effects) {
         const Sensitivity& source = effect.source;
         m_positions[{source.tensor.empty() ? source.node : "", source.tensor}] = m_narrow.bits.size();
-        const NodePlan* planned = plan.node(source.node);
-        const Precision ofNode =
-            planned != nullptr && planned->weights ? planned->weights->scheme.precision : Precision::Int8;
-        m_narrow.bits.push_back(
-            bitsOf(source.tensor.empty() ? ofNode : plan.groups.at(source.tensor).scheme.precision));
+        m_narrow.bits.push_back(source.tensor.empty() ? bitsOfNode(plan, source.node)
+                                                      : bitsOf(plan.groups.at(source.tensor).scheme.precision));
     }
     for (const Node& node : graph.nodes)
         addKernel(graph, plan, node, work.contains(node.name) ? work.at(node.name) : 0);

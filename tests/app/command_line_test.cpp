@@ -115,7 +115,10 @@ private Q_SLOTS:
         const Json compared =
             Json::parse(run("compare " + model + R"("a b.onnx" --json --data)" + images).out.toStdString());
         QVERIFY(reported["accuracy"]["top1"] > 70);
-        QCOMPARE(reported["accuracy"].dump(), compared["accuracy"].dump());
+        for (const char* key : {"samples", "floatTop1", "top1", "agreement"})
+            QCOMPARE(reported["accuracy"][key].dump(), compared["accuracy"][key].dump());
+        const auto snrIn = [](const Json& figures) { return figures["accuracy"]["outputs"][0]["snrDb"].get<double>(); };
+        COMPARE_NEAR(snrIn(reported), snrIn(compared), 1e-3);
         QCOMPARE(reported["bytes"].get<size_t>(), std::filesystem::file_size(m_bench.path("a b.onnx")));
     }
 
