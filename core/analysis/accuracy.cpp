@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <cmath>
+#include <cstring>
 
 namespace equant {
 namespace {
@@ -16,25 +17,61 @@ constexpr size_t kMostChangedShown = 12;
 /// Beyond this the float results go to disk, so that memory does not grow with the samples.
 constexpr uint64_t kReferenceMemory = 16 << 20;
 
-EQUANT_VECTORIZED Deviation deviationOf(const float* expected, const float* got, size_t size, float low, float high) {
-    double signal = 0;
-    double noise = 0;
-    double energy = 0;
-    const auto clamped = [=](float value) {
-        const float raised = value < low ? low : value;
-        return raised > high ? high : raised;
-    };
-#pragma omp simd reduction(+ : signal, noise, energy)
+/// Masks are infinite on purpose, and an equal value is no error.
+constexpr float kMaskMagnitude = 1e30F;
+
+Deviation preciseDeviationOf(const float* expected, const float* got, size_t size, Range limits) {
+    Deviation sums;
     for (size_t i = 0; i < size; ++i) {
-        // Masks are infinite on purpose, and an equal value is no error.
-        const bool counts = std::abs(expected[i]) < 1e30F;
-        const float a = clamped(counts ? expected[i] : 0.F);
-        const float b = clamped(counts ? got[i] : 0.F);
-        signal += double(a) * a;
-        noise += double(a - b) * (a - b);
-        energy += double(b) * b;
+        if (!(std::abs(expected[i]) < kMaskMagnitude)) continue;
+        const double a = std::clamp(expected[i], limits.min, limits.max);
+        const double b = std::clamp(got[i], limits.min, limits.max);
+        sums.merge({a * a, (a - b) * (a - b), b * b});
     }
-    return {signal, noise, energy};
+    return sums;
+}
+
+using Lanes [[gnu::vector_size(32)]] = float;
+constexpr size_t kLanes = sizeof(Lanes) / sizeof(float);
+
+/// Sums in float, and knows no masks. `size` is a multiple of the lanes. Under `omp simd`, the sums would live in
+/// memory.
+EQUANT_VECTORIZED Deviation quickDeviationOf(const float* expected, const float* got, size_t size, Range limits) {
+    const Lanes low = Lanes{} + limits.min;
+    const Lanes high = Lanes{} + limits.max;
+    Lanes signal{};
+    Lanes noise{};
+    Lanes energy{};
+    for (size_t i = 0; i < size; i += kLanes) {
+        Lanes a;
+        Lanes b;
+        std::memcpy(&a, expected + i, sizeof a);
+        std::memcpy(&b, got + i, sizeof b);
+        a = a < low ? low : a;
+        a = a > high ? high : a;
+        b = b < low ? low : b;
+        b = b > high ? high : b;
+        signal += a * a;
+        noise += (a - b) * (a - b);
+        energy += b * b;
+    }
+    Deviation sums;
+    for (size_t lane = 0; lane < kLanes; ++lane) sums.merge({signal[lane], noise[lane], energy[lane]});
+    return sums;
+}
+
+Deviation deviationOf(const float* expected, const float* got, size_t size, Range limits) {
+    constexpr size_t kStretch = 4096;
+    const size_t whole = size - size % kLanes;
+    Deviation total = preciseDeviationOf(expected + whole, got + whole, size - whole, limits);
+    for (size_t start = 0; start < whole; start += kStretch) {
+        const size_t length = std::min(kStretch, whole - start);
+        const Deviation part = quickDeviationOf(expected + start, got + start, length, limits);
+        // Beyond these bounds float loses digits, or a mask is among the values.
+        const bool fits = part.signal > 1e-15 && part.signal + part.energy < kMaskMagnitude;
+        total.merge(fits ? part : preciseDeviationOf(expected + start, got + start, length, limits));
+    }
+    return total;
 }
 
 std::vector<SampleChange> changesIn(const Batch& batch, const Tensor& expected, const Tensor& got) {
@@ -76,9 +113,8 @@ void Deviation::add(const Tensor& expected, const Tensor& got, double weight, Ra
         noise = std::numeric_limits<double>::infinity();
         return;
     }
-    const Deviation part =
-        deviationOf(expected.cast(DataType::Float).floats().data(), got.cast(DataType::Float).floats().data(),
-                    expected.size(), limits.min, limits.max);
+    const Deviation part = deviationOf(expected.cast(DataType::Float).floats().data(),
+                                       got.cast(DataType::Float).floats().data(), expected.size(), limits);
     merge({part.signal * weight, part.noise * weight, part.energy * weight});
 }
 

@@ -4,6 +4,7 @@
 #include "core/graph/layer.h"
 #include "core/quant/activations.h"
 #include "core/quant/lowering.h"
+#include "core/runtime/tapped_session.h"
 
 namespace equant {
 namespace {
@@ -63,21 +64,22 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
             if (probe.session && !graph.isInput(input.name)) operands.push_back(input.name);
         }
     }
-    const Session exact(graph.extract(operands), Execution::Tapped);
-    const Session quantized(lower(graph, plan, target).extract(results), execution);
+    const Session exact(graph.extract(operands));
+    const TappedSession quantized(lower(graph, plan, target), results, {}, executionFor(target));
     // For each worker: the deviations alone, then accumulated.
     std::vector sums(context.workers(), std::vector<Deviation>(2 * probes.size()));
     samples.forEachBatch(context.part(0.1, 1), [&](const Batch& batch, size_t, size_t worker) {
         Feed expected = exact.run(batch.feed, context.stop);
         expected.insert(batch.feed.begin(), batch.feed.end());
-        const Feed got = quantized.run(batch.feed, context.stop);
-        for (size_t i = 0; i < probes.size(); ++i) {
-            const std::string& tensor = probes[i].error.tensor;
-            if (probes[i].session)
-                sums[worker][i].add(expected.at(tensor), probes[i].session->run(expected, context.stop).at(tensor),
-                                    batch.weight, probes[i].useful);
-            sums[worker][probes.size() + i].add(expected.at(tensor), got.at(tensor), batch.weight, probes[i].useful);
-        }
+        const auto compare = [&](size_t i, const Tensor& got) {
+            const Probe& probe = probes[i];
+            const Tensor& wanted = expected.at(probe.error.tensor);
+            sums[worker][probes.size() + i].add(wanted, got, batch.weight, probe.useful);
+            if (probe.session)
+                sums[worker][i].add(wanted, probe.session->run(expected, context.stop).at(probe.error.tensor),
+                                    batch.weight, probe.useful);
+        };
+        std::ignore = quantized.run(batch.feed, compare, context.stop);
     });
     const auto totalDb = [&](size_t slot) {
         Deviation total;
