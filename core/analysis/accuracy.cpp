@@ -1,5 +1,6 @@
 #include "core/analysis/accuracy.h"
 
+#include "core/base/lanes.h"
 #include "core/base/simd.h"
 #include "core/base/text.h"
 
@@ -31,11 +32,7 @@ Deviation preciseDeviationOf(const float* expected, const float* got, size_t siz
     return sums;
 }
 
-using Lanes [[gnu::vector_size(32)]] = float;
-constexpr size_t kLanes = sizeof(Lanes) / sizeof(float);
-
-/// Sums in float, and knows no masks. `size` is a multiple of the lanes. Under `omp simd`, the sums would live in
-/// memory.
+/// Sums in float, and knows no masks. `size` is a multiple of the lanes.
 EQUANT_VECTORIZED Deviation quickDeviationOf(const float* expected, const float* got, size_t size, Range limits) {
     const Lanes low = Lanes{} + limits.min;
     const Lanes high = Lanes{} + limits.max;

@@ -1,9 +1,11 @@
 #include "core/calibrate/statistics.h"
 
+#include "core/base/lanes.h"
 #include "core/base/simd.h"
 #include "core/runtime/tapped_session.h"
 
 #include <cmath>
+#include <cstring>
 
 namespace equant {
 namespace {
@@ -19,18 +21,27 @@ struct RunSums {
 /// For channels whose values lie side by side, as in NCHW: one result for each run.
 EQUANT_VECTORIZED void sumRuns(const float* values, size_t length, std::span<RunSums> runs) {
     for (RunSums& run : runs) {
-        float low = Range().min;
-        float high = Range().max;
-        float sum = 0;
-        float squares = 0;
-#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : sum, squares) simdlen(16)
-        for (size_t i = 0; i < length; ++i) {
-            low = values[i] < low ? values[i] : low;
-            high = values[i] > high ? values[i] : high;
-            sum += values[i];
-            squares += values[i] * values[i];
+        Lanes low = Lanes{} + Range().min;
+        Lanes high = Lanes{} + Range().max;
+        Lanes sum{};
+        Lanes squares{};
+        size_t i = 0;
+        for (; i + kLanes <= length; i += kLanes) {
+            Lanes next;
+            std::memcpy(&next, values + i, sizeof next);
+            low = next < low ? next : low;
+            high = next > high ? next : high;
+            sum += next;
+            squares += next * next;
         }
-        run = {{low, high}, sum, squares};
+        RunSums total;
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < kLanes; ++lane)
+            total = {total.range.united({low[lane], high[lane]}), total.sum + sum[lane], total.squares + squares[lane]};
+        for (; i < length; ++i)
+            total = {total.range.united({values[i], values[i]}), total.sum + values[i],
+                     total.squares + values[i] * values[i]};
+        run = total;
         values += length;
     }
 }

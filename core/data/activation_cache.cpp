@@ -65,7 +65,7 @@ void ActivationCache::advance(const Graph& graph, const Names& wanted, const Nam
 
 void ActivationCache::compute(const Graph& stretch) {
     const Names inputs = stretch.inputNames();
-    const Session session(stretch, Execution::Tapped);
+    const Session session(stretch);
     m_context.forEach(batchCount(),
                       [&](size_t batch, size_t) { hold(batch, session.run(get(batch, inputs), m_context.stop)); });
 }

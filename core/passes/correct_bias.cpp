@@ -1,8 +1,7 @@
 #include "core/passes/correct_bias.h"
 
-#include "core/calibrate/statistics.h"
-#include "core/data/activation_cache.h"
 #include "core/graph/layer.h"
+#include "core/passes/channel_means.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
 #include "core/runtime/work.h"
@@ -15,87 +14,20 @@ namespace {
 /// Means settle long before this.
 constexpr double kMostBiasSamples = 512;
 /// A large model sees many positions in each sample, so it needs fewer. In multiply-accumulates.
-constexpr double kBiasWork = 1.5e11;
-constexpr double kFewestBiasSamples = 16;
+constexpr double kBiasWork = 2e10;
+constexpr double kFewestBiasSamples = 32;
 
-/// Sums of a layer's inputs, one for each shape. A layer is linear, so its mean output follows from one run on the mean
-/// input.
-class InputSums {
-public:
-    void add(const Tensor& input, double weight) {
-        Sum& sum = m_sums[input.shape()];
-        const std::span<const float> values = input.floats();
-        sum.values.resize(values.size());
-#pragma omp simd
-        for (size_t i = 0; i < values.size(); ++i) sum.values[i] += weight * values[i];
-        sum.weight += weight;
-    }
+struct Skip {
+    const Node* sum;
+    size_t slot;
 
-    void merge(const InputSums& other) {
-        for (const auto& [shape, part] : other.m_sums) {
-            Sum& sum = m_sums[shape];
-            sum.values.resize(part.values.size());
-            std::ranges::transform(sum.values, part.values, sum.values.begin(), std::plus());
-            sum.weight += part.weight;
-        }
-    }
-
-    void forEachMean(const auto& visit) const {
-        for (const auto& [shape, sum] : m_sums) {
-            std::vector<float> mean(sum.values.size());
-            std::ranges::transform(sum.values, mean.begin(), [&](double total) { return float(total / sum.weight); });
-            visit(Tensor(shape, std::move(mean)), uint32_t(sum.weight));
-        }
-    }
-
-private:
-    struct Sum {
-        std::vector<double> values;
-        double weight = 0;
-    };
-    std::map<Shape, Sum> m_sums;
+    [[nodiscard]] const std::string& tensor() const { return sum->input(slot); }
 };
 
-/// The mean of each of a layer's output channels, in what `toOutput` makes of the tensor `held`; zeros if that has
-/// other channels.
-std::vector<double> channelMeans(const Layer& layer, const ActivationCache& cache, const std::string& held,
-                                 const std::function<Tensor(const Tensor&)>& toOutput, const Context& context) {
-    std::vector<InputSums> partial(context.workers());
-    context.forEach(cache.batchCount(), [&](size_t batch, size_t worker) {
-        partial[worker].add(cache.get(batch, {held}).at(held), cache.weight(batch));
-    });
-    for (size_t worker = 1; worker < partial.size(); ++worker) partial[0].merge(partial[worker]);
-    TensorStatistics outputs{.channelAxis = layer.channelAxis};
-    partial[0].forEachMean([&](const Tensor& mean, uint32_t weight) { outputs.add(toOutput(mean), weight); });
-    std::vector<double> means(layer.outputs());
-    for (size_t channel = 0; channel < means.size() && outputs.channels.size() == means.size(); ++channel)
-        means[channel] = outputs.mean(channel);
-    return means;
-}
-
-/// The mean of each output channel of a layer with these weights, plus that of the tensor it is added to, if any.
-/// `reads` names the layer's input and that tensor in `cache`.
-std::vector<double> meanOutput(const Graph& graph, const Node& node, const Tensor& weights,
-                               const ActivationCache& cache, const Names& reads, const Context& context) {
-    const Layer layer = Layer::of(graph, node).value();
-    Graph alone = graph.extract(node.outputs, {{node.input(0), DataType::Float}});
-    alone.constants[layer.weight] = weights;
-    const Session session(alone, Execution::Literal);
-    const auto throughLayer = [&](const Tensor& mean) {
-        return session.run({{node.input(0), mean}}, context.stop).at(node.output());
-    };
-    std::vector<double> means = channelMeans(layer, cache, reads[0], throughLayer, context);
-    if (reads.size() > 1)
-        std::ranges::transform(means, channelMeans(layer, cache, reads[1], std::identity(), context), means.begin(),
-                               std::plus());
-    return means;
-}
-
-/// The Add and its slot in which a skip connection joins the layer's result. A residual branch pushes back against
+/// Where a skip connection joins the layer's result. A residual branch pushes back against
 /// an error on the skip connection. Matching the branch's own mean would undo that and let errors grow from block to
 /// block, so it is the sum that is matched.
-std::optional<std::pair<const Node*, size_t>> skipJoining(const Graph& graph, const GraphIndex& index,
-                                                          const Node& layer) {
+std::optional<Skip> skipJoining(const Graph& graph, const GraphIndex& index, const Node& layer) {
     std::string result = layer.output();
     const Node* sum = index.soleConsumer(result);
     if (sum != nullptr && sum->is("Add") && constantOperand(graph, *sum)) {
@@ -108,20 +40,100 @@ std::optional<std::pair<const Node*, size_t>> skipJoining(const Graph& graph, co
     const bool isEarlier = source == nullptr || source < &layer;
     const auto rank = graph.rankOf(result);
     if (!isEarlier || !rank || graph.rankOf(sum->input(slot)) != rank) return {};
-    return std::pair(sum, slot);
+    return Skip{sum, slot};
 }
 
-/// Replaces the bias of one layer in a lowered graph, without lowering the rest again.
-void updateBias(Graph& lowered, const Graph& graph, const Node& node, const Plan& plan, std::span<const float> shift,
-                NameSource& names) {
-    Node& twin = lowered.node(node.name);
-    if (node.is("MatMul")) return shiftBias(lowered, node.name, shift, names);
-    std::vector<float> bias = Layer::of(graph, node).value().biasValues(graph);
-    std::ranges::transform(bias, plan.nodes.at(node.name).biasShift, bias.begin(), std::plus());
-    twin.inputs.resize(3);
-    // ONNX Runtime makes a float bias int32 as it fuses the layer, just as lowering would.
-    twin.inputs[2] = names.fresh(node.name + "/corrected_bias");
-    lowered.constants[twin.inputs[2]] = Tensor::list(std::move(bias));
+/// The quantized model, run layer by layer while its biases are corrected.
+class NoisyModel {
+public:
+    NoisyModel(const Graph& graph, const Plan& plan, const Target& target, const Samples& samples,
+               const Context& context)
+        : m_graph(graph),
+          m_plan(plan),
+          m_lowered(lower(graph, plan, target)),
+          m_names(m_lowered),
+          m_isFused(executionFor(target) == Execution::Fused),
+          m_cache(samples, context),
+          m_context(context.quiet()) {}
+
+    /// Of the layer's result with its first bias, and of the skip connection, if it has one.
+    std::pair<ChannelMeans, ChannelMeans> meansAt(const Node& node, const std::optional<Skip>& skip) {
+        const Held input = heldFor(m_lowered.node(node.name).input(0));
+        const Held joined = skip ? heldFor(m_lowered.node(skip->sum->name).input(skip->slot)) : input;
+        m_cache.advance(m_lowered, {input.name, joined.name});
+
+        const Layer layer = Layer::of(m_graph, node).value();
+        const NodePlan& planned = m_plan.nodes.at(node.name);
+        Graph alone = m_graph.extract(node.outputs, {{node.input(0), DataType::Float}});
+        if (planned.weights) alone.constants[layer.weight] = planned.weights->fake(weightsOf(m_graph, node, planned));
+        const Session session(alone, Execution::Literal);
+        const auto throughLayer = [&](const Tensor& mean) {
+            return session.run({{node.input(0), input.toValues(mean)}}, m_context.stop).at(node.output());
+        };
+        const auto asItIs = [&](const Tensor& mean) { return joined.toValues(mean); };
+        return {
+            channelMeansThrough(throughLayer, layer.channelAxis, m_cache, input.name, m_context),
+            skip ? channelMeansThrough(asItIs, layer.channelAxis, m_cache, joined.name, m_context) : ChannelMeans()};
+    }
+
+    /// Takes over the layer's bias shift from the plan, without lowering the rest again.
+    void updateBias(const Node& node) {
+        const NodePlan& planned = m_plan.nodes.at(node.name);
+        if (node.is("MatMul")) return shiftBias(m_lowered, node.name, planned.biasShift, m_names);
+        std::vector<float> bias = Layer::of(m_graph, node).value().biasValues(m_graph);
+        std::ranges::transform(bias, planned.biasShift, bias.begin(), std::plus());
+        // ONNX Runtime makes a float bias int32 as it fuses the layer, and a dead filter's must not overflow there.
+        const auto input = m_plan.quantizer(node.input(0));
+        for (size_t c = 0; c < bias.size() && input && planned.weights && m_isFused; ++c) {
+            const float room =
+                kLargestCode * input->scales[0] * planned.weights->scales[c % planned.weights->scales.size()];
+            bias[c] = std::clamp(bias[c], -room, room);
+        }
+        Node& twin = m_lowered.node(node.name);
+        twin.inputs.resize(3);
+        twin.inputs[2] = m_names.fresh(node.name + "/corrected_bias");
+        m_lowered.constants[twin.inputs[2]] = Tensor::list(std::move(bias));
+    }
+
+private:
+    static constexpr float kLargestCode = 0x1.8p30F;
+
+    struct Held {
+        std::string name;
+        float scale = 1;
+        float zero = 0;
+
+        [[nodiscard]] Tensor toValues(const Tensor& codes) const {
+            std::vector<float> values = codes.toFloats();
+            for (float& value : values) value = (value - zero) * scale;
+            return {codes.shape(), std::move(values)};
+        }
+    };
+
+    /// Holding a tensor's codes takes a quarter of the memory, and lets the layer that reads them run as one kernel.
+    [[nodiscard]] Held heldFor(const std::string& tensor) const {
+        const auto source = std::ranges::find_if(
+            m_lowered.nodes, [&](const Node& node) { return node.is("DequantizeLinear") && node.output() == tensor; });
+        const Tensor* zero = source != m_lowered.nodes.end() ? m_lowered.constant(source->input(2)) : nullptr;
+        if (!m_isFused || m_cache.holds(tensor) || zero == nullptr || zero->type() != DataType::UInt8 ||
+            zero->size() != 1)
+            return {tensor};
+        return {source->input(0), m_lowered.scalar(source->input(1)).value(), zero->toFloats()[0]};
+    }
+
+    const Graph& m_graph;
+    const Plan& m_plan;
+    Graph m_lowered;
+    NameSource m_names;
+    bool m_isFused;
+    ActivationCache m_cache;
+    Context m_context;
+};
+
+Samples samplesForMeans(const Graph& graph, const Samples& samples, const Context& context) {
+    const Batch first = samples.batch(0);
+    const double affordable = kBiasWork / workOf(graph, first.feed, context.stop) * double(first.samples.size());
+    return samples.first(size_t(std::clamp(affordable, kFewestBiasSamples, kMostBiasSamples)));
 }
 
 }  // namespace
@@ -137,38 +149,32 @@ PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, con
         layers.push_back(&node);
     }
     if (layers.empty()) return {};
-    Graph lowered = lower(graph, plan, target);
-    NameSource names(lowered);
     const GraphIndex index(graph);
-    Context half = context.quiet();
-    half.memoryBudget /= 2;
-    const Batch first = samples.batch(0);
-    const double affordable = kBiasWork / workOf(graph, first.feed, context.stop) * double(first.samples.size());
-    const Samples used = samples.first(size_t(std::clamp(affordable, kFewestBiasSamples, kMostBiasSamples)));
-    ActivationCache exact(used, half);
-    ActivationCache noisy(used, half);
+    std::map<std::string, int> axes;
+    for (const Node* node : layers) {
+        const int axis = axes[node->output()] = Layer::of(graph, *node).value().channelAxis;
+        if (const auto skip = skipJoining(graph, index, *node)) axes.emplace(skip->tensor(), axis);
+    }
+    const Samples used = samplesForMeans(graph, samples, context);
+    const auto exact = measureChannelMeans(graph, axes, used, context.part(0, 0.3));
+    NoisyModel noisy(graph, plan, target, used, context);
     PassReport report;
     for (size_t i = 0; i < layers.size(); ++i) {
         const Node& node = *layers[i];
-        context.nth(i, layers.size()).at(node.name).check();
-        NodePlan& planned = plan.nodes.at(node.name);
-        Names exactReads{node.input(0)};
-        Names noisyReads{lowered.node(node.name).input(0)};
-        if (const auto skip = skipJoining(graph, index, node)) {
-            exactReads.push_back(skip->first->input(skip->second));
-            noisyReads.push_back(lowered.node(skip->first->name).input(skip->second));
-        }
-        exact.advance(graph, exactReads);
-        noisy.advance(lowered, noisyReads);
-        const Tensor& weights = weightsOf(graph, node, planned);
-        const auto wanted = meanOutput(graph, node, graph.constants.at(node.input(1)), exact, exactReads, half);
-        const auto got = meanOutput(graph, node, planned.weights ? planned.weights->fake(weights) : weights, noisy,
-                                    noisyReads, half);
-        for (size_t channel = 0; channel < wanted.size(); ++channel) {
-            const auto shift = float(wanted[channel] - got[channel]);
-            planned.biasShift.push_back(std::isfinite(shift) ? shift : 0);
-        }
-        updateBias(lowered, graph, node, plan, planned.biasShift, names);
+        context.part(0.3, 1).nth(i, layers.size()).at(node.name).check();
+        auto skip = skipJoining(graph, index, node);
+        if (skip && axes.at(skip->tensor()) != axes.at(node.output())) skip.reset();
+        const auto [own, joined] = noisy.meansAt(node, skip);
+        std::vector<float>& shifts = plan.nodes.at(node.name).biasShift;
+        shifts.resize(Layer::of(graph, node).value().outputs());
+        const auto makeUpFor = [&](const ChannelMeans& got, const ChannelMeans& wanted) {
+            for (size_t c = 0; c < shifts.size() && got.size() == shifts.size() && wanted.size() == got.size(); ++c) {
+                if (const auto error = float(wanted[c] - got[c]); std::isfinite(error)) shifts[c] += error;
+            }
+        };
+        makeUpFor(own, exact.at(node.output()));
+        if (skip) makeUpFor(joined, exact.at(skip->tensor()));
+        noisy.updateBias(node);
         report.changedNodes.insert(node.name);
     }
     protectBiases(graph, plan);
