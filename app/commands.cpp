@@ -27,6 +27,8 @@ Context shownOn(ProgressDisplay& display, Context context) {
 
 void requireOutputs(Document document, const Request& request) {
     document.recipe = request.recipe;
+    // Only --save-recipe may replace the recipe that was read, which is how one is updated.
+    if (!isSameFile(request.recipeFile, request.savedRecipe)) document.source.files.push_back(request.recipeFile);
     std::set<Path> seen;
     for (const Path& output : {request.output, request.report, request.savedRecipe}) {
         if (output.empty()) continue;

@@ -13,6 +13,7 @@ struct Request {
     Path output;
     Path report;
     Path savedRecipe;
+    Path recipeFile;
     Recipe recipe;
     Shard shard;
     bool json = false;

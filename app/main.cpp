@@ -94,7 +94,7 @@ private:
     }
 
     void addRecipeFile(CLI::App& command) {
-        addPath(command, "--recipe", m_recipeFile, "Start from a recipe file; other options change it")
+        addPath(command, "--recipe", m_request.recipeFile, "Start from a recipe file; other options change it")
             ->type_name("FILE");
     }
 
@@ -158,9 +158,9 @@ private:
     }
 
     void buildRecipe() {
-        Recipe recipe = m_recipeFile.empty() ? Recipe() : loadRecipe(m_recipeFile);
+        Recipe recipe = m_request.recipeFile.empty() ? Recipe() : loadRecipe(m_request.recipeFile);
         // The fast preset turns no pass on by itself.
-        if (m_command == "transform" && m_recipeFile.empty()) recipe.preset = Preset::Fast;
+        if (m_command == "transform" && m_request.recipeFile.empty()) recipe.preset = Preset::Fast;
         if (m_command == "train") recipe.setRuns(Step::Train, true);
         m_request.recipe = m_flags.appliedTo(recipe);
         const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare" ||
@@ -176,7 +176,6 @@ private:
     CLI::App m_app{"Equant quantizes ONNX models, repairs what that breaks, and measures the result.", "equant"};
     RecipeFlags m_flags;
     Request m_request;
-    Path m_recipeFile;
     std::string m_command;
     std::string m_provider;
 };

@@ -204,6 +204,21 @@ Path SampleSource::fileOf(size_t sample) const {
     return fs::is_directory(root) ? root / names[sample] : Path(fmt::format("{}[{}]", root.string(), names[sample]));
 }
 
+bool isPartOf(const DataSpec& data, const Path& file) {
+    if (std::error_code missing; !fs::is_regular_file(file, missing)) return false;
+    const bool couldBeRead =
+        isImageFile(file) || isOneOf(extensionOf(file), {".npy", ".npz", ".pb"}) || file.filename() == "labels.csv";
+    const auto holds = [&](const Path& root) {
+        for (Path above = fs::canonical(fs::absolute(file).parent_path()); couldBeRead && above.has_relative_path();
+             above = above.parent_path()) {
+            if (isSameFile(above, root)) return true;
+        }
+        return isSameFile(file, root);
+    };
+    return isSameFile(file, data.labels) || holds(data.path) ||
+           std::ranges::any_of(data.inputs, [&](const auto& input) { return holds(input.second); });
+}
+
 SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const Inputs& inputs) {
     if (data.empty()) throw Error(failure(kNoDataGiven));
     if (data.inputs.empty() || inputs.empty()) return openPath(data.path, data.labels, preprocessing, inputs);

@@ -19,4 +19,7 @@ public:
 /// Works out which form the data has.
 SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const std::vector<ValueInfo>& inputs);
 
+/// Whether `file` is one of the data's samples, or its labels.
+bool isPartOf(const DataSpec& data, const Path& file);
+
 }  // namespace equant

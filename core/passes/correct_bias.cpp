@@ -14,7 +14,7 @@ namespace {
 /// Means settle long before this.
 constexpr double kMostBiasSamples = 512;
 /// A large model sees many positions in each sample, so it needs fewer. In multiply-accumulates.
-constexpr double kBiasWork = 2e10;
+constexpr double kBiasWork = 1.5e10;
 constexpr double kFewestBiasSamples = 32;
 
 struct Skip {

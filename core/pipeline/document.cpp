@@ -6,16 +6,32 @@
 #include "core/passes/normalize.h"
 #include "core/pipeline/pipeline.h"
 
+#include <cmath>
+
 namespace equant {
 namespace {
 
 constexpr Message kReadingModel{"reading-model", "Reading the model"};
 constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
+constexpr Message kNanWeight{"nan-weight", "Its weight '%1' holds NaN.",
+                             "Export the model from a checkpoint in which training had not diverged."};
 constexpr std::array kOrigins{
     Message{"on-evaluation-data", "%1 evaluation samples, which nothing was fitted to"},
     Message{"on-unused-samples", "%1 samples that calibration left unused"},
     Message{"on-calibration-samples", "the %1 calibration samples themselves"},
 };
+
+/// NaN spreads to the outputs, where no figure could measure it. A lone one may be a value to compare with or fill in.
+void requireNoNan(const Graph& graph) {
+    for (const Node& node : graph.nodes) {
+        for (const std::string& name : node.inputs) {
+            const Tensor* value = graph.constant(name);
+            if (value == nullptr || value->type() != DataType::Float || value->size() < 2) continue;
+            if (std::ranges::any_of(value->floats(), [](float element) { return std::isnan(element); }))
+                throw Error(failure(kNanWeight, name).in(graph.file).at(node.name));
+        }
+    }
+}
 
 std::string hashOf(const std::vector<Path>& files) {
     constexpr uint64_t kPiece = 1 << 22;
@@ -71,6 +87,7 @@ Document openModel(const Path& file, const Context& context) {
         try {
             Graph normalized = loaded.graph;
             blaming(file, [&] { normalize(normalized); });
+            requireNoNan(normalized);
             for (const ChannelGroup& group : findChannelGroups(normalized)) document.pairs.push_back(group.info);
             loaded.graph = std::move(normalized);
         } catch (const Error& error) {

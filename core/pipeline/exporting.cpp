@@ -1,5 +1,6 @@
 #include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/data/sample_source.h"
 #include "core/export/side_files.h"
 #include "core/export/target_check.h"
 #include "core/graph/branch.h"
@@ -121,11 +122,10 @@ std::optional<Diagnostic> checkImport(const Document& document, const Feed& feed
 
 void requireNoInput(const Document& document, const Path& output) {
     std::vector<Path> inputs = document.source.files;
-    for (const DataSpec* data : {&document.recipe.data, &document.recipe.evaluationData})
-        inputs.insert(inputs.end(), {data->path, data->labels});
     inputs.emplace_back(document.recipe.target);
     inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
-    if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }))
+    if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }) ||
+        isPartOf(document.recipe.data, output) || isPartOf(document.recipe.evaluationData, output))
         throw Error(failure(kOverwritesInput).in(output));
     requireWritable(output);
 }

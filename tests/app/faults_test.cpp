@@ -41,6 +41,7 @@ private Q_SLOTS:
         m_bench.saveFeeds(b.feeds(2));
         m_bench.write("labels.csv", "000.npz,1\n001.npz,2\n");
         m_bench.write("stack.npy", toNpy(b.random({2, 3, 8, 8})));
+        m_bench.write("fast.json", R"({"preset": "fast"})");
         m_bench.write("chip.json", R"({"extends": "ort"})");
         std::filesystem::create_symlink("model.onnx", m_bench.path("symbolic.onnx"));
         std::filesystem::create_symlink(".", m_bench.path("here"));
@@ -57,6 +58,9 @@ private Q_SLOTS:
         Graph large = model;
         large.constants["unused"] = b.random({2000});
         std::filesystem::remove(saveModel(large, m_bench.path("alone.onnx"), {.externalAbove = 0}).front());
+        Graph diverged = model;
+        diverged.constants[model.node("head").input(2)] = Tensor::list<float>({0, 1, NAN, 3, 4});
+        m_bench.save(diverged, "diverged.onnx");
         model.node("first").inputs[0] = "relu2.out";
         m_bench.save(model, "cycle.onnx");
     }
@@ -73,6 +77,8 @@ private Q_SLOTS:
                                         {"cycle.onnx", "node 'first': It depends on its own output"}}) {
             QTest::newRow(qPrintable(file)) << file + " --data data -o out.onnx" << file + ": " + cause;
         }
+        QTest::newRow("NaN in a weight") << "diverged.onnx --data data -o out.onnx"
+                                         << "diverged.onnx: node 'head': Its weight";
         QTest::newRow("a pickle") << "model.onnx --data pickle.npy -o out.onnx" << "pickle.npy: It holds pickled";
         QTest::newRow("NaN") << "model.onnx --data nan -o out.onnx"
                              << "nan/b.npy: The values for the input 'x' include NaN";
@@ -91,6 +97,9 @@ private Q_SLOTS:
         overwriting("the model, by the report", "model.onnx --data data -o out.onnx --report model.onnx");
         overwriting("the model, by the recipe", "model.onnx --data data -o out.onnx --save-recipe hard.onnx");
         overwriting("the samples", "model.onnx --data stack.npy -o stack.npy");
+        overwriting("the samples of one input", "model.onnx --data x=stack.npy -o stack.npy");
+        overwriting("one sample of a folder", "model.onnx --data data -o here/data/001.npz");
+        overwriting("the recipe", "model.onnx --data data --recipe fast.json -o out.onnx --report fast.json");
         overwriting("the labels", "model.onnx --data data --labels labels.csv -o labels.csv");
         overwriting("the target", "model.onnx --data data --target chip.json -o out.onnx --report chip.json");
     }
