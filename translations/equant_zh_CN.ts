@@ -32,6 +32,10 @@
       <translation>%1 个未用于校准的样本</translation>
     </message>
     <message>
+      <source>%1 tensors were smoothed, with strengths from %2 to %3. That added %4 operators.</source>
+      <translation>已平滑 %1 个张量，强度从 %2 到 %3。为此增加了 %4 个算子。</translation>
+    </message>
+    <message>
       <source>'%1' cannot be %2.</source>
       <translation>“%1”不能为 %2。</translation>
     </message>
@@ -84,8 +88,20 @@
       <translation>吸收偏置</translation>
     </message>
     <message>
+      <source>Accuracy against cost|Cost|SNR (dB)|Held-out SNR (dB)|Drop (points)|Wider layers|Float layers|Meets the goal|Adopted</source>
+      <translation>精度与开销|开销|信噪比 (dB)|留出样本信噪比 (dB)|下降（百分点）|加宽的层|浮点层|达到要求|已采用</translation>
+    </message>
+    <message>
       <source>Add it to each sample.</source>
       <translation>请将它加入每个样本。</translation>
+    </message>
+    <message>
+      <source>Add samples that do, if that branch matters to you.</source>
+      <translation>如果该分支对你很重要，请添加会进入该分支的样本。</translation>
+    </message>
+    <message>
+      <source>Allow more time for a better model.</source>
+      <translation>给予更多时间可得到更好的模型。</translation>
     </message>
     <message>
       <source>Applying the edit</source>
@@ -112,6 +128,10 @@
       <translation>请先校准模型，或为它选择滑动平均。</translation>
     </message>
     <message>
+      <source>Check its driver and libraries, or leave out --provider.</source>
+      <translation>请检查其驱动和库，或去掉 --provider。</translation>
+    </message>
+    <message>
       <source>Check that it is the right file.</source>
       <translation>请确认文件是否正确。</translation>
     </message>
@@ -122,6 +142,10 @@
     <message>
       <source>Check that the samples have the shapes and values that the model expects.</source>
       <translation>请确认样本的形状和数值符合模型的要求。</translation>
+    </message>
+    <message>
+      <source>Check the model's input size.</source>
+      <translation>请检查模型的输入尺寸。</translation>
     </message>
     <message>
       <source>Check the path and its permissions.</source>
@@ -184,6 +208,10 @@
       <translation>请选择适用于 %1 通道图像的预处理。</translation>
     </message>
     <message>
+      <source>Choose the format 'qdq'.</source>
+      <translation>请选择格式 'qdq'。</translation>
+    </message>
+    <message>
       <source>Clean up channels</source>
       <translation>清理通道</translation>
     </message>
@@ -196,8 +224,24 @@
       <translation>请补全引号，或将其删除。</translation>
     </message>
     <message>
+      <source>Collect them again for this one.</source>
+      <translation>请为此模型重新收集。</translation>
+    </message>
+    <message>
+      <source>Collecting statistics</source>
+      <translation>正在收集统计量</translation>
+    </message>
+    <message>
       <source>Compare two models with the same inputs and outputs.</source>
       <translation>请比较输入和输出都相同的两个模型。</translation>
+    </message>
+    <message>
+      <source>Convert them to JPEG or PNG.</source>
+      <translation>请将它们转换为 JPEG 或 PNG。</translation>
+    </message>
+    <message>
+      <source>Copy it again, or make it anew.</source>
+      <translation>请重新复制或重新生成。</translation>
     </message>
     <message>
       <source>Copy or download it again.</source>
@@ -234,6 +278,10 @@
     <message>
       <source>Did you mean '%2'?</source>
       <translation>是否想输入“%2”？</translation>
+    </message>
+    <message>
+      <source>Download the raw file that the page links to.</source>
+      <translation>请下载该网页所链接的原始文件。</translation>
     </message>
     <message>
       <source>Duplicates outlier channels at half the weight.</source>
@@ -278,6 +326,10 @@
     <message>
       <source>Export the model again.</source>
       <translation>请重新导出模型。</translation>
+    </message>
+    <message>
+      <source>Export the model from a checkpoint in which training had not diverged.</source>
+      <translation>请从训练尚未发散的检查点导出模型。</translation>
     </message>
     <message>
       <source>Export the model to ONNX first.</source>
@@ -360,8 +412,16 @@
       <translation>请为每个输入提供相同数量的样本。</translation>
     </message>
     <message>
+      <source>Give every job the same preprocessing options.</source>
+      <translation>请为每个作业使用相同的预处理选项。</translation>
+    </message>
+    <message>
       <source>Give more samples, or choose a learning rate below %2.</source>
       <translation>请提供更多样本，或选择低于 %2 的学习率。</translation>
+    </message>
+    <message>
+      <source>Give more samples, or state the goal as a signal-to-noise ratio.</source>
+      <translation>请提供更多样本，或改用信噪比来表述精度要求。</translation>
     </message>
     <message>
       <source>Give more samples.</source>
@@ -376,8 +436,16 @@
       <translation>请将该列的标题设为“label”。</translation>
     </message>
     <message>
+      <source>Give the folder that holds the samples.</source>
+      <translation>请指定存放样本的文件夹。</translation>
+    </message>
+    <message>
       <source>Give the samples as .npy or .npz arrays.</source>
       <translation>请以 .npy 或 .npz 数组提供样本。</translation>
+    </message>
+    <message>
+      <source>Gives more bits to as few tensors and layers as the goal needs.</source>
+      <translation>只为达到精度要求所必需的最少张量和层增加位宽。</translation>
     </message>
     <message>
       <source>Gradient descent improved on error-compensated rounding in %1 of %2 blocks, with %3 iterations for each.</source>
@@ -394,6 +462,10 @@
     <message>
       <source>Importing the model changed its float output (%1 dB), before any quantization.</source>
       <translation>尚未量化，导入过程就改变了模型的浮点输出（%1 dB）。</translation>
+    </message>
+    <message>
+      <source>In %1 attention blocks, each row of weights is scaled up to the whole grid.</source>
+      <translation>在 %1 个注意力块中，每行权重都被放大到占满整个量化网格。</translation>
     </message>
     <message>
       <source>It cannot be converted from opset %1 to %2: %3</source>
@@ -414,6 +486,14 @@
     <message>
       <source>It depends on its own output, so the graph cannot run.</source>
       <translation>它依赖自身的输出，因此计算图无法运行。</translation>
+    </message>
+    <message>
+      <source>It has %1, above the limit of %2 for a text file.</source>
+      <translation>其大小为 %1，超过了文本文件 %2 的上限。</translation>
+    </message>
+    <message>
+      <source>It has folders nested more than %1 levels deep.</source>
+      <translation>其文件夹嵌套超过 %1 层。</translation>
     </message>
     <message>
       <source>It has format version %1, but this Equant reads up to version %2.</source>
@@ -484,12 +564,32 @@
       <translation>未拆分：其最大权重 %1 未超过阈值 %2。</translation>
     </message>
     <message>
+      <source>It was split, since the target has no wider weights.</source>
+      <translation>目标平台没有更宽的权重类型，因此拆分了该层。</translation>
+    </message>
+    <message>
+      <source>Its %1 reads no tensor, or a value that is none, so the %2 layers there stay in float.</source>
+      <translation>其 %1 不读取任何张量，或读取了非张量的值，因此其中的 %2 个层保持浮点。</translation>
+    </message>
+    <message>
       <source>Its ReLU6 now has a bound for each channel, which costs a Min operator.</source>
       <translation>其 ReLU6 现在每个通道各有一个上界，需要多用一个 Min 算子。</translation>
     </message>
     <message>
+      <source>Its data file '%1' is a link to '%2', outside the model's folder.</source>
+      <translation>其数据文件 '%1' 是指向 '%2' 的链接，位于模型文件夹之外。</translation>
+    </message>
+    <message>
       <source>Its element type '%1' is not supported.</source>
       <translation>不支持其元素类型“%1”。</translation>
+    </message>
+    <message>
+      <source>Its images, such as '%1', are in a format that is not supported.</source>
+      <translation>其中的图像（如 '%1'）采用了不受支持的格式。</translation>
+    </message>
+    <message>
+      <source>Its local functions call themselves, nest more than %1 deep or expand to more than %2 nodes.</source>
+      <translation>其局部函数调用了自身、嵌套超过 %1 层，或展开后超过 %2 个节点。</translation>
     </message>
     <message>
       <source>Its local functions cannot be expanded: %1</source>
@@ -502,6 +602,10 @@
     <message>
       <source>Its rounding errors were not compensated: it is a ConvTranspose, its inputs are not finite, or they are too wide for the memory budget.</source>
       <translation>未补偿其舍入误差：它是 ConvTranspose，或其输入不是有限值，或输入过宽而超出内存预算。</translation>
+    </message>
+    <message>
+      <source>Its weight '%1' holds NaN.</source>
+      <translation>其权重 '%1' 含有 NaN。</translation>
     </message>
     <message>
       <source>Its weight is not a float32 constant, so it cannot be split.</source>
@@ -540,8 +644,16 @@
       <translation>第 %1 行的标签“%2”不是类别编号。</translation>
     </message>
     <message>
+      <source>Lower the goal, allow more time, or give more calibration samples.</source>
+      <translation>请降低精度要求、给予更多时间，或提供更多校准样本。</translation>
+    </message>
+    <message>
       <source>MNN, phones</source>
       <translation>MNN，手机</translation>
+    </message>
+    <message>
+      <source>Make one with 'equant collect'.</source>
+      <translation>请用 'equant collect' 生成。</translation>
     </message>
     <message>
       <source>Measures each tensor's range on the samples and chooses its scale.</source>
@@ -560,6 +672,14 @@
       <translation>正在测量量化模型</translation>
     </message>
     <message>
+      <source>Measuring what each quantizer does to the output</source>
+      <translation>正在测量每个量化器对输出的影响</translation>
+    </message>
+    <message>
+      <source>Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights</source>
+      <translation>最敏感的量化器|节点|张量|仅量化它时的输出信噪比 (dB)|权重</translation>
+    </message>
+    <message>
       <source>Move the data file beside the model and save the model again.</source>
       <translation>请将数据文件移到模型旁边，然后重新保存模型。</translation>
     </message>
@@ -570,6 +690,10 @@
     <message>
       <source>Moves each layer's bias so that its mean output is that of the float model.</source>
       <translation>调整每层的偏置，使其平均输出与浮点模型一致。</translation>
+    </message>
+    <message>
+      <source>Moves the outlier channels of a transformer's activations into the weights that read them.</source>
+      <translation>将 Transformer 激活中的离群通道转移到读取它们的权重中。</translation>
     </message>
     <message>
       <source>Name a Conv, ConvTranspose, Gemm or MatMul.</source>
@@ -590,6 +714,10 @@
     <message>
       <source>No quantized layer leads to a float output, so there is nothing to train.</source>
       <translation>没有任何量化层通向浮点输出，因此没有可训练的内容。</translation>
+    </message>
+    <message>
+      <source>No sample takes its %1, so the %2 layers there stay in float.</source>
+      <translation>没有样本进入其 %1，因此其中的 %2 个层保持浮点。</translation>
     </message>
     <message>
       <source>No samples were given.</source>
@@ -708,6 +836,10 @@
       <translation>RKNN，瑞芯微 NPU</translation>
     </message>
     <message>
+      <source>Reach the goal</source>
+      <translation>达到精度要求</translation>
+    </message>
+    <message>
       <source>Reading the model</source>
       <translation>正在读取模型</translation>
     </message>
@@ -722,6 +854,10 @@
     <message>
       <source>Remove or repair that sample.</source>
       <translation>请删除或修复该样本。</translation>
+    </message>
+    <message>
+      <source>Replace the link with a copy of that file.</source>
+      <translation>请用该文件的副本替换此链接。</translation>
     </message>
     <message>
       <source>Rescales the channels between two layers so that one scale suits them all.</source>
@@ -744,12 +880,20 @@
       <translation>请先运行配方。</translation>
     </message>
     <message>
+      <source>Run the search for the goal again.</source>
+      <translation>请重新运行精度要求搜索。</translation>
+    </message>
+    <message>
       <source>Running the float model</source>
       <translation>正在运行浮点模型</translation>
     </message>
     <message>
       <source>Runs the named layers as two halves, which halves their largest weights.</source>
       <translation>将指定的层分成两半运行，使其最大权重减半。</translation>
+    </message>
+    <message>
+      <source>Save a part of them.</source>
+      <translation>请只保存其中一部分。</translation>
     </message>
     <message>
       <source>Save each array under the name of its input.</source>
@@ -768,6 +912,10 @@
       <translation>请保存为数字或字符串。</translation>
     </message>
     <message>
+      <source>Save its content to a file.</source>
+      <translation>请将其内容保存为文件。</translation>
+    </message>
+    <message>
       <source>Save or copy it again.</source>
       <translation>请重新保存或复制。</translation>
     </message>
@@ -780,12 +928,24 @@
       <translation>请以模型所需的类型保存数据。</translation>
     </message>
     <message>
+      <source>Save the labels as CSV or as .npy.</source>
+      <translation>请将标签保存为 CSV 或 .npy。</translation>
+    </message>
+    <message>
       <source>Save the samples as %2.</source>
       <translation>请将样本保存为 %2。</translation>
     </message>
     <message>
       <source>Scale it down.</source>
       <translation>请将其缩小。</translation>
+    </message>
+    <message>
+      <source>Search for a model that keeps %1 dB</source>
+      <translation>搜索能保持 %1 dB 的模型</translation>
+    </message>
+    <message>
+      <source>Search for a model that loses at most %1 point</source>
+      <translation>搜索最多下降 %1 个百分点的模型</translation>
     </message>
     <message>
       <source>Set XDG_CACHE_HOME to a writable folder.</source>
@@ -808,6 +968,10 @@
       <translation>有符号 8 位权重，可使用最快的内核。在不支持 VNNI 的 x86 CPU 上，这些内核会溢出并给出错误结果。</translation>
     </message>
     <message>
+      <source>Smooth</source>
+      <translation>平滑</translation>
+    </message>
+    <message>
       <source>Split channels</source>
       <translation>拆分通道</translation>
     </message>
@@ -826,6 +990,10 @@
     <message>
       <source>Start from the float model, or measure this one with 'equant compare'.</source>
       <translation>请从浮点模型开始，或用“equant compare”测量此模型。</translation>
+    </message>
+    <message>
+      <source>State the goal as a signal-to-noise ratio, with --min-snr.</source>
+      <translation>请用 --min-snr 以信噪比表述精度要求。</translation>
     </message>
     <message>
       <source>Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)</source>
@@ -868,6 +1036,10 @@
       <translation>压缩包已损坏：%1。</translation>
     </message>
     <message>
+      <source>The array has %1 rows, above the limit of %2 samples.</source>
+      <translation>该数组有 %1 行，超过了 %2 个样本的上限。</translation>
+    </message>
+    <message>
       <source>The calibrator '%1' did best on the whole model.</source>
       <translation>校准器“%1”在整个模型上表现最好。</translation>
     </message>
@@ -892,12 +1064,20 @@
       <translation>条目“%1”解压后为 %2，超过了 %3 的上限。</translation>
     </message>
     <message>
+      <source>The execution provider '%1' cannot start: %2</source>
+      <translation>执行提供程序 '%1' 无法启动：%2</translation>
+    </message>
+    <message>
       <source>The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that.</source>
       <translation>这些数值来自融合内核。其他运行时可能不同；让此节点保持浮点即可避免。</translation>
     </message>
     <message>
       <source>The file ends too early.</source>
       <translation>文件提前结束。</translation>
+    </message>
+    <message>
+      <source>The file is damaged.</source>
+      <translation>文件已损坏。</translation>
     </message>
     <message>
       <source>The file is empty.</source>
@@ -916,6 +1096,22 @@
       <translation>浮点模型在这些样本上的正确率只有 %1%，与随机猜测相当。</translation>
     </message>
     <message>
+      <source>The format '%1' cannot describe the layers in its branches, so they stay in float.</source>
+      <translation>格式 '%1' 无法描述其分支中的层，因此这些层保持浮点。</translation>
+    </message>
+    <message>
+      <source>The goal limits the drop of top-1, but the model's first output holds no class scores.</source>
+      <translation>精度要求限制了 top-1 的下降，但模型的第一个输出不含类别得分。</translation>
+    </message>
+    <message>
+      <source>The goal of %1 dB was missed: the worst output keeps %2 dB.</source>
+      <translation>未达到 %1 dB 的要求：最差的输出为 %2 dB。</translation>
+    </message>
+    <message>
+      <source>The goal of at most %1 points was missed: the drop is %2 points.</source>
+      <translation>未达到最多下降 %1 个百分点的要求：实际下降 %2 个百分点。</translation>
+    </message>
+    <message>
       <source>The image cannot be decoded: %1.</source>
       <translation>无法解码图像：%1。</translation>
     </message>
@@ -926,6 +1122,10 @@
     <message>
       <source>The input '%1' has %2 samples, but another has %3.</source>
       <translation>输入“%1”有 %2 个样本，但另一个输入有 %3 个。</translation>
+    </message>
+    <message>
+      <source>The input '%1' has the shape %2, above the limit of %3 pixels a side.</source>
+      <translation>输入 '%1' 的形状为 %2，超过了每边 %3 像素的上限。</translation>
     </message>
     <message>
       <source>The input '%1' has the shape %2, which is not that of an image.</source>
@@ -1000,6 +1200,18 @@
       <translation>从第 %1 行开始的引号没有闭合。</translation>
     </message>
     <message>
+      <source>The run was cut short, so these steps did not finish: %1.</source>
+      <translation>运行被提前结束，以下步骤未完成：%1。</translation>
+    </message>
+    <message>
+      <source>The search had %1 samples, and each one is worth %2 points, so it cannot resolve a drop of %3 points.</source>
+      <translation>搜索只有 %1 个样本，每个样本相当于 %2 个百分点，因此无法分辨 %3 个百分点的下降。</translation>
+    </message>
+    <message>
+      <source>The search had %1 samples, which pin the result down only to ±%2 dB (one standard error).</source>
+      <translation>搜索只有 %1 个样本，结果只能精确到 ±%2 dB（一个标准误）。</translation>
+    </message>
+    <message>
       <source>The second model has no output named '%1'.</source>
       <translation>第二个模型没有名为“%1”的输出。</translation>
     </message>
@@ -1072,6 +1284,10 @@
       <translation>张量 %1 没有可作为起点的范围。</translation>
     </message>
     <message>
+      <source>The tensor '%1' has no quantizer that could be widened.</source>
+      <translation>张量 '%1' 没有可加宽的量化器。</translation>
+    </message>
+    <message>
       <source>The tensor '%1' has no quantizer.</source>
       <translation>张量“%1”没有量化器。</translation>
     </message>
@@ -1092,6 +1308,10 @@
       <translation>输入“%1”的值中含有 NaN。</translation>
     </message>
     <message>
+      <source>The weight '%1' has the shape %2, which disagrees with its data.</source>
+      <translation>权重 '%1' 的形状为 %2，与其数据不符。</translation>
+    </message>
+    <message>
       <source>The weight '%1' is stored at '%2', outside the model's folder.</source>
       <translation>权重“%1”存放在“%2”，位于模型文件夹之外。</translation>
     </message>
@@ -1104,8 +1324,8 @@
       <translation>权重“%1”超出了“%2”的末尾。</translation>
     </message>
     <message>
-      <source>The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of a body cannot be observed from outside.</source>
-      <translation>此 %1 内部的带权重层（共 %2 个）保持浮点，因为无法从外部观察子图中的张量。</translation>
+      <source>The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of a loop cannot be observed from outside.</source>
+      <translation>此 %1 内的带权重层（共 %2 个）保持浮点，因为无法从外部观察循环中的张量。</translation>
     </message>
     <message>
       <source>The work failed unexpectedly: %1</source>
@@ -1118,6 +1338,10 @@
     <message>
       <source>There are only %1 samples, so ranges may miss values that real use brings.</source>
       <translation>只有 %1 个样本，因此范围可能遗漏实际使用中出现的值。</translation>
+    </message>
+    <message>
+      <source>There are only %1 samples, which leaves none for shard %2.</source>
+      <translation>只有 %1 个样本，分片 %2 分不到样本。</translation>
     </message>
     <message>
       <source>There is a label %1, but the model has only %2 classes.</source>
@@ -1152,6 +1376,18 @@
       <translation>这些样本只能供给一个输入，但模型有多个输入：%1。</translation>
     </message>
     <message>
+      <source>These statistics were collected for another model.</source>
+      <translation>这些统计量是为另一个模型收集的。</translation>
+    </message>
+    <message>
+      <source>These statistics were collected with other image preprocessing.</source>
+      <translation>这些统计量是用其他图像预处理收集的。</translation>
+    </message>
+    <message>
+      <source>This ONNX Runtime has no execution provider named '%1'.</source>
+      <translation>此 ONNX Runtime 没有名为 '%1' 的执行提供程序。</translation>
+    </message>
+    <message>
       <source>This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.</source>
       <translation>这台计算机的 CPU 不支持 VNNI，因此 ONNX Runtime 在此运行该模型会给出错误结果。</translation>
     </message>
@@ -1160,12 +1396,28 @@
       <translation>此文件不是训练检查点，或已损坏。</translation>
     </message>
     <message>
-      <source>This is a Git LFS pointer, not the model itself.</source>
-      <translation>这是 Git LFS 指针，不是模型本身。</translation>
+      <source>This is a Git LFS pointer, not the file itself.</source>
+      <translation>这是 Git LFS 指针，而不是文件本身。</translation>
+    </message>
+    <message>
+      <source>This is a pipe or a device, not a file.</source>
+      <translation>这是管道或设备，而不是文件。</translation>
+    </message>
+    <message>
+      <source>This is a web page, not the model itself.</source>
+      <translation>这是网页，而不是模型本身。</translation>
+    </message>
+    <message>
+      <source>This is a workbook or an archive, not a table of text.</source>
+      <translation>这是工作簿或压缩包，而不是文本表格。</translation>
     </message>
     <message>
       <source>This is not a NumPy array, or it is cut short.</source>
       <translation>这不是 NumPy 数组，或内容不完整。</translation>
+    </message>
+    <message>
+      <source>This is not a file of Equant's statistics.</source>
+      <translation>这不是 Equant 的统计量文件。</translation>
     </message>
     <message>
       <source>This is not an Equant project, or it is damaged.</source>
@@ -1192,8 +1444,8 @@
       <translation>如需进一步学习，请在配方中设置 rounding.iterations。</translation>
     </message>
     <message>
-      <source>To quantize them, export the model with the branch fixed or the loop unrolled.</source>
-      <translation>如需量化它们，请在固定分支或展开循环后导出模型。</translation>
+      <source>To quantize them, export the model with the loop unrolled.</source>
+      <translation>若要量化它们，请在导出模型时展开循环。</translation>
     </message>
     <message>
       <source>Top-1 accuracy fell by %1 points.</source>
@@ -1232,6 +1484,10 @@
       <translation>正在尝试拆分层</translation>
     </message>
     <message>
+      <source>Trying wider tensors and layers</source>
+      <translation>正在尝试更宽的张量和层</translation>
+    </message>
+    <message>
       <source>Unsigned 8-bit weights and activations, which give the right result on every CPU. The safe choice when you do not know the machine.</source>
       <translation>无符号 8 位权重和激活，在任何 CPU 上都能得到正确结果。不清楚运行环境时，这是稳妥的选择。</translation>
     </message>
@@ -1240,8 +1496,8 @@
       <translation>请更新 Equant。</translation>
     </message>
     <message>
-      <source>Use a higher effort, or keep the worst layers in float.</source>
-      <translation>请使用更高的力度，或让最差的几层保持浮点。</translation>
+      <source>Use a higher effort, or state an accuracy goal.</source>
+      <translation>请提高力度，或设定精度要求。</translation>
     </message>
     <message>
       <source>Use a weight scale for each channel</source>
@@ -1250,6 +1506,10 @@
     <message>
       <source>Use fewer samples or threads, or lower the memory budget.</source>
       <translation>请减少样本或线程，或降低内存预算。</translation>
+    </message>
+    <message>
+      <source>Use fewer shards.</source>
+      <translation>请减少分片数。</translation>
     </message>
     <message>
       <source>Use learned rounding, which works around such nodes, or keep the layers before it in float.</source>
@@ -1274,6 +1534,10 @@
     <message>
       <source>With bounds set to 'any', they are crossed exactly, at the price of a Min operator each.</source>
       <translation>将 bounds 设为“any”即可精确地跨过它们，代价是每处多一个 Min 算子。</translation>
+    </message>
+    <message>
+      <source>With more samples it can widen less, and is surer to hold on new data.</source>
+      <translation>样本越多，需要加宽的越少，在新数据上也越可靠。</translation>
     </message>
     <message>
       <source>Writing here would overwrite an input.</source>
@@ -1315,6 +1579,10 @@
       <translation>%1 个节点</translation>
     </message>
     <message>
+      <source>%1 of %2 layers are quantized</source>
+      <translation>%2 个层中已量化 %1 个</translation>
+    </message>
+    <message>
       <source>%1 s</source>
       <translation>%1 秒</translation>
     </message>
@@ -1323,8 +1591,16 @@
       <translation>%1 个缩放系数</translation>
     </message>
     <message>
+      <source>%1, rank %2</source>
+      <translation>%1，排名第 %2</translation>
+    </message>
+    <message>
       <source>A step of the pipeline has refined these weights.</source>
       <translation>流水线中的某个步骤优化过这些权重。</translation>
+    </message>
+    <message>
+      <source>Above the scale</source>
+      <translation>超出刻度</translation>
     </message>
     <message>
       <source>Accumulated</source>
@@ -1341,6 +1617,10 @@
     <message>
       <source>Activations</source>
       <translation>激活</translation>
+    </message>
+    <message>
+      <source>Adopted</source>
+      <translation>已采用</translation>
     </message>
     <message>
       <source>After</source>
@@ -1369,6 +1649,10 @@
     <message>
       <source>Block layers</source>
       <translation>每块层数</translation>
+    </message>
+    <message>
+      <source>Branches</source>
+      <translation>分支</translation>
     </message>
     <message>
       <source>Calibrator</source>
@@ -1401,6 +1685,10 @@
     <message>
       <source>Control flow</source>
       <translation>控制流</translation>
+    </message>
+    <message>
+      <source>Cost (% of the float model)</source>
+      <translation>开销（占浮点模型的百分比）</translation>
     </message>
     <message>
       <source>Count</source>
@@ -1443,6 +1731,10 @@
       <translation>力度</translation>
     </message>
     <message>
+      <source>Embedding table</source>
+      <translation>嵌入表</translation>
+    </message>
+    <message>
       <source>Epochs</source>
       <translation>训练轮数</translation>
     </message>
@@ -1451,12 +1743,20 @@
       <translation>均衡层对 %1</translation>
     </message>
     <message>
+      <source>Falls short</source>
+      <translation>未达到要求</translation>
+    </message>
+    <message>
       <source>Format</source>
       <translation>格式</translation>
     </message>
     <message>
       <source>Fused</source>
       <translation>已融合</translation>
+    </message>
+    <message>
+      <source>Goal</source>
+      <translation>精度要求</translation>
     </message>
     <message>
       <source>Group size</source>
@@ -1473,6 +1773,10 @@
     <message>
       <source>Interpolation</source>
       <translation>插值</translation>
+    </message>
+    <message>
+      <source>It lies in a branch, which is edited as a whole at its If.</source>
+      <translation>它位于分支内，分支只能在其 If 节点上整体编辑。</translation>
     </message>
     <message>
       <source>Iteration</source>
@@ -1549,6 +1853,10 @@
     <message>
       <source>Measured on %1.</source>
       <translation>测量基于 %1。</translation>
+    </message>
+    <message>
+      <source>Meets the goal</source>
+      <translation>达到要求</translation>
     </message>
     <message>
       <source>Method</source>
@@ -1655,6 +1963,10 @@
       <translation>预处理</translation>
     </message>
     <message>
+      <source>Quantized layers</source>
+      <translation>已量化的层</translation>
+    </message>
+    <message>
       <source>Quantizers</source>
       <translation>量化器</translation>
     </message>
@@ -1719,8 +2031,20 @@
       <translation>选择一个节点或一条边以查看详情。</translation>
     </message>
     <message>
+      <source>Selected</source>
+      <translation>已选中</translation>
+    </message>
+    <message>
+      <source>Sensitivity</source>
+      <translation>敏感度</translation>
+    </message>
+    <message>
       <source>Simulated under the target's rules, on %1.</source>
       <translation>按目标的规则模拟，基于 %1。</translation>
+    </message>
+    <message>
+      <source>Standard error</source>
+      <translation>标准误</translation>
     </message>
     <message>
       <source>Standing</source>
@@ -1737,6 +2061,10 @@
     <message>
       <source>Stored as</source>
       <translation>存储类型</translation>
+    </message>
+    <message>
+      <source>Strength</source>
+      <translation>强度</translation>
     </message>
     <message>
       <source>Target</source>
@@ -1759,6 +2087,10 @@
       <translation>它们之间的算子要求此张量与 %1 共用一个缩放系数。</translation>
     </message>
     <message>
+      <source>The output's SNR with only this quantized:</source>
+      <translation>仅量化此项时的输出信噪比：</translation>
+    </message>
+    <message>
       <source>The target fixes this range.</source>
       <translation>此范围由目标规定。</translation>
     </message>
@@ -1769,6 +2101,10 @@
     <message>
       <source>Threshold</source>
       <translation>阈值</translation>
+    </message>
+    <message>
+      <source>Top-1 drop (points)</source>
+      <translation>Top-1 下降（百分点）</translation>
     </message>
     <message>
       <source>Training</source>
@@ -1789,6 +2125,10 @@
     <message>
       <source>Values</source>
       <translation>数值</translation>
+    </message>
+    <message>
+      <source>Variant %1: %2 at a cost of %3</source>
+      <translation>方案 %1：%2，开销为 %3</translation>
     </message>
     <message>
       <source>Weight</source>
@@ -1827,8 +2167,16 @@
       <translation>零值占比</translation>
     </message>
     <message>
+      <source>a top-1 drop of at most %1</source>
+      <translation>top-1 最多下降 %1</translation>
+    </message>
+    <message>
       <source>and %1 more</source>
       <translation>以及另外 %1 个</translation>
+    </message>
+    <message>
+      <source>at least %1 dB</source>
+      <translation>至少 %1 dB</translation>
     </message>
     <message>
       <source>exact</source>
@@ -2008,8 +2356,20 @@
       <translation>快速</translation>
     </message>
     <message>
+      <source>Goal</source>
+      <translation>精度要求</translation>
+    </message>
+    <message>
       <source>Only measures the ranges. Often enough for large, robust models.</source>
       <translation>只测量范围。对稳健的大模型通常已经足够。</translation>
+    </message>
+    <message>
+      <source>Optional. With a goal, the repairs are tried first, and then as few tensors and layers as possible get more bits. At 20 dB, the error is a tenth of the output's size; each further 20 dB divides it by ten again.</source>
+      <translation>可选。设定精度要求后，会先尝试修复，再为尽可能少的张量和层增加位宽。20 dB 表示误差为输出大小的十分之一；每再增加 20 dB，误差再缩小到十分之一。</translation>
+    </message>
+    <message>
+      <source>This model has no classes, so state its goal in dB.</source>
+      <translation>此模型没有类别，请以 dB 表述精度要求。</translation>
     </message>
     <message>
       <source>about %1</source>
@@ -2095,6 +2455,41 @@
     </message>
   </context>
   <context>
+    <name>equant::ui::GoalEditor</name>
+    <message>
+      <source>Keep at least</source>
+      <translation>至少保持</translation>
+    </message>
+    <message>
+      <source>Lose at most</source>
+      <translation>最多下降</translation>
+    </message>
+    <message>
+      <source>Points of top-1 accuracy; without labels, of agreement with the float model. Only for a model that tells classes apart.</source>
+      <translation>top-1 准确率的百分点；没有标签时，指与浮点模型的一致率。仅适用于分类模型。</translation>
+    </message>
+    <message>
+      <source>The signal-to-noise ratio of the worst output, against the float model.</source>
+      <translation>最差输出相对于浮点模型的信噪比。</translation>
+    </message>
+    <message>
+      <source>Time limit</source>
+      <translation>时间限制</translation>
+    </message>
+    <message>
+      <source>When it is over, the best model so far is kept. Verifying it comes on top.</source>
+      <translation>时间用完后，保留目前最好的模型。验证所需的时间另计。</translation>
+    </message>
+    <message>
+      <source>points</source>
+      <translation>个百分点</translation>
+    </message>
+    <message>
+      <source>s</source>
+      <translation>秒</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::GraphPanel</name>
     <message>
       <source>Accumulated error</source>
@@ -2129,12 +2524,20 @@
       <translation>离开此子图</translation>
     </message>
     <message>
+      <source>Measure the sensitivity</source>
+      <translation>测量敏感度</translation>
+    </message>
+    <message>
       <source>Operator kind</source>
       <translation>算子类别</translation>
     </message>
     <message>
       <source>Precision</source>
       <translation>精度</translation>
+    </message>
+    <message>
+      <source>Sensitivity</source>
+      <translation>敏感度</translation>
     </message>
     <message>
       <source>Show attributes</source>
@@ -2209,8 +2612,20 @@
   <context>
     <name>equant::ui::JobBar</name>
     <message>
+      <source>Finishing…</source>
+      <translation>正在收尾…</translation>
+    </message>
+    <message>
       <source>Stop</source>
       <translation>停止</translation>
+    </message>
+    <message>
+      <source>Stop and keep the best so far</source>
+      <translation>停止并保留目前最好的结果</translation>
+    </message>
+    <message>
+      <source>Stops the job, and changes nothing.</source>
+      <translation>停止任务，不做任何更改。</translation>
     </message>
     <message>
       <source>about %1 left</source>
@@ -2222,6 +2637,10 @@
     <message>
       <source>Accumulated</source>
       <translation>累积</translation>
+    </message>
+    <message>
+      <source>All layers lie inside branches. The Sensitivity view measures those as a whole.</source>
+      <translation>所有层都位于分支内。“敏感度”视图会将分支作为整体来测量。</translation>
     </message>
     <message>
       <source>Alone</source>
@@ -2391,6 +2810,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>测量各层</translation>
     </message>
     <message>
+      <source>Measure the sensitivity</source>
+      <translation>测量敏感度</translation>
+    </message>
+    <message>
       <source>Models and projects (*.onnx *.equant)</source>
       <translation>模型和项目 (*.onnx *.equant)</translation>
     </message>
@@ -2485,6 +2908,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Stop</source>
       <translation>停止</translation>
+    </message>
+    <message>
+      <source>Stop and keep the best so far</source>
+      <translation>停止并保留目前最好的结果</translation>
     </message>
     <message>
       <source>Theme</source>
@@ -2588,6 +3015,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>This model can be inspected, but not quantized.</source>
       <translation>此模型可以查看，但无法量化。</translation>
+    </message>
+    <message>
+      <source>Transformer blocks</source>
+      <translation>Transformer 模块</translation>
     </message>
     <message>
       <source>Use the demo</source>
@@ -2706,6 +3137,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>快速</translation>
     </message>
     <message>
+      <source>Goal</source>
+      <translation>精度要求</translation>
+    </message>
+    <message>
       <source>Judged on %1 held-out samples.</source>
       <translation>在 %1 个留出样本上评判。</translation>
     </message>
@@ -2730,6 +3165,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>正在运行…</translation>
     </message>
     <message>
+      <source>Steps</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
       <source>That is too few for a firm verdict.</source>
       <translation>样本太少，结论不够可靠。</translation>
     </message>
@@ -2751,6 +3190,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Activations by channel</source>
       <translation>各通道激活</translation>
+    </message>
+    <message>
+      <source>All layers lie inside branches. Open one, and the Inspector shows the range of each tensor there.</source>
+      <translation>所有层都位于分支内。打开一个分支，检查器会显示其中每个张量的范围。</translation>
     </message>
     <message>
       <source>Chosen (drag it)</source>
@@ -2863,6 +3306,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>运行未完成。</translation>
     </message>
     <message>
+      <source>Trade-offs</source>
+      <translation>权衡</translation>
+    </message>
+    <message>
       <source>Training</source>
       <translation>训练</translation>
     </message>
@@ -2925,6 +3372,14 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>均衡层对</translation>
     </message>
     <message>
+      <source>Goal met: %1. %2 of %3 layers are quantized.</source>
+      <translation>已达到要求：%1。%3 个层中已量化 %2 个。</translation>
+    </message>
+    <message>
+      <source>Goal missed: %1. %2 of %3 layers are quantized.</source>
+      <translation>未达到要求：%1。%3 个层中已量化 %2 个。</translation>
+    </message>
+    <message>
       <source>Latency</source>
       <translation>延迟</translation>
     </message>
@@ -2967,6 +3422,45 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>not verified</source>
       <translation>未验证</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::SensitivityPanel</name>
+    <message>
+      <source>Measure again</source>
+      <translation>重新测量</translation>
+    </message>
+    <message>
+      <source>Measure the sensitivity</source>
+      <translation>测量敏感度</translation>
+    </message>
+    <message>
+      <source>Node</source>
+      <translation>节点</translation>
+    </message>
+    <message>
+      <source>Output SNR</source>
+      <translation>输出信噪比</translation>
+    </message>
+    <message>
+      <source>Precision now</source>
+      <translation>当前精度</translation>
+    </message>
+    <message>
+      <source>Quantizer</source>
+      <translation>量化器</translation>
+    </message>
+    <message>
+      <source>Run the pipeline to see which quantizers the output suffers from most.</source>
+      <translation>运行流水线，查看哪些量化器对输出损害最大。</translation>
+    </message>
+    <message>
+      <source>The output's SNR with only one quantizer at work, at the width that it had when measured.</source>
+      <translation>只有一个量化器起作用时的输出信噪比，按测量时的位宽计。</translation>
+    </message>
+    <message>
+      <source>Which quantizers does the output suffer from most? Measuring tries each of them alone.</source>
+      <translation>哪些量化器对输出损害最大？测量会逐个单独尝试。</translation>
     </message>
   </context>
   <context>
@@ -3020,6 +3514,129 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
   </context>
   <context>
+    <name>equant::ui::TradeOffPanel</name>
+    <message>
+      <source>Adopt</source>
+      <translation>采用</translation>
+    </message>
+    <message>
+      <source>Adopt variant %1</source>
+      <translation>采用方案 %1</translation>
+    </message>
+    <message>
+      <source>Cost</source>
+      <translation>开销</translation>
+    </message>
+    <message>
+      <source>Each branch had a search of its own, whose widenings are in every variant.</source>
+      <translation>每个分支都单独进行了搜索，其加宽包含在每个方案中。</translation>
+    </message>
+    <message>
+      <source>Goal</source>
+      <translation>精度要求</translation>
+    </message>
+    <message>
+      <source>It widens nothing.</source>
+      <translation>它没有加宽任何部分。</translation>
+    </message>
+    <message>
+      <source>Layers: %1 wider, %2 in float</source>
+      <translation>层：%1 个加宽，%2 个浮点</translation>
+    </message>
+    <message>
+      <source>Makes the selected variant the model. Undo takes it back.</source>
+      <translation>将选中的方案设为当前模型。可以撤销。</translation>
+    </message>
+    <message>
+      <source>Measured on the %1 calibration samples.</source>
+      <translation>在 %1 个校准样本上测得。</translation>
+    </message>
+    <message>
+      <source>Met</source>
+      <translation>达到</translation>
+    </message>
+    <message>
+      <source>Node</source>
+      <translation>节点</translation>
+    </message>
+    <message>
+      <source>Nothing had to be widened.</source>
+      <translation>无需加宽任何部分。</translation>
+    </message>
+    <message>
+      <source>Output SNR</source>
+      <translation>输出信噪比</translation>
+    </message>
+    <message>
+      <source>Part</source>
+      <translation>部分</translation>
+    </message>
+    <message>
+      <source>Ranking the quantizers. Each variant appears here as it is run.</source>
+      <translation>正在为量化器排序。每个方案运行后会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Searching. Variants run so far: %1</source>
+      <translation>正在搜索。已运行的方案数：%1</translation>
+    </message>
+    <message>
+      <source>Select a variant.</source>
+      <translation>请选择一个方案。</translation>
+    </message>
+    <message>
+      <source>Set a goal in the Pipeline and run it. The variants that the search tries appear here, as accuracy against cost, and you can adopt any of them.</source>
+      <translation>请在流水线中设定精度要求并运行。搜索尝试过的方案会按精度与开销显示在这里，你可以采用其中任何一个。</translation>
+    </message>
+    <message>
+      <source>Short</source>
+      <translation>未达到</translation>
+    </message>
+    <message>
+      <source>Tensor</source>
+      <translation>张量</translation>
+    </message>
+    <message>
+      <source>The model has changed since the search. Run the step Reach the goal again to see its variants.</source>
+      <translation>搜索之后模型已更改。请重新运行“达到精度要求”步骤以查看其方案。</translation>
+    </message>
+    <message>
+      <source>The run was cut short before the search had tried anything. Run it again with more time.</source>
+      <translation>搜索尚未尝试任何方案，运行就已提前结束。请给予更多时间后重新运行。</translation>
+    </message>
+    <message>
+      <source>The search for the goal starts once the repairs are done.</source>
+      <translation>修复完成后，将开始搜索满足精度要求的方案。</translation>
+    </message>
+    <message>
+      <source>The search was cut short.</source>
+      <translation>搜索被提前结束。</translation>
+    </message>
+    <message>
+      <source>To</source>
+      <translation>加宽为</translation>
+    </message>
+    <message>
+      <source>To meet the goal, a variant has to clear it by its uncertainty.</source>
+      <translation>方案须超出要求达其不确定度的幅度，才算达到要求。</translation>
+    </message>
+    <message>
+      <source>Top-1 drop</source>
+      <translation>Top-1 下降</translation>
+    </message>
+    <message>
+      <source>Weights</source>
+      <translation>权重</translation>
+    </message>
+    <message>
+      <source>Widened</source>
+      <translation>已加宽</translation>
+    </message>
+    <message>
+      <source>adopted</source>
+      <translation>已采用</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::TrainingPanel</name>
     <message>
       <source>Latest loss: %1</source>
@@ -3061,8 +3678,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>每个步骤结束时都会接受评判，没有帮助则回滚。</translation>
     </message>
     <message>
-      <source>Effort</source>
-      <translation>力度</translation>
+      <source>Effort and goal</source>
+      <translation>力度与精度要求</translation>
     </message>
     <message>
       <source>Export</source>
@@ -3156,6 +3773,14 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>运行记录</translation>
     </message>
     <message>
+      <source>Sensitivity</source>
+      <translation>敏感度</translation>
+    </message>
+    <message>
+      <source>Trade-offs</source>
+      <translation>权衡</translation>
+    </message>
+    <message>
       <source>Training</source>
       <translation>训练</translation>
     </message>
@@ -3173,6 +3798,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Measuring the layers</source>
       <translation>正在测量各层</translation>
+    </message>
+    <message>
+      <source>Measuring the sensitivity</source>
+      <translation>正在测量敏感度</translation>
     </message>
     <message>
       <source>Opening %1</source>

@@ -50,26 +50,30 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
                                            const Samples& samples, const Context& context) {
     std::vector<Probe> probes = probesFor(graph, plan);
     if (probes.empty()) return {};
-    const Execution execution = executionFor(target, Execution::Tapped);
-    context.part(0, 0.1).forEach(probes.size(), [&](size_t i, size_t) {
-        if (plan.active(probes[i].error.node) != nullptr)
-            probes[i].session.emplace(lower(probes[i].alone, plan, target), execution);
-    });
     Names results;
     Names operands;
     for (const Probe& probe : probes) {
         results.push_back(probe.error.tensor);
         operands.push_back(probe.error.tensor);
         for (const ValueInfo& input : probe.alone.inputs) {
-            if (probe.session && !graph.isInput(input.name)) operands.push_back(input.name);
+            if (plan.active(probe.error.node) != nullptr && !graph.isInput(input.name)) operands.push_back(input.name);
         }
     }
-    const Session exact(graph.extract(operands));
-    const TappedSession quantized(lower(graph, plan, target), results, {}, executionFor(target));
+    std::optional<Session> exact;
+    std::optional<TappedSession> quantized;
+    context.part(0, 0.1).forEach(probes.size() + 2, [&](size_t job, size_t) {
+        if (job == 0) {
+            quantized.emplace(lower(graph, plan, target), results, Names(), executionFor(target));
+        } else if (job == 1) {
+            exact.emplace(graph.extract(operands));
+        } else if (Probe& probe = probes[job - 2]; plan.active(probe.error.node) != nullptr) {
+            probe.session.emplace(lower(probe.alone, plan, target), executionFor(target));
+        }
+    });
     // For each worker: the deviations alone, then accumulated.
     std::vector sums(context.workers(), std::vector<Deviation>(2 * probes.size()));
     samples.forEachBatch(context.part(0.1, 1), [&](const Batch& batch, size_t, size_t worker) {
-        Feed expected = exact.run(batch.feed, context.stop);
+        Feed expected = exact->run(batch.feed, context.stop);
         expected.insert(batch.feed.begin(), batch.feed.end());
         const auto compare = [&](size_t i, const Tensor& got) {
             const Probe& probe = probes[i];
@@ -79,7 +83,7 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
                 sums[worker][i].add(wanted, probe.session->run(expected, context.stop).at(probe.error.tensor),
                                     batch.weight, probe.useful);
         };
-        std::ignore = quantized.run(batch.feed, compare, context.stop);
+        std::ignore = quantized->run(batch.feed, compare, context.stop);
     });
     const auto totalDb = [&](size_t slot) {
         Deviation total;

@@ -17,6 +17,9 @@ constexpr Message kSmoothed{"smoothed",
 constexpr double kFoldedWorthDb = 0.2;
 constexpr double kOperatorWorthDb = 1.5;
 
+/// With fewer, a channel's range is a guess, and evening the ranges out makes new samples clip.
+constexpr uint64_t kFewestValuesToSmooth = 64;
+
 /// A tensor that matrix layers read.
 struct Site {
     std::string tensor;
@@ -84,6 +87,7 @@ Tensor inputsByOutputs(const Graph& graph, const Layer& layer) {
 
 std::optional<Smoothing> smoothingFor(const Graph& graph, const GraphIndex& index, const Plan& plan, const Site& site,
                                       const TensorStatistics& input, const SmoothOptions& options) {
+    if (input.valuesPerChannel < kFewestValuesToSmooth && !options.strength) return {};
     std::vector<SmoothedLayer> layers;
     for (const std::string& name : site.layers) {
         const Node& node = index.node(name);

@@ -97,7 +97,9 @@ def quantized_by_peer(folder, settings, files, expected):
 
 def quantized_by_equant(equant, folder, name, flags):
     model = folder / f"{name}.onnx"
-    done, seconds = timed([equant, "quantize", folder / "model.onnx", "--data", folder / "calibration", "-o", model, *flags])
+    done, seconds = timed(
+        [equant, "quantize", folder / "model.onnx", "--data", folder / "calibration", "-o", model, *flags]
+    )
     done.check_returncode()
     model.with_suffix(".txt").write_text(done.stdout)
     return model, " ".join(flags) or "default", seconds

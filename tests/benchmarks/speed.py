@@ -67,7 +67,10 @@ def measure(equant, folder, scratch):
     yield "fast", f"{against_floor(fast.seconds)}, {fast.peak_bytes / 1e9:.2f} GB"
     peer = run(sys.executable, PEERS, "ort-percentile-default", model, samples, scratch / "percentile.onnx")
     yield "ONNX Runtime's percentile calibration", f"{peer.seconds:.1f} s, {peer.peak_bytes / 1e9:.1f} GB"
-    yield "fast against it", f"{peer.seconds / fast.seconds:.1f}× faster, 1/{peer.peak_bytes / fast.peak_bytes:.0f} of the memory"
+    yield (
+        "fast against it",
+        f"{peer.seconds / fast.seconds:.1f}× faster, 1/{peer.peak_bytes / fast.peak_bytes:.0f} of the memory",
+    )
 
     report = run(*quantize(samples, "--preset", "fast", "--report", scratch / "report.json"))
     yield "Errors of all layers", against_floor(report.seconds_from("each layer's error"))

@@ -353,7 +353,10 @@ void Workspace::saveRecipe(const Path& file) {
 }
 
 void Workspace::write(const Path& file, std::function<void()> writer) {
-    m_writes.emplace_back(file, std::move(writer));
+    m_writes.emplace_back(file, [file, writer = std::move(writer), open = document()] {
+        if (open) requireNoInput(*open, file);
+        writer();
+    });
     writeNext();
 }
 

@@ -88,6 +88,19 @@ private Q_SLOTS:
                 loadModel(driver.file("out.onnx")).graph.constants);
     }
 
+    void noFileIsSavedOverTheModel() {
+        Driver driver;
+        const Path model = driver.file("model.onnx");
+        std::filesystem::copy_file(quickDemo().model, model);
+        driver.open(model);
+        std::string refusal;
+        connect(&driver.workspace(), &ui::Workspace::failed, this,
+                [&](const Diagnostic& error) { refusal = error.code; });
+        driver.workspace().saveRecipe(model);
+        QTRY_COMPARE(refusal, "overwrites-input");
+        QVERIFY(readFile(model) == readFile(quickDemo().model));
+    }
+
     void fitsASmallScreen() {
         Driver driver;
         QCOMPARE(driver.window().width(), 1280);
