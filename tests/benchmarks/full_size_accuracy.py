@@ -1,4 +1,4 @@
-"""Runs Equant beside ONNX Runtime's quantizer and NNCF on the models that full_size_models.py wrote, and prints a table.
+"""Runs Equant beside ONNX Runtime's quantizer and NNCF on the models of full_size_models.py, and prints a table.
 
     full_size_accuracy.py EQUANT WORK [MODEL ...] [--only CONTENDER]
 

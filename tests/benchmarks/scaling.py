@@ -60,9 +60,8 @@ def quantize(equant, folder, *flags):
 def size(equant, work):
     folder = write_chain(work / "large", "MatMul", (4096, 4096), 38, (1, 8, 4096), 8)
     model_bytes = (folder / "weights.data").stat().st_size
-    print(
-        f"{model_bytes / 1e9:.2f} GB: inspected in {quickest(2, equant, 'inspect', folder / 'model.onnx').seconds:.2f} s"
-    )
+    inspected = quickest(2, equant, "inspect", folder / "model.onnx")
+    print(f"{model_bytes / 1e9:.2f} GB: inspected in {inspected.seconds:.2f} s")
     done = quantize(equant, folder, "--preset", "fast")
     print(f"fast: {done.seconds:.0f} s, {done.peak_bytes / model_bytes:.2f}× its size in memory", flush=True)
 
