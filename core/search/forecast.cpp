@@ -185,10 +185,11 @@ std::vector<Forecast::Widenings> Forecast::movesFrom(const State& state) const {
     return moves;
 }
 
-std::vector<Forecast::Widenings> Forecast::ladder() const {
+std::vector<Forecast::Widenings> Forecast::ladder(const Context& context) const {
     const auto layers = size_t(std::ranges::count(m_kernels, true, &Kernel::isLayer));
     std::vector<Widenings> rungs{{}};
     for (State state = m_narrow;;) {
+        context.check();
         const double noise = std::pow(10, -snrDbOf(state) / 10);
         const double cost = costOf(state);
         double bestYield = 0;

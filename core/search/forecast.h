@@ -16,7 +16,7 @@ public:
 
     /// Ever wider variants, each of which adds the widening with the most gain for its cost. The first widens nothing.
     /// At most half of the layers go to float.
-    [[nodiscard]] std::vector<Widenings> ladder() const;
+    [[nodiscard]] std::vector<Widenings> ladder(const Context& context = {}) const;
 
     [[nodiscard]] double snrDb(const Widenings& widenings) const { return snrDbOf(stateOf(widenings)); }
     /// No runtime multiplies 16-bit weights with narrower activations.

@@ -95,7 +95,7 @@ void GoalSearcher::takeBack(Widenings widenings, const Context& context) {
 
 void GoalSearcher::run(const TradeOff& narrow, const Context& context) {
     m_points = {narrow};
-    const std::vector<Widenings> ladder = m_forecast.ladder();
+    const std::vector<Widenings> ladder = m_forecast.ladder(context);
     if (climb(ladder, context)) return;
     // The goal is out of reach, so show what can be had for less.
     for (const size_t quarter : {1, 2, 3}) pointFor(ladder[(ladder.size() - 1) * quarter / 4], context);

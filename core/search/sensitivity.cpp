@@ -149,7 +149,9 @@ void measurePlaced(std::span<PlacedEffect> effects, const Graph& graph, const Pl
     const Samples used = samples.first(
         size_t(std::clamp(batches * double(first.samples.size()), kFewestRankingSamples, kMostRankingSamples)));
 
-    EffectMeter meter(graph, plan, target, watchedTensors(graph, outputs, used.batchCount()), used, context);
+    Names watched = watchedTensors(graph, outputs, used.batchCount());
+    if (watched.empty()) return;
+    EffectMeter meter(graph, plan, target, std::move(watched), used, context);
     const size_t stride = kQuantizersPerStop * context.workers();
     const auto done = [&](size_t count) { return 1 - std::pow(1 - double(count) / double(effects.size()), 2); };
     for (size_t start = 0; start < effects.size(); start += stride) {
