@@ -1,6 +1,7 @@
 #include "core/search/goal_meter.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace equant {
 namespace {
@@ -28,7 +29,7 @@ SnrEstimate estimateSnr(const std::vector<const BatchErrors*>& batches, size_t o
     for (const BatchErrors* batch : batches)
         squares += std::pow(batch->outputs[output].noise - ratio * batch->outputs[output].signal, 2);
     const auto count = double(batches.size());
-    return {total.snrDb(), 10 / std::log(10) * std::sqrt(squares * count / (count - 1)) / total.noise};
+    return {total.snrDb(), 10 / std::numbers::ln10 * std::sqrt(squares * count / (count - 1)) / total.noise};
 }
 
 double assuredDb(const SnrEstimate& estimate) {

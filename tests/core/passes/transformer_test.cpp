@@ -1,3 +1,7 @@
+#ifndef Q_MOC_RUN  // Qt 6.4's moc cannot parse it.
+#include <numbers>
+#endif
+
 #include "core/analysis/summary.h"
 #include "core/graph/model_file.h"
 #include "tests/support/suite.h"
@@ -54,7 +58,7 @@ private:
 
     std::string gelu(const std::string& x) {
         if (!m_form.spelledOut) return m_b.node("Gelu", {x});
-        const std::string erf = m_b.node("Erf", {m_b.node("Div", {x, m_b.scalar(1.41421F)})});
+        const std::string erf = m_b.node("Erf", {m_b.node("Div", {x, m_b.scalar(std::numbers::sqrt2_v<float>)})});
         return m_b.node("Mul", {m_b.node("Mul", {x, m_b.node("Add", {erf, m_b.scalar(1)})}), m_b.scalar(0.5F)});
     }
 
