@@ -44,6 +44,8 @@ def outputs_of(model, files):
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
+    # Keeps the peers' signed weights from saturating on a CPU without VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     session = ort.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(lambda file: session.run(None, dict(np.load(file)))[0][0], files))

@@ -2,10 +2,10 @@
 
     speed.py EQUANT FOLDER [FOLDER ...]
 
-Each FOLDER holds model.onnx and calibration, a folder of .npz feeds. Needs numpy, onnx, onnxruntime and GNU time, and
-for ONNX Runtime's percentile calibration of ResNet-50 about 16 GB.
+Each FOLDER holds model.onnx and calibration, a folder of .npz feeds. Needs numpy, onnx, onnxruntime and GNU time.
 """
 
+import os
 import re
 import statistics
 import sys
@@ -18,6 +18,8 @@ from measuring import quickest, run
 from peers import feeds_in
 
 PEERS = Path(__file__).with_name("peers.py")
+# The percentile calibration keeps every activation of every sample, which can bring a machine down.
+PEER_MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") * 2 // 3
 
 
 def seconds_of(session, feeds):
@@ -65,11 +67,13 @@ def measure(equant, folder, scratch):
 
     fast = quickest(3, *quantize(samples, "--preset", "fast"))
     yield "fast", f"{against_floor(fast.seconds)}, {fast.peak_bytes / 1e9:.2f} GB"
-    peer = run(sys.executable, PEERS, "ort-percentile-default", model, samples, scratch / "percentile.onnx")
-    yield "ONNX Runtime's percentile calibration", f"{peer.seconds:.1f} s, {peer.peak_bytes / 1e9:.1f} GB"
+    percentile = sys.executable, PEERS, "ort-percentile-default", model, samples, scratch / "percentile.onnx"
+    peer = run(*percentile, memory_limit=PEER_MEMORY)
+    bound = "" if peer.finished else " (stopped at the memory limit: lower bounds)"
+    yield "ONNX Runtime's percentile calibration", f"{peer.seconds:.1f} s, {peer.peak_bytes / 1e9:.1f} GB{bound}"
     yield (
         "fast against it",
-        f"{peer.seconds / fast.seconds:.1f}× faster, 1/{peer.peak_bytes / fast.peak_bytes:.0f} of the memory",
+        f"{peer.seconds / fast.seconds:.1f}× faster, 1/{peer.peak_bytes / fast.peak_bytes:.0f} of the memory{bound}",
     )
 
     report = run(*quantize(samples, "--preset", "fast", "--report", scratch / "report.json"))
