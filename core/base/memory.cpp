@@ -1,10 +1,19 @@
 #include "core/base/memory.h"
 
 #include <malloc.h>
+#include <atomic>
 
 namespace equant {
+namespace {
+
+std::atomic<bool> freedMemoryIsKept = false;
+
+}  // namespace
+
+bool keepsFreedMemory() { return freedMemoryIsKept; }
 
 void keepFreedMemory() {
+    freedMemoryIsKept = true;
 #ifdef M_TOP_PAD
     constexpr int kMegabyte = 1 << 20;
     // NOLINTBEGIN(concurrency-mt-unsafe): called before any thread starts

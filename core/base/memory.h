@@ -6,4 +6,7 @@ namespace equant {
 /// about as long to supply them as a layer takes to fill them. It affects the whole process, so only programs call it.
 void keepFreedMemory();
 
+/// Whether a program has asked for that, and so allows other settings that reach the whole process.
+bool keepsFreedMemory();
+
 }  // namespace equant

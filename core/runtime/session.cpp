@@ -1,8 +1,10 @@
 #include "core/runtime/session.h"
 
 #include "core/base/diagnostic.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/graph/model_file.h"
+#include "core/runtime/block_allocator.h"
 #include "core/runtime/tapped_session.h"
 
 #include <onnxruntime_cxx_api.h>
@@ -36,6 +38,8 @@ Ort::Env& environment() {
     static auto* const instance = [] {
         auto* env = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "equant");
         env->DisableTelemetryEvents();
+        // A program that links the library may want to register an allocator of its own.
+        if (keepsFreedMemory()) env->RegisterAllocator(blockAllocator());
         return env;
     }();
     return *instance;
@@ -165,6 +169,7 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
         Ort::SessionOptions options = optionsWithProvider(execution);
         // Results outlive the session, and each would otherwise hold on to its whole arena.
         options.DisableCpuMemArena();
+        if (keepsFreedMemory()) options.AddConfigEntry("session.use_env_allocators", "1");
         if (graph.opsets.contains(kTapDomain)) options.Add(tapOperators());
         Names names;
         std::vector<Ort::Value> values;
