@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import onnxruntime as ort
-from measuring import quickest, run
+from measuring import run
 from peers import feeds_in
 
 PEERS = Path(__file__).with_name("peers.py")
@@ -29,10 +29,26 @@ def seconds_of(session, feeds):
     return time.perf_counter() - start
 
 
-def floor_of(model, feeds):
+class Floor:
     """One float pass on all cores, with the model loaded and the samples in memory."""
-    session = ort.InferenceSession(str(model))
-    return min(seconds_of(session, feeds) for _ in range(3))
+
+    def __init__(self, model, feeds):
+        self.session, self.feeds = ort.InferenceSession(str(model)), feeds
+        self.seconds()
+
+    def seconds(self):
+        return seconds_of(self.session, self.feeds)
+
+    def against(self, command, seconds_in=lambda done: done.seconds, times=5):
+        """A shared machine's speed drifts, so each run is held against the passes just before and after it."""
+        passes, runs = [self.seconds()], []
+        for _ in range(times):
+            runs.append(run(*command))
+            passes.append(self.seconds())
+        ratios = [seconds_in(done) / statistics.mean(passes[i : i + 2]) for i, done in enumerate(runs)]
+        spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" if times > 1 else ""
+        middle = sorted(runs, key=seconds_in)[times // 2]
+        return middle, f"{statistics.median(ratios):.2f}× the floor{spread}"
 
 
 def latency_ratio(ours, theirs, feed):
@@ -53,20 +69,17 @@ def ten_times(samples, folder):
 def measure(equant, folder, scratch):
     model, samples = folder / "model.onnx", folder / "calibration"
     feeds = feeds_in(samples)
-    floor = floor_of(model, feeds)
-    yield "Floor", f"{floor:.2f} s"
+    floor = Floor(model, feeds)
+    yield "Floor", f"{floor.seconds():.2f} s"
 
     def quantize(data, *flags):
         return equant, "quantize", model, "--data", data, "-o", scratch / "ours.onnx", *flags
 
-    def against_floor(seconds):
-        return f"{seconds / floor:.2f}× the floor"
+    collect = equant, "collect", model, "--data", samples, "-o", scratch / "statistics"
+    yield "Statistics", floor.against(collect, lambda done: float(re.search(r"in ([\d.]+) s", done.output)[1]))[1]
 
-    collected = quickest(3, equant, "collect", model, "--data", samples, "-o", scratch / "statistics")
-    yield "Statistics", against_floor(float(re.search(r"in ([\d.]+) s", collected.output)[1]))
-
-    fast = quickest(3, *quantize(samples, "--preset", "fast"))
-    yield "fast", f"{against_floor(fast.seconds)}, {fast.peak_bytes / 1e9:.2f} GB"
+    fast, ratio = floor.against(quantize(samples, "--preset", "fast"))
+    yield "fast", f"{ratio}, {fast.peak_bytes / 1e9:.2f} GB"
     percentile = sys.executable, PEERS, "ort-percentile-default", model, samples, scratch / "percentile.onnx"
     peer = run(*percentile, memory_limit=PEER_MEMORY)
     bound = "" if peer.finished else " (stopped at the memory limit: lower bounds)"
@@ -76,14 +89,14 @@ def measure(equant, folder, scratch):
         f"{peer.seconds / fast.seconds:.1f}× faster, 1/{peer.peak_bytes / fast.peak_bytes:.0f} of the memory{bound}",
     )
 
-    report = run(*quantize(samples, "--preset", "fast", "--report", scratch / "report.json"))
-    yield "Errors of all layers", against_floor(report.seconds_from("each layer's error"))
+    report = quantize(samples, "--preset", "fast", "--report", scratch / "report.json")
+    yield "Errors of all layers", floor.against(report, lambda done: done.seconds_from("each layer's error"), 3)[1]
 
     many = run(*quantize(ten_times(samples, scratch / "many"), "--preset", "fast"))
     yield "Ten times the samples", f"{many.peak_bytes / fast.peak_bytes:.2f}× the memory"
 
-    balanced = run(*quantize(samples))
-    yield "balanced", f"{against_floor(balanced.seconds)}, {balanced.peak_bytes / 1e9:.2f} GB"
+    balanced, ratio = floor.against(quantize(samples), times=1)
+    yield "balanced", f"{ratio}, {balanced.peak_bytes / 1e9:.2f} GB"
     run(sys.executable, PEERS, "ort-uint8", model, samples, scratch / "uint8.onnx")
     ratio = latency_ratio(scratch / "ours.onnx", scratch / "uint8.onnx", feeds[0])
     yield "Latency of that export", f"{ratio:.2f}× that of ONNX Runtime's uint8 export"
