@@ -2,6 +2,8 @@
 
 #include "app/printing.h"
 #include "app/terminal.h"
+#include "core/analysis/accuracy_findings.h"
+#include "core/analysis/sample_check.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/graph/model_file.h"
@@ -18,6 +20,8 @@ constexpr Message kTransformChanged{"transform-changed-output",
                                     "The passes changed the float output (%1 dB), so nothing was written.",
                                     "Please report this as a fault in Equant."};
 
+constexpr Message kImportBroke{"import-broke-model", "After its import, ONNX Runtime can no longer load the model: %1",
+                               "Export it with opset 13 or later."};
 constexpr double kUnchangedDb = 60;
 
 Context shownOn(ProgressDisplay& display, Context context) {
@@ -38,10 +42,29 @@ void requireOutputs(Document document, const Request& request) {
     }
 }
 
-Samples samplesOf(const Recipe& recipe, const Graph& graph) {
-    recipe.validate();
-    const Samples all(recipe.data, recipe.preprocessing, graph);
-    return recipe.samples > 0 ? all.shuffled(recipe.seed).first(recipe.samples) : all;
+/// The runtime's refusal counts only if it takes the source.
+void requireRunsLikeSource(const Graph& graph, const Path& source) {
+    try {
+        const Session result(graph, Execution::Literal);
+    } catch (const Error& error) {
+        try {
+            const Session original(source, Execution::Literal);
+        } catch (const Error&) {
+            return;
+        }
+        throw Error(failure(kImportBroke, error.diagnostic().arguments.at(0)).in(source));
+    }
+}
+
+/// The float output, where it was compared: its worst signal-to-noise ratio, or its worst agreement.
+std::string likenessOf(const Accuracy& accuracy) {
+    if (!std::isnan(accuracy.worstSnrDb())) return fmt::format("is kept to {:.1f} dB", accuracy.worstSnrDb());
+    double agreement = kUnmeasured;
+    for (const OutputError& output : accuracy.outputs) {
+        if (output.obstacle) return "is unmeasured";
+        agreement = std::fmin(agreement, output.agreement.value_or(kUnmeasured));
+    }
+    return fmt::format("is the same in {:.2f}% of its values", agreement);
 }
 
 }  // namespace
@@ -49,7 +72,7 @@ Samples samplesOf(const Recipe& recipe, const Graph& graph) {
 int inspect(const Request& request) {
     const LoadedModel loaded = loadModel(request.model);
     if (request.json) {
-        fmt::print("{}", modelAsJson(loaded.graph, totalSize(loaded.files)));
+        printJsonText(modelAsJson(loaded.graph, totalSize(loaded.files)));
     } else {
         printModel(loaded.graph, totalSize(loaded.files));
     }
@@ -62,15 +85,19 @@ int quantize(const Request& request) {
     const Context context = shownOn(display, request.context);
     Document document = openModel(request.model, context.part(0, 0.02));
     requireOutputs(document, request);
-    const double exportEnds = request.report.empty() && !request.suggestsSplits && !request.ranksQuantizers ? 1 : 0.85;
-    const double runEnds = exportEnds * (request.recipe.runs(Step::Equalize) ? 0.9 : 0.5);
+    const double extrasEnd = 0.9;
+    const bool hasExtras = !request.report.empty() || request.suggestsSplits || request.ranksQuantizers;
+    const double runEnds = (hasExtras ? 0.85 : 1) * (request.recipe.runs(Step::Equalize) ? extrasEnd : 0.5);
+    const Context extras = context.part(runEnds, runEnds + (hasExtras ? 0.15 : 0));
     document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
-    document = request.output.empty() ? verify(document, context.part(runEnds, exportEnds))
-                                      : exportModel(document, request.output, context.part(runEnds, exportEnds));
-    if (request.suggestsSplits) document = suggestSplits(document, context.part(exportEnds, 0.88));
+    if (request.suggestsSplits) document = suggestSplits(document, extras.part(0, 0.2));
     if (request.ranksQuantizers && document.sensitivities.empty())
-        document = measureSensitivity(document, context.part(0.88, 0.92));
-    if (!request.report.empty()) saveReport(measureLayers(document, context.part(0.92, 1)), request.report);
+        document = measureSensitivity(document, extras.part(0.2, 0.5));
+    if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
+    // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
+    const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
+    document = request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
+    if (!request.report.empty()) saveReport(document, request.report);
     if (!request.savedRecipe.empty()) saveRecipe(document.recipe, request.savedRecipe);
     display.clear();
     printResult(document, clock.seconds());
@@ -87,10 +114,18 @@ int transform(const Request& request) {
     requireOutputs(opened, request);
     const Document document = transformModel(opened, request.recipe, context.part(0.05, 0.9));
     std::optional<Accuracy> accuracy;
-    if (!request.recipe.data.empty()) {
-        const Reference reference(Session(request.model), document.graph->outputNames(),
-                                  samplesOf(request.recipe, *document.graph), context.part(0.9, 0.95));
+    Diagnostics findings = document.modelFindings;
+    if (request.recipe.data.empty()) {
+        requireRunsLikeSource(*document.graph, request.model);
+    } else {
+        const Recipe& recipe = request.recipe;
+        Samples samples(recipe.data, recipe.preprocessing, *document.graph);
+        if (recipe.samples > 0) samples = samples.shuffled(recipe.seed).first(recipe.samples);
+        Reference reference(*document.original, samples);
+        reference.fill(sessionToCompare(request.model, *document.original), context.part(0.9, 0.95));
         accuracy = reference.compare(Session(*document.graph), context.part(0.95, 1));
+        for (const Diagnostics& more : {checkSamples(samples, context.quiet()), caveatsOf(*accuracy, false)})
+            std::ranges::copy(more, std::back_inserter(findings));
         const bool isExact = !request.recipe.runs(Step::CleanChannels) && !request.recipe.runs(Step::AbsorbBias);
         if (isExact && accuracy->worstSnrDb() < kUnchangedDb)
             throw Error(failure(kTransformChanged, formatDecimal(accuracy->worstSnrDb())).in(request.model));
@@ -99,9 +134,11 @@ int transform(const Request& request) {
     display.clear();
     if (document.steps.empty()) fmt::print("No pass was named, so the model was only normalized.\n");
     printSteps(document.steps);
-    if (accuracy)
-        fmt::print("\nOn {} samples, the float output is kept to {:.1f} dB.\n", accuracy->samples,
-                   accuracy->worstSnrDb());
+    std::erase_if(findings, [](const Diagnostic& finding) {
+        return finding.severity == Severity::Note && finding.code != "inputs-fixed";
+    });
+    printFindings(findings);
+    if (accuracy) fmt::print("\nOn {} samples, the float output {}.\n", accuracy->samples, likenessOf(*accuracy));
     for (const Path& file : files) fmt::print("Wrote {}\n", printable(file.string()));
     return Done;
 }
@@ -117,6 +154,7 @@ int collect(const Request& request) {
     const double seconds = clock.seconds();
     saveStatistics(statistics, request.output);
     display.clear();
+    printFindings(statistics.findings);
     fmt::print("Collected {} tensors on {} samples in {:.2f} s.\nWrote {}\n", statistics.tensors.size(),
                statistics.samples, seconds, printable(request.output.string()));
     return Done;
@@ -125,28 +163,18 @@ int collect(const Request& request) {
 int compare(const Request& request) {
     ProgressDisplay display;
     const Context context = shownOn(display, request.context);
-    const LoadedModel first = loadModel(request.model);
-    const uint64_t otherBytes = totalSize(loadModel(request.other).files);
-    const Session floatModel(request.model);
-    const Session quantized(request.other);
-    const Reference reference(floatModel, first.graph.outputNames(), samplesOf(request.recipe, first.graph),
-                              context.part(0, 0.5));
-    const Evaluation evaluation{
-        .accuracy = reference.compare(quantized, context.part(0.5, 1)),
-        .floatBytes = totalSize(first.files),
-        .bytes = otherBytes,
-        .latency = measureLatency(floatModel, quantized, reference.samples().batch(0).feed, context),
-        .kernels = countKernels(request.other)};
+    const Evaluation evaluation = compareModels(request.model, request.other, request.recipe, true, context);
     display.clear();
     if (request.json) {
         Json json = toJson(evaluation);
-        for (const char* key : {"origin", "simulated", "weightedLayers", "quantizedLayers", "findings"})
-            json.erase(key);
-        fmt::print("{}", printJson(json));
+        for (const char* key : {"origin", "simulated", "weightedLayers", "quantizedLayers"}) json.erase(key);
+        json["findings"] = findingsAsJson(evaluation.findings);
+        printJsonText(printJson(json));
         return Done;
     }
     fmt::print("Measured on {} samples:\n", evaluation.accuracy.samples);
     printEvaluation(evaluation);
+    printFindings(evaluation.findings);
     fmt::print("\n{} of {} weighted layers run as integer kernels.\n", evaluation.kernels->integer,
                evaluation.kernels->integer + evaluation.kernels->inFloat.size());
     return Done;

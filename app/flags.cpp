@@ -10,10 +10,11 @@ using Floats = std::vector<float>;
 void setData(DataSpec& data, const Names& values) {
     data.path.clear();
     data.inputs.clear();
+    data.morePaths.clear();
     for (const Text& value : values) {
         const size_t equals = value.find('=');
         if (std::error_code ignored; equals == Text::npos || std::filesystem::exists(value, ignored)) {
-            data.path = value;
+            (data.path.empty() ? data.path : data.morePaths.emplace_back()) = value;
         } else {
             data.inputs[value.substr(0, equals)] = value.substr(equals + 1);
         }
@@ -35,11 +36,11 @@ Names keysOf(const Map& map) {
 
 void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {
     command.option_defaults()->group("Data");
-    repeatable(add<Names>(command, "--data",
-                          "A folder of images, .npz feeds, .npy files or test_data_set folders, or one .npy or .npz; "
-                          "repeat INPUT=PATH for several inputs",
-                          [](Recipe& r, const Names& v) { setData(r.data, v); }),
-               "PATH");
+    repeatable(
+        add<Names>(command, "--data",
+                   "A folder of images or arrays, one array file or a list of files; may repeat, also as INPUT=PATH",
+                   [](Recipe& r, const Names& v) { setData(r.data, v); }),
+        "PATH");
     add<Text>(command, "--labels", "A CSV of file,label or a .npy; a folder for each class needs none",
               [](Recipe& r, const Text& v) { r.data.labels = v; })
         ->type_name("FILE");

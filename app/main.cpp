@@ -7,6 +7,35 @@
 namespace equant::cli {
 namespace {
 
+constexpr Message kCannotPrint{"cannot-print", "The results cannot be written to standard output: %1."};
+
+/// As in 512MB or 0.5GB, with 1024 to each step.
+std::string toBytes(const std::string& size) {
+    static const CLI::AsNumberWithUnit kUnits(std::map<std::string, double>{
+        {"b", 1},        {"k", 0x1p10},   {"kb", 0x1p10},  {"ki", 0x1p10},  {"kib", 0x1p10},
+        {"m", 0x1p20},   {"mb", 0x1p20},  {"mi", 0x1p20},  {"mib", 0x1p20}, {"g", 0x1p30},
+        {"gb", 0x1p30},  {"gi", 0x1p30},  {"gib", 0x1p30}, {"t", 0x1p40},   {"tb", 0x1p40},
+        {"ti", 0x1p40},  {"tib", 0x1p40}, {"p", 0x1p50},   {"pb", 0x1p50},  {"pi", 0x1p50},
+        {"pib", 0x1p50}, {"e", 0x1p60},   {"eb", 0x1p60},  {"ei", 0x1p60},  {"eib", 0x1p60}});
+    std::string number = size;
+    if (const std::string problem = kUnits(number); !problem.empty()) throw CLI::ValidationError(problem);
+    const double bytes = std::stod(number);
+    if (!(bytes >= 0 && bytes < 0x1p64)) throw CLI::ValidationError(size + " is no size");
+    return std::to_string(uint64_t(bytes));
+}
+
+/// An unset shell variable gives an empty value, which CLI11 would read as 0 or pass over.
+void checkEmptyValues(const CLI::App& command) {
+    for (const CLI::Option* option : command.get_options()) {
+        if (std::ranges::none_of(option->results(), &std::string::empty)) continue;
+        const std::string type = option->get_type_name();
+        if (!type.starts_with("FILE") && !type.starts_with("PATH") && !type.starts_with("OUT") &&
+            !type.starts_with("NAME"))
+            throw CLI::ValidationError(option->get_name(), "the value is empty");
+        say(fmt::format("warning: {} names nothing, since its value is empty.\n", option->get_name()));
+    }
+}
+
 class Program {
 public:
     Program() {
@@ -57,6 +86,7 @@ public:
         try {
             m_app.parse(argc, argv);
             m_command = m_app.get_subcommands().at(0)->get_name();
+            checkEmptyValues(*m_app.get_subcommands().at(0));
             buildRecipe();
         } catch (const CLI::ParseError& error) {
             return m_app.exit(error) == 0 ? Done : WrongUsage;
@@ -106,7 +136,7 @@ private:
         command
             .add_option("--memory-budget", m_request.context.memoryBudget,
                         "For cached samples and activations, as in 512MB; the rest goes to disk (default 2GB)")
-            ->transform(CLI::AsSizeValue(false).description(""))
+            ->transform(toBytes)
             ->type_name("SIZE");
         command
             .add_option("--provider", m_provider,
@@ -187,11 +217,16 @@ int main(int argc, char** argv) {
     using namespace equant;
     keepFreedMemory();
     try {
-        return cli::Program().run(argc, argv);
+        const int status = cli::Program().run(argc, argv);
+        if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+        throw std::system_error(errno, std::generic_category());
     } catch (const Cancelled&) {
         std::fputs("Cancelled.\n", stderr);
     } catch (const std::exception& error) {
-        fmt::print(stderr, "error: {}\n", cli::printable(diagnose(error).text()));
+        const auto* system = std::ferror(stdout) != 0 ? dynamic_cast<const std::system_error*>(&error) : nullptr;
+        const Diagnostic problem =
+            system != nullptr ? failure(cli::kCannotPrint, system->code().message()) : diagnose(error);
+        cli::say(fmt::format("error: {}\n", cli::printable(problem.text())));
     }
     return cli::Failed;
 }

@@ -20,6 +20,8 @@ std::string countText(uint64_t count) {
     return value >= 1e6 ? formatDecimal(value / 1e6, 2) + " M" : std::to_string(count);
 }
 
+std::string decibelText(double db) { return std::isnan(db) ? "unmeasured" : formatDecimal(db) + " dB"; }
+
 Json valuesAsJson(const std::vector<ValueInfo>& values) {
     Json list = Json::array();
     for (const ValueInfo& value : values) {
@@ -45,11 +47,13 @@ void printSearch(const GoalSearch& search) {
         const bool standsOut = shown == nullptr || point.snrDb > shown->snrDb + 1;
         if (!standsOut && &point != adopted) continue;
         shown = &point;
-        rows.push_back(
-            {formatDecimal(100 * point.cost) + "%", fmt::format("{:.1f} ± {:.1f} dB", point.snrDb, point.snrError),
-             formatDecimal(point.heldOutSnrDb) + " dB",
-             point.drop ? fmt::format("{:.2f} ± {:.2f}", *point.drop, point.dropError) : "",
-             std::to_string(point.wideLayers), std::to_string(point.floatLayers), &point == adopted ? "adopted" : ""});
+        rows.push_back({formatDecimal(100 * point.cost) + "%",
+                        std::isnan(point.snrDb) ? decibelText(point.snrDb)
+                                                : fmt::format("{:.1f} ± {:.1f} dB", point.snrDb, point.snrError),
+                        decibelText(point.heldOutSnrDb),
+                        point.drop ? fmt::format("{:.2f} ± {:.2f}", *point.drop, point.dropError) : "",
+                        std::to_string(point.wideLayers), std::to_string(point.floatLayers),
+                        &point == adopted ? "adopted" : ""});
     }
     printTable(rows);
     fmt::print("\n");
@@ -62,7 +66,7 @@ void printSensitivities(const std::vector<Sensitivity>& sensitivities) {
     Rows rows;
     for (const Sensitivity& entry :
          std::span(sensitivities).first(std::min(sensitivities.size(), kSensitivitiesListed))) {
-        rows.push_back({formatDecimal(entry.snrDb) + " dB", entry.tensor.empty() ? "weights" : "tensor",
+        rows.push_back({decibelText(entry.snrDb), entry.tensor.empty() ? "weights" : "tensor",
                         entry.tensor.empty() ? entry.node : entry.tensor});
     }
     printTable(rows);
@@ -129,16 +133,21 @@ void printEvaluation(const Evaluation& evaluation) {
     if (accuracy.top1)
         rows.push_back({"Top-1", percent(*accuracy.floatTop1), percent(*accuracy.top1),
                         fmt::format("{:+.2f} points", *accuracy.top1 - *accuracy.floatTop1)});
-    if (accuracy.agreement) rows.push_back({"Same class", "", percent(*accuracy.agreement)});
+    if (accuracy.agreement)
+        rows.push_back({accuracy.hasClasses ? "Same class" : "Same largest value", "", percent(*accuracy.agreement)});
     for (const OutputError& output : accuracy.outputs) {
-        rows.push_back({"SNR of " + output.name, "", formatDecimal(output.snrDb) + " dB",
-                        "cosine " + formatDecimal(output.cosine, 5)});
+        if (output.agreement) {
+            rows.push_back({"Same " + output.name, "", percent(*output.agreement)});
+        } else {
+            rows.push_back({"SNR of " + output.name, "", decibelText(output.snrDb),
+                            output.obstacle ? "" : "cosine " + formatDecimal(output.cosine, 5)});
+        }
     }
     rows.push_back({"Size", formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes),
                     fmt::format("{:.2f}×", double(evaluation.bytes) / double(evaluation.floatBytes))});
     if (const auto& latency = evaluation.latency) {
-        rows.push_back({"Latency, one core", fmt::format("{:.3g} ms", latency->floatMs),
-                        fmt::format("{:.3g} ms", latency->quantizedMs),
+        rows.push_back({"Latency, one core", formatMilliseconds(latency->floatMs),
+                        formatMilliseconds(latency->quantizedMs),
                         fmt::format("{:.2f}×", latency->quantizedMs / latency->floatMs)});
     }
     printTable(rows);
@@ -169,8 +178,7 @@ void printFindings(const std::vector<Diagnostic>& findings) {
     for (const Diagnostic& finding : findings) {
         const size_t nth = ++seen[finding.code];
         const size_t all = std::ranges::count(findings, finding.code, &Diagnostic::code);
-        if (nth <= kFindingsOfOneKind)
-            fmt::print("{}: {}\n", nameOf(finding.severity), printable(finding.in({}).text()));
+        if (nth <= kFindingsOfOneKind) fmt::print("{}: {}\n", nameOf(finding.severity), printable(finding.text()));
         if (nth == kFindingsOfOneKind && all > nth)
             fmt::print("{}: and {} more of that kind\n", nameOf(finding.severity), all - nth);
     }
@@ -194,8 +202,9 @@ void printResult(const Document& document, double seconds) {
         fmt::print("suggestion: --split '{}' --split-threshold {:.4g} gains {:.1f} dB for {} more MACs\n",
                    printable(split.node), split.threshold, split.gainDb, countText(split.addedMacs));
     }
-    fmt::print("\nQuantized {} of {} weighted layers for '{}' in {:.1f} s.\n", evaluation.quantizedLayers,
-               evaluation.weightedLayers, printable(document.target.name), seconds);
+    fmt::print("\nQuantized {} of {} weighted layers for '{}' in {:.1f} s; {:.1f}% of the weights stayed in float.\n",
+               evaluation.quantizedLayers, evaluation.weightedLayers, printable(document.target.name), seconds,
+               evaluation.floatWeights.value_or(0));
     if (const auto met = document.goalMet()) fmt::print("The goal was {}.\n", *met ? "met" : "missed");
     for (const Path& file : document.exportedFiles) fmt::print("Wrote {}\n", printable(file.string()));
 }

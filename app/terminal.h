@@ -4,8 +4,12 @@
 
 namespace equant::cli {
 
-/// Replaces control characters, so that a node's name cannot steer the terminal.
+/// Replaces control and direction characters, and bytes that are no UTF-8, so that a name cannot steer the terminal.
 std::string printable(std::string_view text);
+/// Prints JSON with such characters as escapes, which keeps its meaning.
+void printJsonText(std::string_view json);
+/// To standard error. If nobody reads that any more, the work goes on.
+void say(const std::string& text);
 
 /// Prints rows in aligned columns to standard output.
 void printTable(const std::vector<std::vector<std::string>>& rows);
@@ -34,8 +38,8 @@ struct Interrupts {
     std::stop_token finish;
 };
 
-/// Ctrl+C or a termination request stops the work, and a further signal ends the program at once. With `finishesFirst`,
-/// the first Ctrl+C only asks for the best result so far.
+/// Ctrl+C, a hang-up or a termination request stops the work, and a further request ends the program at once. With
+/// `finishesFirst`, the first Ctrl+C only asks for the best result so far.
 Interrupts watchInterrupts(bool finishesFirst);
 
 }  // namespace equant::cli

@@ -6,7 +6,8 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(onnxruntime CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libexif stb libxxhash)
+pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash)
+find_path(STB_HEADERS stb_image.h REQUIRED PATH_SUFFIXES stb)
 find_library(UTF8PROC utf8proc REQUIRED)
 
 # Some packages put ONNX Runtime's headers in a folder that its CMake target does not name.
@@ -22,7 +23,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/core/api/")
 add_library(equant_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 target_include_directories(equant_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
+target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS})
 # Hot loops are plain loops under `omp simd`; this needs no OpenMP runtime.
 target_compile_options(equant_core PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 target_link_libraries(equant_core

@@ -16,6 +16,10 @@
       <translation>%1 个未参与任何拟合的评估样本</translation>
     </message>
     <message>
+      <source>%1 of %2 samples are blank, with one value throughout: %3.</source>
+      <translation>%2 个样本中有 %1 个是空白的，所有值都相同：%3。</translation>
+    </message>
+    <message>
       <source>%1 of %2 weighted layers do not run as integer kernels: %3.</source>
       <translation>%2 个带权重层中有 %1 个未以整数内核运行：%3。</translation>
     </message>
@@ -24,12 +28,24 @@
       <translation>复制了它的 %1 个输出通道，使权重范围缩小为原来的 1/%2。</translation>
     </message>
     <message>
+      <source>%1 of the %2 evaluation samples are calibration samples too, so the figures are likely to flatter the model.</source>
+      <translation>%2 个评估样本中有 %1 个同时也是校准样本，因此结果可能偏高。</translation>
+    </message>
+    <message>
       <source>%1 pairs were left alone, because a ReLU6 lies between their layers.</source>
       <translation>有 %1 个层对未作处理，因为两层之间有 ReLU6。</translation>
     </message>
     <message>
       <source>%1 samples that calibration left unused</source>
       <translation>%1 个未用于校准的样本</translation>
+    </message>
+    <message>
+      <source>%1 samples were asked for, but there are only %2. All were used.</source>
+      <translation>要求使用 %1 个样本，但只有 %2 个，已全部使用。</translation>
+    </message>
+    <message>
+      <source>%1 samples, some of which are calibration samples too</source>
+      <translation>%1 个样本（其中一部分也是校准样本）</translation>
     </message>
     <message>
       <source>%1 tensors were smoothed, with strengths from %2 to %3. That added %4 operators.</source>
@@ -60,6 +76,10 @@
       <translation>形状为 %2 的 %1 张量需要 %3 字节，实际为 %4 字节。</translation>
     </message>
     <message>
+      <source>A .raw file holds no shape, and the input '%1' leaves more than one size open: %2.</source>
+      <translation>“.raw”文件不含形状，而输入“%1”有不止一个维度未确定：%2。</translation>
+    </message>
+    <message>
       <source>A calibration cache describes only 8-bit integers, but '%1' is %2.</source>
       <translation>校准缓存只能描述 8 位整数，但“%1”是 %2。</translation>
     </message>
@@ -72,12 +92,20 @@
       <translation>一个浮点模型和一个 encodings 文件，NPU 运行的每个算子都使用 8 位或 16 位激活。</translation>
     </message>
     <message>
+      <source>A folder is read in its commonest form, so samples of other forms were skipped, %1 in all: %2.</source>
+      <translation>文件夹按其中最常见的形式读取，因此跳过了其他形式的样本，共 %1 个：%2。</translation>
+    </message>
+    <message>
       <source>A hundred or more varied samples are better.</source>
       <translation>最好提供一百个以上各不相同的样本。</translation>
     </message>
     <message>
       <source>A nearly dead filter would have overflowed its 32-bit bias, so that filter's weight scale was widened.</source>
       <translation>一个几乎失效的卷积核会使其 32 位偏置溢出，因此放宽了该卷积核的权重缩放系数。</translation>
+    </message>
+    <message>
+      <source>A relative path starts at the list's folder, or else at the working directory.</source>
+      <translation>相对路径从列表所在的文件夹算起，其次从工作目录算起。</translation>
     </message>
     <message>
       <source>A sample has the shape %1, but the input '%2' takes %3.</source>
@@ -104,6 +132,10 @@
       <translation>给予更多时间可得到更好的模型。</translation>
     </message>
     <message>
+      <source>An activation that runs inside a layer's kernel follows that layer.</source>
+      <translation>在某层算子内部运行的激活函数跟随该层。</translation>
+    </message>
+    <message>
       <source>Applying the edit</source>
       <translation>正在应用编辑</translation>
     </message>
@@ -128,6 +160,10 @@
       <translation>请先校准模型，或为它选择滑动平均。</translation>
     </message>
     <message>
+      <source>Check how the samples were made, and use real inputs.</source>
+      <translation>请检查样本的生成方式，并使用真实输入。</translation>
+    </message>
+    <message>
       <source>Check its driver and libraries, or leave out --provider.</source>
       <translation>请检查其驱动和库，或去掉 --provider。</translation>
     </message>
@@ -138,6 +174,10 @@
     <message>
       <source>Check that the folder exists, is writable and has room.</source>
       <translation>请确认文件夹存在、可写且空间充足。</translation>
+    </message>
+    <message>
+      <source>Check that the samples have the range that the model expects.</source>
+      <translation>请检查样本的数值范围是否符合模型的要求。</translation>
     </message>
     <message>
       <source>Check that the samples have the shapes and values that the model expects.</source>
@@ -158,6 +198,10 @@
     <message>
       <source>Check the preprocessing (range, mean, channel order) and that the labels number the classes as the model does.</source>
       <translation>请检查预处理（范围、均值、通道顺序），并确认标签的类别编号与模型一致。</translation>
+    </message>
+    <message>
+      <source>Check the size of the samples, or save them as .npy, which holds its type and shape.</source>
+      <translation>请检查样本的大小，或将其保存为含有类型和形状的 .npy 文件。</translation>
     </message>
     <message>
       <source>Checking kernels and latency</source>
@@ -236,6 +280,10 @@
       <translation>请比较输入和输出都相同的两个模型。</translation>
     </message>
     <message>
+      <source>Convert them to JPEG or PNG, and mend any link that leads nowhere.</source>
+      <translation>请将它们转换为 JPEG 或 PNG，并修复失效的链接。</translation>
+    </message>
+    <message>
       <source>Convert them to JPEG or PNG.</source>
       <translation>请将它们转换为 JPEG 或 PNG。</translation>
     </message>
@@ -262,6 +310,10 @@
     <message>
       <source>Correct it there. In a path, write / or \\.</source>
       <translation>请在该处更正。路径中请写 / 或 \\。</translation>
+    </message>
+    <message>
+      <source>Correct the labels, or leave them out to limit the disagreement with the float model.</source>
+      <translation>请更正标签，或不提供标签，改为限制与浮点模型的不一致率。</translation>
     </message>
     <message>
       <source>Delete it, or choose another path for the checkpoint.</source>
@@ -304,6 +356,10 @@
       <translation>请以 qdq 格式导出。</translation>
     </message>
     <message>
+      <source>Export it for inference, with dropout turned off.</source>
+      <translation>请以推理模式导出，并关闭 dropout。</translation>
+    </message>
+    <message>
       <source>Export it in float32.</source>
       <translation>请以 float32 导出。</translation>
     </message>
@@ -342,6 +398,14 @@
     <message>
       <source>Export the model with constant folding.</source>
       <translation>请在导出模型时启用常量折叠。</translation>
+    </message>
+    <message>
+      <source>Export the model with dense weights.</source>
+      <translation>请以稠密权重导出模型。</translation>
+    </message>
+    <message>
+      <source>Export the model with its conditions fixed or combined.</source>
+      <translation>请固定或合并这些条件后再导出模型。</translation>
     </message>
     <message>
       <source>Export the model with the branch fixed or the loop unrolled, or choose another target.</source>
@@ -384,12 +448,16 @@
       <translation>正在用全部样本拟合最终缩放系数</translation>
     </message>
     <message>
+      <source>For a model that gives only classes, limit the drop instead.</source>
+      <translation>对于只输出类别的模型，请改为限制精度下降。</translation>
+    </message>
+    <message>
       <source>Give .npz files with one array for each input, or data for each input.</source>
       <translation>请提供每个输入各含一个数组的 .npz 文件，或分别为每个输入提供数据。</translation>
     </message>
     <message>
-      <source>Give a folder of images, .npz or .npy files or test_data_set folders, or one .npy or .npz file.</source>
-      <translation>请提供包含图像、.npz、.npy 文件或 test_data_set 子文件夹的文件夹，或单个 .npy 或 .npz 文件。</translation>
+      <source>Give a folder of images, of .npz, .npy or .raw files or of test_data_set folders, one array file, or a .txt list of files.</source>
+      <translation>请提供一个文件夹（内含图像，或 .npz、.npy、.raw 文件，或 test_data_set 文件夹）、一个数组文件，或一个 .txt 文件列表。</translation>
     </message>
     <message>
       <source>Give a row of file name and label for each sample.</source>
@@ -398,6 +466,10 @@
     <message>
       <source>Give at least 32 samples.</source>
       <translation>请至少提供 32 个样本。</translation>
+    </message>
+    <message>
+      <source>Give class numbers, or a table that names every class.</source>
+      <translation>请提供类别编号，或一张列出所有类别的表。</translation>
     </message>
     <message>
       <source>Give data for each of these inputs, and for no other: %2.</source>
@@ -432,6 +504,18 @@
       <translation>请为每个样本提供一个标签。</translation>
     </message>
     <message>
+      <source>Give one table of labels for all of it.</source>
+      <translation>请为全部数据提供一张标签表。</translation>
+    </message>
+    <message>
+      <source>Give samples in which the model finds something.</source>
+      <translation>请提供模型能检测到目标的样本。</translation>
+    </message>
+    <message>
+      <source>Give samples to which the model responds.</source>
+      <translation>请提供能让模型产生响应的样本。</translation>
+    </message>
+    <message>
       <source>Give that column the heading 'label'.</source>
       <translation>请将该列的标题设为“label”。</translation>
     </message>
@@ -460,12 +544,20 @@
       <translation>如果只部署到支持 VNNI 的 CPU 或 ARM 上，请选择目标“ort-vnni”。</translation>
     </message>
     <message>
+      <source>Images that cannot be read were skipped, %1 in all: %2.</source>
+      <translation>已跳过无法读取的图像，共 %1 张：%2。</translation>
+    </message>
+    <message>
       <source>Importing the model changed its float output (%1 dB), before any quantization.</source>
       <translation>尚未量化，导入过程就改变了模型的浮点输出（%1 dB）。</translation>
     </message>
     <message>
       <source>In %1 attention blocks, each row of weights is scaled up to the whole grid.</source>
       <translation>在 %1 个注意力块中，每行权重都被放大到占满整个量化网格。</translation>
+    </message>
+    <message>
+      <source>In the float model, %2% of the output '%1' is NaN or infinite. Its figure is that of the other values.</source>
+      <translation>在浮点模型中，输出“%1”有 %2% 的值是 NaN 或无穷大。其指标只针对其余的值。</translation>
     </message>
     <message>
       <source>It cannot be converted from opset %1 to %2: %3</source>
@@ -536,6 +628,10 @@
       <translation>无法确定哪一列是标签。</translation>
     </message>
     <message>
+      <source>It is not clear which of its arrays holds the labels: %1.</source>
+      <translation>无法确定其中哪个数组是标签：%1。</translation>
+    </message>
+    <message>
       <source>It is not valid JSON: %1</source>
       <translation>这不是有效的 JSON：%1</translation>
     </message>
@@ -568,8 +664,20 @@
       <translation>目标平台没有更宽的权重类型，因此拆分了该层。</translation>
     </message>
     <message>
+      <source>Its %1 bytes are not float32 values in the shape %2 of the input '%3'.</source>
+      <translation>它的 %1 个字节不是输入“%3”的形状 %2 所对应的 float32 值。</translation>
+    </message>
+    <message>
+      <source>Its %1 folders were not taken for classes, since the model has %2.</source>
+      <translation>它的 %1 个文件夹未被当作类别，因为模型有 %2 个类别。</translation>
+    </message>
+    <message>
       <source>Its %1 reads no tensor, or a value that is none, so the %2 layers there stay in float.</source>
       <translation>其 %1 不读取任何张量，或读取了非张量的值，因此其中的 %2 个层保持浮点。</translation>
+    </message>
+    <message>
+      <source>Its If, Loop or Scan bodies are nested %1 deep, above the limit of %2. Each level doubles the time that ONNX Runtime takes to load the model.</source>
+      <translation>它的 If、Loop 或 Scan 子图嵌套了 %1 层，超过了 %2 层的上限。每多一层，ONNX Runtime 加载模型的时间就翻一倍。</translation>
     </message>
     <message>
       <source>Its ReLU6 now has a bound for each channel, which costs a Min operator.</source>
@@ -586,6 +694,10 @@
     <message>
       <source>Its images, such as '%1', are in a format that is not supported.</source>
       <translation>其中的图像（如 '%1'）采用了不受支持的格式。</translation>
+    </message>
+    <message>
+      <source>Its inputs are: %2.</source>
+      <translation>它的输入是：%2。</translation>
     </message>
     <message>
       <source>Its local functions call themselves, nest more than %1 deep or expand to more than %2 nodes.</source>
@@ -616,6 +728,22 @@
       <translation>让“%1”保持浮点</translation>
     </message>
     <message>
+      <source>Keep the last layers before it in float.</source>
+      <translation>请让它之前的最后几层保持浮点。</translation>
+    </message>
+    <message>
+      <source>Keep the layers that decide its size in float.</source>
+      <translation>请让决定其大小的层保持浮点。</translation>
+    </message>
+    <message>
+      <source>Keep the two sets apart.</source>
+      <translation>请将两组样本分开。</translation>
+    </message>
+    <message>
+      <source>Keeping it in float has no effect, since it has no quantizer of its own.</source>
+      <translation>让它保持浮点不起作用，因为它没有自己的量化器。</translation>
+    </message>
+    <message>
       <source>Labels need one row of class scores for each sample, but the output %1 is %2.</source>
       <translation>使用标签时，每个样本需要一行类别分数，但输出 %1 是 %2。</translation>
     </message>
@@ -636,12 +764,20 @@
       <translation>请去掉 --per-channel。</translation>
     </message>
     <message>
+      <source>Line %1 does not give one file for each of these inputs: %2.</source>
+      <translation>第 %1 行没有为以下每个输入各给出一个文件：%2。</translation>
+    </message>
+    <message>
       <source>Line %1 gives '%2' another label than an earlier line.</source>
       <translation>第 %1 行给“%2”的标签与前面某行不同。</translation>
     </message>
     <message>
       <source>Line %1 has the label '%2', which is no class number.</source>
       <translation>第 %1 行的标签“%2”不是类别编号。</translation>
+    </message>
+    <message>
+      <source>Line %1 names '%2', which does not exist.</source>
+      <translation>第 %1 行所指的“%2”不存在。</translation>
     </message>
     <message>
       <source>Lower the goal, allow more time, or give more calibration samples.</source>
@@ -656,12 +792,16 @@
       <translation>请用 'equant collect' 生成。</translation>
     </message>
     <message>
+      <source>Measure on the device that you deploy on.</source>
+      <translation>请在实际部署的设备上测量。</translation>
+    </message>
+    <message>
       <source>Measures each tensor's range on the samples and chooses its scale.</source>
       <translation>在样本上测量每个张量的范围，并选定其缩放系数。</translation>
     </message>
     <message>
-      <source>Measure|Float|Quantized|Top-1|Agreement with the float model|Size|Latency on one core|Quantized layers</source>
-      <translation>指标|浮点|量化|Top-1|与浮点模型的一致率|大小|单核延迟|已量化的层</translation>
+      <source>Measure|Float|Quantized|Top-1|Same class|Size|Latency on one core|Quantized layers|Weights left in float|Same largest value</source>
+      <translation>指标|浮点|量化后|Top-1|类别相同|大小|单核延迟|已量化的层|保持浮点的权重|最大值位置相同</translation>
     </message>
     <message>
       <source>Measuring each layer's error</source>
@@ -732,6 +872,10 @@
       <translation>此处没有哪两层仅由缩放可穿过的算子相连。</translation>
     </message>
     <message>
+      <source>None of the weighted layers is quantized.</source>
+      <translation>没有任何带权重的层被量化。</translation>
+    </message>
+    <message>
       <source>Normalizing the graph</source>
       <translation>正在规范化计算图</translation>
     </message>
@@ -764,6 +908,14 @@
       <translation>ONNX Runtime，任意 CPU</translation>
     </message>
     <message>
+      <source>ONNX's checker refuses the export, as it does the source model: %1</source>
+      <translation>ONNX 检查器拒绝了导出的模型，对源模型也是如此：%1</translation>
+    </message>
+    <message>
+      <source>ONNX's checker refuses the export: %1</source>
+      <translation>ONNX 检查器拒绝了导出的模型：%1</translation>
+    </message>
+    <message>
       <source>ONNX's checker refuses the model: %1</source>
       <translation>ONNX 检查器拒绝了该模型：%1</translation>
     </message>
@@ -792,6 +944,14 @@
       <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。无符号权重在任何 CPU 上都正确，但无法利用此 CPU 的点积指令。</translation>
     </message>
     <message>
+      <source>Only %1 of the %2 samples differ from one another.</source>
+      <translation>%2 个样本中只有 %1 个互不相同。</translation>
+    </message>
+    <message>
+      <source>Only some of the data has labels, so none were used.</source>
+      <translation>只有部分数据带有标签，因此未使用任何标签。</translation>
+    </message>
+    <message>
       <source>Open the model again to work on the new one.</source>
       <translation>如需处理新模型，请重新打开它。</translation>
     </message>
@@ -804,8 +964,8 @@
       <translation>OpenVINO，Intel CPU 和 GPU</translation>
     </message>
     <message>
-      <source>Output|SNR (dB)|Cosine</source>
-      <translation>输出|信噪比 (dB)|余弦相似度</translation>
+      <source>Output|SNR (dB)|Cosine|Same value</source>
+      <translation>输出|信噪比（dB）|余弦|值相同</translation>
     </message>
     <message>
       <source>Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search order|Share of the standing loss|Threshold</source>
@@ -814,6 +974,10 @@
     <message>
       <source>Power-of-two scales, microcontrollers and FPGAs</source>
       <translation>2 的幂缩放，微控制器和 FPGA</translation>
+    </message>
+    <message>
+      <source>Put each form into a folder of its own, and give all the folders.</source>
+      <translation>请将每种形式的样本放入单独的文件夹，并提供所有文件夹。</translation>
     </message>
     <message>
       <source>Qualcomm QNN and SNPE, Hexagon NPUs</source>
@@ -856,6 +1020,14 @@
       <translation>请删除或修复该样本。</translation>
     </message>
     <message>
+      <source>Remove them, unless real use brings such values.</source>
+      <translation>请删除它们，除非实际使用中也会出现这样的值。</translation>
+    </message>
+    <message>
+      <source>Rename it in the model, or export in the qdq format.</source>
+      <translation>请在模型中将其改名，或以 qdq 格式导出。</translation>
+    </message>
+    <message>
       <source>Replace the link with a copy of that file.</source>
       <translation>请用该文件的副本替换此链接。</translation>
     </message>
@@ -874,6 +1046,10 @@
     <message>
       <source>Run again with the effort '%1'</source>
       <translation>以力度“%1”重新运行</translation>
+    </message>
+    <message>
+      <source>Run the recipe again.</source>
+      <translation>请重新运行配方。</translation>
     </message>
     <message>
       <source>Run the recipe first.</source>
@@ -932,8 +1108,16 @@
       <translation>请将标签保存为 CSV 或 .npy。</translation>
     </message>
     <message>
+      <source>Save the labels as a .npy file of their own.</source>
+      <translation>请将标签单独保存为 .npy 文件。</translation>
+    </message>
+    <message>
       <source>Save the samples as %2.</source>
       <translation>请将样本保存为 %2。</translation>
+    </message>
+    <message>
+      <source>Save the samples as .npy.</source>
+      <translation>请将样本保存为 .npy 文件。</translation>
     </message>
     <message>
       <source>Scale it down.</source>
@@ -948,8 +1132,16 @@
       <translation>搜索最多下降 %1 个百分点的模型</translation>
     </message>
     <message>
+      <source>Set TMPDIR to a folder that exists, is writable and has room.</source>
+      <translation>请将 TMPDIR 设为一个存在、可写且有足够空间的文件夹。</translation>
+    </message>
+    <message>
       <source>Set XDG_CACHE_HOME to a writable folder.</source>
       <translation>请将 XDG_CACHE_HOME 设为可写的文件夹。</translation>
+    </message>
+    <message>
+      <source>Several of its arrays fit the input, and '%1' was read.</source>
+      <translation>其中有多个数组符合该输入，已读取“%1”。</translation>
     </message>
     <message>
       <source>Shrinks the weights of dead and constant channels, which would otherwise set a layer's range.</source>
@@ -1088,12 +1280,16 @@
       <translation>文件可能已损坏，请重新导出。</translation>
     </message>
     <message>
-      <source>The file is still smaller. Measure on the device that you deploy on.</source>
-      <translation>文件仍然更小。请在实际部署的设备上测量。</translation>
-    </message>
-    <message>
       <source>The float model gets only %1% of these samples right, which is about what guessing gives.</source>
       <translation>浮点模型在这些样本上的正确率只有 %1%，与随机猜测相当。</translation>
+    </message>
+    <message>
+      <source>The float model gives another result each time it runs, and the figures count that as an error of quantization.</source>
+      <translation>浮点模型每次运行的结果都不同，而这些差异被计入了量化误差。</translation>
+    </message>
+    <message>
+      <source>The folder for temporary files cannot be used: %1.</source>
+      <translation>无法使用临时文件夹：%1。</translation>
     </message>
     <message>
       <source>The format '%1' cannot describe the layers in its branches, so they stay in float.</source>
@@ -1104,8 +1300,16 @@
       <translation>精度要求限制了 top-1 的下降，但模型的第一个输出不含类别得分。</translation>
     </message>
     <message>
+      <source>The goal of %1 dB counts as missed, since there is no such figure for the outputs.</source>
+      <translation>由于输出没有这项指标，%1 dB 的目标视为未达成。</translation>
+    </message>
+    <message>
       <source>The goal of %1 dB was missed: the worst output keeps %2 dB.</source>
       <translation>未达到 %1 dB 的要求：最差的输出为 %2 dB。</translation>
+    </message>
+    <message>
+      <source>The goal of at most %1 points counts as missed, since the labels or the classes give no drop to trust.</source>
+      <translation>由于无法从标签或类别得出可信的下降值，最多下降 %1 个百分点的目标视为未达成。</translation>
     </message>
     <message>
       <source>The goal of at most %1 points was missed: the drop is %2 points.</source>
@@ -1148,6 +1352,22 @@
       <translation>%1 的标签是 %2，但模型有 %3 个类别。</translation>
     </message>
     <message>
+      <source>The labels in this file were not used: %1</source>
+      <translation>未使用此文件中的标签：%1</translation>
+    </message>
+    <message>
+      <source>The labels name %1 classes, but the model has %2, so their sorted order may not be the model's.</source>
+      <translation>标签中有 %1 个类别名，而模型有 %2 个类别，因此它们的排序可能与模型的不一致。</translation>
+    </message>
+    <message>
+      <source>The labels seem to count from 1: the float model gets %1% right, but %2% with each label less 1.</source>
+      <translation>标签似乎从 1 开始计数：浮点模型的正确率为 %1%，而每个标签减 1 后为 %2%。</translation>
+    </message>
+    <message>
+      <source>The labels were not used, since the model's first output holds no classes.</source>
+      <translation>未使用标签，因为模型的第一个输出不是类别。</translation>
+    </message>
+    <message>
       <source>The mean and the deviation need 1 or %1 values each.</source>
       <translation>均值和标准差各需要 1 个或 %1 个值。</translation>
     </message>
@@ -1180,8 +1400,56 @@
       <translation>模型太大，无法在通常的时间内完成梯度下降，因此只补偿了舍入误差。</translation>
     </message>
     <message>
+      <source>The model lists weights as inputs too. These %1 are constants now, and cannot be fed: %2.</source>
+      <translation>模型把权重也列为了输入。以下 %1 个现已成为常量，不能再作为输入传入：%2。</translation>
+    </message>
+    <message>
+      <source>The model seems to have an extra first class, such as a background: it gets %1% right, but %2% with each label plus 1.</source>
+      <translation>模型似乎在最前面多了一个类别（例如背景）：正确率为 %1%，而每个标签加 1 后为 %2%。</translation>
+    </message>
+    <message>
+      <source>The model sorts or selects the rows of '%1', so they were paired before they were compared. %2% found no partner, and count as errors.</source>
+      <translation>模型会对“%1”的行排序或筛选，因此先配对再比较。有 %2% 未能配对，计为误差。</translation>
+    </message>
+    <message>
+      <source>The name of the input or output '%1' holds a line break, which a calibration cache cannot hold.</source>
+      <translation>输入或输出“%1”的名称含有换行符，校准缓存无法保存这样的名称。</translation>
+    </message>
+    <message>
       <source>The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float.</source>
       <translation>算子 %1 不是标准 ONNX 算子（模型中有 %2 个）。它将原样保留为浮点。</translation>
+    </message>
+    <message>
+      <source>The other findings say why each stayed in float.</source>
+      <translation>其他提示说明了各层保持浮点的原因。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is far larger for these samples than for all others, so its figure is mostly theirs: %2.</source>
+      <translation>输出“%1”在以下样本上远大于其他样本，因此其指标主要由它们决定：%2。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is far larger for these samples than for all others: %2. With them it keeps %3 dB, and without them %4 dB, which is the figure given.</source>
+      <translation>输出“%1”在以下样本上远大于其他样本：%2。计入它们时为 %3 dB，不计入时为 %4 dB，这里给出的是后者。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is unmeasured: it is empty for every sample.</source>
+      <translation>输出“%1”未测量：它对每个样本都为空。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is unmeasured: its shape differs between the two models.</source>
+      <translation>输出“%1”未测量：它在两个模型中的形状不同。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is unmeasured: the float model gives only NaN or infinite values there.</source>
+      <translation>输出“%1”未测量：浮点模型在此只给出 NaN 或无穷大。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is unmeasured: the float model gives only zeros there, and the quantized one does not.</source>
+      <translation>输出“%1”未测量：浮点模型在此只给出零，而量化模型不是。</translation>
+    </message>
+    <message>
+      <source>The output '%1' is unmeasured: the quantized model gives NaN or infinite values where the float model does not.</source>
+      <translation>输出“%1”未测量：量化模型给出了 NaN 或无穷大，而浮点模型没有。</translation>
     </message>
     <message>
       <source>The output '%1' keeps only %2 dB, so its results will differ noticeably.</source>
@@ -1198,6 +1466,10 @@
     <message>
       <source>The quotation that starts in line %1 never ends.</source>
       <translation>从第 %1 行开始的引号没有闭合。</translation>
+    </message>
+    <message>
+      <source>The run was cut short before the final fit, so the scales rest only on the %1 samples that the steps were fitted to.</source>
+      <translation>运行在最终拟合之前被中止，因此缩放系数只基于各步骤所用的 %1 个样本。</translation>
     </message>
     <message>
       <source>The run was cut short, so these steps did not finish: %1.</source>
@@ -1224,12 +1496,24 @@
       <translation>形状 %1 含有负数，或元素数超过 %2。</translation>
     </message>
     <message>
+      <source>The source file has changed or gone, so it is not known whether the checker refused that too.</source>
+      <translation>源文件已更改或不存在，因此无法确定检查器是否也会拒绝它。</translation>
+    </message>
+    <message>
+      <source>The source file is too large to run beside its import, has changed, or does not load as it is. So the figures are measured against the imported float model.</source>
+      <translation>源文件太大而无法与导入的模型同时运行，或已更改，或无法原样加载。因此各项指标以导入后的浮点模型为基准。</translation>
+    </message>
+    <message>
       <source>The source model '%1' has changed since the project was saved. The project still holds the earlier one.</source>
       <translation>源模型“%1”在项目保存后已更改。项目中仍是较早的版本。</translation>
     </message>
     <message>
       <source>The source model is no longer at '%1'. The project holds its own copy, so the work can go on.</source>
       <translation>源模型已不在“%1”。项目中有自己的副本，因此可以继续工作。</translation>
+    </message>
+    <message>
+      <source>The sparse weight '%1' would take %2 in full, above the limit of %3.</source>
+      <translation>稀疏权重“%1”展开后需要 %2，超过了 %3 的上限。</translation>
     </message>
     <message>
       <source>The steps were judged on only %1 samples, so their verdicts are weak.</source>
@@ -1308,6 +1592,10 @@
       <translation>输入“%1”的值中含有 NaN。</translation>
     </message>
     <message>
+      <source>The values for the input '%1' include an infinity.</source>
+      <translation>输入“%1”的值中含有无穷大。</translation>
+    </message>
+    <message>
       <source>The weight '%1' has the shape %2, which disagrees with its data.</source>
       <translation>权重 '%1' 的形状为 %2，与其数据不符。</translation>
     </message>
@@ -1376,6 +1664,10 @@
       <translation>这些样本只能供给一个输入，但模型有多个输入：%1。</translation>
     </message>
     <message>
+      <source>These samples reach %1, while all others stay within %2, so they set the ranges: %3.</source>
+      <translation>以下样本达到 %1，而其他样本都不超过 %2，因此范围由它们决定：%3。</translation>
+    </message>
+    <message>
       <source>These statistics were collected for another model.</source>
       <translation>这些统计量是为另一个模型收集的。</translation>
     </message>
@@ -1384,12 +1676,24 @@
       <translation>这些统计量是用其他图像预处理收集的。</translation>
     </message>
     <message>
+      <source>These statistics were given twice, and count once.</source>
+      <translation>这些统计数据被提供了两次，只计一次。</translation>
+    </message>
+    <message>
       <source>This ONNX Runtime has no execution provider named '%1'.</source>
       <translation>此 ONNX Runtime 没有名为 '%1' 的执行提供程序。</translation>
     </message>
     <message>
       <source>This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.</source>
       <translation>这台计算机的 CPU 不支持 VNNI，因此 ONNX Runtime 在此运行该模型会给出错误结果。</translation>
+    </message>
+    <message>
+      <source>This data was not read, since each input has its own.</source>
+      <translation>未读取此数据，因为每个输入都有自己的数据。</translation>
+    </message>
+    <message>
+      <source>This data was not read, since the model has no input '%1'.</source>
+      <translation>未读取此数据，因为模型没有输入“%1”。</translation>
     </message>
     <message>
       <source>This file is no training checkpoint, or it is damaged.</source>
@@ -1440,12 +1744,24 @@
       <translation>这看起来是 %1 文件，不是 ONNX 模型。</translation>
     </message>
     <message>
+      <source>This sample has changed on disk since the run read it.</source>
+      <translation>自本次运行读取之后，此样本在磁盘上已被更改。</translation>
+    </message>
+    <message>
       <source>To learn more, set rounding.iterations in the recipe.</source>
       <translation>如需进一步学习，请在配方中设置 rounding.iterations。</translation>
     </message>
     <message>
+      <source>To measure top-1, give a table of labels.</source>
+      <translation>如需测量 top-1，请提供一张标签表。</translation>
+    </message>
+    <message>
       <source>To quantize them, export the model with the loop unrolled.</source>
       <translation>若要量化它们，请在导出模型时展开循环。</translation>
+    </message>
+    <message>
+      <source>To read another one, save it under the name '%2'.</source>
+      <translation>如需读取另一个数组，请以名称“%2”保存它。</translation>
     </message>
     <message>
       <source>Top-1 accuracy fell by %1 points.</source>
@@ -1540,6 +1856,10 @@
       <translation>样本越多，需要加宽的越少，在新数据上也越可靠。</translation>
     </message>
     <message>
+      <source>Write the files in that order, or each as INPUT:=FILE, with spaces between them.</source>
+      <translation>请按该顺序书写文件，或逐个写成 INPUT:=FILE，并以空格分隔。</translation>
+    </message>
+    <message>
       <source>Writing here would overwrite an input.</source>
       <translation>写入此处会覆盖输入文件。</translation>
     </message>
@@ -1562,6 +1882,10 @@
     <message>
       <source>training.byType names %1, but the model has no such operator.</source>
       <translation>training.byType 指定了 %1，但模型中没有这种算子。</translation>
+    </message>
+    <message>
+      <source>unmeasured</source>
+      <translation>未测量</translation>
     </message>
   </context>
   <context>
@@ -1633,6 +1957,10 @@
     <message>
       <source>Arithmetic</source>
       <translation>算术</translation>
+    </message>
+    <message>
+      <source>As shown</source>
+      <translation>与当前显示相同</translation>
     </message>
     <message>
       <source>Attributes</source>
@@ -2003,6 +2331,14 @@
       <translation>信噪比 (dB)</translation>
     </message>
     <message>
+      <source>Same class</source>
+      <translation>类别一致</translation>
+    </message>
+    <message>
+      <source>Same largest value</source>
+      <translation>最大值位置相同</translation>
+    </message>
+    <message>
       <source>Samples</source>
       <translation>样本</translation>
     </message>
@@ -2119,6 +2455,10 @@
       <translation>使用标签</translation>
     </message>
     <message>
+      <source>Usual size</source>
+      <translation>常用尺寸</translation>
+    </message>
+    <message>
       <source>Value</source>
       <translation>数值</translation>
     </message>
@@ -2141,6 +2481,10 @@
     <message>
       <source>Weights</source>
       <translation>权重</translation>
+    </message>
+    <message>
+      <source>Weights left in float</source>
+      <translation>保持浮点的权重</translation>
     </message>
     <message>
       <source>Width</source>
@@ -2190,6 +2534,14 @@
       <source>none applied</source>
       <translation>未应用</translation>
     </message>
+    <message>
+      <source>opset %1, %2 nodes</source>
+      <translation>算子集 %1，%2 个节点</translation>
+    </message>
+    <message>
+      <source>unmeasured</source>
+      <translation>未测量</translation>
+    </message>
   </context>
   <context>
     <name>equant::ui::DataPage</name>
@@ -2198,8 +2550,8 @@
       <translation>%1 个样本。</translation>
     </message>
     <message>
-      <source>A folder of images or arrays, or one .npz</source>
-      <translation>图像或数组文件夹，或单个 .npz</translation>
+      <source>A folder of images or arrays, one .npz, or a list</source>
+      <translation>图像或数组文件夹、一个 .npz 文件，或一个列表</translation>
     </message>
     <message>
       <source>A folder, or one .npy</source>
@@ -2210,8 +2562,12 @@
       <translation>尺寸为 0 时从模型读取。每个像素（0 到 255）变为 (像素 − 均值) ÷ 标准差。</translation>
     </message>
     <message>
-      <source>Arrays (*.npy *.npz)</source>
-      <translation>数组 (*.npy *.npz)</translation>
+      <source>Add more samples</source>
+      <translation>添加更多样本</translation>
+    </message>
+    <message>
+      <source>Arrays and lists (*.npy *.npz *.raw *.txt)</source>
+      <translation>数组和列表 (*.npy *.npz *.raw *.txt)</translation>
     </message>
     <message>
       <source>Checking the samples…</source>
@@ -2238,8 +2594,12 @@
       <translation>标签</translation>
     </message>
     <message>
-      <source>Labels (*.csv *.npy)</source>
-      <translation>标签 (*.csv *.npy)</translation>
+      <source>Labels (*.csv *.txt *.npy *.npz)</source>
+      <translation>标签 (*.csv *.txt *.npy *.npz)</translation>
+    </message>
+    <message>
+      <source>More samples</source>
+      <translation>更多样本</translation>
     </message>
     <message>
       <source>Optional: a .csv or .npy</source>
@@ -2770,6 +3130,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>导出报告…</translation>
     </message>
     <message>
+      <source>Export the earlier model</source>
+      <translation>导出先前的模型</translation>
+    </message>
+    <message>
       <source>Export the graph as an image…</source>
       <translation>将计算图导出为图像…</translation>
     </message>
@@ -2882,6 +3246,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>运行</translation>
     </message>
     <message>
+      <source>Run again, then export</source>
+      <translation>重新运行后导出</translation>
+    </message>
+    <message>
       <source>SVG image (*.svg);;PNG image (*.png)</source>
       <translation>SVG 图像 (*.svg);;PNG 图像 (*.png)</translation>
     </message>
@@ -2912,6 +3280,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Stop and keep the best so far</source>
       <translation>停止并保留目前最好的结果</translation>
+    </message>
+    <message>
+      <source>The settings have changed since this model was made.</source>
+      <translation>生成此模型之后，设置已更改。</translation>
     </message>
     <message>
       <source>Theme</source>
@@ -3333,10 +3705,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>配方</translation>
     </message>
     <message>
-      <source>Same class</source>
-      <translation>类别一致</translation>
-    </message>
-    <message>
       <source>Samples</source>
       <translation>样本</translation>
     </message>
@@ -3364,20 +3732,20 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::Scoreboard</name>
     <message>
-      <source>%1 of %2</source>
-      <translation>%1 / %2</translation>
+      <source>%1 of %2 layers are quantized, and %3 of the weights are in float.</source>
+      <translation>%2 层中有 %1 层已量化，%3 的权重保持浮点。</translation>
     </message>
     <message>
       <source>Equalization pairs</source>
       <translation>均衡层对</translation>
     </message>
     <message>
-      <source>Goal met: %1. %2 of %3 layers are quantized.</source>
-      <translation>已达到要求：%1。%3 个层中已量化 %2 个。</translation>
+      <source>Goal met: %1.</source>
+      <translation>目标已达成：%1。</translation>
     </message>
     <message>
-      <source>Goal missed: %1. %2 of %3 layers are quantized.</source>
-      <translation>未达到要求：%1。%3 个层中已量化 %2 个。</translation>
+      <source>Goal missed: %1.</source>
+      <translation>目标未达成：%1。</translation>
     </message>
     <message>
       <source>Latency</source>
@@ -3400,14 +3768,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>输出信噪比</translation>
     </message>
     <message>
-      <source>Quantized layers</source>
-      <translation>已量化的层</translation>
-    </message>
-    <message>
-      <source>Same class as float</source>
-      <translation>与浮点类别一致</translation>
-    </message>
-    <message>
       <source>Size</source>
       <translation>大小</translation>
     </message>
@@ -3416,8 +3776,16 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>大小（估计）</translation>
     </message>
     <message>
+      <source>The settings have changed. These figures are from the earlier ones, until you run again.</source>
+      <translation>设置已更改。在重新运行之前，这些数字仍来自先前的设置。</translation>
+    </message>
+    <message>
       <source>Top-1</source>
       <translation>Top-1</translation>
+    </message>
+    <message>
+      <source>Weights left in float</source>
+      <translation>保持浮点的权重</translation>
     </message>
     <message>
       <source>not verified</source>

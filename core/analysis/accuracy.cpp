@@ -1,11 +1,9 @@
 #include "core/analysis/accuracy.h"
 
-#include "core/base/lanes.h"
-#include "core/base/simd.h"
+#include "core/analysis/label_check.h"
 #include "core/base/text.h"
 
 #include <cmath>
-#include <cstring>
 
 namespace equant {
 namespace {
@@ -13,80 +11,9 @@ namespace {
 constexpr Message kOutputMissing{"output-missing", "The second model has no output named '%1'.",
                                  "Compare two models with the same inputs and outputs."};
 
-constexpr double kSnrLimit = 200;
 constexpr size_t kMostChangedShown = 12;
 /// Beyond this the float results go to disk, so that memory does not grow with the samples.
 constexpr uint64_t kReferenceMemory = 16 << 20;
-
-/// Masks are infinite on purpose, and an equal value is no error.
-constexpr float kMaskMagnitude = 1e30F;
-
-Deviation preciseDeviationOf(const float* expected, const float* got, size_t size, Range limits) {
-    Deviation sums;
-    for (size_t i = 0; i < size; ++i) {
-        if (!(std::abs(expected[i]) < kMaskMagnitude)) continue;
-        const double a = std::clamp(expected[i], limits.min, limits.max);
-        const double b = std::clamp(got[i], limits.min, limits.max);
-        sums.merge({a * a, (a - b) * (a - b), b * b});
-    }
-    return sums;
-}
-
-/// Sums in float, and knows no masks. `size` is a multiple of the lanes.
-EQUANT_VECTORIZED Deviation quickDeviationOf(const float* expected, const float* got, size_t size, Range limits) {
-    const Lanes low = Lanes{} + limits.min;
-    const Lanes high = Lanes{} + limits.max;
-    Lanes signal{};
-    Lanes noise{};
-    Lanes energy{};
-    for (size_t i = 0; i < size; i += kLanes) {
-        Lanes a;
-        Lanes b;
-        std::memcpy(&a, expected + i, sizeof a);
-        std::memcpy(&b, got + i, sizeof b);
-        a = a < low ? low : a;
-        a = a > high ? high : a;
-        b = b < low ? low : b;
-        b = b > high ? high : b;
-        signal += a * a;
-        noise += (a - b) * (a - b);
-        energy += b * b;
-    }
-    Deviation sums;
-    for (size_t lane = 0; lane < kLanes; ++lane) sums.merge({signal[lane], noise[lane], energy[lane]});
-    return sums;
-}
-
-Deviation deviationOf(const float* expected, const float* got, size_t size, Range limits) {
-    constexpr size_t kStretch = 4096;
-    const size_t whole = size - size % kLanes;
-    Deviation total = preciseDeviationOf(expected + whole, got + whole, size - whole, limits);
-    for (size_t start = 0; start < whole; start += kStretch) {
-        const size_t length = std::min(kStretch, whole - start);
-        const Deviation part = quickDeviationOf(expected + start, got + start, length, limits);
-        // Beyond these bounds float loses digits, or a mask is among the values.
-        const bool fits = part.signal > 1e-15 && part.signal + part.energy < kMaskMagnitude;
-        total.merge(fits ? part : preciseDeviationOf(expected + start, got + start, length, limits));
-    }
-    return total;
-}
-
-std::vector<SampleChange> changesIn(const Batch& batch, const Tensor& expected, const Tensor& got) {
-    const std::vector<int64_t> before = pickedClasses(expected);
-    const std::vector<int64_t> after = pickedClasses(got);
-    const bool hasRows = batch.samples.size() > 1 && expected.rank() > 0 && expected.shape() == got.shape() &&
-                         size_t(expected.shape()[0]) == batch.samples.size();
-    std::vector<SampleChange> changes;
-    for (size_t row = 0; row < batch.samples.size(); ++row) {
-        Deviation deviation;
-        deviation.add(hasRows ? expected.row(row) : expected, hasRows ? got.row(row) : got);
-        changes.push_back({.position = batch.samples[row], .snrDb = deviation.snrDb()});
-        if (row >= before.size() || row >= after.size()) continue;
-        changes.back().floatClass = before[row];
-        changes.back().quantizedClass = after[row];
-    }
-    return changes;
-}
 
 void countClasses(Accuracy& accuracy, const std::vector<SampleChange>& changes) {
     if (changes.empty() ||
@@ -102,46 +29,77 @@ void countClasses(Accuracy& accuracy, const std::vector<SampleChange>& changes) 
     accuracy.top1 = percent(&SampleChange::quantizedClass, &SampleChange::label);
 }
 
+OutputError errorOf(const std::string& name, Meaning meaning, std::span<const SampleErrors> samples, size_t output) {
+    Difference total;
+    for (const SampleErrors& sample : samples) total.merge(sample.outputs[output]);
+    OutputError error{name};
+    if (total.rows > 0) error.unpairedRows = 100 * total.unpaired / total.rows;
+    if (meaning == Meaning::Labels && total.labels > 0) {
+        error.agreement = 100 * total.equalLabels / total.labels;
+        return error;
+    }
+    const Deviation& pooled = total.amounts;
+    if (pooled.obstacle() != Obstacle::None) {
+        error.obstacle = pooled.obstacle();
+        return error;
+    }
+    std::vector<size_t> outliers;
+    const Deviation typical = typicalDeviation(samples, output, &outliers);
+    error.snrDb = typical.snrDb();
+    error.cosine = typical.cosine();
+    if (pooled.skipped > 0) error.notFinite = 100 * pooled.skipped / (pooled.skipped + pooled.compared);
+    for (const size_t sample : outliers) error.outliers.push_back(samples[sample].change.name);
+    if (!outliers.empty()) error.pooledSnrDb = pooled.snrDb();
+    return error;
+}
+
+/// One sample's part of a batch's results. A result without a row for each sample goes to the first as a whole.
+Feed partOf(const Feed& results, const Feed& other, size_t row, size_t rows) {
+    const auto hasRows = [&](const Tensor& tensor) { return tensor.rank() > 0 && size_t(tensor.shape()[0]) == rows; };
+    Feed part;
+    for (const auto& [name, tensor] : results) {
+        if (hasRows(tensor) && other.contains(name) && hasRows(other.at(name))) {
+            part[name] = tensor.row(row);
+        } else if (row == 0) {
+            part[name] = tensor;
+        }
+    }
+    return part;
+}
+
 }  // namespace
 
-void Deviation::add(const Tensor& expected, const Tensor& got, double weight, Range limits) {
-    if (expected.isNull() || expected.type() == DataType::String) return;
-    if (expected.shape() != got.shape() || got.isNull()) {
-        noise = std::numeric_limits<double>::infinity();
-        return;
-    }
-    const Deviation part = deviationOf(expected.cast(DataType::Float).floats().data(),
-                                       got.cast(DataType::Float).floats().data(), expected.size(), limits);
-    merge({part.signal * weight, part.noise * weight, part.energy * weight});
-}
-
-void Deviation::merge(const Deviation& other) {
-    signal += other.signal;
-    noise += other.noise;
-    energy += other.energy;
-}
-
-double Deviation::snrDb() const {
-    if (noise == 0) return kSnrLimit;
-    return std::isfinite(noise) ? std::clamp(10 * std::log10(signal / noise), -kSnrLimit, kSnrLimit) : -kSnrLimit;
-}
-
-double Deviation::cosine() const {
-    if (noise == 0) return 1;
-    const double value = (signal + energy - noise) / (2 * std::sqrt(signal * energy));
-    return std::isfinite(value) ? std::clamp(value, -1.0, 1.0) : 0;
-}
-
 double Accuracy::worstSnrDb() const {
-    return outputs.empty() ? kSnrLimit : std::ranges::min(outputs, {}, &OutputError::snrDb).snrDb;
+    double worst = kUnmeasured;
+    for (const OutputError& output : outputs) {
+        if (output.obstacle) return kUnmeasured;
+        worst = std::fmin(worst, output.snrDb);
+    }
+    return worst;
 }
 
 std::optional<double> Accuracy::drop() const {
-    if (top1) return *floatTop1 - *top1;
+    if (top1) return labelDoubts.empty() ? std::optional(*floatTop1 - *top1) : std::nullopt;
     return agreement ? std::optional(100 - *agreement) : std::nullopt;
 }
 
-std::vector<int64_t> pickedClasses(const Tensor& scores) {
+ClassOutput ClassOutput::of(const Graph& graph, bool hasLabels) {
+    const Dataflow flow(graph);
+    for (const ValueInfo& output : graph.outputs) {
+        if (flow.holdsPickedClass(output.name)) return {output.name, true, true};
+        // A class's name often comes first, and the scores follow it.
+        if (flow.meaningOf(output.name) == Meaning::Labels && !flow.hasChosenRows(output.name)) continue;
+        const ClassScores scores = flow.classScoresIn(output.name);
+        const bool isCertain = scores == ClassScores::Yes || (hasLabels && !flow.hasChosenRows(output.name));
+        return isCertain || scores == ClassScores::Possibly ? ClassOutput{output.name, isCertain} : ClassOutput();
+    }
+    return {};
+}
+
+std::vector<int64_t> ClassOutput::classesIn(const Feed& results) const {
+    const Tensor scores = results.contains(name) ? results.at(name) : Tensor();
+    if (isPicked)
+        return scores.rank() == 0 || scores.size() == size_t(scores.shape()[0]) ? scores.toIntegers() : Shape();
     if (!isFloating(scores.type()) || scores.rank() == 0 || scores.size() == 0) return {};
     const size_t rows = scores.rank() == 1 ? 1 : scores.shape()[0];
     const size_t classes = scores.size() / rows;
@@ -150,18 +108,43 @@ std::vector<int64_t> pickedClasses(const Tensor& scores) {
     std::vector<int64_t> picked;
     for (size_t row = 0; row < rows; ++row) {
         const auto line = std::span(values).subspan(row * classes, classes);
-        picked.push_back(std::ranges::max_element(line) - line.begin());
+        const bool isBroken = std::ranges::any_of(line, [](float score) { return std::isnan(score); });
+        picked.push_back(isBroken ? -1 : std::ranges::max_element(line) - line.begin());
     }
     return picked;
 }
 
-Reference::Reference(Names outputs, Samples samples)
-    : m_outputs(std::move(outputs)),
+Deviation typicalDeviation(std::span<const SampleErrors> samples, size_t output, std::vector<size_t>* outliers) {
+    std::vector<double> energies;
+    for (const SampleErrors& sample : samples) energies.push_back(sample.outputs[output].amounts.signal);
+    const std::vector<size_t> found = findOutliers(energies);
+    Deviation all;
+    Deviation others;
+    for (size_t i = 0; i < samples.size(); ++i) {
+        all.merge(samples[i].outputs[output].amounts);
+        if (!contains(found, i)) others.merge(samples[i].outputs[output].amounts);
+    }
+    if (outliers != nullptr) *outliers = found;
+    return others.snrDb() < all.snrDb() ? others : all;
+}
+
+Reference::Reference(const Graph& floatModel, Samples samples)
+    : m_comparer(floatModel, floatModel.outputNames()),
+      m_classes(ClassOutput::of(floatModel, samples.hasLabels())),
+      m_stored(floatModel.outputNames()),
       m_samples(std::move(samples)),
       m_results(m_samples.batchCount(), kReferenceMemory) {}
 
-Reference::Reference(const Session& floatModel, Names outputs, Samples samples, const Context& context)
-    : Reference(std::move(outputs), std::move(samples)) {
+Reference::Reference(const Graph& floatModel, const Names& tensors, Samples samples)
+    : Reference(floatModel, std::move(samples)) {
+    m_comparer = Comparer(floatModel, tensors, true);
+    const Dataflow flow(floatModel);
+    for (const ValueInfo& choice : flow.choices()) m_choices.push_back(choice.name);
+    m_stored = tensors;
+    std::ranges::copy(m_choices, std::back_inserter(m_stored));
+}
+
+void Reference::fill(const Session& floatModel, const Context& context) {
     m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
         put(index, floatModel.run(batch.feed, context.stop));
     });
@@ -171,45 +154,71 @@ void Reference::put(size_t batch, const Feed& results) {
     // Small results that stay where the runtime put them keep its large blocks from being reused.
     Feed copies;
     for (const auto& [name, tensor] : results) {
-        if (contains(m_outputs, name))
+        if (contains(m_stored, name))
             copies[name] = Tensor(tensor.type(), tensor.shape(), Bytes::of(std::string(tensor.bytes().view)));
     }
     m_results.put(batch, copies);
 }
 
-std::vector<BatchErrors> Reference::errorsOf(const Session& model, const Context& context) const {
-    std::vector<BatchErrors> results(m_samples.batchCount());
-    m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
-        Feed expected = m_results.get(index, m_outputs);
-        Feed got = model.run(batch.feed, context.stop);
-        for (const std::string& name : m_outputs) {
-            if (expected.contains(name) && !got.contains(name)) throw Error(failure(kOutputMissing, name));
-            results[index].outputs.emplace_back().add(expected[name], got[name], batch.weight);
-        }
-        results[index].samples = changesIn(batch, expected[m_outputs.at(0)], got[m_outputs.at(0)]);
-        for (SampleChange& change : results[index].samples) {
-            change.name = m_samples.name(change.position);
-            if (m_samples.hasLabels()) change.label = m_samples.label(change.position);
-        }
-    });
-    return results;
+std::vector<SampleErrors> Reference::errorsIn(const Batch& batch, const Feed& expected, const Feed& got) const {
+    const std::vector<int64_t> before = m_classes.classesIn(expected);
+    const std::vector<int64_t> after = m_classes.classesIn(got);
+    const size_t rows = m_samples.batchSize();
+    const Names names = m_comparer.names();
+    const size_t shown = contains(names, m_classes.name) ? std::ranges::find(names, m_classes.name) - names.begin() : 0;
+    std::vector<SampleErrors> errors;
+    for (size_t row = 0; row < batch.samples.size(); ++row) {
+        const size_t position = batch.samples[row];
+        SampleErrors& sample = errors.emplace_back(SampleErrors{
+            rows == 1 ? m_comparer.compare(expected, got)
+                      : m_comparer.compare(partOf(expected, got, row, rows), partOf(got, expected, row, rows))});
+        sample.change = {m_samples.name(position), position, sample.outputs.at(shown).amounts.snrDb()};
+        if (m_samples.hasLabels()) sample.change.label = m_samples.label(position);
+        // Where the float model gives NaN, there is no class to keep.
+        if (row >= before.size() || row >= after.size() || before[row] < 0) continue;
+        sample.change.floatClass = before[row];
+        sample.change.quantizedClass = after[row];
+        if (!m_classes.isPicked) sample.classes = expected.at(m_classes.name).size() / before.size();
+    }
+    return errors;
 }
 
-Accuracy Reference::compare(const Session& model, const Context& context) const {
-    const std::vector<BatchErrors> results = errorsOf(model, context);
-    Accuracy accuracy{.samples = m_samples.size()};
-    for (size_t i = 0; i < m_outputs.size(); ++i) {
-        Deviation total;
-        for (const BatchErrors& result : results) total.merge(result.outputs[i]);
-        accuracy.outputs.push_back({m_outputs[i], total.snrDb(), total.cosine()});
+std::vector<SampleErrors> Reference::errorsOf(const Session& model, const Context& context) const {
+    std::vector<SampleErrors> errors(m_samples.size());
+    const Names provided = model.outputNames();
+    for (const std::string& name : m_comparer.names()) {
+        if (!contains(provided, name)) throw Error(failure(kOutputMissing, name));
+    }
+    m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
+        Feed feed = m_results.get(index, m_choices);
+        feed.insert(batch.feed.begin(), batch.feed.end());
+        for (SampleErrors& sample : errorsIn(batch, m_results.get(index, m_stored), model.run(feed, context.stop)))
+            errors[sample.change.position] = std::move(sample);
+    });
+    return errors;
+}
+
+Accuracy Reference::accuracyFrom(std::span<const SampleErrors> errors) const {
+    Accuracy accuracy{.samples = errors.size()};
+    for (const std::string& name : m_comparer.names()) {
+        const size_t output = accuracy.outputs.size();
+        accuracy.outputs.push_back(errorOf(name, m_comparer.meaning(output), errors, output));
     }
     std::vector<SampleChange> changes;
-    for (const BatchErrors& result : results)
-        changes.insert(changes.end(), result.samples.begin(), result.samples.end());
-
+    Answered answered{.classNames = m_samples.classNames()};
+    for (const SampleErrors& sample : errors) {
+        changes.push_back(sample.change);
+        answered.classes = std::max(answered.classes, sample.classes);
+        answered.labels.push_back(sample.change.label.value_or(0));
+        answered.picks.push_back(sample.change.floatClass.value_or(0));
+    }
     countClasses(accuracy, changes);
-    std::ranges::stable_sort(
-        changes, {}, [](const SampleChange& c) { return std::pair(c.floatClass == c.quantizedClass, c.snrDb); });
+    accuracy.hasClasses = accuracy.agreement && m_classes.isCertain;
+    if (accuracy.top1) accuracy.labelDoubts = checkLabels(answered);
+
+    std::ranges::stable_sort(changes, {}, [](const SampleChange& c) {
+        return std::pair(c.floatClass == c.quantizedClass, std::isnan(c.snrDb) ? -kExactDb : c.snrDb);
+    });
     changes.resize(std::min(changes.size(), kMostChangedShown));
     accuracy.mostChanged = std::move(changes);
     return accuracy;

@@ -1,31 +1,27 @@
 #pragma once
 
+#include "core/analysis/comparer.h"
 #include "core/data/feed_store.h"
 #include "core/data/samples.h"
-#include "core/quant/quantizer.h"
 
 namespace equant {
 
-/// Sums from which the likeness of two tensors follows.
-struct Deviation {
-    double signal = 0;
-    double noise = 0;
-    double energy = 0;  ///< of the tensor under test
-
-    /// Both tensors are clamped to `limits` first.
-    void add(const Tensor& expected, const Tensor& got, double weight = 1, Range limits = Range::unbounded());
-    void merge(const Deviation& other);
-    /// Within ±200 dB; NaN, infinity or another shape in the result counts as -200.
-    [[nodiscard]] double snrDb() const;
-    [[nodiscard]] double cosine() const;
-};
-
+/// An output of amounts has a signal-to-noise ratio and a cosine, and one of labels an agreement.
 struct OutputError {
     std::string name;
-    double snrDb = 0;
-    double cosine = 0;
+    double snrDb = kUnmeasured;
+    double cosine = kUnmeasured;
+    std::optional<double> agreement;  ///< in percent
+    std::optional<Obstacle> obstacle;
+    std::optional<double> unpairedRows;  ///< in percent, where the rows were paired first
+    std::optional<double> notFinite;     ///< the percentage of the float model's values that were left out as such
+    Names outliers;                      ///< the samples that would carry the figure by themselves
+    std::optional<double> pooledSnrDb;   ///< with those; `snrDb` is the lower of the figures with and without them
 
-    void fields(auto& field) { field("name", name)("snrDb", snrDb)("cosine", cosine); }
+    void fields(auto& field) {
+        field("name", name)("snrDb", snrDb)("cosine", cosine)("agreement", agreement)("unmeasured", obstacle);
+        field("unpairedRows", unpairedRows)("notFinite", notFinite)("outliers", outliers)("pooledSnrDb", pooledSnrDb);
+    }
 };
 
 struct SampleChange {
@@ -47,42 +43,70 @@ struct Accuracy {
     std::vector<OutputError> outputs;
     std::optional<double> floatTop1;  ///< in percent, where there are labels
     std::optional<double> top1;
-    std::optional<double> agreement;  ///< how often both models pick one class, where the first output has classes
+    std::optional<double> agreement;  ///< how often both models pick one class, where the first output may have classes
+    bool hasClasses = true;           ///< false where only the output's shape suggests that
+    Diagnostics labelDoubts;          ///< signs that the labels do not fit the model
     std::vector<SampleChange> mostChanged;
 
+    /// Among the outputs of amounts; kUnmeasured if one of them is, or if there is none.
     [[nodiscard]] double worstSnrDb() const;
-    /// The points of top-1 that were lost; without labels, the points of agreement, which bound that loss.
+    /// The points of top-1 that were lost; without labels, the points of agreement, which bound that loss. Labels in
+    /// doubt give no figure.
     [[nodiscard]] std::optional<double> drop() const;
+
     void fields(auto& field) {
         field("samples", samples)("outputs", outputs)("floatTop1", floatTop1)("top1", top1)("agreement", agreement);
-        field("mostChanged", mostChanged);
+        field("hasClasses", hasClasses)("labelDoubts", labelDoubts)("mostChanged", mostChanged);
     }
 };
 
-/// The class that each row of a classifier's output picks; empty if the tensor is not rows of class scores.
-std::vector<int64_t> pickedClasses(const Tensor& scores);
+/// Where a model's answer for a sample stands, if it is a class.
+struct ClassOutput {
+    std::string name;        ///< empty if the model has none
+    bool isCertain = false;  ///< otherwise only its shape suggests it
+    bool isPicked = false;   ///< it holds the class itself, and not a score for each
 
-/// How one run of a model differs from the float model's.
-struct BatchErrors {
-    std::vector<Deviation> outputs;
-    std::vector<SampleChange> samples;
+    static ClassOutput of(const Graph& graph, bool hasLabels);
+    /// The class of each row; empty if the results do not have that shape.
+    [[nodiscard]] std::vector<int64_t> classesIn(const Feed& results) const;
 };
+
+/// How a model's results for one sample differ from the float model's.
+struct SampleErrors {
+    std::vector<Difference> outputs;
+    SampleChange change;
+    size_t classes = 0;  ///< how many scores the float model gave, if it gave scores
+};
+
+/// The sum over the samples, or over those that are no outliers if that is worse.
+Deviation typicalDeviation(std::span<const SampleErrors> samples, size_t output,
+                           std::vector<size_t>* outliers = nullptr);
 
 /// A float model's results on some samples, computed once and compared with many quantized ones.
 class Reference {
 public:
-    Reference(const Session& floatModel, Names outputs, Samples samples, const Context& context);
+    /// Of the graph's outputs. The results come later, from `fill` or `put`.
+    Reference(const Graph& floatModel, Samples samples);
+    /// Of any of its tensors. The models that it is compared with take the float model's choices as inputs.
+    Reference(const Graph& floatModel, const Names& tensors, Samples samples);
 
-    /// Without results yet, for a caller that runs the float model anyway.
-    Reference(Names outputs, Samples samples);
+    void fill(const Session& floatModel, const Context& context);
     void put(size_t batch, const Feed& results);
 
-    [[nodiscard]] std::vector<BatchErrors> errorsOf(const Session& model, const Context& context) const;
-    [[nodiscard]] Accuracy compare(const Session& model, const Context& context) const;
+    [[nodiscard]] std::vector<SampleErrors> errorsOf(const Session& model, const Context& context) const;
+    [[nodiscard]] Accuracy accuracyFrom(std::span<const SampleErrors> errors) const;
+    [[nodiscard]] Accuracy compare(const Session& model, const Context& context) const {
+        return accuracyFrom(errorsOf(model, context));
+    }
     [[nodiscard]] const Samples& samples() const { return m_samples; }
 
 private:
-    Names m_outputs;
+    [[nodiscard]] std::vector<SampleErrors> errorsIn(const Batch& batch, const Feed& expected, const Feed& got) const;
+
+    Comparer m_comparer;
+    ClassOutput m_classes;
+    Names m_choices;
+    Names m_stored;
     Samples m_samples;
     FeedStore m_results;
 };

@@ -1,6 +1,8 @@
 #include "core/analysis/data_check.h"
 
 #include "core/analysis/accuracy.h"
+#include "core/analysis/label_check.h"
+#include "core/analysis/sample_check.h"
 #include "core/base/text.h"
 
 #include <cmath>
@@ -9,9 +11,6 @@
 namespace equant {
 namespace {
 
-constexpr Message kAtChance{
-    "accuracy-at-chance", "The float model gets only %1% of these samples right, which is about what guessing gives.",
-    "Check the preprocessing (range, mean, channel order) and that the labels number the classes as the model does."};
 constexpr Message kPresetMoreAccurate{
     "better-preprocessing",
     "The preprocessing looks wrong: the float model gets %1% of these samples right, but %2% with the preset '%3'.",
@@ -20,11 +19,6 @@ constexpr Message kPresetMoreConfident{
     "likelier-preprocessing",
     "The preprocessing may be wrong: the float model's answers are clearly surer and more varied with the preset '%1'.",
     "Use that preset, or the values that the model was trained with."};
-constexpr Message kLabelBeyondClasses{"label-beyond-classes", "There is a label %1, but the model has only %2 classes.",
-                                      "Number the classes from 0, in the model's order."};
-constexpr Message kFewSamples{"few-samples",
-                              "There are only %1 samples, so ranges may miss values that real use brings.",
-                              "A hundred or more varied samples are better."};
 
 constexpr size_t kTriedSamples = 96;
 constexpr size_t kPreviewCount = 12;
@@ -73,11 +67,13 @@ struct Answers {
     }
 };
 
-Answers ask(const Session& model, const std::string& output, const Samples& samples, const Context& context) {
+Answers ask(const Session& model, const ClassOutput& output, const Samples& samples, const Context& context) {
     Answers answers{std::vector<std::vector<double>>(samples.size())};
     samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t) {
-        const Tensor scores = model.run(batch.feed, context.stop)[output];
-        for (size_t row = 0; row < std::min(batch.samples.size(), pickedClasses(scores).size()); ++row) {
+        const Feed results = model.run(batch.feed, context.stop);
+        const size_t rows = output.isPicked ? 0 : output.classesIn(results).size();
+        for (size_t row = 0; row < std::min(batch.samples.size(), rows); ++row) {
+            const Tensor& scores = results.at(output.name);
             answers.probabilities[batch.samples[row]] = probabilitiesOf(scores.rank() > 1 ? scores.row(row) : scores);
         }
     });
@@ -126,7 +122,7 @@ void findBetterPreset(DataCheck& check, const Graph& graph, const DataSpec& data
         preset.layout = given.layout;
         Answers other;
         try {
-            other = ask(model, graph.outputs[0].name, triedOf(Samples(data, preset, graph)), part);
+            other = ask(model, ClassOutput::of(graph, check.hasLabels), triedOf(Samples(data, preset, graph)), part);
         } catch (const Error&) {
             continue;  // the preset is for another number of channels
         }
@@ -142,7 +138,8 @@ void findBetterPreset(DataCheck& check, const Graph& graph, const DataSpec& data
 
 SamplePreview previewOf(const Graph& graph, const Samples& samples, size_t sample, const Answers& answers) {
     SamplePreview preview{samples.name(sample)};
-    if (const Tensor input = graph.inputs.empty() ? Tensor() : samples.load(sample).at(graph.inputs[0].name);
+    const auto first = std::ranges::find_if(graph.inputs, &ValueInfo::mustBeFed);
+    if (const Tensor input = first == graph.inputs.end() ? Tensor() : samples.load(sample).at(first->name);
         bitsOf(input.type()) >= 8) {
         preview.picture = toPicture(input);
         preview.values = Range::of(input.toFloats());
@@ -156,23 +153,16 @@ SamplePreview previewOf(const Graph& graph, const Samples& samples, size_t sampl
     return preview;
 }
 
+Diagnostics doubtsAbout(const Samples& samples, const Answers& answers) {
+    Answered answered{.classes = answers.probabilities[0].size(), .classNames = samples.classNames()};
+    for (size_t i = 0; i < samples.size(); ++i) {
+        answered.labels.push_back(samples.label(i));
+        answered.picks.push_back(std::ranges::max_element(answers.probabilities[i]) - answers.probabilities[i].begin());
+    }
+    return checkLabels(answered);
+}
+
 }  // namespace
-
-std::vector<Diagnostic> checkLabels(const Samples& samples, double top1) {
-    std::map<int64_t, size_t> counts;
-    for (size_t i = 0; i < samples.size(); ++i) ++counts[samples.label(i)];
-    // Guessing, or always giving one answer, with two standard deviations of luck.
-    const auto count = double(samples.size());
-    const double chance =
-        double(std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->second) / count;
-    const double lucky = chance + 2 * std::sqrt(chance * (1 - chance) / count);
-    if (counts.size() < 2 || top1 > 100 * std::min(lucky, (1 + chance) / 2)) return {};
-    return {warning(kAtChance, formatDecimal(top1))};
-}
-
-std::vector<Diagnostic> checkSampleCount(size_t samples) {
-    return samples < kEnoughSamples ? std::vector{warning(kFewSamples, samples)} : std::vector<Diagnostic>();
-}
 
 DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
                     const Context& context) {
@@ -181,19 +171,15 @@ DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessin
     const Session model(graph);
     DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
     const Stopwatch clock;
-    const Answers answers = ask(model, graph.outputs.at(0).name, tried, context.part(0, 0.15));
+    const Answers answers = ask(model, ClassOutput::of(graph, all.hasLabels()), tried, context.part(0, 0.15));
     check.secondsPerSample = clock.seconds() / double(tried.size());
     for (size_t i = 0; i < std::min(kPreviewCount, tried.size()); ++i)
         check.previews.push_back(previewOf(graph, tried, i, answers));
     check.findings = checkSampleCount(all.size());
+    std::ranges::copy(checkSamples(tried, context.quiet()), std::back_inserter(check.findings));
     if (!answers.right.empty()) {
         check.top1 = answers.top1();
-        std::ranges::copy(checkLabels(tried, *check.top1), std::back_inserter(check.findings));
-        int64_t highest = 0;
-        for (size_t i = 0; i < all.size(); ++i) highest = std::max(highest, all.label(i));
-        if (const size_t classes = answers.probabilities[0].size(); size_t(highest) >= classes) {
-            check.findings.push_back(warning(kLabelBeyondClasses, highest, classes));
-        }
+        std::ranges::copy(doubtsAbout(tried, answers), std::back_inserter(check.findings));
     }
     if (all.areImages() && !answers.probabilities.empty() && tried.size() >= kEnoughSamples) {
         findBetterPreset(check, graph, data, preprocessing, model, answers, context.part(0.15, 1));

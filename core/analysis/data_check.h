@@ -27,11 +27,6 @@ struct DataCheck {
     std::vector<Diagnostic> findings;
 };
 
-/// A warning if the float model's top-1 on these labelled samples is no better than guessing.
-std::vector<Diagnostic> checkLabels(const Samples& samples, double top1);
-/// A warning if there are too few samples to calibrate well.
-std::vector<Diagnostic> checkSampleCount(size_t samples);
-
 /// Runs the float model on some of the samples, and looks for signs of wrong preprocessing.
 DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
                     const Context& context);

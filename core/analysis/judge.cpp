@@ -33,15 +33,6 @@ Names partsOf(const GraphIndex& index, const std::string& tensor) {
     return parts.empty() || parts.size() > kMostParts ? Names{tensor} : parts;
 }
 
-/// The mean of the noise ratios, which the worst part dominates without hiding progress on the others.
-double combinedDb(const Accuracy& accuracy, const Names& tensors) {
-    double sum = 0;
-    for (const OutputError& error : accuracy.outputs) {
-        if (contains(tensors, error.name)) sum += std::pow(10, -std::max(error.snrDb, -20.0) / 10);
-    }
-    return -10 * std::log10(sum / double(tensors.size()));
-}
-
 /// Rounding errors are chaotic, so a few small outputs say little about a variant. Copies of the samples at slightly
 /// different strength draw the errors afresh, and steady the score.
 Samples withEnoughValues(Samples samples, const Session& model, const Context& context) {
@@ -72,7 +63,10 @@ Samples withEnoughValues(Samples samples, const Session& model, const Context& c
 
 }  // namespace
 
-Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) : m_outputs(floatModel.outputNames()) {
+Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) {
+    const Dataflow flow(floatModel);
+    m_choices = flow.choices();
+    m_outputs = amountsToJudge(floatModel);
     const GraphIndex index(floatModel);
     for (const std::string& output : m_outputs) {
         for (const std::string& part : partsOf(index, output)) {
@@ -81,24 +75,46 @@ Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) :
             m_logits.push_back(last != nullptr && last->is({"Softmax", "Sigmoid"}) ? last->input(0) : part);
         }
     }
-    for (const Names* list : {&m_outputs, &m_parts, &m_logits}) {
+    const ClassOutput classes = ClassOutput::of(floatModel, samples.hasLabels());
+    Names picked = classes.isPicked ? Names{classes.name} : Names();
+    for (const Names* list : {&m_outputs, &m_parts, &m_logits, &picked}) {
         std::ranges::copy_if(*list, std::back_inserter(m_tensors),
                              [&](const std::string& name) { return !contains(m_tensors, name); });
     }
-    const Session model(floatModel.extract(m_tensors));
+    Names wanted = m_tensors;
+    for (const ValueInfo& choice : m_choices) wanted.push_back(choice.name);
+    const Session model(floatModel.extract(wanted));
     m_reference =
-        std::make_unique<Reference>(model, m_tensors, withEnoughValues(std::move(samples), model, context), context);
+        std::make_unique<Reference>(floatModel, m_tensors, withEnoughValues(std::move(samples), model, context));
+    m_reference->fill(model, context);
+}
+
+std::vector<SampleErrors> Judge::errorsOf(const Graph& variant, Execution execution, const Context& context) const {
+    return m_reference->errorsOf(Session(variant.extract(m_tensors, m_choices), execution), context);
+}
+
+double Judge::dbOf(std::span<const SampleErrors> errors, const std::string& tensor) const {
+    return typicalDeviation(errors, std::ranges::find(m_tensors, tensor) - m_tensors.begin()).rankingDb();
 }
 
 Score Judge::score(const Graph& variant, Execution execution, const Context& context) const {
-    const Accuracy accuracy = m_reference->compare(Session(variant.extract(m_tensors), execution), context);
-    return {(combinedDb(accuracy, m_parts) + combinedDb(accuracy, m_logits)) / 2, accuracy.top1};
+    // Below this a part is lost either way, and must not drown the progress on the others.
+    constexpr double kRuinedDb = -20;
+    const std::vector<SampleErrors> errors = errorsOf(variant, execution, context);
+    // The mean of the noise ratios, which the worst part dominates without hiding the others.
+    const auto combinedDb = [&](const Names& tensors) {
+        double sum = 0;
+        for (const std::string& tensor : tensors) sum += std::pow(10, -std::max(dbOf(errors, tensor), kRuinedDb) / 10);
+        return -10 * std::log10(sum / double(tensors.size()));
+    };
+    return {(combinedDb(m_parts) + combinedDb(m_logits)) / 2, m_reference->accuracyFrom(errors).top1};
 }
 
 double Judge::worstOutputDb(const Graph& variant, Execution execution, const Context& context) const {
-    Accuracy accuracy = m_reference->compare(Session(variant.extract(m_tensors), execution), context);
-    std::erase_if(accuracy.outputs, [&](const OutputError& error) { return !contains(m_outputs, error.name); });
-    return accuracy.worstSnrDb();
+    const std::vector<SampleErrors> errors = errorsOf(variant, execution, context);
+    double worst = kExactDb;
+    for (const std::string& output : m_outputs) worst = std::min(worst, dbOf(errors, output));
+    return worst;
 }
 
 }  // namespace equant

@@ -13,17 +13,23 @@ struct Score {
 ///
 /// An output that joins several parts is judged part by part, so that large values cannot hide ruined small ones.
 /// Probabilities are also judged before their Softmax or Sigmoid: there every sample counts, not just the few that lie
-/// near a decision.
+/// near a decision. Labels are judged by the scores that they are taken from. A variant is given the rows that the
+/// float model chose in a TopK or the like, so that a swap of near ties cannot pass for damage.
 class Judge {
 public:
     Judge(const Graph& floatModel, Samples samples, const Context& context);
 
     [[nodiscard]] Score score(const Graph& variant, Execution execution, const Context& context) const;
-    /// The worst output's plain signal-to-noise ratio.
+    /// The plain signal-to-noise ratio of the worst output, or of the scores that stand in for it.
     [[nodiscard]] double worstOutputDb(const Graph& variant, Execution execution, const Context& context) const;
     [[nodiscard]] const Samples& samples() const { return m_reference->samples(); }
 
 private:
+    [[nodiscard]] std::vector<SampleErrors> errorsOf(const Graph& variant, Execution execution,
+                                                     const Context& context) const;
+    [[nodiscard]] double dbOf(std::span<const SampleErrors> errors, const std::string& tensor) const;
+
+    std::vector<ValueInfo> m_choices;
     Names m_outputs;
     Names m_parts;
     Names m_logits;

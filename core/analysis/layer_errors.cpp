@@ -59,11 +59,15 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
             if (plan.active(probe.error.node) != nullptr && !graph.isInput(input.name)) operands.push_back(input.name);
         }
     }
+    // Given the float model's choices, the layers behind a TopK see the same rows in both models.
+    const std::vector<ValueInfo> choices = Dataflow(graph).choices();
+    for (const ValueInfo& choice : choices) operands.push_back(choice.name);
     std::optional<Session> exact;
     std::optional<TappedSession> quantized;
     context.part(0, 0.1).forEach(probes.size() + 2, [&](size_t job, size_t) {
         if (job == 0) {
-            quantized.emplace(lower(graph, plan, target), results, Names(), executionFor(target));
+            quantized.emplace(lower(graph, plan, target).extract(results, choices), results, Names(),
+                              executionFor(target));
         } else if (job == 1) {
             exact.emplace(graph.extract(operands));
         } else if (Probe& probe = probes[job - 2]; plan.active(probe.error.node) != nullptr) {
@@ -83,7 +87,7 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
                 sums[worker][i].add(wanted, probe.session->run(expected, context.stop).at(probe.error.tensor),
                                     batch.weight, probe.useful);
         };
-        std::ignore = quantized->run(batch.feed, compare, context.stop);
+        std::ignore = quantized->run(expected, compare, context.stop);
     });
     const auto totalDb = [&](size_t slot) {
         Deviation total;
@@ -93,7 +97,7 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
     std::vector<LayerError> errors;
     for (size_t i = 0; i < probes.size(); ++i) {
         errors.push_back(probes[i].error);
-        errors.back().aloneSnrDb = totalDb(i);
+        errors.back().aloneSnrDb = probes[i].session ? totalDb(i) : kExactDb;
         errors.back().accumulatedSnrDb = totalDb(probes.size() + i);
     }
     return errors;

@@ -4,6 +4,7 @@
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/patterns.h"
+#include "core/runtime/session.h"
 
 namespace equant {
 namespace {
@@ -77,6 +78,11 @@ ModelSummary summarize(const Graph& graph) {
         findings.push_back(failure(kNoLayers).in(graph.file));
     } else if (census.layerType != DataType::Float) {
         findings.push_back(failure(kNotFloat32, typeName(census.layerType)).in(graph.file));
+    }
+    try {
+        requireLoadable(graph);
+    } catch (const Error& error) {
+        findings.insert(findings.begin(), error.diagnostic());
     }
     findings.insert(findings.end(), census.loops.begin(), census.loops.end());
     for (const auto& [op, count] : census.custom) findings.push_back(note(kCustomOperator, op, count));

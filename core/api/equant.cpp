@@ -2,7 +2,6 @@
 
 #include "core/base/json.h"
 #include "core/base/resources.h"
-#include "core/graph/model_file.h"
 #include "core/pipeline/pipeline.h"
 #include "core/pipeline/report.h"
 
@@ -36,6 +35,14 @@ Context contextOf(const Options& options) {
         if (!options.onProgress(progress.fraction, progress.activity)) source.request_stop();
     };
     return context;
+}
+
+Names warningsAmong(const Diagnostics& findings) {
+    Names texts;
+    for (const Diagnostic& finding : findings) {
+        if (finding.severity != Severity::Note) texts.push_back(finding.text());
+    }
+    return texts;
 }
 
 Result resultOf(const Evaluation& evaluation) {
@@ -75,9 +82,7 @@ Result v1::quantize(const Path& model, const Path& output, const Options& option
         Result result = resultOf(*document.evaluation);
         result.goalMet = document.goalMet();
         result.files = document.exportedFiles;
-        for (const Diagnostic& finding : document.findings()) {
-            if (finding.severity != Severity::Note) result.warnings.push_back(finding.text());
-        }
+        result.warnings = warningsAmong(document.findings());
         result.json = jsonReport(document);
         return result;
     });
@@ -85,14 +90,10 @@ Result v1::quantize(const Path& model, const Path& output, const Options& option
 
 Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options) {
     return guarded(options, [&](const Recipe& recipe, const Context& context) {
-        const LoadedModel first = loadModel(floatModel);
-        const uint64_t bytes = totalSize(loadModel(quantizedModel).files);
-        Samples samples(recipe.data, recipe.preprocessing, first.graph);
-        if (recipe.samples > 0) samples = samples.shuffled(recipe.seed).first(recipe.samples);
-        const Reference reference(Session(floatModel), first.graph.outputNames(), samples, context.part(0, 0.5));
-        const Accuracy accuracy = reference.compare(Session(quantizedModel), context.part(0.5, 1));
-
-        Result result = resultOf({.accuracy = accuracy, .floatBytes = totalSize(first.files), .bytes = bytes});
+        const Evaluation evaluation = compareModels(floatModel, quantizedModel, recipe, false, context);
+        const Accuracy& accuracy = evaluation.accuracy;
+        Result result = resultOf(evaluation);
+        result.warnings = warningsAmong(evaluation.findings);
         if (recipe.goal.isSet()) result.goalMet = recipe.goal.isMetBy(result.snrDb, accuracy.drop());
         result.json = printJson({{"accuracy", toJson(accuracy)}});
         return result;

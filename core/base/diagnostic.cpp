@@ -1,6 +1,7 @@
 #include "core/base/diagnostic.h"
 
 #include <new>
+#include <system_error>
 
 namespace equant {
 namespace {
@@ -55,9 +56,20 @@ Diagnostic makeDiagnostic(Severity severity, const Message& message, std::vector
             .arguments = std::move(arguments)};
 }
 
+bool isOutOfMemory(const std::exception& exception) {
+    // A thread that gets no stack fails with EAGAIN, and libraries pass a failed allocation on as text.
+    const auto* system = dynamic_cast<const std::system_error*>(&exception);
+    const std::string_view text = exception.what();
+    return dynamic_cast<const std::bad_alloc*>(&exception) != nullptr ||
+           (system != nullptr && (system->code() == std::errc::resource_unavailable_try_again ||
+                                  system->code() == std::errc::not_enough_memory)) ||
+           text.find("bad_alloc") != std::string_view::npos ||
+           text.find("Failed to allocate memory") != std::string_view::npos;
+}
+
 Diagnostic diagnose(const std::exception& exception) {
     if (const auto* error = dynamic_cast<const Error*>(&exception)) return error->diagnostic();
-    if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) return failure(kOutOfMemory);
+    if (isOutOfMemory(exception)) return failure(kOutOfMemory);
     return failure(kUnexpected, exception.what());
 }
 

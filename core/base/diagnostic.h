@@ -75,7 +75,10 @@ public:
     [[nodiscard]] const char* what() const noexcept override { return "Cancelled."; }
 };
 
+bool isOutOfMemory(const std::exception& exception);
 Diagnostic diagnose(const std::exception& exception);
+
+using Diagnostics = std::vector<Diagnostic>;
 
 /// Runs `work`, and names `file` in any error that names no file yet.
 auto blaming(const std::filesystem::path& file, const auto& work) {

@@ -26,11 +26,15 @@ constexpr Message kLfsPointer{"lfs-pointer", "This is a Git LFS pointer, not the
 constexpr Message kHugeText{"huge-text", "It has %1, above the limit of %2 for a text file.",
                             "Check that it is the right file."};
 
+constexpr Message kNoTemporaryFolder{"no-temporary-folder", "The folder for temporary files cannot be used: %1.",
+                                     "Set TMPDIR to a folder that exists, is writable and has room."};
+
 constexpr std::string_view kLfsStart = "version https://git-lfs";
 constexpr size_t kLargestLfsPointer = 1024;
 constexpr uint64_t kLargestText = 256'000'000;
 
 [[noreturn]] void cannotRead(const Path& path, int code = errno) {
+    if (code == ENOMEM) throw std::bad_alloc();
     throw Error(failure(kCannotRead, std::generic_category().message(code)).in(path));
 }
 
@@ -66,10 +70,19 @@ File File::open(const Path& path) {
     return file;
 }
 
+Path temporaryFolder() {
+    const char* named = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+    Path folder = named != nullptr && *named != '\0' ? named : "/tmp";
+    if (::access((folder / ".").c_str(), W_OK | X_OK) != 0)
+        throw Error(failure(kNoTemporaryFolder, std::generic_category().message(errno)).in(folder));
+    return folder;
+}
+
 File File::temporary() {
-    std::string name = std::filesystem::temp_directory_path() / "equant-XXXXXX";
+    std::string name = temporaryFolder() / "equant-XXXXXX";
     const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor < 0) cannotWrite(name);
+    if (descriptor < 0)
+        throw Error(failure(kNoTemporaryFolder, std::generic_category().message(errno)).in(temporaryFolder()));
     ::unlink(name.c_str());
     return {descriptor, name};
 }
@@ -105,6 +118,16 @@ Bytes File::map() const {
     if (start == MAP_FAILED) cannotRead(m_path);
     return {std::shared_ptr<void>(start, [length](void* address) { ::munmap(address, length); }),
             {static_cast<const char*>(start), length}};
+}
+
+Bytes File::snapshot() const {
+    constexpr uint64_t kLargestInMemory = uint64_t(1) << 30;
+    constexpr uint64_t kPiece = 1 << 22;
+    const uint64_t length = size();
+    if (length <= kLargestInMemory) return Bytes::of(read(0, length));
+    const File copy = temporary();
+    for (uint64_t at = 0; at < length; at += kPiece) copy.write(at, read(at, std::min(kPiece, length - at)));
+    return copy.map();
 }
 
 void File::write(uint64_t offset, std::string_view bytes) const {

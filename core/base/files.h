@@ -35,6 +35,8 @@ public:
     [[nodiscard]] uint64_t size() const;
     [[nodiscard]] std::string read(uint64_t offset, size_t length) const;
     [[nodiscard]] Bytes map() const;
+    /// The content as it is now, whatever happens to the file later. A large one is kept in a scratch file.
+    [[nodiscard]] Bytes snapshot() const;
     void write(uint64_t offset, std::string_view bytes) const;
 
 private:
@@ -62,10 +64,13 @@ private:
     uint64_t m_size = 0;
 };
 
+/// `$TMPDIR`, or else /tmp. Throws an error that names the variable if no file can be made there.
+Path temporaryFolder();
+
 /// A private folder that is removed with all that it holds.
 class ScratchFolder {
 public:
-    explicit ScratchFolder(const Path& parent = std::filesystem::temp_directory_path());
+    explicit ScratchFolder(const Path& parent = temporaryFolder());
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;
     ~ScratchFolder();

@@ -46,7 +46,9 @@ struct Writer {
     Json object = Json::object();
 
     Writer& operator()(const char* key, const auto& value) {
-        if (Json written = write(value); !written.is_null()) object[key] = std::move(written);
+        // A figure that could not be measured is NaN. It keeps its key, and is null.
+        const bool isFigure = std::is_floating_point_v<std::decay_t<decltype(value)>>;
+        if (Json written = write(value); isFigure || !written.is_null()) object[key] = std::move(written);
         return *this;
     }
 
@@ -59,6 +61,7 @@ struct Writer {
         } else if constexpr (std::is_same_v<T, Path>) {
             return value.string();
         } else if constexpr (std::is_floating_point_v<T>) {
+            if (std::isnan(value)) return {};
             return std::isfinite(value) ? Json(value) : Json(fmt::to_string(value));
         } else if constexpr (kIs<T, std::optional> || kIs<T, std::shared_ptr>) {
             return value ? write(*value) : Json();
@@ -135,7 +138,7 @@ struct Reader {
         } else if constexpr (std::is_floating_point_v<T>) {
             if (json == "inf") return std::numeric_limits<T>::infinity();
             if (json == "-inf") return -std::numeric_limits<T>::infinity();
-            if (json == "nan" || json == "-nan") return std::numeric_limits<T>::quiet_NaN();
+            if (json.is_null() || json == "nan" || json == "-nan") return std::numeric_limits<T>::quiet_NaN();
             if (!json.is_number()) refuseType(where, "1.5", json);
         } else if constexpr (std::is_unsigned_v<T>) {
             if (!json.is_number_unsigned()) refuseType(where, "0, 1, 2, ...", json);

@@ -147,4 +147,18 @@ std::string formatBytes(uint64_t bytes) {
 
 std::string formatDecimal(double value, int decimals) { return fmt::format("{:.{}f}", value, decimals); }
 
+std::string formatMilliseconds(double milliseconds) {
+    const int decimals = milliseconds > 0 ? std::max(2 - int(std::floor(std::log10(milliseconds))), 0) : 0;
+    if (decimals > 0) return formatDecimal(milliseconds, decimals) + " ms";
+    return fmt::format("{} ms", fmt::group_digits(std::llround(milliseconds)));
+}
+
+std::string joinedFew(std::vector<std::string> names, size_t most) {
+    if (names.size() > most) {
+        names.resize(most);
+        names.emplace_back("…");
+    }
+    return joined(names);
+}
+
 }  // namespace equant

@@ -29,6 +29,10 @@ void appendUtf8(std::string& text, char32_t codePoint);
 
 std::string formatBytes(uint64_t bytes);
 std::string formatDecimal(double value, int decimals = 1);
+/// Three digits or more, and never an exponent: "0.0412 ms", "1,570 ms".
+std::string formatMilliseconds(double milliseconds);
+/// The first few names, and "…" for the rest.
+std::string joinedFew(std::vector<std::string> names, size_t most = 4);
 
 inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
     return std::ranges::find(choices, word) != choices.end();

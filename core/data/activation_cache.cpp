@@ -1,9 +1,12 @@
 #include "core/data/activation_cache.h"
 
+#include "core/runtime/noise.h"
+
 namespace equant {
 
-ActivationCache::ActivationCache(const Samples& samples, const Context& context)
+ActivationCache::ActivationCache(const Samples& samples, const Context& context, Execution execution)
     : m_context(context.quiet()),
+      m_execution(execution),
       m_store(samples.batchCount(), context.memoryBudget / 2),
       m_weights(samples.batchCount()) {
     samples.forEachBatch(m_context, [&](const Batch& batch, size_t index, size_t) {
@@ -57,15 +60,20 @@ void ActivationCache::advance(const Graph& graph, const Names& wanted, const Nam
     if (!missing.empty()) compute(stretch);
     // The inputs always stay, so that a tensor that was dropped can be computed again.
     std::erase_if(m_held, [&](const auto& entry) {
-        if (needed.contains(entry.first) || graph.isInput(entry.first)) return false;
+        if (needed.contains(entry.first) || graph.isInput(entry.first) || entry.first == kNoiseSeed) return false;
         m_store.erase(entry.first);
         return true;
     });
 }
 
+Feed ActivationCache::get(size_t batch, Names names) const {
+    names.emplace_back(kNoiseSeed);
+    return m_store.get(batch, names);
+}
+
 void ActivationCache::compute(const Graph& stretch) {
     const Names inputs = stretch.inputNames();
-    const Session session(stretch);
+    const Session session(stretch, m_execution);
     m_context.forEach(batchCount(),
                       [&](size_t batch, size_t) { hold(batch, session.run(get(batch, inputs), m_context.stop)); });
 }

@@ -9,7 +9,7 @@ namespace equant {
 /// layers are visited, and a tensor is dropped when no node ahead reads it.
 class ActivationCache {
 public:
-    ActivationCache(const Samples& samples, const Context& context);
+    ActivationCache(const Samples& samples, const Context& context, Execution execution = Execution::Fused);
 
     /// Computes `wanted` from what is held. `graph` may have changed since the last call, as long as the tensors that
     /// are held kept their values. Tensors in `keep` stay, if held, even when nothing ahead reads them.
@@ -18,7 +18,8 @@ public:
     [[nodiscard]] size_t batchCount() const { return m_store.size(); }
     [[nodiscard]] uint32_t weight(size_t batch) const { return m_weights[batch]; }
     [[nodiscard]] bool holds(const std::string& name) const { return m_held.contains(name); }
-    [[nodiscard]] Feed get(size_t batch, const Names& names) const { return m_store.get(batch, names); }
+    /// With the batch's seed, if the model draws noise.
+    [[nodiscard]] Feed get(size_t batch, Names names) const;
     /// The held tensors as inputs for Graph::extract.
     [[nodiscard]] std::vector<ValueInfo> held() const;
 
@@ -31,6 +32,7 @@ private:
     [[nodiscard]] NameSet readAhead(const Graph& graph) const;
 
     Context m_context;
+    Execution m_execution;
     FeedStore m_store;
     std::vector<uint32_t> m_weights;
     std::map<std::string, DataType> m_held;

@@ -2,6 +2,9 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/simd.h"
+#include "core/graph/layer.h"
+
+#include <ranges>
 
 namespace equant {
 namespace {
@@ -66,6 +69,31 @@ std::optional<Tensor> fitShape(const Tensor& sample, const ValueInfo& input) {
         }
     }
     return {};
+}
+
+float largestMagnitude(std::span<const float> values) {
+    float largest = 0;
+    const float* data = values.data();
+#pragma omp simd reduction(max : largest)
+    for (size_t i = 0; i < values.size(); ++i) largest = std::abs(data[i]) > largest ? std::abs(data[i]) : largest;
+    return largest;
+}
+
+NameSet inputsOfLayers(const Graph& graph) {
+    NameSet reaching;
+    for (const Node& node : graph.nodes | std::views::reverse) {
+        const bool tamesInfinity =
+            node.op.ends_with("Attention") ||
+            node.is({"Softmax", "Sigmoid", "Exp", "Clip", "Max", "Equal", "Greater", "Less", "IsInf", "Shape", "Size"});
+        const bool leadsOn =
+            std::ranges::any_of(node.outputs, [&](const auto& name) { return reaching.contains(name); });
+        if (isWeightedOp(node) || (leadsOn && !tamesInfinity)) reaching.insert(node.inputs.begin(), node.inputs.end());
+    }
+    NameSet inputs;
+    for (const ValueInfo& input : graph.inputs) {
+        if (reaching.contains(input.name)) inputs.insert(input.name);
+    }
+    return inputs;
 }
 
 Tensor conform(const Tensor& sample, const ValueInfo& input) {

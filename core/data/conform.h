@@ -8,6 +8,10 @@ namespace equant {
 /// model with a fixed batch size, a first axis of 1 will do.
 std::optional<Tensor> fitShape(const Tensor& sample, const ValueInfo& input);
 
+float largestMagnitude(std::span<const float> values);
+/// The inputs whose values reach a layer, unlike those of an attention mask.
+NameSet inputsOfLayers(const Graph& graph);
+
 /// The same, in the input's type. Throws if it does not fit, or holds NaN.
 Tensor conform(const Tensor& sample, const ValueInfo& input);
 

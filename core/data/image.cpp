@@ -2,8 +2,6 @@
 
 #include "core/base/diagnostic.h"
 
-#include <stb_image_resize.h>
-
 #include <cmath>
 
 namespace equant {
@@ -17,7 +15,6 @@ constexpr Message kHugeImageInput{"huge-image-input",
                                   "The input '%1' has the shape %2, above the limit of %3 pixels a side.",
                                   "Check the model's input size."};
 
-constexpr uint8_t kPaddingGrey = 114;
 constexpr int64_t kLongestSide = 16384;
 
 bool couldBeChannels(int64_t size) { return size == 1 || size == 3; }
@@ -28,46 +25,6 @@ Shape imageAxes(const ValueInfo& input) {
 }
 
 bool hasChannelsLast(const Shape& axes) { return !couldBeChannels(axes[0]) && couldBeChannels(axes[2]); }
-
-struct Window {
-    int x, y, width, height;
-};
-
-Window centred(int outerWidth, int outerHeight, double width, double height) {
-    const int w = std::clamp(int(std::lround(width)), 1, outerWidth);
-    const int h = std::clamp(int(std::lround(height)), 1, outerHeight);
-    return {(outerWidth - w) / 2, (outerHeight - h) / 2, w, h};
-}
-
-Image fitted(const Image& image, int width, int height, const Preprocessing& options) {
-    Window from{0, 0, image.width, image.height};
-    Window to{0, 0, width, height};
-    const double acrossRatio = double(image.width) / width;
-    const double downRatio = double(image.height) / height;
-    if (options.fit == Fit::Crop) {
-        const double zoom = std::min(acrossRatio, downRatio) * options.crop;
-        from = centred(image.width, image.height, width * zoom, height * zoom);
-    } else if (options.fit == Fit::Pad) {
-        const double zoom = std::max(acrossRatio, downRatio);
-        to = centred(width, height, image.width / zoom, image.height / zoom);
-    }
-    Image result{width, height, std::vector<uint8_t>(size_t(width) * height * 3, kPaddingGrey)};
-    const uint8_t* source = &image.pixels[(size_t(from.y) * image.width + from.x) * 3];
-    uint8_t* target = &result.pixels[(size_t(to.y) * width + to.x) * 3];
-    if (from.width == to.width && from.height == to.height) {
-        for (size_t y = 0; y < size_t(to.height); ++y)
-            std::copy_n(source + y * image.width * 3, to.width * 3, target + y * width * 3);
-        return result;
-    }
-    const auto filter =
-        options.interpolation == Interpolation::Bicubic ? STBIR_FILTER_CATMULLROM : STBIR_FILTER_TRIANGLE;
-    if (stbir_resize_uint8_generic(source, from.width, from.height, image.width * 3, target, to.width, to.height,
-                                   width * 3, 3, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP, filter,
-                                   STBIR_COLORSPACE_LINEAR, nullptr) == 0) {
-        throw std::bad_alloc();
-    }
-    return result;
-}
 
 /// ITU-R 601 luma, in the fixed point that leaves a grey pixel as it is.
 int luma(const uint8_t* rgb) { return (rgb[0] * 19595 + rgb[1] * 38470 + rgb[2] * 7471 + 32768) >> 16; }
@@ -96,8 +53,9 @@ Tensor preprocess(const Image& image, const Preprocessing& options, const ValueI
     for (const auto* values : {&options.mean, &options.deviation}) {
         if (values->size() != 1 && values->size() != channels) throw Error(failure(kChannelValues, channels));
     }
-    const int width = chosenSize(options.width, axes[last ? 1 : 2], image.width);
-    const int height = chosenSize(options.height, axes[last ? 0 : 1], image.height);
+    const int usual = options.fit == Fit::Stretch ? 0 : options.usualSize;
+    const int width = chosenSize(options.width, axes[last ? 1 : 2], usual > 0 ? usual : image.width);
+    const int height = chosenSize(options.height, axes[last ? 0 : 1], usual > 0 ? usual : image.height);
     const Image sized = fitted(image, width, height, options);
     const size_t area = size_t(width) * height;
     std::vector<float> values(area * channels);

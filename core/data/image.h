@@ -16,6 +16,9 @@ bool isImageFile(const Path& file);
 /// Decodes any supported kind of image, upright and without alpha.
 Image decodeImage(std::string_view bytes);
 
+/// The image at this size, by the options' fit, crop and interpolation.
+Image fitted(const Image& image, int width, int height, const Preprocessing& options);
+
 /// Whether an input could take an image: four axes, of which the second or last holds 1 or 3 channels.
 bool takesImages(const ValueInfo& input);
 /// The tensor, with a batch axis of 1, that `input` gets for this image.

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/text.h"
+#include "core/base/zip.h"
 #include "core/data/npy.h"
 
 #include <utf8proc.h>
@@ -25,6 +26,9 @@ constexpr Message kUnclosedQuote{"unclosed-quote", "The quotation that starts in
                                  "Close it, or remove the quotation mark."};
 constexpr Message kLabelArchive{"label-archive", "This is a workbook or an archive, not a table of text.",
                                 "Save the labels as CSV or as .npy."};
+
+constexpr Message kNoLabelArray{"no-label-array", "It is not clear which of its arrays holds the labels: %1.",
+                                "Save the labels as a .npy file of their own."};
 
 struct Row {
     size_t line = 1;
@@ -79,6 +83,7 @@ public:
             const std::string name = normalized(samples[i]);
             m_exact[name] = i;
             const Path path = lowerCase(name);
+            m_ownEndings.insert(path.extension());
             for (const Path& key : {path, path.filename(), path.stem()}) {
                 const auto [entry, isNew] = m_loose.emplace(key, i);
                 if (!isNew && entry->second != i) entry->second.reset();
@@ -92,11 +97,18 @@ public:
         // The table may name files from some folder further up.
         for (cell = lowerCase(cell);; cell.erase(0, cell.find('/') + 1)) {
             if (const auto loose = m_loose.find(cell); loose != m_loose.end()) return loose->second;
-            if (cell.find('/') == std::string::npos) return {};
+            if (cell.find('/') == std::string::npos) break;
         }
+        // Samples are often converted after they were labelled, as from 1.JPEG to 1.npy.
+        const std::string ending = Path(cell).extension();
+        const bool namesFile = ending.size() > 1 && std::isalpha(uint8_t(ending[1])) != 0 &&
+                               ending.find_first_of(",;|\t ") == std::string::npos;
+        const auto converted = namesFile ? m_loose.find(Path(cell).stem()) : m_loose.end();
+        return converted == m_loose.end() || m_ownEndings.contains(ending) ? std::nullopt : converted->second;
     }
 
 private:
+    NameSet m_ownEndings;
     std::unordered_map<std::string, size_t> m_exact;
     std::unordered_map<std::string, std::optional<size_t>> m_loose;
 };
@@ -159,7 +171,7 @@ std::optional<int64_t> classNumber(std::string label) {
 }
 
 /// Numbers stay as they are, and names are counted in sorted order among `classes`.
-std::vector<int64_t> numbered(const std::vector<Row>& labels, const NameSet& classes) {
+Labels numbered(const std::vector<Row>& labels, const NameSet& classes) {
     const auto looksNumeric = [](const Row& row) {
         return parseInteger(row.cells[0]) || row.cells[0].find_first_not_of("0123456789.,-+ ") == std::string::npos;
     };
@@ -172,7 +184,7 @@ std::vector<int64_t> numbered(const std::vector<Row>& labels, const NameSet& cla
         if (!number) throw Error(failure(kBadLabel, row.line, row.cells[0]));
         numbers.push_back(*number);
     }
-    return numbers;
+    return {numbers, areNumbers ? 0 : classes.size()};
 }
 
 /// The rows of a file that holds nothing but labels, without its title and heading.
@@ -193,14 +205,36 @@ std::vector<Row> bareList(std::string_view text, const SampleFinder& finder, con
     return rows;
 }
 
-std::vector<int64_t> fromList(const std::vector<Row>& rows, const Names& samples) {
+Labels fromList(const std::vector<Row>& rows, const Names& samples) {
     if (rows.size() != samples.size()) throw Error(failure(kLabelCount, rows.size(), samples.size()));
     NameSet classes;
     for (const Row& row : rows) classes.insert(row.cells[0]);
     return numbered(rows, classes);
 }
 
-std::vector<int64_t> fromArray(const Tensor& array, const Names& samples) {
+Tensor labelArrayOf(const ZipReader& archive) {
+    Names names = archive.names();
+    if (names.size() > 1) std::erase_if(names, std::not_fn(soundsLikeLabels));
+    if (names.size() != 1) throw Error(failure(kNoLabelArray, joinedFew(archive.names())));
+    return parseNpy(Bytes::of(archive.read(names[0])));
+}
+
+}  // namespace
+
+bool soundsLikeLabels(const Path& name) {
+    const std::string stem = lowerCase(name.stem().string());
+    const std::string_view firstWord = std::string_view(stem).substr(0, stem.find_first_of("_-"));
+    const std::string_view lastWord = std::string_view(stem).substr(stem.find_last_of("_-") + 1);
+    const auto isPart = [](std::string_view word) {
+        return isOneOf(word, {"train", "test", "val", "valid", "eval", "calib"});
+    };
+    const auto isLabel = [](std::string_view word) {
+        return isOneOf(word, {"label", "labels", "y", "target", "targets", "classes"});
+    };
+    return isLabel(stem) || (isLabel(firstWord) && isPart(lastWord)) || (isPart(firstWord) && isLabel(lastWord));
+}
+
+Labels labelsFromArray(const Tensor& array, const Names& samples) {
     const bool isOneHot = array.rank() == 2 && array.shape()[1] > 1 && array.type() != DataType::String;
     std::vector<Row> rows;
     if (array.type() == DataType::String) {
@@ -216,9 +250,7 @@ std::vector<int64_t> fromArray(const Tensor& array, const Names& samples) {
     return fromList(rows, samples);
 }
 
-}  // namespace
-
-std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples) {
+Labels parseLabelTable(std::string_view text, const Names& samples) {
     const SampleFinder finder(samples);
     const Table table = likeliestTable(text, finder);
     if (table.matches == 0) return fromList(bareList(text, finder, samples), samples);
@@ -236,6 +268,8 @@ std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples
         // Rows for files that are absent still tell which classes there are. A heading such as "file.name" is none.
         if (sample || extensions.contains(extensionOf(row.cell(table.fileColumn)))) classes.insert(label);
         if (!sample) continue;
+        extensions.insert(extensionOf(row.cell(table.fileColumn)));
+        extensions.erase("");
         const std::string& earlier = labels[*sample].cells[0];
         if (!earlier.empty() && earlier != label) throw Error(failure(kLabelConflict, row.line, samples[*sample]));
         labels[*sample] = {row.line, {label}};
@@ -247,16 +281,17 @@ std::vector<int64_t> parseLabelTable(std::string_view text, const Names& samples
     return numbered(labels, classes);
 }
 
-std::vector<int64_t> readLabels(const Path& file, const Names& samples) {
+Labels readLabels(const Path& file, const Names& samples) {
     return blaming(file, [&] {
-        if (extensionOf(file) == ".npy") return fromArray(parseNpy(Bytes::of(readFile(file))), samples);
+        if (extensionOf(file) == ".npy") return labelsFromArray(parseNpy(Bytes::of(readFile(file))), samples);
+        if (extensionOf(file) == ".npz") return labelsFromArray(labelArrayOf(ZipReader(file)), samples);
         const std::string text = readTextFile(file);
         if (text.starts_with("PK\x03\x04")) throw Error(failure(kLabelArchive));
         return parseLabelTable(text, samples);
     });
 }
 
-std::vector<int64_t> labelsFromFolders(const Names& samples, int64_t classes) {
+Labels labelsFromFolders(const Names& samples, int64_t classes) {
     std::vector<Row> rows;
     NameSet folders;
     for (const std::string& sample : samples) {
@@ -270,7 +305,7 @@ std::vector<int64_t> labelsFromFolders(const Names& samples, int64_t classes) {
     const Names sorted(folders.begin(), folders.end());
     std::vector<int64_t> labels;
     for (const Row& row : rows) labels.push_back(std::ranges::lower_bound(sorted, row.cells[0]) - sorted.begin());
-    return labels;
+    return {labels, folders.size()};
 }
 
 }  // namespace equant

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/labels.h"
 #include "core/data/samples.h"
 
 namespace equant {
@@ -7,17 +8,18 @@ namespace equant {
 /// One form of data on disk.
 class SampleSource {
 public:
-    Names names;  ///< one for each sample: a path below the folder, or a row number
-    Path root;    ///< the folder or the file
-    bool areImages = false;
+    Names names;  ///< one for each sample: a path below a folder, or a row number
+    std::function<Path(size_t)> fileOf;
     /// A sample as it is stored, by input name. It is safe to call from several threads.
     std::function<Feed(size_t)> load;
-
-    [[nodiscard]] Path fileOf(size_t sample) const;
+    bool areImages = false;
+    Labels labels;         ///< those that come with the samples
+    Diagnostics findings;  ///< what was passed over
 };
 
-/// Works out which form the data has.
-SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const std::vector<ValueInfo>& inputs);
+/// Works out which form the data has. `classes` is the model's number of classes, or 0.
+SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const std::vector<ValueInfo>& inputs,
+                        int64_t classes);
 
 /// Whether `file` is one of the data's samples, or its labels.
 bool isPartOf(const DataSpec& data, const Path& file);

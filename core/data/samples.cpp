@@ -2,25 +2,49 @@
 
 #include "core/base/random.h"
 #include "core/data/conform.h"
-#include "core/data/labels.h"
 #include "core/data/sample_source.h"
+#include "core/runtime/noise.h"
 
 #include <mutex>
+#include <ranges>
 
 namespace equant {
 namespace {
 
-std::vector<int64_t> findLabels(const DataSpec& data, const SampleSource& source, const Graph& graph) {
-    if (!data.labels.empty()) return readLabels(data.labels, source.names);
-    const auto scores = graph.info(graph.outputs.at(0).name).shape;
-    if (const Path table = source.root / "labels.csv"; std::filesystem::exists(table)) {
-        try {
-            return readLabels(table, source.names);
-        } catch (const Error&) {
-            return {};  // nobody asked for this file, and it may describe something other than classes
-        }
+constexpr Message kInfiniteSample{"infinite-sample", "The values for the input '%1' include an infinity.",
+                                  "Remove or repair that sample."};
+constexpr Message kSampleChanged{"sample-changed", "This sample has changed on disk since the run read it.",
+                                 "Run the recipe again."};
+
+int64_t classesOf(const Graph& graph) {
+    const auto scores = graph.outputs.empty() ? std::nullopt : graph.info(graph.outputs[0].name).shape;
+    return scores && scores->size() >= 2 ? std::max<int64_t>((*scores)[1], 0) : 0;
+}
+
+/// One value throughout, or one colour in either layout.
+bool isUniform(const Tensor& tensor) {
+    const size_t width = bitsOf(tensor.type()) / 8;
+    const auto repeats = [](std::string_view bytes, size_t period) { return bytes.starts_with(bytes.substr(period)); };
+    const std::string_view bytes = tensor.bytes().view;
+    if (width == 0 || bytes.empty()) return bytes.empty();
+    if (tensor.rank() != 4 || tensor.size() % 3 != 0 || tensor.size() < 12) return repeats(bytes, width);
+    const size_t plane = bytes.size() / 3;
+    return repeats(bytes, 3 * width) ||
+           (repeats(bytes.substr(0, plane), width) && repeats(bytes.substr(plane, plane), width) &&
+            repeats(bytes.substr(2 * plane), width));
+}
+
+Fingerprint fingerprintOf(const Feed& feed, uint64_t hash, const NameSet& layerInputs) {
+    Fingerprint print{hash};
+    for (const auto& [name, tensor] : feed) {
+        if (tensor.type() != DataType::Float || !layerInputs.contains(name)) continue;
+        print.peak = std::max(print.peak, largestMagnitude(tensor.floats()));
+        if (std::isinf(print.peak)) throw Error(failure(kInfiniteSample, name));
     }
-    return labelsFromFolders(source.names, scores && scores->size() >= 2 ? (*scores)[1] : 0);
+    const auto tensors = feed | std::views::values;
+    print.isBlank = std::ranges::all_of(tensors, isUniform) &&
+                    std::ranges::any_of(tensors, [](const Tensor& tensor) { return tensor.size() > 1; });
+    return print;
 }
 
 std::vector<size_t> countUp(size_t from, size_t to) {
@@ -37,30 +61,86 @@ struct Samples::Memory {
     uint64_t room = 0;
 };
 
+/// The fingerprint of each sample that has been read.
+struct Samples::Ledger {
+    std::mutex mutex;
+    std::unordered_map<size_t, Fingerprint> prints;
+
+    std::optional<Fingerprint> find(size_t index) {
+        const std::scoped_lock lock(mutex);
+        const auto found = prints.find(index);
+        return found == prints.end() ? std::nullopt : std::optional(found->second);
+    }
+};
+
+std::vector<Path> DataSpec::wholePaths() const {
+    std::vector<Path> paths = morePaths;
+    paths.insert(paths.begin(), path);
+    std::erase(paths, Path());
+    return paths;
+}
+
 Samples::Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph)
-    : m_source(std::make_shared<const SampleSource>(openSource(data, preprocessing, graph.inputs))),
-      m_labels(std::make_shared<const std::vector<int64_t>>(findLabels(data, *m_source, graph))),
+    : m_source(std::make_shared<const SampleSource>(openSource(data, preprocessing, graph.inputs, classesOf(graph)))),
+      m_ledger(std::make_shared<Ledger>()),
       m_indices(countUp(0, m_source->names.size())),
-      m_inputs(graph.inputs) {
+      m_inputs(graph.inputs),
+      m_layerInputs(inputsOfLayers(graph)),
+      m_needsSeed(drawsNoise(graph)) {
     const Feed example = load(0);
     for (const ValueInfo& input : m_inputs) {
+        if (!input.mustBeFed()) continue;
         const Shape& shape = example.at(input.name).shape();
         if (input.shape && !shape.empty() && input.shape->front() > shape[0]) m_batchSize = input.shape->front();
     }
 }
 
 Samples::Samples(std::vector<Feed> feeds, std::vector<int64_t> labels)
-    : m_labels(std::make_shared<const std::vector<int64_t>>(std::move(labels))), m_indices(countUp(0, feeds.size())) {
-    SampleSource source{.root = "samples"};
+    : m_ledger(std::make_shared<Ledger>()), m_indices(countUp(0, feeds.size())) {
+    SampleSource source{.fileOf = [](size_t sample) { return fmt::format("samples[{}]", sample); },
+                        .load = [held = std::move(feeds)](size_t sample) { return held[sample]; },
+                        .labels = {std::move(labels)}};
     for (const size_t index : m_indices) source.names.push_back(std::to_string(index));
-    source.load = [held = std::move(feeds)](size_t sample) { return held[sample]; };
     m_source = std::make_shared<const SampleSource>(std::move(source));
 }
 
 bool Samples::areImages() const { return m_source && m_source->areImages; }
-bool Samples::hasLabels() const { return m_labels && !m_labels->empty(); }
-int64_t Samples::label(size_t sample) const { return m_labels->at(m_indices.at(sample)); }
+bool Samples::hasLabels() const { return m_source && !m_source->labels.values.empty(); }
+int64_t Samples::label(size_t sample) const { return m_source->labels.values.at(m_indices.at(sample)); }
+size_t Samples::classNames() const { return m_source ? m_source->labels.classNames : 0; }
+Diagnostics Samples::findings() const { return m_source ? m_source->findings : Diagnostics(); }
 std::string Samples::name(size_t sample) const { return m_source->names[m_indices.at(sample)]; }
+
+std::vector<Fingerprint> Samples::fingerprints(const Context& context) const {
+    std::vector<Fingerprint> prints(size());
+    context.forEach(size(), [&](size_t sample, size_t) {
+        if (!m_ledger->find(m_indices[sample])) std::ignore = load(sample);
+        prints[sample] = m_ledger->find(m_indices[sample]).value();
+    });
+    return prints;
+}
+
+Feed Samples::read(size_t index) const {
+    Feed feed = m_source->load(index);
+    for (const ValueInfo& input : m_inputs) {
+        if (input.mustBeFed() || feed.contains(input.name)) feed[input.name] = conform(feed[input.name], input);
+    }
+    uint64_t hash = 0;
+    for (const auto& [name, tensor] : feed) hash = tensor.hash(hash);
+    if (const auto known = m_ledger->find(index)) {
+        // What was measured on it earlier would be compared with something else.
+        if (known->hash != hash) throw Error(failure(kSampleChanged));
+    } else {
+        const Fingerprint print = fingerprintOf(feed, hash, m_layerInputs);
+        const std::scoped_lock lock(m_ledger->mutex);
+        m_ledger->prints[index] = print;
+    }
+    for (const ValueInfo& input : m_inputs) {
+        if (!input.fallback.isNull()) feed.emplace(input.name, input.fallback);
+    }
+    if (m_needsSeed) feed[kNoiseSeed] = Tensor::list(std::vector{int64_t(hash)});
+    return feed;
+}
 
 Feed Samples::load(size_t sample) const {
     const size_t index = m_indices.at(sample);
@@ -69,18 +149,15 @@ Feed Samples::load(size_t sample) const {
         if (const auto held = m_memory->feeds.find(index); held != m_memory->feeds.end()) return held->second;
     }
     Feed feed;
-    uint64_t bytes = 0;
     try {
-        feed = m_source->load(index);
-        for (const ValueInfo& input : m_inputs) {
-            feed[input.name] = conform(feed[input.name], input);
-            bytes += feed[input.name].bytes().view.size();
-        }
+        feed = read(index);
     } catch (const Error& error) {
         throw error.diagnostic().file.empty() ? Error(error.diagnostic().in(m_source->fileOf(index))) : error;
     }
     if (m_memory) {
         const std::scoped_lock lock(m_memory->mutex);
+        uint64_t bytes = 0;
+        for (const auto& [name, tensor] : feed) bytes += tensor.byteSize();
         if (bytes <= m_memory->room && m_memory->feeds.emplace(index, feed).second) m_memory->room -= bytes;
     }
     return feed;
@@ -100,7 +177,12 @@ Batch Samples::batch(size_t index) const {
     std::vector<Feed> feeds;
     for (const size_t sample : result.samples) feeds.push_back(load(sample));
     feeds.resize(m_batchSize, feeds[0]);
+    result.feed = feeds[0];
     for (const ValueInfo& input : m_inputs) {
+        const auto isFed = [&](const Feed& feed) {
+            return feed.contains(input.name) && feed.at(input.name) != input.fallback;
+        };
+        if (!std::ranges::all_of(feeds, isFed)) continue;
         std::vector<Tensor> rows;
         for (const Feed& feed : feeds) rows.push_back(feed.at(input.name));
         const bool stacks =

@@ -11,10 +11,12 @@ struct DataSpec {
     Path path;                           ///< a folder or an array file that feeds the whole model
     std::map<std::string, Path> inputs;  ///< or instead, one folder or array file for each input
     Path labels;
+    std::vector<Path> morePaths;  ///< whose samples follow those of `path`
 
-    [[nodiscard]] bool empty() const { return path.empty() && inputs.empty(); }
+    [[nodiscard]] std::vector<Path> wholePaths() const;
+    [[nodiscard]] bool empty() const { return wholePaths().empty() && inputs.empty(); }
     bool operator==(const DataSpec&) const = default;
-    void fields(auto& field) { field("path", path)("inputs", inputs)("labels", labels); }
+    void fields(auto& field) { field("path", path)("morePaths", morePaths)("inputs", inputs)("labels", labels); }
 };
 
 /// What one run of the model gets: one sample, or several if the model has a fixed batch size.
@@ -24,6 +26,13 @@ struct Batch {
     /// How often its elements count. A sample left over after the last full batch fills a batch by itself, so full
     /// batches count as often as the batch size, and every sample has the same say.
     uint32_t weight = 1;
+};
+
+/// What a sample holds, as far as checks of the data need it.
+struct Fingerprint {
+    uint64_t hash = 0;
+    float peak = 0;  ///< the largest magnitude that it gives to a layer
+    bool isBlank = false;
 };
 
 class SampleSource;
@@ -41,10 +50,17 @@ public:
     [[nodiscard]] bool areImages() const;
     [[nodiscard]] bool hasLabels() const;
     [[nodiscard]] int64_t label(size_t sample) const;
+    /// How many class names the labels were numbered from; 0 if they came as numbers.
+    [[nodiscard]] size_t classNames() const;
     [[nodiscard]] std::string name(size_t sample) const;
-    /// One sample, in the model's types and with a batch axis.
+    /// What was passed over when the data was opened.
+    [[nodiscard]] Diagnostics findings() const;
+    /// It reads only the samples that have never been read.
+    [[nodiscard]] std::vector<Fingerprint> fingerprints(const Context& context) const;
+    /// One sample, in the model's types and with a batch axis. It refuses one that has changed since it was first read.
     [[nodiscard]] Feed load(size_t sample) const;
 
+    [[nodiscard]] size_t batchSize() const { return m_batchSize; }
     [[nodiscard]] size_t batchCount() const;
     [[nodiscard]] Batch batch(size_t index) const;
     /// Runs `work(batch, index, worker)` on all cores. An error that names no file gets the sample's.
@@ -62,11 +78,16 @@ public:
 
 private:
     struct Memory;
+    struct Ledger;
+
+    [[nodiscard]] Feed read(size_t index) const;
     std::shared_ptr<const SampleSource> m_source;
-    std::shared_ptr<const std::vector<int64_t>> m_labels;
+    std::shared_ptr<Ledger> m_ledger;
     std::shared_ptr<Memory> m_memory;
     std::vector<size_t> m_indices;
     std::vector<ValueInfo> m_inputs;
+    NameSet m_layerInputs;
+    bool m_needsSeed = false;
     size_t m_batchSize = 1;
 };
 

@@ -85,7 +85,7 @@ std::optional<Diagnostic> compareWithLiteralRun(const Graph& quantized, const Se
     const auto agreementDb = [&](const std::string& name, const Tensor& got) {
         Deviation deviation;
         deviation.add(literal.at(name), got);
-        return deviation.snrDb();
+        return deviation.rankingDb();
     };
     const Feed outputs = fused.run(feed, context.stop);
     if (std::ranges::all_of(

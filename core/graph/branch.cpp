@@ -18,6 +18,8 @@ void addDefinedNames(const Graph& graph, NameSet& names) {
     names.erase("");
 }
 
+}  // namespace
+
 Graph renamedGraph(Graph graph, const Renaming& renaming) {
     const auto rename = [&](std::string& name) {
         if (const auto found = renaming.find(name); found != renaming.end()) name = found->second;
@@ -31,21 +33,13 @@ Graph renamedGraph(Graph graph, const Renaming& renaming) {
         rename(node.name);
         std::ranges::for_each(node.inputs, rename);
         std::ranges::for_each(node.outputs, rename);
-        for (auto& [key, value] : node.attributes) {
-            if (auto* body = std::get_if<Body>(&value))
-                *body = std::make_shared<const Graph>(renamedGraph(**body, renaming));
-        }
+        changeBodies(node, [&](Graph& body) { body = renamedGraph(std::move(body), renaming); });
     }
     return graph;
 }
 
-}  // namespace
-
 bool holdsNode(const Graph& graph, const std::string& name) {
-    return std::ranges::any_of(graph.nodes, [&](const Node& node) {
-        return node.name == name ||
-               std::ranges::any_of(node.bodies(), [&](const Body& body) { return holdsNode(*body, name); });
-    });
+    return anyNode(graph, [&](const Node& node) { return node.name == name; });
 }
 
 size_t countLayers(const Graph& graph) {
@@ -69,6 +63,7 @@ Graph branchAsModel(const Graph& outer, const Node& node, const std::string& att
             model.constants[name] = *constant;
         } else if (!model.isInput(name)) {
             model.inputs.push_back(outer.info(name));
+            model.inputs.back().fallback = {};
         }
     }
     model.sort();

@@ -15,6 +15,9 @@ bool holdsNode(const Graph& graph, const std::string& name);
 /// The weighted layers of a graph and of its bodies.
 size_t countLayers(const Graph& graph);
 
+/// Gives inner tensors, constants and nodes other names, in bodies too.
+Graph renamedGraph(Graph graph, const std::map<std::string, std::string>& renaming);
+
 /// The branch's inputs are the tensors that it reads from `outer`, and it gets its own copy of the constants there.
 Graph branchAsModel(const Graph& outer, const Node& node, const std::string& attribute);
 

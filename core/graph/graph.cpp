@@ -179,8 +179,14 @@ Graph Graph::extract(const Names& wanted, const std::vector<ValueInfo>& given) c
         }
     }
     std::ranges::reverse(part.nodes);
+    NameSet optionals;
+    for (const ValueInfo& value : inputs) {
+        if (value.isOptional) optionals.insert(value.name);
+    }
     for (const ValueInfo& value : given) {
-        if (needed.erase(value.name) > 0) part.inputs.push_back(value);
+        if (needed.erase(value.name) == 0) continue;
+        // A tensor that was fed for an Optional does not tell that type.
+        part.inputs.push_back(optionals.contains(value.name) ? info(value.name) : value);
     }
     for (const ValueInfo& value : inputs) {
         if (needed.contains(value.name)) part.inputs.push_back(value);
@@ -192,6 +198,22 @@ Graph Graph::extract(const Names& wanted, const std::vector<ValueInfo>& given) c
         if (!part.isOutput(name)) part.outputs.push_back(info(name));
     }
     return part;
+}
+
+void changeBodies(Node& node, const std::function<void(Graph&)>& change) {
+    for (auto& [key, value] : node.attributes) {
+        if (auto* body = std::get_if<std::shared_ptr<const Graph>>(&value)) {
+            Graph changed = **body;
+            change(changed);
+            *body = std::make_shared<const Graph>(std::move(changed));
+        }
+    }
+}
+
+bool anyNode(const Graph& graph, const std::function<bool(const Node&)>& test) {
+    return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+        return test(node) || std::ranges::any_of(node.bodies(), [&](const auto& body) { return anyNode(*body, test); });
+    });
 }
 
 GraphIndex::GraphIndex(const Graph& graph) {

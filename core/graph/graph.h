@@ -2,6 +2,7 @@
 
 #include "core/graph/tensor.h"
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -62,7 +63,10 @@ struct ValueInfo {
     Names axisNames;             ///< of dynamic axes; may be shorter than the shape
     bool isTensor = true;        ///< false for sequences, maps and optionals
     Opaque declaration;          ///< as the model declared an input or output
+    bool isOptional = false;     ///< an input of Optional type; `type` and `shape` are those of the tensor inside
+    Tensor fallback;             ///< what an input is when it is not fed; null if it has no default
 
+    [[nodiscard]] bool mustBeFed() const { return !isOptional && fallback.isNull(); }
     [[nodiscard]] bool isStatic() const;
     [[nodiscard]] std::string shapeText() const;
 };
@@ -107,6 +111,11 @@ struct Graph {
     /// A graph with this model's opsets and no content.
     [[nodiscard]] Graph emptyCopy() const;
 };
+
+/// Calls `change` on a copy of each of the node's bodies, which then takes its place.
+void changeBodies(Node& node, const std::function<void(Graph&)>& change);
+/// Whether any node of the graph or of its bodies satisfies `test`.
+bool anyNode(const Graph& graph, const std::function<bool(const Node&)>& test);
 
 /// Who makes and who reads each tensor. It points into the graph, so adding or removing a node outdates it.
 class GraphIndex {

@@ -2,11 +2,11 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/text.h"
+#include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/graph/proto.h"
 
 #include <onnx/checker.h>
-#include <onnx/inliner/inliner.h>
 
 namespace equant {
 namespace {
@@ -18,12 +18,6 @@ constexpr Message kOtherFramework{"other-framework", "This looks like a %1 file,
                                   "Export the model to ONNX first."};
 constexpr Message kNotOnnx{"not-onnx", "This is not an ONNX model, or it is cut short.",
                            "Export or download it again."};
-constexpr Message kBadFunctions{"bad-functions", "Its local functions cannot be expanded: %1",
-                                "Export the model without functions."};
-constexpr Message kEndlessFunctions{"endless-functions",
-                                    "Its local functions call themselves, nest more than %1 deep or expand to more "
-                                    "than %2 nodes.",
-                                    "Export the model without functions."};
 constexpr Message kLinkOutside{"external-data-link",
                                "Its data file '%1' is a link to '%2', outside the model's folder.",
                                "Replace the link with a copy of that file."};
@@ -37,8 +31,6 @@ constexpr Message kCheckFailed{"check-failed", "ONNX's checker refuses the model
 constexpr Message kNotTensor{"not-a-tensor", "This is not an ONNX tensor file.", "Save it again as a TensorProto."};
 
 constexpr size_t kPageSize = 4096;
-constexpr int kDeepestCalls = 64;
-constexpr uint64_t kMostExpandedNodes = 2'000'000;
 
 [[noreturn]] void explainUnreadable(std::string_view bytes, const Path& file) {
     if (bytes.empty()) throw Error(failure(kEmptyFile));
@@ -80,17 +72,12 @@ void nameNodes(Graph& graph, NameSource& names, std::unordered_set<std::string>&
         } else if (!seen.insert(node.name).second) {
             node.name = names.fresh(node.name);
         }
-        for (auto& [key, value] : node.attributes) {
-            if (auto* body = std::get_if<std::shared_ptr<const Graph>>(&value)) {
-                Graph renamed = **body;
-                nameNodes(renamed, names, seen);
-                *body = std::make_shared<const Graph>(std::move(renamed));
-            }
-        }
+        changeBodies(node, [&](Graph& body) { nameNodes(body, names, seen); });
     }
 }
 
-void requireWellFormed(const Graph& graph, NameSet defined) {
+void requireWellFormed(const Graph& graph) {
+    NameSet defined;
     for (const ValueInfo& input : graph.inputs) defined.insert(input.name);
     for (const auto& [name, value] : graph.constants) defined.insert(name);
     for (const Node& node : graph.nodes) {
@@ -117,29 +104,34 @@ void markExternal(onnx::TensorProto& proto, const std::string& location, uint64_
     }
 }
 
-/// Counts the nodes that inlining would make, before it is tried: a few bytes of calls can describe billions.
-class ExpansionCheck {
-public:
-    explicit ExpansionCheck(const onnx::ModelProto& model) {
-        for (const auto& function : model.functions())
-            m_functions[{function.domain(), function.name(), function.overload()}] = &function;
-        add(model.graph().node(), 0);
-    }
-
-private:
-    void add(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes, int depth) {
-        for (const auto& node : nodes) {
-            if (depth > kDeepestCalls || ++m_nodes > kMostExpandedNodes)
-                throw Error(failure(kEndlessFunctions, kDeepestCalls, kMostExpandedNodes));
-            for (const auto& attribute : node.attribute()) add(attribute.g().node(), depth + 1);
-            const auto called = m_functions.find({node.domain(), node.op_type(), node.overload()});
-            if (called != m_functions.end()) add(called->second->node(), depth + 1);
+/// A weight that could be fed cannot be quantized, so it becomes a constant. Some exporters list every initializer as
+/// an input. None of those is meant to be fed, and each would stand in the way of folding.
+Names fixListedWeights(Graph& graph) {
+    NameSet weights;
+    anyNode(graph, [&](const Node& node) {
+        if (isWeightedOp(node)) weights.insert(node.input(1));
+        return false;
+    });
+    const GraphIndex index(graph);
+    for (const std::string& weight : NameSet(weights)) {
+        for (const Node* step = index.producer(weight); step != nullptr && step->is({"Transpose", "Cast", "Identity"});
+             step = index.producer(step->input(0))) {
+            if (!weights.insert(step->input(0)).second) break;
         }
     }
-
-    std::map<std::array<std::string_view, 3>, const onnx::FunctionProto*> m_functions;
-    uint64_t m_nodes = 0;
-};
+    const auto hasDefault = [](const ValueInfo& input) { return !input.fallback.isNull(); };
+    const auto isWeight = [&](const ValueInfo& input) { return hasDefault(input) && weights.contains(input.name); };
+    const bool listsAll = std::ranges::any_of(graph.inputs, isWeight) &&
+                          size_t(std::ranges::count_if(graph.inputs, hasDefault)) > graph.constants.size();
+    Names fixed;
+    std::erase_if(graph.inputs, [&](const ValueInfo& input) {
+        if (!(listsAll ? hasDefault(input) : isWeight(input))) return false;
+        graph.constants[input.name] = input.fallback;
+        fixed.push_back(input.name);
+        return true;
+    });
+    return fixed;
+}
 
 /// Download caches link both the model and its data into one store, so the folder that the model leads to counts too.
 void requireNoLinkOutside(const ProtoReader& reader, const Path& file) {
@@ -152,44 +144,35 @@ void requireNoLinkOutside(const ProtoReader& reader, const Path& file) {
     }
 }
 
-LoadedModel readModelFile(const Path& file) {
+LoadedModel readModelFile(const Path& file, ExternalData external) {
     onnx::ModelProto model;
     if (const Bytes bytes = File::open(file).map();
         !parse(bytes.view, model) || model.graph().output_size() == 0 || model.opset_import_size() == 0) {
         explainUnreadable(bytes.view, file);
     }
-    if (model.functions_size() > 0) {
-        const ExpansionCheck check(model);
-        try {
-            onnx::inliner::InlineLocalFunctions(model, true);
-        } catch (const std::exception& error) {
-            throw Error(failure(kBadFunctions, error.what()));
-        }
-    }
-    NameSet sparse;
-    for (const auto& initializer : model.graph().sparse_initializer()) sparse.insert(initializer.values().name());
-
-    ProtoReader reader(file.parent_path());
+    inlineFunctions(model);
+    ProtoReader reader(file.parent_path(), external);
     LoadedModel loaded{reader.readModel(model), {file}};
     requireNoLinkOutside(reader, file);
     for (const auto& [path, bytes] : reader.externalFiles()) loaded.files.push_back(path);
     Graph& graph = loaded.graph;
     graph.file = file;
+    loaded.fixedInputs = fixListedWeights(graph);
     // Before version 4, every initializer had to be listed as an input too.
     graph.irVersion = std::clamp<int64_t>(graph.irVersion, 4, kNewestIrVersion);
     NameSource names(graph);
     std::unordered_set<std::string> seen;
     nameNodes(graph, names, seen);
     graph.sort();
-    requireWellFormed(graph, sparse);
+    requireWellFormed(graph);
     inferShapes(graph);
     return loaded;
 }
 
 }  // namespace
 
-LoadedModel loadModel(const Path& file) {
-    return blaming(file, [&] { return readModelFile(file); });
+LoadedModel loadModel(const Path& file, ExternalData external) {
+    return blaming(file, [&] { return readModelFile(file, external); });
 }
 
 std::vector<Node> loadNodes(const Path& file) {

@@ -7,11 +7,16 @@ namespace equant {
 struct LoadedModel {
     Graph graph;
     std::vector<Path> files;  ///< the model and its external data
+    Names fixedInputs;        ///< weights that the file also lists as inputs, and that are plain constants here
+};
+
+enum class ExternalData {
+    Mapped,  ///< costs nothing, but follows the file if that is rewritten
+    Copied,
 };
 
 /// Reads a model, inlines its local functions, gives every node a name of its own, and infers shapes.
-/// External data is mapped, not read.
-LoadedModel loadModel(const Path& file);
+LoadedModel loadModel(const Path& file, ExternalData external = ExternalData::Mapped);
 
 /// Only the top-level nodes of a model, without their attributes.
 std::vector<Node> loadNodes(const Path& file);

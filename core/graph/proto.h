@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/graph/model_file.h"
 
 #include <onnx/onnx_pb.h>
 
@@ -12,7 +12,8 @@ namespace equant {
 class ProtoReader {
 public:
     /// External data is looked for in `folder`.
-    explicit ProtoReader(Path folder = {}) : m_folder(std::move(folder)) {}
+    explicit ProtoReader(Path folder = {}, ExternalData external = ExternalData::Mapped)
+        : m_folder(std::move(folder)), m_external(external) {}
 
     /// These take the weights out of the message, so that a large model is never in memory twice.
     Graph readModel(onnx::ModelProto& model);
@@ -22,14 +23,19 @@ public:
     [[nodiscard]] const std::map<Path, Bytes>& externalFiles() const { return m_files; }
 
 private:
-    Graph readGraph(onnx::GraphProto& proto);
+    Graph readGraph(onnx::GraphProto& proto, bool hasDefaults = false);
+    Tensor readSparse(onnx::SparseTensorProto& proto);
     Node readNode(onnx::NodeProto& proto);
     Attribute readAttribute(onnx::AttributeProto& proto);
     Bytes readExternal(const onnx::TensorProto& proto, size_t needed);
 
     Path m_folder;
+    ExternalData m_external;
     std::map<Path, Bytes> m_files;
 };
+
+/// Replaces each call of a local function by the function's nodes.
+void inlineFunctions(onnx::ModelProto& model);
 
 /// Given the chance to put a top-level constant's data somewhere else. Returns false to have it written inline.
 using ConstantSink = std::function<bool(const Tensor& value, onnx::TensorProto& proto)>;

@@ -15,6 +15,11 @@ constexpr Message kExternalShort{"external-data-short", "The weight '%1' lies be
 constexpr Message kStoredSize{"size-mismatch", "The weight '%1' has the shape %2, which disagrees with its data.",
                               "The file is probably damaged; export it again."};
 
+constexpr Message kHugeSparse{"huge-sparse", "The sparse weight '%1' would take %2 in full, above the limit of %3.",
+                              "Export the model with dense weights."};
+
+constexpr uint64_t kLargestDensified = 1'000'000'000;
+
 /// Small types are stored one value to each entry of a wider list.
 template <class Narrow>
 Bytes narrowed(const auto& list) {
@@ -43,6 +48,13 @@ void requireSize(const onnx::TensorProto& proto, size_t stored, size_t needed) {
 
 ValueInfo readDeclared(const onnx::ValueInfoProto& proto) {
     ValueInfo value = ProtoReader::readValue(proto);
+    if (const auto& inner = proto.type().optional_type().elem_type(); proto.type().has_optional_type()) {
+        onnx::ValueInfoProto unwrapped = proto;
+        *unwrapped.mutable_type() = inner;
+        value = ProtoReader::readValue(unwrapped);
+        value.isTensor = false;
+        value.isOptional = true;
+    }
     value.declaration.bytes = proto.SerializeAsString();
     return value;
 }
@@ -52,7 +64,8 @@ std::string standardDomain(const std::string& domain) { return domain == "ai.onn
 }  // namespace
 
 Graph ProtoReader::readModel(onnx::ModelProto& model) {
-    Graph graph = readGraph(*model.mutable_graph());
+    // Before IR version 4, every initializer had to be listed as an input too, and none could be fed.
+    Graph graph = readGraph(*model.mutable_graph(), model.ir_version() >= 4);
     for (const auto& opset : model.opset_import()) graph.opsets[standardDomain(opset.domain())] = opset.version();
     for (const auto& entry : model.metadata_props()) graph.metadata[entry.key()] = entry.value();
     graph.irVersion = model.ir_version();
@@ -63,17 +76,22 @@ Graph ProtoReader::readModel(onnx::ModelProto& model) {
     return graph;
 }
 
-Graph ProtoReader::readGraph(onnx::GraphProto& proto) {
+Graph ProtoReader::readGraph(onnx::GraphProto& proto, bool hasDefaults) {
     Graph graph;
     for (auto& initializer : *proto.mutable_initializer())
         graph.constants[initializer.name()] = readTensor(initializer);
+    for (auto& sparse : *proto.mutable_sparse_initializer())
+        graph.constants[sparse.values().name()] = readSparse(sparse);
     for (const auto& input : proto.input()) {
-        if (!graph.constants.contains(input.name())) graph.inputs.push_back(readDeclared(input));
+        if (graph.constants.contains(input.name()) && !hasDefaults) continue;
+        graph.inputs.push_back(readDeclared(input));
+        if (const auto given = graph.constants.extract(input.name())) graph.inputs.back().fallback = given.mapped();
     }
     for (const auto& output : proto.output()) graph.outputs.push_back(readDeclared(output));
     for (const auto& value : proto.value_info()) graph.values[value.name()] = readValue(value);
     for (auto& node : *proto.mutable_node()) graph.nodes.push_back(readNode(node));
     proto.clear_initializer();
+    proto.clear_sparse_initializer();
     proto.clear_input();
     proto.clear_output();
     proto.clear_value_info();
@@ -88,7 +106,13 @@ Node ProtoReader::readNode(onnx::NodeProto& proto) {
               .inputs = {proto.input().begin(), proto.input().end()},
               .outputs = {proto.output().begin(), proto.output().end()},
               .domain = standardDomain(proto.domain())};
-    for (auto& attribute : *proto.mutable_attribute()) node.attributes[attribute.name()] = readAttribute(attribute);
+    for (auto& attribute : *proto.mutable_attribute()) {
+        if (node.is("Constant") && attribute.has_sparse_tensor()) {
+            node.attributes["value"] = readSparse(*attribute.mutable_sparse_tensor());
+        } else {
+            node.attributes[attribute.name()] = readAttribute(attribute);
+        }
+    }
     proto.clear_name();
     proto.clear_op_type();
     proto.clear_input();
@@ -143,6 +167,35 @@ Tensor ProtoReader::readTensor(onnx::TensorProto& proto) {
     return {type, shape, std::move(data)};
 }
 
+Tensor ProtoReader::readSparse(onnx::SparseTensorProto& proto) {
+    const Shape shape(proto.dims().begin(), proto.dims().end());
+    const std::string name(proto.values().name());
+    const Tensor values = readTensor(*proto.mutable_values());
+    const std::vector<int64_t> places =
+        values.size() > 0 ? readTensor(*proto.mutable_indices()).toIntegers() : std::vector<int64_t>();
+    const size_t bytes = byteCount(values.type(), shape);
+    if (bytes > kLargestDensified)
+        throw Error(failure(kHugeSparse, name, formatBytes(bytes), formatBytes(kLargestDensified)));
+    const auto require = [&](bool holds) {
+        if (!holds) throw Error(failure(kStoredSize, name, formatShape(shape)));
+    };
+    // A place is one position in the flattened tensor, or one coordinate for each axis.
+    const Shape extents = places.size() == values.size() ? Shape{int64_t(elementCount(shape))} : shape;
+    const size_t width = bitsOf(values.type()) / 8;
+    require(width > 0 && places.size() == values.size() * extents.size());
+    std::string dense(bytes, '\0');
+    for (size_t i = 0; i < values.size(); ++i) {
+        size_t position = 0;
+        for (size_t axis = 0; axis < extents.size(); ++axis) {
+            const int64_t coordinate = places[i * extents.size() + axis];
+            require(coordinate >= 0 && coordinate < extents[axis]);
+            position = position * extents[axis] + coordinate;
+        }
+        dense.replace(position * width, width, values.bytes().view.substr(i * width, width));
+    }
+    return {values.type(), shape, Bytes::of(std::move(dense))};
+}
+
 Bytes ProtoReader::readExternal(const onnx::TensorProto& proto, size_t needed) {
     std::map<std::string, std::string> keys;
     for (const auto& entry : proto.external_data()) keys[entry.key()] = entry.value();
@@ -158,7 +211,7 @@ Bytes ProtoReader::readExternal(const onnx::TensorProto& proto, size_t needed) {
     if (!m_files.contains(file)) {
         if (std::error_code unreadable; !std::filesystem::is_regular_file(file, unreadable))
             throw Error(failure(kExternalMissing, proto.name(), location));
-        m_files[file] = File::open(file).map();
+        m_files[file] = m_external == ExternalData::Mapped ? File::open(file).map() : File::open(file).snapshot();
     }
     const Bytes& all = m_files[file];
     const auto offset = uint64_t(keys.contains("offset") ? parseInteger(keys["offset"]).value_or(-1) : 0);

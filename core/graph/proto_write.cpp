@@ -83,7 +83,13 @@ void writeGraph(const Graph& graph, onnx::GraphProto& proto, const ConstantSink&
     restore(graph.rest, proto);
     if (proto.name().empty()) proto.set_name("graph");
     for (const Node& node : graph.nodes) writeNode(node, *proto.add_node());
-    for (const ValueInfo& value : graph.inputs) writeValue(value, *proto.add_input());
+    for (const ValueInfo& value : graph.inputs) {
+        writeValue(value, *proto.add_input());
+        if (value.fallback.isNull()) continue;
+        auto& initializer = *proto.add_initializer();
+        initializer.set_name(value.name);
+        writeTensor(value.fallback, initializer, {});
+    }
     for (const ValueInfo& value : graph.outputs) writeValue(value, *proto.add_output());
     for (const auto& [name, value] : graph.values) {
         if (value.type != DataType::Undefined && !graph.isOutput(name)) writeValue(value, *proto.add_value_info());

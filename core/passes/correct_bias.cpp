@@ -53,7 +53,7 @@ public:
           m_lowered(lower(graph, plan, target)),
           m_names(m_lowered),
           m_isFused(executionFor(target) == Execution::Fused),
-          m_cache(samples, context),
+          m_cache(samples, context, executionFor(target)),
           m_context(context.quiet()) {}
 
     /// Of the layer's result with its first bias, and of the skip connection, if it has one.

@@ -4,13 +4,21 @@
 #include "core/graph/opset.h"
 #include "core/runtime/session.h"
 
+#include <numeric>
+
 namespace equant {
 namespace {
 
 /// Each round can make more shapes static. Real models settle within a few.
 constexpr int kMostFoldingRounds = 8;
-/// Folding must not blow a file up by writing out what a few bytes describe.
+/// Folding must not blow a file up by writing out what a few bytes describe. One node may grow its inputs to this many
+/// elements, and all nodes together may add that many bytes.
 constexpr size_t kLargestExpansion = 1 << 16;
+constexpr uint64_t kLargestGrowth = 1 << 19;
+/// Enough for shapes and axes, which is what passes need folded.
+constexpr size_t kSmallExpansion = 64;
+/// Weights that are stored in 8 bits and cast to float grow by this much.
+constexpr uint64_t kWidestCast = 4;
 
 std::optional<Tensor> valueOfConstantNode(const Node& node) {
     if (!node.is("Constant") || node.attributes.size() != 1) return {};
@@ -53,20 +61,38 @@ void dropPassThroughs(Graph& graph) {
     graph.prune();
 }
 
-bool isFoldable(const Graph& graph, const Node& node) {
+size_t elementsRead(const Graph& graph, const Node& node) {
+    size_t count = 0;
+    for (const std::string& name : NameSet(node.inputs.begin(), node.inputs.end())) {
+        if (const ValueInfo value = graph.info(name); value.isStatic()) count += elementCount(*value.shape);
+    }
+    return count;
+}
+
+uint64_t constantBytes(const Graph& graph) {
+    uint64_t bytes = 0;
+    for (const auto& [name, value] : graph.constants) bytes += value.byteSize();
+    return bytes;
+}
+
+bool isFoldable(const Graph& graph, const Node& node, size_t largestExpansion) {
     if (!node.domain.empty() || !node.bodies().empty() || node.op.starts_with("Random") ||
         node.is({"Bernoulli", "Multinomial", "Dropout", "QuantizeLinear", "DequantizeLinear", "Constant"})) {
         return false;
     }
     return std::ranges::all_of(node.outputs, [&](const std::string& name) {
         const ValueInfo value = graph.info(name);
-        const bool expands = node.is({"ConstantOfShape", "Expand", "Tile", "Range", "EyeLike"}) &&
-                             (!value.isStatic() || elementCount(*value.shape) > kLargestExpansion);
+        // These take their size from an input's values. It is known in the round after that input was folded.
+        const bool expands = value.isStatic()
+                                 ? std::accumulate(value.shape->begin(), value.shape->end(), 1.0, std::multiplies()) >
+                                       double(std::max(largestExpansion, elementsRead(graph, node)))
+                                 : node.is({"ConstantOfShape", "Expand", "Tile", "Range", "EyeLike", "Resize", "Pad",
+                                            "OneHot", "Col2Im", "CenterCropPad", "AffineGrid", "MaxUnpool"});
         return value.isTensor && !expands && !graph.isOutput(name);
     });
 }
 
-bool computeConstantNodes(Graph& graph) {
+bool computeConstantNodes(Graph& graph, size_t largestExpansion) {
     NameSet computed;
     NameSet wanted;
     for (const Node& node : graph.nodes) {
@@ -74,7 +100,7 @@ bool computeConstantNodes(Graph& graph) {
         const auto isKnown = [&](const std::string& name) {
             return computed.contains(name) || graph.constants.contains(name);
         };
-        if (std::ranges::all_of(reads, isKnown) && isFoldable(graph, node)) {
+        if (std::ranges::all_of(reads, isKnown) && isFoldable(graph, node, largestExpansion)) {
             computed.insert(node.outputs.begin(), node.outputs.end());
         } else {
             std::ranges::copy_if(reads, std::inserter(wanted, wanted.end()),
@@ -95,13 +121,28 @@ bool computeConstantNodes(Graph& graph) {
     return true;
 }
 
+/// Folds as much as leaves the constants within `limit` bytes.
+bool computeWithin(Graph& graph, uint64_t limit) {
+    for (const size_t largestExpansion : {kLargestExpansion, kSmallExpansion}) {
+        Graph folded = graph;
+        if (!computeConstantNodes(folded, largestExpansion)) return false;
+        folded.prune();
+        if (constantBytes(folded) > limit) continue;
+        graph = std::move(folded);
+        return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 void foldConstants(Graph& graph) {
     dropPassThroughs(graph);
+    uint64_t limit = 0;
     for (int round = 0; round < kMostFoldingRounds; ++round) {
         const bool lifted = liftKnownValues(graph);
-        if (!computeConstantNodes(graph) && !lifted) break;
+        if (round == 0) limit = kWidestCast * constantBytes(graph) + kLargestGrowth;
+        if (!computeWithin(graph, limit) && !lifted) break;
         graph.prune();
         inferShapes(graph);
     }

@@ -1,6 +1,7 @@
 #include "core/passes/normalize.h"
 
 #include "core/graph/layer.h"
+#include "core/graph/node_writer.h"
 #include "core/graph/opset.h"
 #include "core/passes/fold_affine.h"
 #include "core/passes/fold_constants.h"
@@ -109,6 +110,26 @@ void spellHardSwishOneWay(Graph& graph) {
     graph.sort();
 }
 
+/// Where ONNX Runtime changes the layout around a Resize, it takes the scales or sizes to be for all axes.
+bool respellResizeAxes(const Graph& graph, const Node& node, NodeWriter& writer) {
+    const auto rank =
+        node.is("Resize") && node.attributes.contains("axes") ? graph.rankOf(node.input(0)) : std::nullopt;
+    if (!rank || node.attribute<std::string>("keep_aspect_ratio_policy", "stretch") != "stretch" ||
+        node.attribute<std::string>("coordinate_transformation_mode") == "tf_crop_and_resize")
+        return false;
+    const size_t slot = node.input(3).empty() ? 2 : 3;
+    const std::string unchanged =
+        slot == 2 ? writer.constant(Tensor::list(std::vector<float>(*rank, 1))) : writer.add("Shape", {node.input(0)});
+    Names inputs(slot + 1);
+    inputs[0] = node.input(0);
+    inputs[slot] =
+        writer.add("ScatterElements", {unchanged, writer.integers(node.attribute<Shape>("axes")), node.input(slot)});
+    NodeWriter::Attributes attributes = node.attributes;
+    attributes.erase("axes");
+    writer.finish("Resize", std::move(inputs), std::move(attributes));
+    return true;
+}
+
 /// ONNX Runtime cannot run a quantized AveragePool that has this attribute, even when it says nothing.
 void dropIdleDilations(Graph& graph) {
     for (Node& node : graph.nodes) {
@@ -139,6 +160,8 @@ void normalize(Graph& graph) {
     foldConstants(graph);
     const size_t before = graph.nodes.size();
     spellOutGemms(graph);
+    NameSource names(graph);
+    respellNodes(graph, names, respellResizeAxes);
     if (graph.nodes.size() != before) foldConstants(graph);
     foldPadding(graph);
     spellHardSwishOneWay(graph);

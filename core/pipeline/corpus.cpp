@@ -1,12 +1,48 @@
 #include "core/pipeline/corpus.h"
 
+#include "core/analysis/sample_check.h"
+#include "core/base/text.h"
+#include "core/graph/model_file.h"
+
 namespace equant {
 namespace {
 
+constexpr Message kImportChanged{"import-changed-output",
+                                 "Importing the model changed its float output (%1 dB), before any quantization.",
+                                 "Export it with opset 13 or later, and please report this as a fault in Equant."};
+constexpr Message kNotRepeatable{
+    "not-repeatable",
+    "The float model gives another result each time it runs, and the figures count that as "
+    "an error of quantization.",
+    "Export it for inference, with dropout turned off."};
+constexpr Message kImportUnchecked{"import-unchecked",
+                                   "The source file is too large to run beside its import, has changed, or does not "
+                                   "load as it is. So the figures are measured against the imported float model."};
+constexpr Message kSharedSamples{
+    "evaluation-is-calibration",
+    "%1 of the %2 evaluation samples are calibration samples too, so the figures are likely "
+    "to flatter the model.",
+    "Keep the two sets apart."};
+constexpr Message kFewerSamples{"fewer-samples", "%1 samples were asked for, but there are only %2. All were used."};
+
+constexpr size_t kImportCheckBatches = 3;
+/// Below this, a change is larger than what 8 bits cost a good model.
+constexpr double kChangedModelDb = 50;
 constexpr size_t kFewestToPart = 6;
 constexpr size_t kMostHeldOut = 1024;
 /// Folding and another order of sums leave far more than this.
 constexpr double kSameModelDb = 70;
+
+double worstDbBetween(const Comparer& comparer, const Feed& expected, const Feed& got) {
+    // A near tie may fall either way.
+    constexpr double kSameLabels = 0.99;
+    double worst = kExactDb;
+    for (const Difference& difference : comparer.compare(expected, got)) {
+        const bool agree = difference.equalLabels >= kSameLabels * difference.labels;
+        worst = std::min(worst, agree ? difference.amounts.rankingDb() : 0);
+    }
+    return worst;
+}
 
 }  // namespace
 
@@ -43,6 +79,55 @@ Corpus::Corpus(const Document& document, const Context& context)
 Corpus::Corpus(const Document& document, const Samples& samples)
     : m_recipe(document.recipe), m_original(document.original), m_calibration(samples), m_evaluation(samples) {}
 
+SampleOrigin Corpus::origin(const Context& context) const {
+    if (m_origin == SampleOrigin::CalibrationSamples) return m_origin;
+    const size_t shared = countShared(m_evaluation, m_calibration, context.quiet());
+    if (shared == 0) return m_origin;
+    return shared == m_evaluation.size() ? SampleOrigin::CalibrationSamples : SampleOrigin::PartlyCalibrationSamples;
+}
+
+Diagnostics Corpus::checkData(const Context& context) const {
+    Diagnostics findings = checkSamples(m_calibration, context.quiet());
+    if (m_recipe.samples > m_calibration.size())
+        findings.push_back(note(kFewerSamples, m_recipe.samples, m_calibration.size()));
+    if (m_origin != SampleOrigin::EvaluationData) return findings;
+    const size_t shared = countShared(m_evaluation, m_calibration, context.quiet());
+    if (shared > 0) findings.push_back(warning(kSharedSamples, shared, m_evaluation.size()));
+    if (shared < m_evaluation.size())
+        std::ranges::copy(checkSamples(m_evaluation, context.quiet()), std::back_inserter(findings));
+    return findings;
+}
+
+double Corpus::importDb(const std::map<size_t, Feed>& imported, const Context& context) {
+    const Comparer comparer(*m_original, m_original->outputNames());
+    const Session& source = floatModel();
+    std::vector<double> likeness(imported.size(), kExactDb);
+    context.quiet().forEach(m_runsSource ? imported.size() : 0, [&](size_t batch, size_t) {
+        likeness[batch] =
+            worstDbBetween(comparer, source.run(m_calibration.batch(batch).feed, context.stop), imported.at(batch));
+    });
+    return std::ranges::min(likeness);
+}
+
+Diagnostics Corpus::checkImport(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    const Session& source = floatModel();
+    if (!m_runsSource) return {note(kImportUnchecked)};
+    if (!m_importDb) {
+        const Session model(*m_original, Execution::Tapped);
+        std::map<size_t, Feed> imported;
+        for (size_t batch = 0; batch < std::min(kImportCheckBatches, m_calibration.batchCount()); ++batch)
+            imported[batch] = model.run(m_calibration.batch(batch).feed, context.stop);
+        m_importDb = importDb(imported, context);
+    }
+    if (*m_importDb >= kChangedModelDb) return {};
+    const Feed feed = m_calibration.batch(0).feed;
+    const double againDb = worstDbBetween(Comparer(*m_original, m_original->outputNames()),
+                                          source.run(feed, context.stop), source.run(feed, context.stop));
+    return {againDb < kChangedModelDb ? warning(kNotRepeatable)
+                                      : warning(kImportChanged, formatDecimal(std::max(*m_importDb, 0.0)))};
+}
+
 const Corpus::Parts& Corpus::parts(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_parts) return *m_parts;
@@ -61,26 +146,33 @@ const Session& Corpus::floatModel() {
     const std::scoped_lock lock(m_mutex);
     if (m_floatModel) return *m_floatModel;
     try {
-        if (m_source.bytes <= kLargeModelBytes && m_source.isIntact()) return m_floatModel.emplace(m_source.file);
+        if (m_source.bytes <= kLargeModelBytes && !isDerived() && m_source.isIntact()) {
+            // The runtime would map external data, and so follow a file that is rewritten.
+            m_floatModel = m_source.files.size() > 1 ? Session(loadModel(m_source.file, ExternalData::Copied).graph)
+                                                     : sessionToCompare(m_source.file, *m_original);
+        }
     } catch (const Error&) {
-        // Importing repairs some things that the runtime refuses, such as repeated node names.
-        return m_floatModel.emplace(*m_original);
+        m_floatModel.reset();  // importing repairs some things that the runtime refuses, such as repeated node names
     }
-    m_floatModel.emplace(*m_original);
-    return *m_floatModel;
+    m_runsSource = m_floatModel.has_value();
+    return m_floatModel ? *m_floatModel : m_floatModel.emplace(*m_original);
+}
+
+std::unique_ptr<Reference> Corpus::referenceOn(const Samples& samples, const Context& context) {
+    auto reference = std::make_unique<Reference>(*m_original, samples);
+    reference->fill(floatModel(), context);
+    return reference;
 }
 
 const Reference& Corpus::reference(const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    if (!m_reference)
-        m_reference = std::make_unique<Reference>(floatModel(), m_original->outputNames(), m_evaluation, context);
+    if (!m_reference) m_reference = referenceOn(m_evaluation, context);
     return *m_reference;
 }
 
 const Reference& Corpus::calibrationReference(const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    if (!m_calibrationReference)
-        m_calibrationReference.emplace(floatModel(), m_original->outputNames(), parts(context).all, context);
+    if (!m_calibrationReference) m_calibrationReference = referenceOn(parts(context).all, context);
     return *m_calibrationReference;
 }
 
@@ -88,21 +180,16 @@ void Corpus::collect(Statistics& statistics, const Names& tensors, const Context
     const std::scoped_lock lock(m_mutex);
     if (m_reference || m_origin != SampleOrigin::CalibrationSamples)
         return collectMissing(statistics, *m_original, tensors, m_calibration, context);
-    auto reference = std::make_unique<Reference>(m_original->outputNames(), m_calibration);
-    Feed first;
+    auto reference = std::make_unique<Reference>(*m_original, m_calibration);
+    std::map<size_t, Feed> first;
+    for (size_t batch = 0; batch < std::min(kImportCheckBatches, m_calibration.batchCount()); ++batch) first[batch];
     collectMissing(statistics, *m_original, tensors, m_calibration, context, [&](size_t batch, const Feed& outputs) {
         reference->put(batch, outputs);
-        for (const std::string& name : batch == 0 ? m_original->outputNames() : Names()) {
-            if (outputs.contains(name)) first[name] = outputs.at(name);
-        }
+        if (first.contains(batch)) first.at(batch) = outputs;
     });
     // Accuracy is owed against the source file, so the imported graph stands in only if it gives the same.
-    for (const auto& [name, expected] : floatModel().run(m_calibration.batch(0).feed, context.stop)) {
-        Deviation deviation;
-        deviation.add(expected, first[name]);
-        if (deviation.snrDb() < kSameModelDb) return;
-    }
-    m_reference = std::move(reference);
+    m_importDb = importDb(first, context);
+    if (*m_importDb >= kSameModelDb) m_reference = std::move(reference);
 }
 
 }  // namespace equant

@@ -25,7 +25,14 @@ public:
 
     [[nodiscard]] const Samples& calibration() const { return m_calibration; }
     [[nodiscard]] const Samples& evaluation() const { return m_evaluation; }
-    [[nodiscard]] SampleOrigin origin() const { return m_origin; }
+    /// By the samples' content, whatever their files are called.
+    [[nodiscard]] SampleOrigin origin(const Context& context) const;
+    /// What the user should know about the samples.
+    [[nodiscard]] Diagnostics checkData(const Context& context) const;
+    /// Runs the imported graph beside the source file on the first samples, and warns if they differ.
+    Diagnostics checkImport(const Context& context);
+    /// Whether its samples come from running the rest of a model, and so from no file.
+    [[nodiscard]] bool isDerived() const { return m_source.file.empty(); }
 
     const Parts& parts(const Context& context);
     /// On the held-out samples.
@@ -43,6 +50,9 @@ public:
 
 private:
     [[nodiscard]] bool serves(const Document& document) const;
+    std::unique_ptr<Reference> referenceOn(const Samples& samples, const Context& context);
+    /// Of the worst output, between the source file and `imported` on these batches.
+    double importDb(const std::map<size_t, Feed>& imported, const Context& context);
 
     Recipe m_recipe;
     ModelSource m_source;
@@ -55,8 +65,10 @@ private:
     std::optional<Parts> m_parts;
     std::optional<Judge> m_judge;
     std::optional<Session> m_floatModel;
+    bool m_runsSource = false;
+    std::optional<double> m_importDb;
     std::unique_ptr<Reference> m_reference;
-    std::optional<Reference> m_calibrationReference;
+    std::unique_ptr<Reference> m_calibrationReference;
 };
 
 }  // namespace equant

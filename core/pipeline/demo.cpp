@@ -17,7 +17,7 @@ Path cacheFolder() {
     const char* cache = std::getenv("XDG_CACHE_HOME");
     const char* home = std::getenv("HOME");
     if (cache != nullptr && *cache != '\0') return Path(cache) / "equant";
-    return (home != nullptr ? Path(home) / ".cache" : std::filesystem::temp_directory_path()) / "equant";
+    return (home != nullptr ? Path(home) / ".cache" : temporaryFolder()) / "equant";
 }
 
 void unpack(const Path& file, std::string_view bytes) {

@@ -1,6 +1,7 @@
 #include "core/pipeline/document.h"
 
 #include "core/analysis/summary.h"
+#include "core/base/text.h"
 #include "core/graph/model_file.h"
 #include "core/passes/channel_groups.h"
 #include "core/passes/normalize.h"
@@ -15,10 +16,14 @@ constexpr Message kReadingModel{"reading-model", "Reading the model"};
 constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
 constexpr Message kNanWeight{"nan-weight", "Its weight '%1' holds NaN.",
                              "Export the model from a checkpoint in which training had not diverged."};
+constexpr Message kInputsFixed{
+    "inputs-fixed", "The model lists weights as inputs too. These %1 are constants now, and cannot be fed: %2."};
+
 constexpr std::array kOrigins{
     Message{"on-evaluation-data", "%1 evaluation samples, which nothing was fitted to"},
     Message{"on-unused-samples", "%1 samples that calibration left unused"},
     Message{"on-calibration-samples", "the %1 calibration samples themselves"},
+    Message{"on-partly-calibration-samples", "%1 samples, some of which are calibration samples too"},
 };
 
 /// NaN spreads to the outputs, where no figure could measure it. A lone one may be a value to compare with or fill in.
@@ -77,11 +82,15 @@ std::optional<bool> Document::goalMet() const {
 
 Document openModel(const Path& file, const Context& context) {
     context.part(0, 0.4, kReadingModel).check();
-    LoadedModel loaded = loadModel(file);
+    LoadedModel loaded = loadModel(file, ExternalData::Copied);
     Document document;
     for (Path& path : loaded.files) path = std::filesystem::absolute(path).lexically_normal();
-    document.source = {loaded.files[0], loaded.files, totalSize(loaded.files), hashOf(loaded.files)};
-    document.modelFindings = summarize(loaded.graph).findings;
+    const ModelSummary summary = summarize(loaded.graph);
+    document.source = {loaded.files[0],      loaded.files,  totalSize(loaded.files),
+                       hashOf(loaded.files), summary.opset, summary.nodes};
+    document.modelFindings = summary.findings;
+    if (!loaded.fixedInputs.empty())
+        document.modelFindings.push_back(note(kInputsFixed, loaded.fixedInputs.size(), joinedFew(loaded.fixedInputs)));
     if (document.modelFindings.empty() || document.modelFindings[0].severity != Severity::Error) {
         context.part(0.4, 1, kNormalizing).check();
         try {

@@ -33,8 +33,10 @@ struct StepReport {
 };
 
 /// Which samples a figure was measured on.
-enum class SampleOrigin { EvaluationData, UnusedSamples, CalibrationSamples };
-constexpr auto enumNames(SampleOrigin) { return namesOf("evaluation-data", "unused-samples", "calibration-samples"); }
+enum class SampleOrigin { EvaluationData, UnusedSamples, CalibrationSamples, PartlyCalibrationSamples };
+constexpr auto enumNames(SampleOrigin) {
+    return namesOf("evaluation-data", "unused-samples", "calibration-samples", "partly-calibration-samples");
+}
 /// "%1 evaluation samples, which nothing was fitted to", and the like.
 const Message& describe(SampleOrigin origin);
 
@@ -44,6 +46,7 @@ struct Evaluation {
     bool simulated = false;  ///< the target's runtime is not here, so the graph ran literally in ONNX Runtime
     size_t weightedLayers = 0;
     size_t quantizedLayers = 0;
+    std::optional<double> floatWeights;  ///< the percentage of all weights that the model still stores in float
     uint64_t floatBytes = 0;
     uint64_t bytes = 0;  ///< of the QDQ model; an estimate until it is verified
     // The rest is filled in by verification.
@@ -54,7 +57,7 @@ struct Evaluation {
     void fields(auto& field) {
         field("accuracy", accuracy)("origin", origin)("simulated", simulated)("weightedLayers", weightedLayers);
         field("quantizedLayers", quantizedLayers)("floatBytes", floatBytes)("bytes", bytes)("latency", latency);
-        field("kernels", kernels)("findings", findings);
+        field("kernels", kernels)("floatWeights", floatWeights)("findings", findings);
     }
 };
 
@@ -80,11 +83,15 @@ struct ModelSource {
     std::vector<Path> files;  ///< the model and its external data
     uint64_t bytes = 0;
     std::string hash;
+    int64_t opset = 0;  ///< these two are the file's own, before the import rewrote it; 0 if they were not recorded
+    size_t nodes = 0;
 
     /// Whether the files are still there, and as they were.
     [[nodiscard]] bool isIntact() const;
 
-    void fields(auto& field) { field("file", file)("files", files)("bytes", bytes)("hash", hash); }
+    void fields(auto& field) {
+        field("file", file)("files", files)("bytes", bytes)("hash", hash)("opset", opset)("nodes", nodes);
+    }
 };
 
 class Corpus;

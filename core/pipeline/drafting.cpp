@@ -66,6 +66,7 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
         if (isChanged) continue;
         planned.refinedWeights = old->refinedWeights;
         planned.biasShift = old->biasShift;
+        planned.guard = old->guard;
     }
 }
 

@@ -57,7 +57,16 @@ private:
     }
 
     void setActive(bool active) {
-        for (const std::string& name : m_edit.nodes.empty() ? Names{""} : m_edit.nodes) plan().setActive(name, active);
+        Names names = m_edit.nodes;
+        for (const std::string& tensor : m_edit.tensors) {
+            if (plan().group(tensor) == nullptr) throw Error(failure(kNoQuantizer, tensor));
+            for (const Node& node : graph().nodes) {
+                const NodePlan* planned = plan().node(node.name);
+                if (planned != nullptr && contains(planned->tensorsOf(node), tensor)) names.push_back(node.name);
+            }
+        }
+        if (m_edit.nodes.empty() && m_edit.tensors.empty()) names = {""};
+        for (const std::string& name : names) plan().setActive(name, active);
     }
 
     void runStep(Step step) {
@@ -222,6 +231,7 @@ void requirePlan(const Document& document) {
 Document applyEdit(const Document& document, const Edit& edit, const Context& context, const Observer& observer) {
     requirePlan(document);
     Document draft = document;
+    if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
     forgetMeasurements(draft);
     Editor(draft, edit, context.part(0, 1, kApplyingEdit), observer).apply();
     const bool hasRunStep = edit.kind == EditKind::RunStep;
@@ -252,7 +262,7 @@ Document suggestSplits(const Document& document, const Context& context) {
         const Tensor& weights = document.graph->constants.at(node.input(1));
         Deviation deviation;
         deviation.add(weights, planned->weights->fake(weights));
-        ranked.emplace_back(deviation.snrDb(), &node);
+        ranked.emplace_back(deviation.rankingDb(), &node);
     }
     std::ranges::sort(ranked);
     ranked.resize(std::min(ranked.size(), kSplitsTried));

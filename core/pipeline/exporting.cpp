@@ -1,3 +1,5 @@
+#include "core/analysis/data_check.h"
+#include "core/analysis/label_check.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/data/sample_source.h"
@@ -22,9 +24,11 @@ constexpr Message kWriting{"writing", "Writing the model"};
 constexpr Message kVerifying{"verifying", "Checking kernels and latency"};
 constexpr Message kOverwritesInput{"overwrites-input", "Writing here would overwrite an input.",
                                    "Choose another name for the output."};
-constexpr Message kImportChanged{"import-changed-output",
-                                 "Importing the model changed its float output (%1 dB), before any quantization.",
-                                 "Export it with opset 13 or later, and please report this as a fault in Equant."};
+constexpr Message kRefusedLikeSource{"refused-like-source",
+                                     "ONNX's checker refuses the export, as it does the source model: %1"};
+constexpr Message kRefusedSourceGone{
+    "refused-source-gone", "ONNX's checker refuses the export: %1",
+    "The source file has changed or gone, so it is not known whether the checker refused that too."};
 
 constexpr size_t kMostLayerSamples = 128;
 
@@ -32,15 +36,46 @@ ExportFormat formatOf(const Document& document) {
     return document.recipe.format.value_or(document.target.formats.front());
 }
 
-Evaluation evaluate(Document& document, const Session& model, const Context& context) {
+/// Elements of float constants. Scales are no weights, and neither is a bias.
+double floatWeightsIn(const Graph& graph) {
+    NameSet scales;
+    double count = 0;
+    for (const Node& node : graph.nodes) {
+        if (node.is("DequantizeLinear")) scales.insert(node.input(1));
+        const auto value = node.attribute<Tensor>("value");
+        if (node.is("Constant") && isFloating(value.type()) && value.rank() > 1) count += double(value.size());
+        for (const auto& body : node.bodies()) count += floatWeightsIn(*body);
+    }
+    for (const auto& [name, value] : graph.constants) {
+        const bool isWide = isFloating(value.type()) && bitsOf(value.type()) > 8;
+        const auto longAxes = std::ranges::count_if(value.shape(), [](int64_t size) { return size > 1; });
+        if (isWide && longAxes > 1 && !scales.contains(name)) count += double(value.size());
+    }
+    return count;
+}
+
+Evaluation evaluate(Document& document, const Graph& lowered, const Session& model, const Context& context) {
     Corpus& corpus = Corpus::of(document, context);
     const Reference& reference = corpus.reference(context.part(0, 0.5, kRunningFloat));
-    return {.accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
-            .origin = corpus.origin(),
-            .simulated = executionFor(document.target) == Execution::Literal,
-            .weightedLayers = countLayers(*document.graph),
-            .quantizedLayers = document.plan->quantizedLayers(*document.graph),
-            .floatBytes = document.source.bytes};
+    return {
+        .accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
+        .origin = corpus.origin(context),
+        .simulated = executionFor(document.target) == Execution::Literal,
+        .weightedLayers = countLayers(*document.graph),
+        .quantizedLayers = document.plan->quantizedLayers(*document.graph),
+        .floatWeights = std::min(100 * floatWeightsIn(lowered) / std::max(floatWeightsIn(*document.graph), 1.0), 100.0),
+        .floatBytes = document.source.bytes};
+}
+
+/// A float model at chance may just have the wrong preprocessing, which is worth the time to try the presets.
+Diagnostics findBetterPreprocessing(const Document& document, const Context& context) {
+    const Recipe& recipe = document.recipe;
+    if (!document.corpus->evaluation().areImages() ||
+        std::ranges::count(document.evaluation->findings, kAtChanceCode, &Diagnostic::code) == 0)
+        return {};
+    const DataSpec& data = recipe.evaluationData.empty() ? recipe.data : recipe.evaluationData;
+    const DataCheck check = checkData(*document.original, data, recipe.preprocessing, context.quiet());
+    return check.betterPreset.empty() ? Diagnostics() : Diagnostics{check.findings.front()};
 }
 
 void stamp(Graph& graph, const Document& document) {
@@ -62,15 +97,18 @@ void openImageSizes(Graph& graph) {
     }
 }
 
-void checkLikeSource(const Path& file, const Document& document) {
+/// Runtimes take some models that the checker refuses. What the source had is not ours to refuse.
+Diagnostics checkLikeSource(const Path& file, const Document& document) {
     try {
         checkModelFile(file);
-    } catch (const Error&) {
-        // Runtimes take some models that the checker refuses. What the source had is not ours to refuse.
+        return {};
+    } catch (const Error& error) {
+        const std::string reason = error.diagnostic().arguments.at(0);
+        if (!document.source.isIntact()) return {warning(kRefusedSourceGone, reason)};
         try {
             checkModelFile(document.source.file);
         } catch (const Error&) {
-            return;
+            return {note(kRefusedLikeSource, reason)};
         }
         throw;
     }
@@ -79,13 +117,14 @@ void checkLikeSource(const Path& file, const Document& document) {
 struct StagedExport {
     std::vector<Path> files;     ///< what the user gets, the model last
     std::vector<Path> measured;  ///< the quantized model that stands for them, itself last
+    Diagnostics findings;
 };
 
 StagedExport stage(const Document& document, const Graph& lowered, const Path& folder, const Path& name) {
     const ExportFormat format = formatOf(document);
     const Path qdq = folder / (format == ExportFormat::Qdq ? name : Path("." + name.string()));
     StagedExport staged{.measured = saveModel(lowered, qdq)};
-    checkLikeSource(qdq, document);
+    staged.findings = checkLikeSource(qdq, document);
     if (format == ExportFormat::Qdq) {
         staged.files = staged.measured;
     } else if (format == ExportFormat::QOperator) {
@@ -94,28 +133,18 @@ StagedExport stage(const Document& document, const Graph& lowered, const Path& f
         std::erase_if(fused.opsets, [&](const auto& opset) {
             return !opset.first.empty() && std::ranges::count(fused.nodes, opset.first, &Node::domain) == 0;
         });
-        staged.files = staged.measured = saveModel(fused, folder / name);
+        staged.files = saveModel(fused, folder / name);
+        // Its nodes are the kernels themselves, so no run of it is literal.
+        if (executionFor(document.target) == Execution::Fused) staged.measured = staged.files;
     } else {
         Graph model = floatModelFor(*document.graph, *document.plan, format);
         stamp(model, document);
         staged.files = saveModel(model, folder / name);
-        checkLikeSource(folder / name, document);
+        staged.findings = checkLikeSource(folder / name, document);
         staged.files.insert(staged.files.begin(), (folder / name).replace_extension(sideExtension(format)));
         writeFile(staged.files.front(), sideFileText(*document.graph, *document.plan, format));
     }
     return staged;
-}
-
-/// A poor result is worth one more run, to tell a fault of the import from the cost of quantization.
-std::optional<Diagnostic> checkImport(const Document& document, const Feed& feed, const Context& context) {
-    if (document.evaluation->accuracy.worstSnrDb() > 15) return {};
-    Feed imported = Session(*document.original).run(feed, context.stop);
-    for (const auto& [name, expected] : document.corpus->floatModel().run(feed, context.stop)) {
-        Deviation deviation;
-        deviation.add(expected, imported[name]);
-        if (deviation.snrDb() < 50) return warning(kImportChanged, formatDecimal(deviation.snrDb()));
-    }
-    return {};
 }
 
 }  // namespace
@@ -134,7 +163,7 @@ Document measureAccuracy(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
     const Graph lowered = lower(*document.graph, *document.plan, document.target);
-    result.evaluation = evaluate(result, Session(lowered, executionFor(document.target)), context);
+    result.evaluation = evaluate(result, lowered, Session(lowered, executionFor(document.target)), context);
     const Skeleton skeleton = toSkeleton(lowered, 1 << 16);
     result.evaluation->bytes = skeleton.model.size();
     for (const auto& [name, value] : skeleton.constants) result.evaluation->bytes += value.byteSize();
@@ -168,8 +197,9 @@ Document exportModel(const Document& document, const Path& output, const Context
     }
 
     Document result = document;
-    const Session model(staged.measured.back(), executionFor(document.target));
-    Evaluation& evaluation = result.evaluation.emplace(evaluate(result, model, context.part(0.1, 0.9)));
+    const Session model = blaming(
+        output, [&] { return sessionToCompare(staged.measured.back(), lowered, executionFor(document.target)); });
+    Evaluation& evaluation = result.evaluation.emplace(evaluate(result, lowered, model, context.part(0.1, 0.9)));
     evaluation.bytes = totalSize(staged.measured);
     const Context last = context.part(0.9, 1, kVerifying);
     const Feed feed = result.corpus->evaluation().batch(0).feed;
@@ -182,9 +212,9 @@ Document exportModel(const Document& document, const Path& output, const Context
         evaluation.latency = measureLatency(result.corpus->floatModel(), model, feed, last);
     }
     evaluation.findings = interpretEvaluation(result, result.corpus->evaluation());
-    for (const auto& finding : {mismatch, checkImport(result, feed, last)}) {
-        if (finding) evaluation.findings.push_back(*finding);
-    }
+    if (mismatch) evaluation.findings.push_back(*mismatch);
+    std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
+    std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));
 
     context.check();
     result.exportedFiles.clear();

@@ -1,6 +1,6 @@
 #include "core/pipeline/findings.h"
 
-#include "core/analysis/data_check.h"
+#include "core/analysis/accuracy_findings.h"
 #include "core/base/text.h"
 #include "core/pipeline/pipeline.h"
 
@@ -17,6 +17,15 @@ constexpr Message kSnrGoalMissed{"snr-goal-missed", "The goal of %1 dB was misse
 constexpr Message kDropGoalMissed{"drop-goal-missed",
                                   "The goal of at most %1 points was missed: the drop is %2 points.",
                                   "Lower the goal, allow more time, or give more calibration samples."};
+constexpr Message kSnrGoalUnmeasured{
+    "goal-unmeasured", "The goal of %1 dB counts as missed, since there is no such figure for the outputs.",
+    "For a model that gives only classes, limit the drop instead."};
+constexpr Message kDropGoalUnmeasured{
+    "goal-unmeasured",
+    "The goal of at most %1 points counts as missed, since the labels or the classes give no drop to trust.",
+    "Correct the labels, or leave them out to limit the disagreement with the float model."};
+constexpr Message kNoLayerQuantized{"no-layer-quantized", "None of the weighted layers is quantized.",
+                                    "The other findings say why each stayed in float."};
 constexpr Message kGoalUncertain{
     "goal-uncertain", "The search had %1 samples, which pin the result down only to ±%2 dB (one standard error).",
     "With more samples it can widen less, and is surer to hold on new data."};
@@ -32,7 +41,7 @@ constexpr Message kSlowerOnOldCpu{
     "slower-without-vnni",
     "On this computer the quantized model takes %1 times as long as the float one. Its CPU has no integer dot-product "
     "instructions (VNNI), and without them small int8 models are often slower.",
-    "The file is still smaller. Measure on the device that you deploy on."};
+    "Measure on the device that you deploy on."};
 constexpr Message kSlowerUnsigned{
     "slower-unsigned",
     "On this computer the quantized model takes %1 times as long as the float one. Unsigned weights are right on every "
@@ -41,7 +50,7 @@ constexpr Message kSlowerUnsigned{
 constexpr Message kSlower{"slower",
                           "On this computer the quantized model takes %1 times as long as the float one. Converting "
                           "between float and integer costs more here than the integer kernels save.",
-                          "The file is still smaller. Measure on the device that you deploy on."};
+                          "Measure on the device that you deploy on."};
 constexpr Message kFloatKernels{"float-kernels", "%1 of %2 weighted layers do not run as integer kernels: %3."};
 constexpr Message kSimulated{
     "simulated",
@@ -64,17 +73,20 @@ constexpr Message kFixHoldOut{"fix-hold-out", "Calibrate on %1 samples and measu
 
 constexpr double kNoticeableDb = 20;
 constexpr double kNoticeablePoints = 1;
-constexpr size_t kNamesShown = 4;
 
 void addAccuracyFindings(const Evaluation& evaluation, const Samples& measured, std::vector<Diagnostic>& findings) {
     const Accuracy& accuracy = evaluation.accuracy;
-    if (accuracy.floatTop1) findings = checkLabels(measured, *accuracy.floatTop1);
-    if (accuracy.top1 && *accuracy.floatTop1 - *accuracy.top1 > kNoticeablePoints) {
-        findings.push_back(warning(kTop1Dropped, formatDecimal(*accuracy.floatTop1 - *accuracy.top1)));
-    } else if (!accuracy.top1 && accuracy.worstSnrDb() < kNoticeableDb) {
-        const OutputError worst = std::ranges::min(accuracy.outputs, {}, &OutputError::snrDb);
-        findings.push_back(warning(kOutputNoisy, worst.name, formatDecimal(worst.snrDb)));
+    findings = caveatsOf(accuracy, measured.hasLabels());
+    const bool hasTop1 = accuracy.top1 && accuracy.drop();
+    if (hasTop1 && *accuracy.drop() > kNoticeablePoints)
+        findings.push_back(warning(kTop1Dropped, formatDecimal(*accuracy.drop())));
+    const OutputError* worst = nullptr;
+    for (const OutputError& output : accuracy.outputs) {
+        if (output.snrDb < (worst != nullptr ? worst->snrDb : kNoticeableDb)) worst = &output;
     }
+    if (!hasTop1 && worst != nullptr)
+        findings.push_back(warning(kOutputNoisy, worst->name, formatDecimal(worst->snrDb)));
+    if (evaluation.quantizedLayers == 0) findings.push_back(warning(kNoLayerQuantized));
     if (evaluation.origin == SampleOrigin::CalibrationSamples) findings.push_back(note(kSeenSamples));
 }
 
@@ -87,7 +99,11 @@ void addGoalFindings(const Document& document, std::vector<Diagnostic>& findings
     // The user has said what loss is acceptable.
     std::erase_if(findings,
                   [](const Diagnostic& d) { return d.code == kTop1Dropped.code || d.code == kOutputNoisy.code; });
-    if (!Goal{.minSnr = goal.minSnr}.isMetBy(accuracy.worstSnrDb(), {}))
+    if (goal.maxDrop && !accuracy.drop())
+        findings.push_back(warning(kDropGoalUnmeasured, formatDecimal(*goal.maxDrop, 2)));
+    if (goal.minSnr && std::isnan(accuracy.worstSnrDb()))
+        findings.push_back(warning(kSnrGoalUnmeasured, formatDecimal(*goal.minSnr)));
+    else if (!Goal{.minSnr = goal.minSnr}.isMetBy(accuracy.worstSnrDb(), {}))
         findings.push_back(warning(kSnrGoalMissed, formatDecimal(*goal.minSnr), formatDecimal(accuracy.worstSnrDb())));
     if (accuracy.drop() && !Goal{.maxDrop = goal.maxDrop}.isMetBy(0, accuracy.drop()))
         findings.push_back(
@@ -111,13 +127,8 @@ void addSpeedFindings(const Document& document, std::vector<Diagnostic>& finding
                                    formatDecimal(evaluation.latency->quantizedMs / evaluation.latency->floatMs, 2)));
     }
     if (!evaluation.kernels || evaluation.kernels->inFloat.empty()) return;
-    Names names = evaluation.kernels->inFloat;
-    const size_t count = names.size();
-    if (count > kNamesShown) {
-        names.resize(kNamesShown);
-        names.emplace_back("…");
-    }
-    findings.push_back(note(kFloatKernels, count, count + evaluation.kernels->integer, joined(names)));
+    const Names& names = evaluation.kernels->inFloat;
+    findings.push_back(note(kFloatKernels, names.size(), names.size() + evaluation.kernels->integer, joinedFew(names)));
 }
 
 std::optional<Fix> keepInFloat(Recipe recipe, const Document& document, const std::string& node) {

@@ -57,8 +57,7 @@ StepRunner::StepRunner(Document& document, const Observer& observer, bool settle
     : m_document(document), m_observer(observer), m_corpus(document.corpus), m_settled(settled) {}
 
 Samples StepRunner::planningSamples(const Context& context) const {
-    const Corpus::Parts& parts = m_corpus->parts(context.quiet());
-    const Samples& samples = m_settled ? parts.all : parts.fit;
+    const Samples& samples = m_corpus->parts(context.quiet()).fit;
     return m_document.recipe.runs(Step::Train) ? samples.first(kMostBeforeTraining) : samples;
 }
 
@@ -118,6 +117,14 @@ StepRunner::Trial StepRunner::attempt(Step step, const Context& context) {
     draft.steps.push_back({step});
     const Corpus::Parts& parts = m_corpus->parts(context.quiet());
     const Context work = context.part(0, 0.9);
+    if (m_settled && step != Step::LearnRounding && step != Step::Train) {
+        // The document's statistics hold the samples that are going to judge the step.
+        draft.statistics.clear();
+        collectMissing(draft.statistics, *draft.graph,
+                       tensorsToWatch(*draft.graph, draft.target, placementFor(draft.recipe)), parts.fit,
+                       context.quiet());
+        collectMissing(draft.statistics, *draft.graph, sourcesOf(*draft.plan), parts.fit, context.quiet());
+    }
     switch (step) {
         case Step::Calibrate:
             planAfresh(draft, planningSamples(context), work);
@@ -147,6 +154,21 @@ StepRunner::Trial StepRunner::attempt(Step step, const Context& context) {
     return trial;
 }
 
+void StepRunner::refit(Trial& trial, const Context& context) const {
+    Document& draft = trial.draft;
+    draft.statistics = m_document.statistics;
+    for (const std::string& tensor : trial.change.changedTensors) draft.statistics.erase(tensor);
+    const Samples& all = m_corpus->parts(context).all;
+    if (draft.steps.back().step == Step::Calibrate) {
+        planAfresh(draft, all, context);
+    } else if (draft.graph != m_document.graph) {
+        draft.plan = m_document.plan;
+        planAround(draft, trial.change, all, context);
+    } else if (draft.calibrator != m_document.calibrator) {
+        recalibrateRanges(draft);
+    }
+}
+
 void StepRunner::run(Step step, const Context& context) {
     if (m_observer.onStepStarted) m_observer.onStepStarted(step);
     const Stopwatch clock;
@@ -173,6 +195,7 @@ void StepRunner::run(Step step, const Context& context) {
         }
     }
     if (report.verdict == Verdict::Applied || report.verdict == Verdict::Kept) {
+        if (m_settled && step != Step::LearnRounding && step != Step::Train) refit(trial, context.quiet());
         m_document = std::move(trial.draft);
         m_document.steps.pop_back();
         m_score = trial.score;
@@ -187,14 +210,17 @@ void StepRunner::run(Step step, const Context& context) {
     if (m_observer.onStepFinished) m_observer.onStepFinished(report);
 }
 
-void StepRunner::settle(const Context& context) {
+void StepRunner::settle(const Statistics& saved, const Context& context) {
     const Corpus::Parts& parts = m_corpus->parts(context);
-    if (!parts.overlap) {
+    if (!parts.overlap || !saved.empty()) {
         // A time limit may cut this short, and must then leave the document as it was.
         Document draft = m_document;
         Statistics unseen;
-        collectMissing(unseen, *draft.graph, sourcesOf(*draft.plan), parts.heldOut, context.part(0, 0.2));
-        draft.statistics = merged(draft.statistics, unseen);
+        if (!parts.overlap) {
+            collectMissing(unseen, *draft.graph, sourcesOf(*draft.plan), parts.heldOut, context.part(0, 0.2));
+            draft.statistics = merged(draft.statistics, unseen);
+        }
+        for (const auto& [name, statistics] : saved) draft.statistics[name] = statistics;
         planAfresh(draft, parts.all, context.part(0.2, 1));
         m_document = std::move(draft);
     }

@@ -13,8 +13,8 @@ public:
     StepRunner(Document& document, const Observer& observer, bool settled);
 
     void run(Step step, const Context& context);
-    /// Plans once more, on all samples.
-    void settle(const Context& context);
+    /// Plans once more, on all samples. `saved` replaces what they show of its tensors.
+    void settle(const Statistics& saved, const Context& context);
 
 private:
     struct Trial {
@@ -28,6 +28,8 @@ private:
     Trial attemptFloatPass(Document draft, Step step, const Context& context);
     Trial attemptCalibrators(const Document& draft, const Context& context);
     void replan(Document& draft, const PassReport& change, const Context& context);
+    /// Gives a trial that was kept on a settled document what the held-out samples show too.
+    void refit(Trial& trial, const Context& context) const;
     [[nodiscard]] Samples planningSamples(const Context& context) const;
     [[nodiscard]] Score scoreOf(const Document& draft, const Context& context) const;
 

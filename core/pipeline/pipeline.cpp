@@ -1,6 +1,6 @@
 #include "core/pipeline/pipeline.h"
 
-#include "core/analysis/data_check.h"
+#include "core/analysis/sample_check.h"
 #include "core/base/text.h"
 #include "core/base/time_limit.h"
 #include "core/export/target_check.h"
@@ -21,6 +21,13 @@ constexpr Message kWeakVerdicts{"weak-verdicts",
                                 "Give at least 32 samples."};
 constexpr Message kStepsSkipped{"steps-skipped", "The run was cut short, so these steps did not finish: %1.",
                                 "Allow more time for a better model."};
+constexpr Message kFinalFitSkipped{"final-fit-skipped",
+                                   "The run was cut short before the final fit, so the scales rest only on the %1 "
+                                   "samples that the steps were fitted to.",
+                                   "Allow more time for a better model."};
+constexpr Message kNothingToKeep{"keep-float-idle",
+                                 "Keeping it in float has no effect, since it has no quantizer of its own.",
+                                 "An activation that runs inside a layer's kernel follows that layer."};
 constexpr Message kFormatRefused{"format-refused", "The target '%1' has no format '%2'.", "Choose one of: %3."};
 
 /// Each step's cost in float passes over the samples, roughly. It paces the progress bar and the time estimate.
@@ -54,8 +61,9 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
                    .target = loadTarget(recipe.target),
                    .calibrator = recipe.calibrator,
                    .modelFindings = document.modelFindings,
-                   .earlierRuns = document.earlierRuns,
-                   .corpus = document.corpus};
+                   .earlierRuns = document.earlierRuns};
+    // The files may have been edited since the last run.
+    if (document.corpus && document.corpus->isDerived()) draft.corpus = document.corpus;
     draft.recipe.edits.clear();
     if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
     if (recipe.format && !contains(draft.target.formats, *recipe.format)) {
@@ -79,7 +87,7 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
 size_t loadSavedStatistics(Document& draft) {
     SavedStatistics saved{.model = draft.source.hash};
     if (draft.corpus->calibration().areImages()) saved.preprocessing = draft.recipe.preprocessing;
-    mergeSavedStatistics(saved, draft.recipe);
+    draft.runFindings = mergeSavedStatistics(saved, draft.recipe);
     draft.statistics = std::move(saved.tensors);
     return saved.samples;
 }
@@ -137,6 +145,8 @@ private:
             done += cost;
             return context.part((done - cost) / total, done / total);
         };
+        // Saved statistics may hold the held-out samples, so they wait for the final fit.
+        Statistics saved = std::exchange(m_draft.statistics, {});
         StepRunner runner(m_draft, m_observer, false);
         runner.run(Step::Calibrate, share(costOf(Step::Calibrate)));
         m_draft.originalStatistics = m_draft.statistics;
@@ -157,8 +167,15 @@ private:
         const auto learning = std::ranges::find_if(steps, [](Step step) { return step >= Step::LearnRounding; });
         for (const Step step : std::span(steps.begin(), learning)) attempt(step, 0.8 * end);
         // What is learned belongs to particular scales, so those are final before it starts.
-        runWithin(secondsUntil(end), share(kSettlingCost).part(0, 1, kFinalScales),
-                  [&](const Context& c) { runner.settle(c); });
+        std::erase_if(saved, [&](const auto& entry) {
+            const auto now = m_draft.statistics.find(entry.first);
+            const auto first = m_draft.originalStatistics.find(entry.first);
+            return now == m_draft.statistics.end() || first == m_draft.originalStatistics.end() ||
+                   now->second != first->second;
+        });
+        if (!runWithin(secondsUntil(end), share(kSettlingCost).part(0, 1, kFinalScales),
+                       [&](const Context& c) { runner.settle(saved, c); }))
+            m_draft.runFindings.push_back(warning(kFinalFitSkipped, m_draft.corpus->parts(context).fit.size()));
         for (const Step step : std::span(learning, steps.end())) attempt(step, end);
         if (m_draft.steps.back().weak)
             m_draft.runFindings.push_back(warning(kWeakVerdicts, m_draft.corpus->parts(context).heldOut.size()));
@@ -176,9 +193,22 @@ private:
 Document runRecipe(const Document& document, const Recipe& recipe, const Context& context, const Observer& observer) {
     Document draft = startingPoint(document, recipe);
     const size_t samples = Corpus::of(draft, context).calibration().size();
-    draft.runFindings = checkSampleCount(std::max(samples, loadSavedStatistics(draft)));
+    const auto report = [&](const Diagnostics& more) {
+        std::ranges::copy(more, std::back_inserter(draft.runFindings));
+    };
+    report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
     RecipeRun(draft, observer).run(context.part(0, stepsShare));
+    if (!draft.corpus->isDerived()) {
+        report(draft.corpus->checkImport(context));
+        report(draft.corpus->checkData(context));
+    }
+    for (const std::string& name : recipe.keepFloat) {
+        const Node* node = draft.graph->findNode(name);
+        if (node != nullptr && node->bodies().empty() && draft.plan->node(name) == nullptr &&
+            !draft.plan->tables.contains(name))
+            report({warning(kNothingToKeep).at(name)});
+    }
     for (size_t i = 0; i < recipe.edits.size(); ++i) {
         draft = applyEdit(draft, recipe.edits[i], context.part(stepsShare, 1).nth(i, recipe.edits.size()), observer);
     }

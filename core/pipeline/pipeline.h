@@ -52,6 +52,9 @@ Document exportModel(const Document& document, const Path& output, const Context
 /// The same checks and figures as an export, without keeping a file.
 Document verify(const Document& document, const Context& context = {});
 
+/// Measures any two models with the same inputs and outputs, on the recipe's data.
+Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, const Recipe& recipe, bool withSpeed,
+                         const Context& context = {});
 /// How to load the latest export in its runtime.
 std::string usageOf(const Document& document);
 

@@ -41,6 +41,7 @@ void forEachPath(Recipe& recipe, const auto& visit) {
     for (DataSpec* data : {&recipe.data, &recipe.evaluationData}) {
         visit(data->path);
         visit(data->labels);
+        for (Path& path : data->morePaths) visit(path);
         for (auto& [input, path] : data->inputs) visit(path);
     }
     visit(recipe.training.checkpoint);

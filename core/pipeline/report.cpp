@@ -16,8 +16,10 @@ constexpr Message kReportSections{"report-sections",
                                   "Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions"};
 constexpr Message kReportSummary{
     "report-summary",
-    "Measure|Float|Quantized|Top-1|Agreement with the float model|Size|Latency on one core|Quantized layers"};
-constexpr Message kReportOutputs{"report-outputs", "Output|SNR (dB)|Cosine"};
+    "Measure|Float|Quantized|Top-1|Same class|Size|Latency on one core|Quantized layers|Weights left in float|Same "
+    "largest value"};
+constexpr Message kReportOutputs{"report-outputs", "Output|SNR (dB)|Cosine|Same value"};
+constexpr Message kReportUnmeasured{"report-unmeasured", "unmeasured"};
 constexpr Message kReportSteps{"report-steps", "Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)"};
 constexpr Message kReportVerdicts{"report-verdicts", "applied|kept|rolled back|no change"};
 constexpr Message kReportRanges{"report-ranges",
@@ -37,7 +39,7 @@ constexpr Message kReportSensitivity{"report-sensitivity",
 constexpr size_t kSensitivitiesShown = 20;
 constexpr int kReportVersion = 1;
 /// Above this, a layer is exact for all purposes, and plotting it would only flatten the others.
-constexpr double kExactDb = 120;
+constexpr double kAsGoodAsExactDb = 120;
 
 class ReportPage {
 public:
@@ -86,24 +88,31 @@ private:
         return cells;
     }
 
+    [[nodiscard]] std::string figure(double value, int decimals = 1) const {
+        return std::isnan(value) ? translated(kReportUnmeasured.problem) : formatDecimal(value, decimals);
+    }
+
     void heading(size_t section) { m_body += html::element("h2", m_sections[section]); }
 
     void summary(const Evaluation& evaluation) {
         const Accuracy& accuracy = evaluation.accuracy;
         const html::Cells w = words(kReportSummary);
         const auto percent = [](double value) { return formatDecimal(value, 2) + "%"; };
-        const auto milliseconds = [](double value) { return fmt::format("{:.3g} ms", value); };
         std::vector<html::Cells> rows;
         if (accuracy.top1) rows.push_back({w[3], percent(*accuracy.floatTop1), percent(*accuracy.top1)});
-        if (accuracy.agreement) rows.push_back({w[4], "", percent(*accuracy.agreement)});
+        if (accuracy.agreement) rows.push_back({w[accuracy.hasClasses ? 4 : 9], "", percent(*accuracy.agreement)});
         rows.push_back({w[5], formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes)});
         if (evaluation.latency)
-            rows.push_back(
-                {w[6], milliseconds(evaluation.latency->floatMs), milliseconds(evaluation.latency->quantizedMs)});
+            rows.push_back({w[6], formatMilliseconds(evaluation.latency->floatMs),
+                            formatMilliseconds(evaluation.latency->quantizedMs)});
         rows.push_back({w[7], "", fmt::format("{} / {}", evaluation.quantizedLayers, evaluation.weightedLayers)});
+        if (evaluation.floatWeights) rows.push_back({w[8], "", percent(*evaluation.floatWeights)});
         std::vector<html::Cells> outputs;
-        for (const OutputError& output : accuracy.outputs)
-            outputs.push_back({output.name, formatDecimal(output.snrDb), formatDecimal(output.cosine, 5)});
+        for (const OutputError& output : accuracy.outputs) {
+            outputs.push_back(output.agreement
+                                  ? html::Cells{output.name, "", "", percent(*output.agreement)}
+                                  : html::Cells{output.name, figure(output.snrDb), figure(output.cosine, 5), ""});
+        }
         heading(0);
         m_body += html::element("p", text(note(kReportMeasured, m_document.target.name,
                                                text(note(describe(evaluation.origin), accuracy.samples)))));
@@ -135,16 +144,15 @@ private:
 
     void search(const GoalSearch& found) {
         const html::Cells w = words(kReportSearch);
-        const auto withError = [](double value, double error) {
-            return formatDecimal(value) + " ± " + formatDecimal(error);
+        const auto withError = [&](double value, double error) {
+            return std::isnan(value) ? figure(value) : formatDecimal(value) + " ± " + formatDecimal(error);
         };
         std::vector<html::Cells> rows;
         for (const TradeOff& point : found.points) {
             rows.push_back({formatDecimal(100 * point.cost) + "%", withError(point.snrDb, point.snrError),
-                            formatDecimal(point.heldOutSnrDb),
-                            point.drop ? withError(*point.drop, point.dropError) : "", std::to_string(point.wideLayers),
-                            std::to_string(point.floatLayers), point.meetsGoal ? "✓" : "",
-                            &point == found.adoptedPoint() ? "✓" : ""});
+                            figure(point.heldOutSnrDb), point.drop ? withError(*point.drop, point.dropError) : "",
+                            std::to_string(point.wideLayers), std::to_string(point.floatLayers),
+                            point.meetsGoal ? "✓" : "", &point == found.adoptedPoint() ? "✓" : ""});
         }
         if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w.begin() + 1, w.end()}, rows);
     }
@@ -154,7 +162,7 @@ private:
         std::vector<html::Cells> rows;
         for (const Sensitivity& entry : m_document.sensitivities) {
             if (rows.size() < kSensitivitiesShown)
-                rows.push_back({entry.node, entry.tensor.empty() ? w[4] : entry.tensor, formatDecimal(entry.snrDb)});
+                rows.push_back({entry.node, entry.tensor.empty() ? w[4] : entry.tensor, figure(entry.snrDb)});
         }
         if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w[1], w[2], w[3]}, rows);
     }
@@ -201,14 +209,14 @@ private:
         const html::Cells w = words(kReportLayers);
         html::Chart chart{w[5], w[6], {}, {{w[3]}, {w[4]}}};
         std::vector<html::Cells> rows;
-        const auto shown = [](double db) { return db < kExactDb ? formatDecimal(db) : "∞"; };
+        const auto shown = [&](double db) { return db >= kAsGoodAsExactDb ? "∞" : figure(db); };
         for (const LayerError& layer : m_document.layerErrors) {
             const Precision precision = m_document.plan->precisionOf(m_document.graph->node(layer.node));
             rows.push_back(
                 {layer.node, layer.op, nameOf(precision), shown(layer.aloneSnrDb), shown(layer.accumulatedSnrDb)});
             chart.items.push_back(layer.node);
-            chart.series[0].values.push_back(layer.aloneSnrDb < kExactDb ? layer.aloneSnrDb : NAN);
-            chart.series[1].values.push_back(layer.accumulatedSnrDb < kExactDb ? layer.accumulatedSnrDb : NAN);
+            chart.series[0].values.push_back(layer.aloneSnrDb < kAsGoodAsExactDb ? layer.aloneSnrDb : NAN);
+            chart.series[1].values.push_back(layer.accumulatedSnrDb < kAsGoodAsExactDb ? layer.accumulatedSnrDb : NAN);
         }
         if (rows.empty()) return;
         heading(5);

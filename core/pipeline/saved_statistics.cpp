@@ -1,5 +1,6 @@
 #include "core/pipeline/saved_statistics.h"
 
+#include "core/analysis/sample_check.h"
 #include "core/pipeline/archive.h"
 #include "core/pipeline/drafting.h"
 
@@ -17,6 +18,8 @@ constexpr Message kOtherPreprocessing{"statistics-of-other-preprocessing",
 constexpr Message kEmptyShard{"empty-shard", "There are only %1 samples, which leaves none for shard %2.",
                               "Use fewer shards."};
 
+constexpr Message kRepeatedStatistics{"statistics-repeated", "These statistics were given twice, and count once."};
+
 constexpr archive::Format kStatisticsFormat{"statistics.json", 1, kNotStatistics};
 
 Samples shardOf(const Recipe& recipe, const Graph& graph, Shard shard) {
@@ -26,6 +29,22 @@ Samples shardOf(const Recipe& recipe, const Graph& graph, Shard shard) {
     for (size_t position = shard.index; position < all.size(); position += shard.count) positions.push_back(position);
     if (positions.empty()) throw Error(failure(kEmptyShard, all.size(), shard.index + 1).in(recipe.data.path));
     return all.select(positions);
+}
+
+/// The filter and the size for open inputs hardly move a range, and presets have gained them between releases.
+bool giveLikeValues(Preprocessing a, const Preprocessing& b) {
+    a.interpolation = b.interpolation;
+    a.usualSize = b.usualSize;
+    return a == b;
+}
+
+uint64_t contentOf(const SavedStatistics& statistics) {
+    uint64_t hash = statistics.samples;
+    for (const auto& [name, tensor] : statistics.tensors) {
+        hash = hashBytes(Tensor::adopt(tensor->histogram.counts).view, hash);
+        hash = Tensor::list(std::vector{tensor->range.min, tensor->range.max}).hash(hash);
+    }
+    return hash;
 }
 
 }  // namespace
@@ -41,23 +60,31 @@ SavedStatistics collectStatistics(const Document& document, const Recipe& recipe
         if (samples.areImages()) total.preprocessing = recipe.preprocessing;
         collectMissing(total.tensors, graph, tensorsToWatch(graph, loadTarget(recipe.target), placementFor(recipe)),
                        samples, context.part(0, 1, kCollecting));
+        total.findings = checkSamples(samples, context.quiet());
     }
-    mergeSavedStatistics(total, recipe);
+    std::ranges::copy(mergeSavedStatistics(total, recipe), std::back_inserter(total.findings));
     return total;
 }
 
-void mergeSavedStatistics(SavedStatistics& total, const Recipe& recipe) {
+Diagnostics mergeSavedStatistics(SavedStatistics& total, const Recipe& recipe) {
+    Diagnostics findings;
+    std::set<uint64_t> seen{contentOf(total)};
     for (const Path& file : recipe.statistics) {
         const auto part = blaming(file, [&] { return archive::load<SavedStatistics>(kStatisticsFormat, file); });
         if (std::ranges::any_of(part.tensors, [](const auto& entry) { return !entry.second; }))
             throw Error(failure(archive::kDamagedArchive).in(file));
         if (part.model != total.model) throw Error(failure(kOtherModel).in(file));
-        if (part.preprocessing && total.preprocessing && part.preprocessing != total.preprocessing)
+        if (part.preprocessing && total.preprocessing && !giveLikeValues(*part.preprocessing, *total.preprocessing))
             throw Error(failure(kOtherPreprocessing).in(file));
+        if (!seen.insert(contentOf(part)).second) {
+            findings.push_back(warning(kRepeatedStatistics).in(file));
+            continue;
+        }
         if (part.preprocessing) total.preprocessing = part.preprocessing;
         total.tensors = total.samples == 0 ? part.tensors : merged(total.tensors, part.tensors);
         total.samples += part.samples;
     }
+    return findings;
 }
 
 void saveStatistics(const SavedStatistics& statistics, const Path& file) {

@@ -10,6 +10,7 @@ struct SavedStatistics {
     size_t samples = 0;
     std::optional<Preprocessing> preprocessing;  ///< if the samples were images
     Statistics tensors;
+    Diagnostics findings;  ///< of collecting or merging them; not stored
 
     void fields(auto& field) {
         field("model", model)("samples", samples)("preprocessing", preprocessing)("tensors", tensors);
@@ -26,7 +27,8 @@ struct Shard {
 SavedStatistics collectStatistics(const Document& document, const Recipe& recipe, Shard shard, const Context& context);
 
 /// Adds the files that the recipe names to `total`. Refuses those of another model or of other preprocessing.
-void mergeSavedStatistics(SavedStatistics& total, const Recipe& recipe);
+/// A file that is given twice counts once, with a warning.
+Diagnostics mergeSavedStatistics(SavedStatistics& total, const Recipe& recipe);
 
 void saveStatistics(const SavedStatistics& statistics, const Path& file);
 

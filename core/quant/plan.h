@@ -40,6 +40,15 @@ struct ScaleGroup {
     }
 };
 
+/// A layer's weight scales before and after they were widened for its bias.
+struct BiasGuard {
+    std::vector<float> before;
+    std::vector<float> after;
+
+    bool operator==(const BiasGuard&) const = default;
+    void fields(auto& field) { field("before", before)("after", after); }
+};
+
 /// How one node is quantized. Refinements live here, so the graph stays the float model.
 struct NodePlan {
     Role role = Role::Weighted;
@@ -51,13 +60,14 @@ struct NodePlan {
     bool floatBias = false;
     Tensor refinedWeights;         ///< float weights to quantize in place of the graph's; null if there are none
     std::vector<float> biasShift;  ///< added to each output channel; empty if there is none
+    std::optional<BiasGuard> guard;
 
     /// What it reads and writes quantized, weights apart.
     [[nodiscard]] Names tensorsOf(const Node& node) const;
     bool operator==(const NodePlan&) const = default;
     void fields(auto& field) {
         field("role", role)("active", active)("inputs", inputs)("fused", fused)("outputs", outputs)("weights", weights);
-        field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift);
+        field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift)("guard", guard);
     }
 };
 

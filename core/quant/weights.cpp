@@ -4,6 +4,7 @@
 #include "core/graph/layer.h"
 
 #include <cmath>
+#include <utility>
 
 namespace equant {
 namespace {
@@ -51,6 +52,8 @@ Names protectBiases(const Graph& graph, Plan& plan) {
         const auto entry = plan.nodes.find(node.name);
         if (entry == plan.nodes.end() || !entry->second.weights || node.is("MatMul")) continue;
         NodePlan& planned = entry->second;
+        if (const auto guard = std::exchange(planned.guard, {}); guard && guard->after == planned.weights->scales)
+            planned.weights->scales = guard->before;
         const auto input = plan.quantizer(node.input(0));
         // A target that takes the bias in float makes it int32 itself, so it needs the same room.
         if (!input || input->scheme.precision == Precision::Float8 || planned.weights->blockSize > 0) continue;
@@ -65,7 +68,9 @@ Names protectBiases(const Graph& graph, Plan& plan) {
             if (planned.weights->scheme.powerOfTwo) needed = std::exp2(std::ceil(std::log2(needed)));
             scale = std::nextafter(float(needed), float(needed) * (planned.weights->scheme.powerOfTwo ? 1 : 2));
         }
-        if (scales != before) widened.push_back(node.name);
+        if (scales == before) continue;
+        planned.guard = {before, scales};
+        widened.push_back(node.name);
     }
     return widened;
 }

@@ -5,6 +5,8 @@
 #include "core/base/text.h"
 #include "core/graph/model_file.h"
 #include "core/runtime/block_allocator.h"
+#include "core/runtime/noise.h"
+#include "core/runtime/ort_values.h"
 #include "core/runtime/tapped_session.h"
 
 #include <onnxruntime_cxx_api.h>
@@ -28,6 +30,12 @@ constexpr Message kNoProvider{"no-provider", "This ONNX Runtime has no execution
 constexpr Message kProviderFailed{"provider-failed", "The execution provider '%1' cannot start: %2",
                                   "Check its driver and libraries, or leave out --provider."};
 
+constexpr Message kNestedTooDeep{"nested-too-deep",
+                                 "Its If, Loop or Scan bodies are nested %1 deep, above the limit of %2. Each level "
+                                 "doubles the time that ONNX Runtime takes to load the model.",
+                                 "Export the model with its conditions fixed or combined."};
+
+constexpr size_t kDeepestBodies = 12;
 constexpr std::string_view kCpuProvider = "CPU";
 
 /// Larger constants are handed over in memory, which avoids protobuf's 2 GB limit.
@@ -83,31 +91,18 @@ Ort::SessionOptions optionsWithProvider(Execution execution) {
     return options;
 }
 
-Ort::Value toValue(const Tensor& tensor) {
-    const auto type = ONNXTensorElementDataType(tensor.type());
-    if (tensor.type() == DataType::String) {
-        auto value =
-            Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), tensor.shape().data(), tensor.rank(), type);
-        size_t index = 0;
-        for (const std::string& text : tensor.strings()) value.FillStringTensorElement(text.c_str(), index++);
-        return value;
-    }
-    static const auto memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
-    return Ort::Value::CreateTensor(memory, const_cast<char*>(tensor.bytes().view.data()), tensor.byteSize(),
-                                    tensor.shape().data(), tensor.rank(), type);
+[[noreturn]] void rethrowAs(const Message& message, const Ort::Exception& error, const Path& file = {}) {
+    if (isOutOfMemory(error)) throw std::bad_alloc();
+    throw Error(failure(message, error.what()).in(file));
 }
 
-Tensor toTensor(Ort::Value value) {
-    const auto info = value.GetTensorTypeAndShapeInfo();
-    const auto type = DataType(info.GetElementType());
-    Shape shape = info.GetShape();
-    if (type == DataType::String) {
-        Names texts;
-        for (size_t i = 0; i < info.GetElementCount(); ++i) texts.push_back(value.GetStringTensorElement(i));
-        return Tensor::ofStrings(std::move(shape), texts);
+size_t nestingOf(const Node& node) {
+    size_t depth = 0;
+    for (const auto& body : node.bodies()) {
+        depth = std::max<size_t>(depth, 1);
+        for (const Node& inner : body->nodes) depth = std::max(depth, 1 + nestingOf(inner));
     }
-    const std::string_view view(static_cast<const char*>(value.GetTensorRawData()), byteCount(type, shape));
-    return {type, std::move(shape), {std::make_shared<Ort::Value>(std::move(value)), view}};
+    return depth;
 }
 
 /// ONNX Runtime copies the constants that it is given, but not the inputs. So a large model's float weights become
@@ -143,21 +138,30 @@ struct Session::State {
     Feed fedWeights;
     Ort::Session session{nullptr};
     Names inputs;
+    NameSet mayBeLeftOut;
     Names outputs;
 
     void open(const auto& create) {
         try {
             session = create(environment());
         } catch (const Ort::Exception& error) {
-            throw Error(failure(kCannotLoad, error.what()).in(file));
+            rethrowAs(kCannotLoad, error, file);
         }
         inputs = session.GetInputNames();
+        for (size_t i = 0; i < inputs.size(); ++i) {
+            if (session.GetInputTypeInfo(i).GetONNXType() == ONNX_TYPE_OPTIONAL) mayBeLeftOut.insert(inputs[i]);
+        }
+        for (const std::string& name : session.GetOverridableInitializerNames()) {
+            inputs.push_back(name);
+            mayBeLeftOut.insert(name);
+        }
         outputs = session.GetOutputNames();
     }
 };
 
 Session::Session(const Graph& graph, Execution execution) : m_state(std::make_shared<State>()) {
     Graph bare = graph;
+    makeNoiseRepeatable(bare);
     // ONNX Runtime infers shapes itself, and would refuse ones that an edit has outdated.
     bare.values.clear();
     for (ValueInfo& output : bare.outputs) output = {output.name};
@@ -171,6 +175,7 @@ Session::Session(const Graph& graph, Execution execution) : m_state(std::make_sh
         options.DisableCpuMemArena();
         if (keepsFreedMemory()) options.AddConfigEntry("session.use_env_allocators", "1");
         if (graph.opsets.contains(kTapDomain)) options.Add(tapOperators());
+        if (bare.opsets.contains(kNoiseDomain)) options.Add(noiseOperators());
         Names names;
         std::vector<Ort::Value> values;
         for (const auto& [name, tensor] : m_state->constants) {
@@ -188,33 +193,49 @@ Session::Session(const Path& file, Execution execution) : m_state(std::make_shar
 }
 
 Feed Session::run(const Feed& feed, const std::stop_token& stop) const {
+    std::vector<const char*> fed;
     std::vector<Ort::Value> inputs;
     for (const std::string& name : m_state->inputs) {
         const Feed& source = m_state->fedWeights.contains(name) ? m_state->fedWeights : feed;
         const auto found = source.find(name);
+        if (found == source.end() && m_state->mayBeLeftOut.contains(name)) continue;
         if (found == source.end()) throw Error(failure(kMissingFeed, name));
+        fed.push_back(name.c_str());
         inputs.push_back(toValue(found->second));
     }
     Ort::RunOptions options;
     const std::stop_callback terminate(stop, [&] { options.SetTerminate(); });
     std::vector<Ort::Value> outputs;
     try {
-        outputs = m_state->session.Run(options, pointersTo(m_state->inputs).data(), inputs.data(), inputs.size(),
+        outputs = m_state->session.Run(options, fed.data(), inputs.data(), inputs.size(),
                                        pointersTo(m_state->outputs).data(), m_state->outputs.size());
     } catch (const Ort::Exception& error) {
         if (stop.stop_requested()) throw Cancelled();
-        throw Error(failure(kCannotRun, error.what()));
+        rethrowAs(kCannotRun, error);
     }
     Feed results;
     for (size_t i = 0; i < outputs.size(); ++i) {
         const std::string& name = m_state->outputs[i];
         if (const auto given = feed.find(name); given != feed.end() && std::ranges::count(m_state->inputs, name) > 0) {
             results[name] = given->second;  // the runtime's value would only borrow the caller's memory
-        } else if (outputs[i].HasValue() && outputs[i].IsTensor()) {
+        } else if (outputs[i].HasValue()) {
             results[name] = toTensor(std::move(outputs[i]));
         }
     }
     return results;
+}
+
+const Names& Session::outputNames() const { return m_state->outputs; }
+
+Session sessionToCompare(const Path& file, const Graph& like, Execution execution) {
+    return drawsNoise(like) ? Session(loadModel(file).graph, execution) : Session(file, execution);
+}
+
+void requireLoadable(const Graph& graph) {
+    for (const Node& node : graph.nodes) {
+        if (const size_t depth = nestingOf(node); depth > kDeepestBodies)
+            throw Error(failure(kNestedTooDeep, depth, kDeepestBodies).in(graph.file).at(node.name));
+    }
 }
 
 void saveFused(const Path& file, const Path& fused) {
@@ -224,7 +245,7 @@ void saveFused(const Path& file, const Path& fused) {
     try {
         const Ort::Session session(environment(), file.c_str(), options);
     } catch (const Ort::Exception& error) {
-        throw Error(failure(kCannotLoad, error.what()).in(file));
+        rethrowAs(kCannotLoad, error, file);
     }
 }
 

@@ -24,13 +24,21 @@ public:
     explicit Session(const Graph& graph, Execution execution = Execution::Fused);
     explicit Session(const Path& file, Execution execution = Execution::Fused);
 
-    /// Reads the inputs that it needs from `feed`. An output that is no tensor is left out of the result.
+    /// Reads the inputs that it needs from `feed`. A sequence or a map comes back as a tensor of its values, and an
+    /// empty Optional not at all. Random operators draw by the feed's kNoiseSeed, unless the session is of a file.
     [[nodiscard]] Feed run(const Feed& feed, const std::stop_token& stop = {}) const;
+
+    [[nodiscard]] const Names& outputNames() const;
 
 private:
     struct State;
     std::shared_ptr<State> m_state;
 };
+
+/// The file as it is, except that its random operators are repeatable. `like` is its graph, or one made from it.
+Session sessionToCompare(const Path& file, const Graph& like, Execution execution = Execution::Fused);
+/// Refuses a graph that ONNX Runtime would take too long to load.
+void requireLoadable(const Graph& graph);
 
 /// Writes the model as ONNX Runtime fuses it, in a form that does not depend on this CPU.
 void saveFused(const Path& file, const Path& fused);

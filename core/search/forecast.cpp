@@ -84,7 +84,7 @@ void Forecast::guessUnmeasured() {
     for (const Effect& effect : m_effects) {
         if (!effect.noise.empty()) measured.push_back(&effect);
     }
-    std::ranges::sort(measured, {}, [](const Effect* effect) { return effect->source.snrDb; });
+    std::ranges::sort(measured, std::greater(), &Effect::worstNoise);
     const std::vector<double> typical = measured.empty() ? std::vector{1e-3} : measured[measured.size() / 2]->noise;
     for (Effect& effect : m_effects) {
         if (effect.noise.empty()) effect.noise = typical;

@@ -1,5 +1,7 @@
 #include "core/search/goal_search.h"
 
+#include "core/analysis/deviation.h"
+
 #include <cmath>
 
 namespace equant {
@@ -33,6 +35,8 @@ TradeOff GoalSearcher::pointFor(const Widenings& widenings, const Context& conte
 double GoalSearcher::missingDb(const TradeOff& point) const {
     double missing = -std::numeric_limits<double>::infinity();
     if (m_goal.minSnr) missing = *m_goal.minSnr - std::min(point.snrDb - point.snrError, point.heldOutSnrDb);
+    // A variant that cannot be measured is as far from the goal as any can be.
+    if (std::isnan(missing)) return kExactDb;
     if (m_goal.maxDrop) {
         // The number of samples that change their class grows with the amplitude of the noise.
         constexpr double kFloor = 0.1;

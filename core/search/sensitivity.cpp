@@ -67,6 +67,8 @@ Names watchedTensors(const Graph& graph, const Feed& outputs, size_t samples) {
     for (const auto& [name, tensor] : outputs) {
         const Node* last = index.producer(name);
         if (last == nullptr) continue;
+        if (!graph.info(name).isTensor && last->inputs.size() == 1) last = index.producer(last->input(0));
+        if (last == nullptr) continue;
         while (last->is({"Reshape", "Squeeze", "Flatten", "Identity"}) && index.producer(last->input(0)) != nullptr)
             last = index.producer(last->input(0));
         const bool takesLogits = last->is({"Softmax", "Sigmoid"}) && tensor.size() * samples < kEnoughProbabilities;
@@ -98,6 +100,7 @@ public:
           m_plan(plan),
           m_target(target),
           m_watched(std::move(watched)),
+          m_comparer(graph, m_watched),
           m_cache(samples, context),
           m_expected(samples.batchCount(), context.memoryBudget / 4) {
         const Session model(graph.extract(m_watched), Execution::Tapped);
@@ -118,19 +121,21 @@ private:
                             executionFor(m_target, Execution::Tapped));
         std::vector<Deviation> deviations(m_watched.size());
         for (size_t batch = 0; batch < m_cache.batchCount(); ++batch) {
-            Feed expected = m_expected.get(batch, m_watched);
-            Feed got = model.run(m_cache.get(batch, rest.inputNames()), context.stop);
+            const std::vector<Difference> differences = m_comparer.compare(
+                m_expected.get(batch, m_watched), model.run(m_cache.get(batch, rest.inputNames()), context.stop));
             for (size_t i = 0; i < m_watched.size(); ++i)
-                deviations[i].add(expected[m_watched[i]], got[m_watched[i]], m_cache.weight(batch));
+                deviations[i].merge(differences[i].amounts, m_cache.weight(batch));
         }
-        effect.source.snrDb = std::ranges::min(deviations, {}, &Deviation::snrDb).snrDb();
-        for (const Deviation& deviation : deviations) effect.noise.push_back(std::pow(10, -deviation.snrDb() / 10));
+        const Deviation worst = std::ranges::min(deviations, {}, &Deviation::rankingDb);
+        effect.source.snrDb = worst.snrDb();
+        for (const Deviation& deviation : deviations) effect.noise.push_back(std::pow(10, -deviation.rankingDb() / 10));
     }
 
     const Graph& m_graph;
     const Plan& m_plan;
     const Target& m_target;
     Names m_watched;
+    Comparer m_comparer;
     ActivationCache m_cache;
     FeedStore m_expected;
 };
@@ -138,7 +143,7 @@ private:
 void measurePlaced(std::span<PlacedEffect> effects, const Graph& graph, const Plan& plan, const Target& target,
                    const Samples& samples, std::optional<double> seconds, const Context& context) {
     const Batch first = samples.batch(0);
-    const Session model(graph, Execution::Tapped);
+    const Session model(graph.extract(amountsToJudge(graph)), Execution::Tapped);
     const Stopwatch clock;
     const Feed outputs = model.run(first.feed, context.stop);
     const double secondsOfRun = clock.seconds();
@@ -176,11 +181,12 @@ std::vector<Effect> measureEffects(const Graph& graph, const Plan& plan, const T
 }
 
 std::vector<Sensitivity> rankedBySensitivity(const std::vector<Effect>& effects) {
+    std::vector<Effect> measured;
+    std::ranges::copy_if(effects, std::back_inserter(measured),
+                         [](const Effect& effect) { return !effect.noise.empty(); });
+    std::ranges::stable_sort(measured, std::greater(), &Effect::worstNoise);
     std::vector<Sensitivity> ranked;
-    for (const Effect& effect : effects) {
-        if (!effect.noise.empty()) ranked.push_back(effect.source);
-    }
-    std::ranges::stable_sort(ranked, {}, &Sensitivity::snrDb);
+    for (const Effect& effect : measured) ranked.push_back(effect.source);
     return ranked;
 }
 

@@ -9,6 +9,8 @@ namespace equant {
 struct Effect {
     Sensitivity source;
     std::vector<double> noise;  ///< as a share of the output's energy; empty if time ran out before it was measured
+
+    [[nodiscard]] double worstNoise() const { return std::ranges::max(noise); }
 };
 
 /// One entry for each active scale group, layer's weights, table and If. Each is quantized alone, and only the part of

@@ -19,12 +19,12 @@ Graph Front::pieceFor(const Names& wanted) const {
     return m_graph.extract(wanted, given);
 }
 
-void Front::advance(const Names& wanted, const std::function<Graph(const Graph&)>& transform) {
+void Front::advance(const Names& wanted, const std::function<Graph(const Graph&)>& transform, Execution execution) {
     Names missing = wanted;
     std::erase_if(missing, [&](const std::string& name) { return m_held.contains(name); });
     if (missing.empty()) return;
     const Graph piece = transform ? transform(pieceFor(missing)) : pieceFor(missing);
-    const Session session(piece, Execution::Tapped);
+    const Session session(piece, execution);
     const Names inputs = piece.inputNames();
     m_context.forEach(
         size(), [&](size_t stack, size_t) { m_store.put(stack, session.run(get(stack, inputs), m_context.stop)); });

@@ -17,7 +17,8 @@ public:
     /// The piece of the graph that leads from what is held to `wanted`.
     [[nodiscard]] Graph pieceFor(const Names& wanted) const;
     /// Computes and holds `wanted`, running the piece as `transform` leaves it.
-    void advance(const Names& wanted, const std::function<Graph(const Graph&)>& transform = {});
+    void advance(const Names& wanted, const std::function<Graph(const Graph&)>& transform = {},
+                 Execution execution = Execution::Tapped);
     /// Drops all other tensors, except for the graph's inputs.
     void keepOnly(const Names& names);
 

@@ -66,10 +66,13 @@ public:
 private:
     void advanceTo(const Names& wanted, Names kept) {
         m_exact.advance(wanted);
-        m_quantized.advance(wanted, [&](const Graph& piece) {
-            protectBiases(piece, m_plan);
-            return lower(piece, m_plan, m_target);
-        });
+        m_quantized.advance(
+            wanted,
+            [&](const Graph& piece) {
+                protectBiases(piece, m_plan);
+                return lower(piece, m_plan, m_target);
+            },
+            executionFor(m_target, Execution::Tapped));
         m_exact.keepOnly(wanted);
         kept.insert(kept.end(), wanted.begin(), wanted.end());
         m_quantized.keepOnly(kept);

@@ -31,6 +31,15 @@ class FaultsTest : public QObject {
         });
     }
 
+    /// The script finds the program in $0.
+    [[nodiscard]] Program::Outcome inShell(const QString& script) const {
+        QProcess shell;
+        shell.setWorkingDirectory(m_bench.path("").c_str());
+        shell.start("/bin/sh", {"-c", script, QCoreApplication::applicationDirPath() + "/equant"});
+        shell.waitForFinished(-1);
+        return {shell.exitCode(), shell.readAllStandardOutput(), shell.readAllStandardError()};
+    }
+
     Workbench m_bench;
 
 private Q_SLOTS:
@@ -113,9 +122,61 @@ private Q_SLOTS:
         QVERIFY(contents() == before);
     }
 
+    void aSignalWhileTheReportIsPreparedLeavesTheEarlierOutput() {
+        const Workbench bench;
+        unpackDemo(bench.path(""));
+        const Path output = bench.write("kept.onnx", "earlier");
+        Program program(
+            bench, "quantize fashion-mobile.onnx --data images --preset fast --threads 1 -o kept.onnx --report r.html");
+        program.setReadChannel(QProcess::StandardError);
+        for (QByteArray progress; !progress.contains("each layer's error"); progress += program.readAll())
+            QVERIFY(program.waitForReadyRead());
+        QCOMPARE(kill(pid_t(program.processId()), SIGINT), 0);
+        QCOMPARE(program.finish().status, 1);
+        QCOMPARE(readFile(output), "earlier");
+    }
+
+    void troubleAroundTheProgramGetsAPlainMessage_data() {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QString>("says");
+        const QString run = "\"$0\" quantize model.onnx --data data --preset fast -o around.onnx";
+        QTest::newRow("a full disk behind standard output")
+            << "\"$0\" inspect model.onnx --json >/dev/full; echo $?" << "cannot be written to standard output";
+        QTest::newRow("no folder for temporary files") << "TMPDIR=nowhere " + run + "; echo $?" << "Set TMPDIR";
+        QTest::newRow("an empty number") << run + " --min-snr ''; echo $(($? - 1))" << "--min-snr: the value is empty";
+    }
+    void troubleAroundTheProgramGetsAPlainMessage() {
+        QFETCH(QString, script);
+        QFETCH(QString, says);
+        const auto before = contents();
+        const Program::Outcome outcome = inShell(script);
+        QVERIFY2(outcome.errors.contains(says), qPrintable(outcome.errors));
+        QCOMPARE(outcome.out, "1\n");
+        QVERIFY(contents() == before);
+    }
+
+    void aClosedPipeLeavesNoDraft() {
+        const auto before = contents();
+        const QString run = "\"$0\" quantize model.onnx --data data --memory-budget 0.5GB -o piped.onnx 2>&1 | true";
+        QCOMPARE(inShell(run + "; rm piped.onnx").status, 0);
+        QVERIFY(contents() == before);
+    }
+
+    void namesCannotSteerTheTerminal() {
+        ModelBuilder b;
+        const Workbench bench;
+        bench.save(
+            b.finish({b.conv("a\u009B31mb\xE2\x80\xAE"
+                             "c\xE2\x80\xAC",
+                             b.input("x", {1, 1, 2, 2}), 1, 1)}));
+        QVERIFY(Program(bench, "inspect model.onnx").finish().out.contains("a 31mb c "));
+        QVERIFY(Program(bench, "inspect model.onnx --json").finish().out.contains(R"(a\u009b31mb\u202ec)"));
+    }
+
     void aSignalDuringTheExportLeavesTheEarlierOutput_data() {
         QTest::addColumn<int>("number");
         QTest::newRow("Ctrl+C") << SIGINT;
+        QTest::newRow("a hang-up") << SIGHUP;
         QTest::newRow("kill -9") << SIGKILL;
     }
     void aSignalDuringTheExportLeavesTheEarlierOutput() {
@@ -130,7 +191,7 @@ private Q_SLOTS:
         QVERIFY(program.waitForStarted());
         for (int waited = 0; waited < 60'000 && !holdsDraft(output.parent_path()); ++waited) QThread::msleep(1);
         QCOMPARE(kill(pid_t(program.processId()), number), 0);
-        QCOMPARE(program.finish().status, number == SIGINT ? 1 : -1);
+        QCOMPARE(program.finish().status, number == SIGKILL ? -1 : 1);
         QCOMPARE(readFile(output), "earlier");
         QVERIFY(readFile(model) == source);
         QCOMPARE(holdsDraft(output.parent_path()), number == SIGKILL);

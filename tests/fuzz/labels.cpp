@@ -6,7 +6,7 @@ namespace equant::fuzz {
 
 void readTable(std::string_view bytes) {
     const Names samples{"a.jpg", "cats/b c.png", "7.jpg"};
-    const std::vector<int64_t> labels = parseLabelTable(decodeText(bytes), samples);
+    const std::vector<int64_t> labels = parseLabelTable(decodeText(bytes), samples).values;
     require(labels.size() == samples.size() && std::ranges::min(labels) >= 0);
 }
 

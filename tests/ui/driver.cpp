@@ -48,11 +48,13 @@ void onNextDialog(std::function<void(QDialog&)> answer) {
     watch->start(5);
 }
 
+void chooseFileIn(QDialog& dialog, const Path& file) {
+    dialog.findChild<QLineEdit*>("fileNameEdit")->setText(ui::fromPath(file));
+    dialog.accept();
+}
+
 void chooseFileNext(const Path& file) {
-    onNextDialog([file](QDialog& dialog) {
-        dialog.findChild<QLineEdit*>("fileNameEdit")->setText(ui::fromPath(file));
-        dialog.accept();
-    });
+    onNextDialog([file](QDialog& dialog) { chooseFileIn(dialog, file); });
 }
 
 void pressNext(const QString& buttonText) {

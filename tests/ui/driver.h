@@ -26,6 +26,7 @@ void waitUntil(const std::function<bool()>& done, int seconds = 120);
 void letEventsRun(int milliseconds = 60);
 /// Calls `answer` with the next modal dialog, from within its event loop.
 void onNextDialog(std::function<void(QDialog&)> answer);
+void chooseFileIn(QDialog& dialog, const Path& file);
 void chooseFileNext(const Path& file);
 void pressNext(const QString& buttonText);
 

@@ -141,4 +141,6 @@ void Table::selectionChanged(const QItemSelection& selected, const QItemSelectio
     Q_EMIT picked(keys);
 }
 
+Cell decibelCell(double value) { return {decibels(value), std::isnan(value) ? -HUGE_VAL : value}; }
+
 }  // namespace equant::ui

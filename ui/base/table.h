@@ -14,6 +14,9 @@ struct Cell {
     std::optional<double> number;
 };
 
+/// An unmeasured figure sorts as the worst.
+Cell decibelCell(double value);
+
 struct TableRow {
     std::string key;  ///< what a click on the row selects
     std::vector<Cell> cells;

@@ -38,7 +38,12 @@ QString plainTip(const QString& text) {
 QString decimal(double value, int decimals) { return QLocale().toString(value, 'f', decimals); }
 QString signedDecimal(double value, int decimals) { return (value >= 0 ? "+" : "") + decimal(value, decimals); }
 QString significant(double value, int digits) { return QLocale().toString(value, 'g', digits); }
-QString decibels(double value) { return value >= 200 ? Text::tr("exact") : decimal(value) + " dB"; }
+QString decibels(double value) {
+    if (std::isnan(value)) return Text::tr("unmeasured");
+    return value >= 200 ? Text::tr("exact") : decimal(value) + " dB";
+}
+
+QString millisecondsText(double value) { return (value >= 100 ? decimal(value, 0) : significant(value, 3)) + " ms"; }
 QString percent(double value, int decimals) { return decimal(value, decimals) + '%'; }
 QString countText(uint64_t count) { return QLocale().toString(qulonglong(count)); }
 QString bytesText(uint64_t bytes) { return qs(formatBytes(bytes)); }

@@ -31,7 +31,9 @@ QString plainTip(const QString& text);
 QString decimal(double value, int decimals = 1);
 QString signedDecimal(double value, int decimals = 1);
 QString significant(double value, int digits = 4);
+/// "exact" for an exact match, and "unmeasured" for NaN.
 QString decibels(double value);
+QString millisecondsText(double value);
 QString percent(double value, int decimals = 1);
 QString countText(uint64_t count);
 QString bytesText(uint64_t bytes);

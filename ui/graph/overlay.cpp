@@ -23,7 +23,9 @@ struct Bands {
 /// Sensitivities matter in comparison with each other, so their bands start at the worst.
 Bands bandsOf(const Document& document, Overlay overlay) {
     constexpr double kWidth = 5;
-    if (overlay != Overlay::Sensitivity || document.sensitivities.empty()) return {};
+    if (overlay != Overlay::Sensitivity || document.sensitivities.empty() ||
+        std::isnan(document.sensitivities.front().snrDb))
+        return {};
     return {kWidth * std::floor(std::clamp(document.sensitivities.front().snrDb, -100.0, 100.0) / kWidth), kWidth};
 }
 
@@ -90,6 +92,7 @@ std::unordered_map<std::string, double> figuresOf(const Document& document, Over
             figures[layer.node] = overlay == Overlay::LayerError ? layer.aloneSnrDb : layer.accumulatedSnrDb;
         }
     }
+    std::erase_if(figures, [](const auto& entry) { return std::isnan(entry.second); });
     return figures;
 }
 

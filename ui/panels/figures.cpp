@@ -30,9 +30,14 @@ QString verdictText(const StepReport& report) {
     return parts.join(" · ");
 }
 
+QString agreementTitle(const Accuracy& accuracy) {
+    return accuracy.hasClasses ? Text::tr("Same class") : Text::tr("Same largest value");
+}
+
 Scoreboard::Scoreboard(Workspace& workspace)
     : m_workspace(workspace),
       m_provenance(new ElidedLabel),
+      m_stale(new QWidget),
       m_met(iconView(icon("done", Hue::Green), 16)),
       m_missed(iconView(icon("warning", Hue::Red), 16)),
       m_verdict(new ElidedLabel) {
@@ -55,11 +60,23 @@ Scoreboard::Scoreboard(Workspace& workspace)
     m_provenance->setForegroundRole(QPalette::PlaceholderText);
     m_verdict->setObjectName("goalVerdict");
     m_verdict->setFont(strong);
-    setLayout(column({tiles, m_provenance, row({m_met, m_missed, {m_verdict, 1}})}));
+    auto* staleText = new ElidedLabel;
+    staleText->setFullText(
+        tr("The settings have changed. These figures are from the earlier ones, until you run again."));
+    m_stale->setObjectName("stale");
+    m_stale->setLayout(row({iconView(icon("warning", Hue::Orange), 16), {staleText, 1}}));
+    setLayout(column({tiles, m_provenance, m_stale, row({m_met, m_missed, {m_verdict, 1}})}));
     layout()->setSpacing(1);
     layout()->setContentsMargins(8, 4, 8, 2);
     connect(&workspace, &Workspace::documentChanged, this, &Scoreboard::follow);
+    connect(&workspace, &Workspace::draftChanged, this, &Scoreboard::showStaleness);
     follow();
+}
+
+void Scoreboard::showStaleness() {
+    m_stale->setVisible(m_workspace.isStale());
+    for (const Tile& tile : m_tiles) tile.value->setEnabled(!m_workspace.isStale());
+    m_verdict->setEnabled(!m_workspace.isStale());
 }
 
 void Scoreboard::showTile(size_t index, const QString& title, const QString& value) {
@@ -69,7 +86,8 @@ void Scoreboard::showTile(size_t index, const QString& title, const QString& val
 
 void Scoreboard::showSummary(const Document& document) {
     showTile(0, tr("Model"), fromPath(document.source.file.filename()));
-    showTile(1, tr("Nodes"), countText(document.graph->nodes.size()));
+    showTile(1, tr("Nodes"),
+             countText(document.source.nodes > 0 ? document.source.nodes : document.graph->nodes.size()));
     showTile(2, tr("Size"), bytesText(document.source.bytes));
     showTile(3, tr("Equalization pairs"), countText(document.pairs.size()));
     m_provenance->setFullText(tr("Not quantized yet. Start the wizard, or choose data in the Pipeline and run it."));
@@ -81,14 +99,17 @@ void Scoreboard::showVerdict(const Document& document) {
     m_missed->setVisible(met == false);
     m_verdict->setVisible(met.has_value());
     if (!met) return;
-    const QString verdict = *met ? tr("Goal met: %1. %2 of %3 layers are quantized.")
-                                 : tr("Goal missed: %1. %2 of %3 layers are quantized.");
-    m_verdict->setFullText(verdict.arg(goalText(document.recipe.goal), countText(document.evaluation->quantizedLayers),
-                                       countText(document.evaluation->weightedLayers)));
+    const QString verdict = *met ? tr("Goal met: %1.") : tr("Goal missed: %1.");
+    const Evaluation& evaluation = *document.evaluation;
+    const QString layers = tr("%1 of %2 layers are quantized, and %3 of the weights are in float.")
+                               .arg(countText(evaluation.quantizedLayers), countText(evaluation.weightedLayers),
+                                    percent(evaluation.floatWeights.value_or(0), 0));
+    m_verdict->setFullText(verdict.arg(goalText(document.recipe.goal)) + (evaluation.floatWeights ? ' ' + layers : ""));
 }
 
 void Scoreboard::follow() {
     const Snapshot document = m_workspace.document();
+    showStaleness();
     if (!document) return;
     showVerdict(*document);
     if (!document->evaluation) return showSummary(*document);
@@ -101,9 +122,9 @@ void Scoreboard::follow() {
         showTile(0, tr("Top-1") + changeText(accuracy.top1, before != nullptr ? before->top1 : std::nullopt, 2),
                  fromTo(percent(*accuracy.floatTop1, 2), percent(*accuracy.top1, 2)));
     } else if (accuracy.agreement) {
-        showTile(0, tr("Same class as float"), percent(*accuracy.agreement, 2));
+        showTile(0, agreementTitle(accuracy), percent(*accuracy.agreement, 2));
     } else {
-        showTile(0, tr("Quantized layers"), tr("%1 of %2").arg(now.quantizedLayers).arg(now.weightedLayers));
+        showTile(0, tr("Weights left in float"), now.floatWeights ? percent(*now.floatWeights) : tr("not verified"));
     }
     const QString change = before != nullptr ? changeText(accuracy.worstSnrDb(), before->worstSnrDb(), 1) : QString();
     showTile(1, tr("Output SNR") + change, decibels(accuracy.worstSnrDb()));
@@ -111,7 +132,7 @@ void Scoreboard::follow() {
              fromTo(bytesText(now.floatBytes), bytesText(now.bytes)));
     showTile(3, tr("Latency"),
              now.latency
-                 ? fromTo(significant(now.latency->floatMs, 3), significant(now.latency->quantizedMs, 3)) + " ms"
+                 ? fromTo(millisecondsText(now.latency->floatMs).chopped(3), millisecondsText(now.latency->quantizedMs))
                  : tr("not verified"));
     m_provenance->setFullText(provenanceOf(now));
 }

@@ -11,6 +11,8 @@ class ElidedLabel;
 /// Which samples the figures were measured on, and whether they are simulated.
 QString provenanceOf(const Evaluation& evaluation);
 QString verdictText(const StepReport& report);
+/// "Same class" only where the output is known to hold classes.
+QString agreementTitle(const Accuracy& accuracy);
 
 /// Accuracy, size and latency, before and after, with the effect of the latest change and the goal's verdict.
 class Scoreboard : public QWidget {
@@ -24,6 +26,7 @@ private:
         ElidedLabel* value;
     };
     void follow();
+    void showStaleness();
     void showSummary(const Document& document);
     void showVerdict(const Document& document);
     void showTile(size_t index, const QString& title, const QString& value);
@@ -31,6 +34,7 @@ private:
     Workspace& m_workspace;
     std::array<Tile, 4> m_tiles{};
     ElidedLabel* m_provenance;
+    QWidget* m_stale;
     QWidget* m_met;
     QWidget* m_missed;
     ElidedLabel* m_verdict;

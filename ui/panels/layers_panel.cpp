@@ -49,8 +49,8 @@ QString LayersPanel::refresh() {
                              {qs(layer.node)},
                              {qs(layer.op)},
                              {qs(nameOf(precisionIn(precisions, layer.node)))},
-                             {decibels(layer.aloneSnrDb), layer.aloneSnrDb},
-                             {decibels(layer.accumulatedSnrDb), layer.accumulatedSnrDb}}});
+                             decibelCell(layer.aloneSnrDb),
+                             decibelCell(layer.accumulatedSnrDb)}});
         }
         m_table->setRows({"#", tr("Layer"), tr("Type"), tr("Precision"), tr("Alone"), tr("Accumulated")},
                          std::move(rows));

@@ -57,6 +57,7 @@ QString optionLabel(const char* key) {
         {"channelOrder", QT_TRANSLATE_NOOP("Text", "Channel order")},
         {"mean", QT_TRANSLATE_NOOP("Text", "Mean")},
         {"deviation", QT_TRANSLATE_NOOP("Text", "Deviation")},
+        {"usualSize", QT_TRANSLATE_NOOP("Text", "Usual size")},
     };
     const auto found = kLabels.find(key);
     return found == kLabels.end() ? QString(key) : Text::tr(found->second);

@@ -65,11 +65,17 @@ private:
     void writeModel() {
         const ModelSummary summary = summarize(*m_document.graph);
         title(Text::tr("Model"), fromPath(m_document.source.file.filename()));
-        line(Text::tr("Opset"), QString::number(summary.opset));
-        line(Text::tr("Nodes"), countText(summary.nodes));
+        if (const ModelSource& source = m_document.source; source.nodes > 0) {
+            line(Text::tr("Opset"), QString::number(source.opset));
+            line(Text::tr("Nodes"), countText(source.nodes));
+        }
+        if (summary.opset != m_document.source.opset || summary.nodes != m_document.source.nodes)
+            line(Text::tr("As shown"), Text::tr("opset %1, %2 nodes").arg(summary.opset).arg(countText(summary.nodes)));
         line(Text::tr("Layers"), countText(summary.weightedLayers));
-        if (m_document.plan)
-            line(Text::tr("Quantized layers"), countText(m_document.plan->quantizedLayers(*m_document.graph)));
+        if (const auto& evaluation = m_document.evaluation; evaluation && evaluation->floatWeights) {
+            line(Text::tr("Quantized layers"), countText(evaluation->quantizedLayers));
+            line(Text::tr("Weights left in float"), percent(*evaluation->floatWeights));
+        }
         line(Text::tr("Parameters"), countText(summary.parameters));
         if (summary.macs > 0) line(Text::tr("MACs"), countText(summary.macs));
         remark(Text::tr("Select a node or an edge to inspect it."));

@@ -2,6 +2,7 @@
 
 #include "ui/base/table.h"
 #include "ui/base/widgets.h"
+#include "ui/panels/figures.h"
 #include "ui/workspace/goals.h"
 
 namespace equant::ui {
@@ -52,14 +53,14 @@ QString RunsPanel::refresh() {
                          {recipeSummary(recipe)},
                          percentCell(accuracy.top1),
                          percentCell(accuracy.agreement),
-                         {decibels(accuracy.worstSnrDb()), accuracy.worstSnrDb()},
+                         decibelCell(accuracy.worstSnrDb()),
                          {bytesText(result.bytes), result.bytes},
-                         latency ? Cell{significant(latency->quantizedMs, 3) + " ms", latency->quantizedMs} : Cell{"—"},
+                         latency ? Cell{millisecondsText(latency->quantizedMs), latency->quantizedMs} : Cell{"—"},
                          {countText(accuracy.samples), accuracy.samples}}});
     }
-    m_table->setRows(
-        {"#", tr("Recipe"), tr("Top-1"), tr("Same class"), tr("Output SNR"), tr("Size"), tr("Latency"), tr("Samples")},
-        std::move(rows));
+    m_table->setRows({"#", tr("Recipe"), tr("Top-1"), agreementTitle(document->evaluation->accuracy), tr("Output SNR"),
+                      tr("Size"), tr("Latency"), tr("Samples")},
+                     std::move(rows));
     m_reuse->setEnabled(false);
     return {};
 }

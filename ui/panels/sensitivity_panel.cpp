@@ -42,7 +42,7 @@ void SensitivityPanel::list(const Document& document) {
     for (const Sensitivity& each : document.sensitivities) {
         rows.push_back({each.node,
                         {{QString::number(rows.size() + 1), rows.size() + 1},
-                         {decibels(each.snrDb), each.snrDb},
+                         decibelCell(each.snrDb),
                          {quantizerText(*document.plan, each.node, each.tensor)},
                          {qs(each.node)},
                          {qs(nameOf(precisionNow(*document.plan, precisions, each)))}}});

@@ -134,7 +134,8 @@ void TradeOffPanel::listPoints() {
         rows.push_back({std::to_string(i),
                         {{QString::number(i + 1), i + 1},
                          {costText(point), point.cost},
-                         {accuracyText(point, yardstick), yardstick == Yardstick::Snr ? point.snrDb : point.drop},
+                         {accuracyText(point, yardstick),
+                          yardstick == Yardstick::Snr ? decibelCell(point.snrDb).number : point.drop},
                          {state.join(", ")}}});
     }
     m_points->setRows({"#", tr("Cost"), m_yardstick->currentText(), tr("Goal")}, std::move(rows));

@@ -35,6 +35,7 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     const double ceiling = ceilingOf(view);
     for (size_t i = 0; i < view.points.size(); ++i) {
         const TradeOff& point = view.points[i];
+        if (bySnr && std::isnan(point.snrDb)) continue;
         const bool isBeyond = bySnr && point.snrDb >= kOffTheScaleDb;
         const double x = 100 * point.cost;
         const double y = isBeyond ? ceiling : (bySnr ? point.snrDb : point.drop.value_or(0));
@@ -59,8 +60,8 @@ QString costText(const TradeOff& point) { return point.cost > 0 ? percent(100 * 
 
 QString accuracyText(const TradeOff& point, Yardstick yardstick) {
     if (yardstick == Yardstick::Drop) return point.drop ? decimal(*point.drop) + " ± " + decimal(point.dropError) : "—";
-    return point.snrDb >= kOffTheScaleDb ? decibels(point.snrDb)
-                                         : decimal(point.snrDb) + " ± " + decibels(point.snrError);
+    return !(point.snrDb < kOffTheScaleDb) ? decibels(point.snrDb)
+                                           : decimal(point.snrDb) + " ± " + decibels(point.snrError);
 }
 
 }  // namespace equant::ui

@@ -78,13 +78,14 @@ MainWindow::MainWindow(Workspace& workspace)
         done->setFullText({});
     });
     connect(&workspace.jobs(), &JobRunner::ended, this, [this](JobOutcome outcome) {
-        if (const auto next = std::exchange(m_afterSaving, nullptr); next && outcome == JobOutcome::Done) next();
+        if (const auto next = std::exchange(m_afterJob, nullptr); next && outcome == JobOutcome::Done) next();
     });
     connect(&workspace, &Workspace::splitsSuggested, this, [this] {
         if (!m_workspace.document()->splitSuggestions.empty()) return m_workbench->reveal("findings");
         m_problem->say(Severity::Note, tr("No layer gains enough from a split."));
     });
     connect(&workspace, &Workspace::opened, this, [this] {
+        m_problem->hide();
         const Snapshot document = m_workspace.document();
         if (!document) return;
         // A source model that has moved or changed, or one that cannot be quantized, is too important for a dock.
@@ -141,7 +142,21 @@ void MainWindow::afterSaving(std::function<void()> next) {
     question.addButton(tr("Cancel"), QMessageBox::RejectRole);
     question.exec();
     if (question.clickedButton() == drop) next();
-    if (question.clickedButton() == keep && save(false)) m_afterSaving = std::move(next);
+    if (question.clickedButton() == keep && save(false)) m_afterJob = std::move(next);
+}
+
+void MainWindow::exportModel(const Path& file) {
+    if (!m_workspace.isStale()) return m_workspace.exportModel(file);
+    QMessageBox question(QMessageBox::Question, "Equant", tr("The settings have changed since this model was made."),
+                         QMessageBox::NoButton, this);
+    const QPushButton* rerun = question.addButton(tr("Run again, then export"), QMessageBox::AcceptRole);
+    const QPushButton* earlier = question.addButton(tr("Export the earlier model"), QMessageBox::ActionRole);
+    question.addButton(tr("Cancel"), QMessageBox::RejectRole);
+    question.exec();
+    if (question.clickedButton() == earlier) m_workspace.exportModel(file);
+    if (question.clickedButton() != rerun) return;
+    m_workspace.run();
+    m_afterJob = [this, file] { m_workspace.exportModel(file); };
 }
 
 void MainWindow::chooseData() {

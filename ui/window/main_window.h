@@ -50,6 +50,7 @@ private:
     bool save(bool askForName);
     /// Runs `next` once unsaved work has been saved or given up.
     void afterSaving(std::function<void()> next);
+    void exportModel(const Path& file);
     void chooseData();
     void showAbout();
 
@@ -60,7 +61,7 @@ private:
     Banner* m_problem;
     QMenu* m_recent = nullptr;
     std::vector<std::pair<QAction*, Needs>> m_actions;
-    std::function<void()> m_afterSaving;
+    std::function<void()> m_afterJob;  ///< runs only if the job succeeds
     bool m_mayClose = false;
 };
 

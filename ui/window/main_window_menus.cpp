@@ -72,7 +72,7 @@ void MainWindow::makeFileMenu() {
     add(menu, "saveAs", tr("Save as…"), {"Ctrl+Shift+S"}, Needs::Model, [this] { save(true); });
     menu->addSeparator();
     addWriter(menu, "export", tr("Export the model…"), {"Ctrl+E"}, Needs::Plan, tr("ONNX model (*.onnx)"),
-              ".quantized.onnx", [this](const Path& file) { m_workspace.exportModel(file); })
+              ".quantized.onnx", [this](const Path& file) { exportModel(file); })
         ->setIconText(tr("Export"));
     addWriter(menu, "report", tr("Export a report…"), {}, Needs::Plan, tr("Web page (*.html);;JSON (*.json)"), ".html",
               [this](const Path& file) { m_workspace.saveReport(file); })

@@ -1,5 +1,6 @@
 #include "ui/wizard/data_page.h"
 
+#include "core/analysis/sample_check.h"
 #include "ui/base/widgets.h"
 
 #include <QCheckBox>
@@ -87,8 +88,19 @@ void DataPage::enter() {
 void DataPage::makeSources() {
     clearLayout(m_sources);
     const Names inputs = workspace().document()->original->inputNames();
-    addSource(tr("Samples"), "samples", tr("A folder of images or arrays, or one .npz"), true,
+    addSource(tr("Samples"), "samples", tr("A folder of images or arrays, one .npz, or a list"), true,
               [](Recipe& recipe) -> Path& { return recipe.data.path; });
+    const size_t more = workspace().draft().data.morePaths.size();
+    for (size_t i = 0; i < more; ++i) {
+        addSource(tr("More samples"), QString("moreSamples%1").arg(i), {}, true, [i](Recipe& recipe) -> Path& {
+            recipe.data.morePaths.resize(std::max(recipe.data.morePaths.size(), i + 1));
+            return recipe.data.morePaths[i];
+        });
+    }
+    m_sources->addWidget(new Link(tr("Add more samples"), "addSamples", [this] {
+        workspace().changeDraft([](Recipe& recipe) { recipe.data.morePaths.emplace_back(); });
+        QTimer::singleShot(0, this, &DataPage::makeSources);
+    }));
     for (size_t i = 0; inputs.size() > 1 && i < inputs.size(); ++i) {
         addSource(tr("Or, for the input %1").arg(qs(inputs[i])), "input-" + qs(inputs[i]), tr("A folder, or one .npy"),
                   true, [name = inputs[i]](Recipe& recipe) -> Path& { return recipe.data.inputs[name]; });
@@ -103,8 +115,9 @@ void DataPage::makeSources() {
 
 void DataPage::addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
                          const std::function<Path&(Recipe&)>& member) {
-    auto* edit = takesFolders ? new PathEdit(PathEdit::Kind::FolderOrFile, name, tr("Arrays (*.npy *.npz)"))
-                              : new PathEdit(PathEdit::Kind::File, name, tr("Labels (*.csv *.npy)"));
+    auto* edit = takesFolders ? new PathEdit(PathEdit::Kind::FolderOrFile, name,
+                                             tr("Arrays and lists (*.npy *.npz *.raw *.txt)"))
+                              : new PathEdit(PathEdit::Kind::File, name, tr("Labels (*.csv *.txt *.npy *.npz)"));
     edit->setHint(hint);
     Recipe draft = workspace().draft();
     edit->setPath(member(draft));

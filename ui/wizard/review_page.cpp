@@ -29,13 +29,12 @@ void ReviewPage::enter() {
     m_layersTitle->setVisible(!hasAllLayersInBodies(*document));
     m_layers->setVisible(!hasAllLayersInBodies(*document));
     std::vector<LayerError> worst = document->layerErrors;
-    std::ranges::sort(worst, {}, &LayerError::aloneSnrDb);
+    std::ranges::sort(worst, {}, [](const LayerError& layer) { return decibelCell(layer.aloneSnrDb).number; });
     worst.resize(std::min(worst.size(), kListed));
     std::vector<TableRow> rows;
     rows.reserve(kListed);
     for (const LayerError& layer : worst) {
-        rows.push_back(
-            {layer.node, {{qs(layer.node)}, {qs(layer.op)}, {decibels(layer.aloneSnrDb), layer.aloneSnrDb}}});
+        rows.push_back({layer.node, {{qs(layer.node)}, {qs(layer.op)}, decibelCell(layer.aloneSnrDb)}});
     }
     m_layers->setRows({tr("Layer"), tr("Type"), tr("SNR")}, std::exchange(rows, {}));
 
@@ -44,8 +43,7 @@ void ReviewPage::enter() {
         const QString classes =
             sample.floatClass ? classText(sample.floatClass) + " → " + classText(sample.quantizedClass) : "—";
         rows.push_back(
-            {sample.name,
-             {{qs(sample.name)}, {classText(sample.label)}, {classes}, {decibels(sample.snrDb), sample.snrDb}}});
+            {sample.name, {{qs(sample.name)}, {classText(sample.label)}, {classes}, decibelCell(sample.snrDb)}});
     }
     m_samples->setRows({tr("Sample"), tr("Label"), tr("Class"), tr("SNR")}, std::move(rows));
 }

@@ -40,6 +40,8 @@ public:
     /// Whether running the draft would give the model as it stands.
     [[nodiscard]] bool isUpToDate() const { return hasPlan() && document()->recipe == m_draft; }
 
+    /// Whether there are results, and they are of other settings than the draft's.
+    [[nodiscard]] bool isStale() const { return hasPlan() && !isUpToDate(); }
     [[nodiscard]] const LiveRun& live() const { return m_live; }
     [[nodiscard]] const std::vector<PairTrial>& trials() const;
     [[nodiscard]] const std::vector<TrainingPoint>& trainingCurve() const;

@@ -16,7 +16,7 @@ inline namespace v1 {
 
 /// What to run a model on, and how. A member that is left empty keeps what the recipe says.
 struct Options {
-    /// A folder of images or arrays, or one .npy or .npz file.
+    /// A folder of images or arrays, one array file, or a text file that lists the samples' files.
     std::filesystem::path data;
     /// A table of file and label, or a .npy file. A folder for each class needs none.
     std::filesystem::path labels;
@@ -39,7 +39,7 @@ struct Options {
 /// A quantized model, measured against its float model in ONNX Runtime.
 struct Result {
     std::size_t samples = 0;
-    double snrDb = 0;                        ///< signal-to-noise ratio of the worst output
+    double snrDb = 0;                        ///< signal-to-noise ratio of the worst output; NaN if it is unmeasured
     std::optional<double> floatTop1Percent;  ///< where there are labels
     std::optional<double> top1Percent;
     std::optional<double> agreementPercent;  ///< how often both pick one class, where the first output has classes

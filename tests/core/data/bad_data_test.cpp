@@ -106,11 +106,11 @@ private Q_SLOTS:
 
     void imagesOfAnotherFormatAreNotTakenForStrayFiles() {
         const Workbench bench;
-        for (const char* name : {"data/1.webp", "data/2.TIFF", "data/logo.png"})
+        for (const char* name : {"data/1.heic", "data/2.AVIF", "data/logo.png"})
             bench.write(name, encoded(filled(Qt::red), "PNG"));
         const Diagnostic error = errorFor(bench.path("data"));
         QCOMPARE(error.code, "unread-images");
-        QCOMPARE(error.arguments, Names{"1.webp"});
+        QCOMPARE(error.arguments, Names{"1.heic"});
     }
 
     void anImageIsNotEnlargedWithoutBound() {

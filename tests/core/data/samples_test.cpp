@@ -140,7 +140,8 @@ private Q_SLOTS:
         QFETCH(QByteArray, text);
         const Workbench bench;
         QCOMPARE(readLabels(bench.write(text.contains("NUMPY") ? "l.npy" : "l.csv", text.toStdString()),
-                            {"a.jpg", "b c.jpg"}),
+                            {"a.jpg", "b c.jpg"})
+                     .values,
                  (Shape{1, 0}));
     }
 

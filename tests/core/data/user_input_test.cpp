@@ -121,7 +121,7 @@ private Q_SLOTS:
         const std::string image = encoded(filled(Qt::red), "PNG");
         for (const char* name : {"p/a/b/c/1.png", "p/.cache/2.png", "p/__MACOSX/1.png", "elsewhere/3.png", "p/4.png"})
             bench.write(name, image);
-        for (const char* name : {"p/mean.npy", "p/logo.webp", "p/desktop.ini"}) bench.write(name, "stray");
+        for (const char* name : {"p/mean.npy", "p/logo.avif", "p/desktop.ini"}) bench.write(name, "stray");
         std::filesystem::create_symlink("../elsewhere", bench.path("p/linked"));
         std::filesystem::create_symlink("../..", bench.path("p/a/b/up"));
         std::filesystem::create_symlink("gone.png", bench.path("p/broken.png"));
@@ -159,11 +159,12 @@ private Q_SLOTS:
     void readsLabels() {
         QFETCH(QByteArray, text);
         const Workbench bench;
-        QCOMPARE(equant::readLabels(bench.write("标签 1.CSV", text.toStdString()), {"a.jpg", "çà.jpg"}), (Shape{1, 0}));
+        QCOMPARE(equant::readLabels(bench.write("标签 1.CSV", text.toStdString()), {"a.jpg", "çà.jpg"}).values,
+                 (Shape{1, 0}));
     }
 
     void aClassWithoutSamplesKeepsItsNumber() {
-        QCOMPARE(parseLabelTable("a.jpg,dog\ngone.jpg,cat\nb.jpg,ant\n", {"a.jpg", "b.jpg"}), (Shape{2, 0}));
+        QCOMPARE(parseLabelTable("a.jpg,dog\ngone.jpg,cat\nb.jpg,ant\n", {"a.jpg", "b.jpg"}).values, (Shape{2, 0}));
     }
 
     void aTargetFileMayComeFromWindows() {

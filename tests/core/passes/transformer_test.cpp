@@ -101,6 +101,18 @@ class TransformerTest : public QObject {
     Workbench m_bench;
 
 private Q_SLOTS:
+    void everyRepairTakesFp8() {
+        ModelBuilder b(1, 20);
+        const Graph model = EncoderBuilder(b, {}).build();
+        const Recipe recipe{.preset = Preset::Best,
+                            .target = "tensorrt",
+                            .weights = Precision::Float8,
+                            .activations = Precision::Float8,
+                            .rounding = {.method = RoundingMethod::Gptq}};
+        // Three bits of mantissa leave each tensor about 31 dB.
+        QVERIFY(verify(m_bench.quantize(model, b.feeds(16), recipe)).evaluation->accuracy.worstSnrDb() > 15);
+    }
+
     void findsTheBlocksAndQuantizesAroundThem_data() { addForms(); }
     void findsTheBlocksAndQuantizesAroundThem() {
         QFETCH(bool, spelledOut);

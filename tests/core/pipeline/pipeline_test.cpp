@@ -201,9 +201,11 @@ private Q_SLOTS:
         QVERIFY(right.findings.empty() && right.top1 > 80 && right.previews.at(0).picture);
         const DataCheck wrong = checkData(*document.graph, demo.recipe.data, preprocessingPreset("raw"), {});
         QCOMPARE(wrong.betterPreset, "fashion-mnist");
-        const Samples samples(demo.recipe.data, {}, *document.graph);
-        QVERIFY(hasCode(checkLabels(samples, 11), "accuracy-at-chance"));
-        QVERIFY(checkLabels(samples, 20).empty());
+        Recipe recipe = demo.recipe;
+        recipe.preset = Preset::Fast;
+        recipe.preprocessing.mean = {2000};
+        const Diagnostics findings = verify(runRecipe(document, recipe)).findings();
+        QVERIFY(hasCode(findings, "accuracy-at-chance") && hasCode(findings, "better-preprocessing"));
     }
 };
 

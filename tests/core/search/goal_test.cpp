@@ -176,7 +176,8 @@ private Q_SLOTS:
         clipped.nodes[0].op = "Relu";
         const Samples samples(
             {{{"x", Tensor({1, 2}, std::vector<float>{3, -1})}}, {{"x", Tensor({1, 2}, std::vector<float>{1, -3})}}});
-        const Reference reference(Session(exact), {"y.out"}, samples, {});
+        Reference reference(exact, samples);
+        reference.fill(Session(exact), {});
         TradeOff point;
         GoalMeter{{.minSnr = 2}, reference, 1}.measure(point, Session(clipped), {});
         // Noises 1 and 9 against signals of 10: the ratio is 0.5, and its residuals are ±4.

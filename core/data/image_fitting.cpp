@@ -1,0 +1,137 @@
+#include "core/base/simd.h"
+#include "core/data/image.h"
+
+#include <algorithm>
+#include <cmath>
+
+// The geometry and the arithmetic are those of the libraries that models are trained with, since a model's accuracy
+// depends on them.
+namespace equant {
+namespace {
+
+constexpr uint8_t kPaddingGrey = 114;
+/// Pillow's fixed point.
+constexpr int kWeightBits = 22;
+
+/// Along one axis: the image is resized to `resized` pixels, whose first lies at `start` in the result.
+struct Placing {
+    int64_t resized;
+    int64_t start;
+};
+
+/// The source pixels from `first` on, and their weights, for one pixel of the result.
+struct Taps {
+    int64_t first = 0;
+    std::vector<int32_t> weights;
+};
+
+double filterAt(double distance, Interpolation interpolation) {
+    const double x = std::abs(distance);
+    if (interpolation != Interpolation::Bicubic) return std::max(1 - x, 0.0);
+    if (x < 1) return (1.5 * x - 2.5) * x * x + 1;
+    return x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
+}
+
+Taps tapsAt(int64_t pixel, int64_t source, int64_t resized, Interpolation interpolation) {
+    const double step = double(source) / double(resized);
+    const double stretch = interpolation == Interpolation::OpenCvLinear ? 1 : std::max(step, 1.0);
+    const double radius = stretch * (interpolation == Interpolation::Bicubic ? 2 : 1);
+    const double centre = (double(pixel) + 0.5) * step;
+    Taps taps{std::max<int64_t>(int64_t(centre - radius + 0.5), 0)};
+    std::vector<double> weights;
+    double total = 0;
+    for (int64_t i = taps.first; i < std::min(int64_t(centre + radius + 0.5), source); ++i)
+        total += weights.emplace_back(filterAt((double(i) + 0.5 - centre) / stretch, interpolation));
+    for (const double weight : weights)
+        taps.weights.push_back(int32_t(std::lround(weight / total * (1 << kWeightBits))));
+    return taps;
+}
+
+/// Only for the pixels that the result shows, so a panorama costs no more than its centre.
+std::vector<Taps> tapsOf(int source, Placing placing, int size, Interpolation interpolation) {
+    std::vector<Taps> taps;
+    const int64_t end = std::min(placing.resized, size - placing.start);
+    for (int64_t pixel = std::max<int64_t>(-placing.start, 0); pixel < end; ++pixel)
+        taps.push_back(tapsAt(pixel, source, placing.resized, interpolation));
+    return taps;
+}
+
+uint8_t roundedToByte(int32_t sum) {
+    return uint8_t(std::clamp((sum + (1 << (kWeightBits - 1))) >> kWeightBits, 0, 255));
+}
+
+void resizeRow(const uint8_t* row, const std::vector<Taps>& across, uint8_t* result) {
+    for (const Taps& taps : across) {
+        std::array<int32_t, 3> sums{};
+        const uint8_t* pixel = row + taps.first * 3;
+        for (const int32_t weight : taps.weights) {
+            for (int32_t& sum : sums) sum += *pixel++ * weight;
+        }
+        for (const int32_t sum : sums) *result++ = roundedToByte(sum);
+    }
+}
+
+EQUANT_VECTORIZED void blendRows(const uint8_t* rows, size_t length, const std::vector<int32_t>& weights,
+                                 uint8_t* result) {
+    std::vector<int32_t> sums(length);
+    int32_t* const sum = sums.data();
+    for (const int32_t weight : weights) {
+#pragma omp simd
+        for (size_t i = 0; i < length; ++i) sum[i] += rows[i] * weight;
+        rows += length;
+    }
+    std::ranges::transform(sums, result, roundedToByte);
+}
+
+std::array<Placing, 2> placingsOf(const Image& image, int width, int height, const Preprocessing& options) {
+    if (options.fit == Fit::Stretch) return {{{width, 0}, {height, 0}}};
+    if (options.fit == Fit::Crop) {
+        // As torchvision: the image is resized to cover a box, with sides rounded down, and halves go to even.
+        const auto enlarged = [&](int side) { return int64_t(std::min(side / options.crop + 1e-6, 1e9)); };
+        const auto centred = [](int64_t resized, int size) {
+            return Placing{resized, -int64_t(std::nearbyint(double(resized - size) / 2))};
+        };
+        const int64_t boxWidth = enlarged(width);
+        const int64_t boxHeight = enlarged(height);
+        return {centred(std::max(boxWidth, boxHeight * image.width / image.height), width),
+                centred(std::max(boxHeight, boxWidth * image.height / image.width), height)};
+    }
+    // Ultralytics rounds the sides, and YOLOX cuts their fractions off.
+    const double ratio = std::min(double(width) / image.width, double(height) / image.height);
+    const auto padded = [&](int side, int size) {
+        const double exact = side * ratio;
+        const int64_t resized =
+            std::clamp<int64_t>(int64_t(options.fit == Fit::Pad ? std::nearbyint(exact) : exact), 1, size);
+        return Placing{resized, options.fit == Fit::Pad ? (size - resized) / 2 : 0};
+    };
+    return {padded(image.width, width), padded(image.height, height)};
+}
+
+}  // namespace
+
+Image fitted(const Image& image, int width, int height, const Preprocessing& options) {
+    const auto [x, y] = placingsOf(image, width, height, options);
+    if (x.resized == image.width && y.resized == image.height && width == image.width && height == image.height)
+        return image;
+    const std::vector<Taps> across = tapsOf(image.width, x, width, options.interpolation);
+    const std::vector<Taps> down = tapsOf(image.height, y, height, options.interpolation);
+    const size_t length = across.size() * 3;
+    Image result{width, height, std::vector<uint8_t>(size_t(width) * height * 3, kPaddingGrey)};
+    uint8_t* target = &result.pixels[(std::max<int64_t>(y.start, 0) * width + std::max<int64_t>(x.start, 0)) * 3];
+    // The source rows from `top` on, resized across. Only those that the current row blends are held.
+    std::vector<uint8_t> rows;
+    int64_t top = 0;
+    for (size_t row = 0; row < down.size(); ++row) {
+        const Taps& taps = down[row];
+        rows.erase(rows.begin(), rows.begin() + ptrdiff_t(std::min((taps.first - top) * length, rows.size())));
+        top = taps.first;
+        for (size_t held = rows.size() / length; held < taps.weights.size(); ++held) {
+            rows.resize(rows.size() + length);
+            resizeRow(&image.pixels[(top + held) * image.width * 3], across, &rows[held * length]);
+        }
+        blendRows(rows.data(), length, taps.weights, target + row * width * 3);
+    }
+    return result;
+}
+
+}  // namespace equant
