@@ -22,6 +22,7 @@ if(EQUANT_WARNINGS_AS_ERRORS)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(app/spelling EXCLUDE_FROM_ALL)
 if(EQUANT_BUILD_STUDIO)
     add_subdirectory(ui)
 endif()

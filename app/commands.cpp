@@ -1,28 +1,30 @@
 #include "app/commands.h"
 
 #include "app/printing.h"
+#include "app/spelling/spellings.h"
 #include "app/terminal.h"
-#include "core/analysis/accuracy_findings.h"
-#include "core/analysis/sample_check.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/engine/engine.h"
 #include "core/graph/model_file.h"
-#include "core/pipeline/demo.h"
-#include "core/pipeline/pipeline.h"
-#include "core/pipeline/report.h"
+#include "core/report/report.h"
+#include "core/store/demo.h"
+#include "core/store/recipe_file.h"
 
 namespace equant::cli {
 namespace {
 
 constexpr Message kSameOutputs{"same-outputs", "Two outputs would be written to this one file.",
                                "Give each a name of its own."};
-constexpr Message kTransformChanged{"transform-changed-output",
-                                    "The passes changed the float output (%1 dB), so nothing was written.",
-                                    "Please report this as a fault in Equant."};
 
-constexpr Message kImportBroke{"import-broke-model", "After its import, ONNX Runtime can no longer load the model: %1",
-                               "Export it with opset 13 or later."};
-constexpr double kUnchangedDb = 60;
+/// Calls a setting by the flag that the user typed for it.
+Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
+    for (Diagnostic& finding : findings) {
+        if (finding.code == kIdleSettingCode && request.flags.contains(finding.arguments[0]))
+            finding.arguments[0] = request.flags.at(finding.arguments[0]);
+    }
+    return findings;
+}
 
 Context shownOn(ProgressDisplay& display, Context context) {
     context.onProgress = [&display](const Context::Progress& progress) { display.show(progress); };
@@ -39,20 +41,6 @@ void requireOutputs(Document document, const Request& request) {
         requireNoInput(document, output);
         if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output))).second)
             throw Error(failure(kSameOutputs).in(output));
-    }
-}
-
-/// The runtime's refusal counts only if it takes the source.
-void requireRunsLikeSource(const Graph& graph, const Path& source) {
-    try {
-        const Session result(graph, Execution::Literal);
-    } catch (const Error& error) {
-        try {
-            const Session original(source, Execution::Literal);
-        } catch (const Error&) {
-            return;
-        }
-        throw Error(failure(kImportBroke, error.diagnostic().arguments.at(0)).in(source));
     }
 }
 
@@ -87,9 +75,10 @@ int quantize(const Request& request) {
     requireOutputs(document, request);
     const double extrasEnd = 0.9;
     const bool hasExtras = !request.report.empty() || request.suggestsSplits || request.ranksQuantizers;
-    const double runEnds = (hasExtras ? 0.85 : 1) * (request.recipe.runs(Step::Equalize) ? extrasEnd : 0.5);
+    const double runEnds = (hasExtras ? 0.85 : 1) * (stepsOf(request.recipe).size() > 1 ? extrasEnd : 0.5);
     const Context extras = context.part(runEnds, runEnds + (hasExtras ? 0.15 : 0));
     document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
+    document.runFindings = spelledAsGiven(document.runFindings, request);
     if (request.suggestsSplits) document = suggestSplits(document, extras.part(0, 0.2));
     if (request.ranksQuantizers && document.sensitivities.empty())
         document = measureSensitivity(document, extras.part(0.2, 0.5));
@@ -113,23 +102,8 @@ int transform(const Request& request) {
     const Document opened = openModel(request.model, context.part(0, 0.05));
     requireOutputs(opened, request);
     const Document document = transformModel(opened, request.recipe, context.part(0.05, 0.9));
-    std::optional<Accuracy> accuracy;
-    Diagnostics findings = document.modelFindings;
-    if (request.recipe.data.empty()) {
-        requireRunsLikeSource(*document.graph, request.model);
-    } else {
-        const Recipe& recipe = request.recipe;
-        Samples samples(recipe.data, recipe.preprocessing, *document.graph);
-        if (recipe.samples > 0) samples = samples.shuffled(recipe.seed).first(recipe.samples);
-        Reference reference(*document.original, samples);
-        reference.fill(sessionToCompare(request.model, *document.original), context.part(0.9, 0.95));
-        accuracy = reference.compare(Session(*document.graph), context.part(0.95, 1));
-        for (const Diagnostics& more : {checkSamples(samples, context.quiet()), caveatsOf(*accuracy, false)})
-            std::ranges::copy(more, std::back_inserter(findings));
-        const bool isExact = !request.recipe.runs(Step::CleanChannels) && !request.recipe.runs(Step::AbsorbBias);
-        if (isExact && accuracy->worstSnrDb() < kUnchangedDb)
-            throw Error(failure(kTransformChanged, formatDecimal(accuracy->worstSnrDb())).in(request.model));
-    }
+    auto [accuracy, findings] = checkTransformed(document, request.recipe, context.part(0.9, 1));
+    findings.insert(findings.begin(), document.modelFindings.begin(), document.modelFindings.end());
     const std::vector<Path> files = saveModel(*document.graph, request.output);
     display.clear();
     if (document.steps.empty()) fmt::print("No pass was named, so the model was only normalized.\n");
@@ -137,7 +111,7 @@ int transform(const Request& request) {
     std::erase_if(findings, [](const Diagnostic& finding) {
         return finding.severity == Severity::Note && finding.code != "inputs-fixed";
     });
-    printFindings(findings);
+    printFindings(spelledAsGiven(findings, request));
     if (accuracy) fmt::print("\nOn {} samples, the float output {}.\n", accuracy->samples, likenessOf(*accuracy));
     for (const Path& file : files) fmt::print("Wrote {}\n", printable(file.string()));
     return Done;
@@ -154,7 +128,7 @@ int collect(const Request& request) {
     const double seconds = clock.seconds();
     saveStatistics(statistics, request.output);
     display.clear();
-    printFindings(statistics.findings);
+    printFindings(spelledAsGiven(statistics.findings, request));
     fmt::print("Collected {} tensors on {} samples in {:.2f} s.\nWrote {}\n", statistics.tensors.size(),
                statistics.samples, seconds, printable(request.output.string()));
     return Done;
@@ -163,7 +137,8 @@ int collect(const Request& request) {
 int compare(const Request& request) {
     ProgressDisplay display;
     const Context context = shownOn(display, request.context);
-    const Evaluation evaluation = compareModels(request.model, request.other, request.recipe, true, context);
+    Evaluation evaluation = compareModels(request.model, request.other, request.recipe, true, context);
+    evaluation.findings = spelledAsGiven(evaluation.findings, request);
     display.clear();
     if (request.json) {
         Json json = toJson(evaluation);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/saved_statistics.h"
+#include "core/engine/collecting.h"
 
 // What each command does, once its arguments are parsed. Each returns the exit status.
 namespace equant::cli {
@@ -15,6 +15,7 @@ struct Request {
     Path savedRecipe;
     Path recipeFile;
     Recipe recipe;
+    std::map<std::string, std::string> flags;  ///< by key, those that set the recipe
     Shard shard;
     bool json = false;
     bool suggestsSplits = false;

@@ -1,50 +1,43 @@
 #pragma once
 
-#include "core/pipeline/recipe.h"
+#include "core/document/recipe.h"
 
 #include <CLI/CLI.hpp>
 
 namespace equant::cli {
 
-/// Collects what flags say as changes to a recipe, so that they apply on top of a recipe file.
+/// Declares a flag for each of a recipe's options, and collects what they say as changes, so that they apply on top of
+/// a recipe file.
 class RecipeFlags {
 public:
-    /// Declares an option, and `change(recipe, value)` for when it is given.
-    template <class T>
-    CLI::Option* add(CLI::App& command, const std::string& name, const std::string& help,
-                     const std::function<void(Recipe&, const T&)>& change) {
-        if constexpr (NamedEnum<T>) {
-            const auto parse = [change](Recipe& recipe, const std::string& text) {
-                change(recipe, parseEnum<T>(text).value());
-            };
-            return add<std::string>(command, name, help, parse)->check(CLI::IsMember(allNames<T>()))->type_name("NAME");
-        } else {
-            return command.add_option_function<T>(
-                name,
-                [this, change](const T& value) {
-                    m_changes.emplace_back([change, value](Recipe& recipe) { change(recipe, value); });
-                },
-                help);
-        }
-    }
-
-    CLI::Option* addSwitch(CLI::App& command, const std::string& name, const std::string& help,
-                           const std::function<void(Recipe&)>& change) {
-        return command.add_flag_callback(name, [this, change] { m_changes.push_back(change); }, help);
-    }
-
+    void addPreset(CLI::App& command);
     void addData(CLI::App& command, bool withEvaluation);
-    void addQuantization(CLI::App& command);
-    void addPasses(CLI::App& command);
-    void addGoal(CLI::App& command);
     void addStatistics(CLI::App& command);
-    /// In train_command.cpp.
+    void addGoal(CLI::App& command);
+    /// Also takes every option that belongs to none of the other sections.
+    void addQuantization(CLI::App& command);
+    void addSteps(CLI::App& command, bool onlyRewrites);
     void addTraining(CLI::App& command);
 
     [[nodiscard]] Recipe appliedTo(Recipe recipe) const;
+    /// By key, the flags that were given.
+    [[nodiscard]] const std::map<std::string, std::string>& given() const { return m_given; }
 
 private:
-    std::vector<std::function<void(Recipe&)>> m_changes;
+    using Change = std::function<void(Recipe&)>;
+
+    CLI::Option* addOption(CLI::App& command, const Option& option);
+    void addGroup(CLI::App& command, const std::string& group);
+    CLI::Option* addSwitch(CLI::App& command, const std::string& name, const std::string& help, const Change& change);
+    template <class T>
+    CLI::Option* add(CLI::App& command, const std::string& name, const std::string& help,
+                     const std::function<void(Recipe&, const T&)>& change);
+    template <class T>
+    CLI::Option* addTyped(CLI::App& command, const Option& option);
+    void addSamples(CLI::App& command, const std::string& group, DataSpec Recipe::* data, const std::string& help);
+
+    std::vector<Change> m_changes;
+    std::map<std::string, std::string> m_given;
 };
 
 }  // namespace equant::cli

@@ -3,6 +3,11 @@
 #include "app/terminal.h"
 #include "core/base/memory.h"
 #include "core/base/resources.h"
+#include "core/runtime/onnx_runtime.h"
+#include "core/runtime/runtime.h"
+#include "core/steps/recipe_checks.h"
+#include "core/steps/step.h"
+#include "core/store/recipe_file.h"
 
 namespace equant::cli {
 namespace {
@@ -60,7 +65,7 @@ public:
         addOutput(transforming)->required();
         addRecipeFile(transforming);
         m_flags.addData(transforming, false);
-        m_flags.addPasses(transforming);
+        m_flags.addSteps(transforming, true);
         m_flags.addQuantization(transforming);
         addResources(transforming);
         transforming.footer("The quantization options tell the ssd search which quantizer to equalize for.");
@@ -94,7 +99,8 @@ public:
         const Interrupts interrupts = watchInterrupts(m_request.recipe.goal.isSet());
         m_request.context.stop = interrupts.stop;
         m_request.context.finish = interrupts.finish;
-        if (!m_provider.empty()) useProvider(m_provider);
+        Backend& backend = m_request.context.backend;
+        if (!m_provider.empty()) backend.provider = runtimes().at(backend.runtime).startProvider(m_provider);
         if (m_command == "collect") return collect(m_request);
         if (m_command == "inspect") return inspect(m_request);
         if (m_command == "transform") return transform(m_request);
@@ -141,15 +147,13 @@ private:
         command
             .add_option("--provider", m_provider,
                         fmt::format("ONNX Runtime's execution provider: {} (default CPU)",
-                                    fmt::join(availableProviders(), ", ")))
+                                    fmt::join(runtimes().begin()->providers(), ", ")))
             ->type_name("NAME");
     }
 
     void addQuantizing(CLI::App& command) {
         addOutput(command)->required();
-        m_flags.add<Preset>(command, "--preset",
-                            "fast only calibrates; balanced (the default) adds the repairs; best adds learned rounding",
-                            [](Recipe& r, Preset v) { r.preset = v; });
+        m_flags.addPreset(command);
         addRecipeFile(command);
         addPath(command, "--save-recipe", m_request.savedRecipe, "Write the recipe that these options amount to")
             ->type_name("FILE");
@@ -160,7 +164,7 @@ private:
         m_flags.addStatistics(command);
         m_flags.addGoal(command);
         m_flags.addQuantization(command);
-        m_flags.addPasses(command);
+        m_flags.addSteps(command, false);
         addResources(command);
     }
 
@@ -191,16 +195,17 @@ private:
         Recipe recipe = m_request.recipeFile.empty() ? Recipe() : loadRecipe(m_request.recipeFile);
         // The fast preset turns no pass on by itself.
         if (m_command == "transform" && m_request.recipeFile.empty()) recipe.preset = Preset::Fast;
-        if (m_command == "train") recipe.setRuns(Step::Train, true);
-        m_request.recipe = m_flags.appliedTo(recipe);
-        const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare" ||
-                               (m_command == "collect" && m_request.recipe.statistics.empty());
-        if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
+        if (m_command == "train") recipe.setRuns(kTrainStep, true);
         try {
-            m_request.recipe.validate();
+            m_request.recipe = m_flags.appliedTo(recipe);
+            validate(m_request.recipe);
         } catch (const Error& error) {
             throw CLI::ValidationError(error.what());
         }
+        m_request.flags = m_flags.given();
+        const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare" ||
+                               (m_command == "collect" && m_request.recipe.statistics.empty());
+        if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
     }
 
     CLI::App m_app{"Equant quantizes ONNX models, repairs what that breaks, and measures the result.", "equant"};

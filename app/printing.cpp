@@ -4,7 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/graph/layer.h"
-#include "core/pipeline/pipeline.h"
+#include "core/steps/step.h"
 
 namespace equant::cli {
 namespace {
@@ -162,7 +162,7 @@ void printSteps(const std::vector<StepReport>& steps) {
         const std::string score =
             step.scoreDb ? formatDecimal(*step.scoreDb, 2) + " dB" : fmt::format("{} nodes", step.changed.size());
         const std::string effect = step.gainDb ? fmt::format("{:+.2f} dB", *step.gainDb) : score;
-        rows.push_back({std::string(describe(step.step).problem), verdict,
+        rows.push_back({std::string(equant::steps().at(step.step).about.problem), verdict,
                         step.verdict == Verdict::NoChange ? "" : effect, formatDecimal(step.seconds) + " s"});
         std::ranges::copy_if(step.notes, std::back_inserter(notes), [&](const Diagnostic& remark) {
             return step.verdict != Verdict::RolledBack || remark.severity != Severity::Note;

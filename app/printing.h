@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/summary.h"
-#include "core/pipeline/document.h"
+#include "core/document/document.h"
 
 // The results that the commands print.
 namespace equant::cli {

@@ -22,6 +22,7 @@ ROOT = HERE.parent
 LITERAL = r'"(?:[^"\\]|\\.)*"'
 TEXT = rf"(?:{LITERAL}\s*)+"
 MESSAGE = re.compile(rf"\bMessage\s*\w*\s*\{{\s*{LITERAL}\s*,\s*({TEXT})(?:,\s*({TEXT}))?")
+LABEL = re.compile(rf"\bLabel\s*\{{\s*({TEXT}),\s*({TEXT})")
 PLACEHOLDER = re.compile(r"%\d")
 
 Key = tuple[str, str]  # context and source text
@@ -29,7 +30,7 @@ Key = tuple[str, str]  # context and source text
 
 def core_texts() -> Iterator[str]:
     for file in sorted((ROOT / "core").rglob("*.[ch]*")):
-        for texts in MESSAGE.findall(file.read_text()):
+        for texts in MESSAGE.findall(file.read_text()) + LABEL.findall(file.read_text()):
             for text in texts:
                 yield "".join(json.loads(part) for part in re.findall(LITERAL, text))
     for file in sorted((ROOT / "resources" / "targets").glob("*.json")):

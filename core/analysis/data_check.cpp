@@ -168,7 +168,7 @@ DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessin
                     const Context& context) {
     const Samples all(data, preprocessing, graph);
     const Samples tried = triedOf(all);
-    const Session model(graph);
+    const Session model(graph, Execution::Fused, context.backend);
     DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
     const Stopwatch clock;
     const Answers answers = ask(model, ClassOutput::of(graph, all.hasLabels()), tried, context.part(0, 0.15));

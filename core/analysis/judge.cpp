@@ -83,14 +83,14 @@ Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) {
     }
     Names wanted = m_tensors;
     for (const ValueInfo& choice : m_choices) wanted.push_back(choice.name);
-    const Session model(floatModel.extract(wanted));
+    const Session model(floatModel.extract(wanted), Execution::Fused, context.backend);
     m_reference =
         std::make_unique<Reference>(floatModel, m_tensors, withEnoughValues(std::move(samples), model, context));
     m_reference->fill(model, context);
 }
 
 std::vector<SampleErrors> Judge::errorsOf(const Graph& variant, Execution execution, const Context& context) const {
-    return m_reference->errorsOf(Session(variant.extract(m_tensors, m_choices), execution), context);
+    return m_reference->errorsOf(Session(variant.extract(m_tensors, m_choices), execution, context.backend), context);
 }
 
 double Judge::dbOf(std::span<const SampleErrors> errors, const std::string& tensor) const {

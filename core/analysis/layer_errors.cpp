@@ -66,12 +66,12 @@ std::vector<LayerError> measureLayerErrors(const Graph& graph, const Plan& plan,
     std::optional<TappedSession> quantized;
     context.part(0, 0.1).forEach(probes.size() + 2, [&](size_t job, size_t) {
         if (job == 0) {
-            quantized.emplace(lower(graph, plan, target).extract(results, choices), results, Names(),
+            quantized.emplace(lower(graph, plan, target).extract(results, choices), results, Names(), context.backend,
                               executionFor(target));
         } else if (job == 1) {
-            exact.emplace(graph.extract(operands));
+            exact.emplace(graph.extract(operands), Execution::Fused, context.backend);
         } else if (Probe& probe = probes[job - 2]; plan.active(probe.error.node) != nullptr) {
-            probe.session.emplace(lower(probe.alone, plan, target), executionFor(target));
+            probe.session.emplace(lower(probe.alone, plan, target), executionFor(target), context.backend);
         }
     });
     // For each worker: the deviations alone, then accumulated.

@@ -2,26 +2,23 @@
 
 #include "core/base/json.h"
 #include "core/base/resources.h"
-#include "core/pipeline/pipeline.h"
-#include "core/pipeline/report.h"
+#include "core/engine/engine.h"
+#include "core/report/report.h"
+#include "core/steps/recipe_checks.h"
+#include "core/store/recipe_file.h"
 
 namespace equant {
 namespace {
 
 Recipe recipeOf(const Options& options) {
-    Recipe recipe;
-    if (!options.recipe.empty()) {
-        Json json = parseJson(options.recipe);
-        takeVersion(json, parseJson(recipeText(recipe)).at("version").get<int>());
-        fromJson(json, recipe);
-    }
+    Recipe recipe = options.recipe.empty() ? Recipe() : parseRecipe(options.recipe);
     if (!options.data.empty()) recipe.data = {.path = options.data, .labels = recipe.data.labels};
     if (!options.labels.empty()) recipe.data.labels = options.labels;
     if (!options.preprocess.empty()) recipe.preprocessing = preprocessingPreset(options.preprocess);
-    if (options.minSnrDb) recipe.goal.minSnr = options.minSnrDb;
-    if (options.maxDropPoints) recipe.goal.maxDrop = options.maxDropPoints;
+    if (options.minSnrDb) recipe.goal.set(kMinSnr, options.minSnrDb);
+    if (options.maxDropPoints) recipe.goal.set(kMaxDrop, options.maxDropPoints);
     if (options.timeLimitSeconds) recipe.goal.timeLimit = options.timeLimitSeconds;
-    recipe.validate();
+    validate(recipe);
     return recipe;
 }
 
@@ -94,7 +91,7 @@ Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Opt
         const Accuracy& accuracy = evaluation.accuracy;
         Result result = resultOf(evaluation);
         result.warnings = warningsAmong(evaluation.findings);
-        if (recipe.goal.isSet()) result.goalMet = recipe.goal.isMetBy(result.snrDb, accuracy.drop());
+        if (recipe.goal.isSet()) result.goalMet = recipe.goal.isMetBy(accuracy);
         result.json = printJson({{"accuracy", toJson(accuracy)}});
         return result;
     });

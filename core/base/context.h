@@ -8,7 +8,15 @@
 
 namespace equant {
 
-/// What long work needs from its caller: cores, memory, a way to report progress and a way to be stopped.
+/// What runs the models: a runtime by its name, and one of its providers.
+struct Backend {
+    std::string runtime = "onnxruntime";
+    std::string provider = "CPU";
+
+    bool operator==(const Backend&) const = default;
+};
+
+/// What long work needs from its caller: a backend, cores, memory, a way to report progress and a way to be stopped.
 class Context {
 public:
     struct Progress {
@@ -19,6 +27,7 @@ public:
 
     int threads = 0;  ///< 0 uses every core
     uint64_t memoryBudget = uint64_t(2) << 30;
+    Backend backend;
     std::stop_token stop;
     /// Unlike `stop`, it ends a run with a result: the steps that are left are skipped, and the best so far is kept.
     std::stop_token finish;

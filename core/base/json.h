@@ -45,7 +45,7 @@ struct Writer {
     Extension* extension = nullptr;
     Json object = Json::object();
 
-    Writer& operator()(const char* key, const auto& value) {
+    Writer& operator()(const char* key, const auto& value, const auto&... /*traits*/) {
         // A figure that could not be measured is NaN. It keeps its key, and is null.
         const bool isFigure = std::is_floating_point_v<std::decay_t<decltype(value)>>;
         if (Json written = write(value); isFigure || !written.is_null()) object[key] = std::move(written);
@@ -56,6 +56,8 @@ struct Writer {
     [[nodiscard]] Json write(const T& value) const {
         if constexpr (requires { extension->store(value); }) {
             return extension->store(value);
+        } else if constexpr (requires { value.asJson(); }) {
+            return value.asJson();
         } else if constexpr (NamedEnum<T>) {
             return nameOf(value);
         } else if constexpr (std::is_same_v<T, Path>) {
@@ -93,7 +95,7 @@ struct Reader {
     std::string prefix;
     std::vector<std::string> known;
 
-    Reader& operator()(const char* key, auto& value) {
+    Reader& operator()(const char* key, auto& value, const auto&... /*traits*/) {
         known.emplace_back(key);
         if (const auto found = object->find(key); found != object->end()) read(*found, value, prefix + key);
         return *this;
@@ -103,6 +105,8 @@ struct Reader {
     void read(const Json& json, T& value, const std::string& where) const {
         if constexpr (requires { extension->load(json, value); }) {
             extension->load(json, value);
+        } else if constexpr (requires { value.readJson(json, where); }) {
+            value.readJson(json, where);
         } else if constexpr (NamedEnum<T>) {
             const auto parsed = json.is_string() ? parseEnum<T>(json.get<std::string>()) : std::nullopt;
             if (!parsed) refuseChoice(where, json, allNames<T>());

@@ -140,7 +140,7 @@ Proposal proposeFor(const Graph& graph, const GraphIndex& index, const ScaleGrou
     // Stopping at the lowest bound lets the quantizer's clamp stand in for all of them.
     if (bound > 0 && !isWide && (!options.unfusedBounds || total.range.max < 1.25F * bound))
         useful.max = std::min(useful.max, bound);
-    return proposeRange(total, group.scheme, holdsConstant ? CalibrationOptions{Calibrator::MinMax} : options, useful);
+    return proposeRange(total, group.scheme, holdsConstant ? CalibrationOptions{kMinMax} : options, useful);
 }
 
 Plan calibrate(const Graph& graph, const Target& target, PlacementOptions placement, const CalibrationOptions& options,

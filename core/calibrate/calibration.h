@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/calibrate/calibrators.h"
+#include "core/calibrate/calibrator.h"
 #include "core/quant/placement.h"
 
 namespace equant {

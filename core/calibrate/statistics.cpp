@@ -206,7 +206,8 @@ void collectMissing(Statistics& statistics, const Graph& graph, const Names& ten
     }
     if (blank.empty() && !onOutputs) return;
     std::optional<TappedSession> session;
-    if (!tapped.empty() || onOutputs) session.emplace(graph, tapped, onOutputs ? graph.outputNames() : Names());
+    if (!tapped.empty() || onOutputs)
+        session.emplace(graph, tapped, onOutputs ? graph.outputNames() : Names(), context.backend);
     std::vector partial(context.workers(), blank);
     samples.forEachBatch(context, [&](const Batch& batch, size_t number, size_t worker) {
         auto& sums = partial[worker];

@@ -73,7 +73,7 @@ Feed ActivationCache::get(size_t batch, Names names) const {
 
 void ActivationCache::compute(const Graph& stretch) {
     const Names inputs = stretch.inputNames();
-    const Session session(stretch, m_execution);
+    const Session session(stretch, m_execution, m_context.backend);
     m_context.forEach(batchCount(),
                       [&](size_t batch, size_t) { hold(batch, session.run(get(batch, inputs), m_context.stop)); });
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/base/enum_names.h"
+#include "core/base/option_traits.h"
 
+#include <cmath>
 #include <map>
 
 namespace equant {
@@ -25,6 +27,8 @@ constexpr auto enumNames(Layout) { return namesOf("auto", "nchw", "nhwc"); }
 enum class ChannelOrder { Rgb, Bgr };
 constexpr auto enumNames(ChannelOrder) { return namesOf("rgb", "bgr"); }
 
+constexpr Message kOnlyWhenCropping{"idle-setting", "'%1' has no effect, since the images are not cropped."};
+
 /// How an image becomes a tensor: fit to the size, then `(pixel - mean) / deviation` with pixels in 0..255.
 struct Preprocessing {
     int width = 0;  ///< 0 takes the model's, or else `usualSize`, or else the image's own
@@ -40,11 +44,24 @@ struct Preprocessing {
 
     bool operator==(const Preprocessing&) const = default;
     void fields(auto& field) {
-        field("width", width)("height", height)("fit", fit)("crop", crop)("interpolation", interpolation);
-        field("layout", layout)("channelOrder", channelOrder)("mean", mean)("deviation", deviation);
-        field("usualSize", usualSize);
+        constexpr Limits kSide{0, 16384};
+        field("width", width, Label{"Width", "0 takes the model's."}, kSide);
+        field("height", height, Label{"Height", "0 takes the model's."}, kSide);
+        field("fit", fit, Label{"Resize", "How an image meets that size."});
+        field("crop", crop, Label{"Crop share", "The share of the centre to keep, as in 0.875."}, Limits::above(0, 1),
+              IdleIf{fit != Fit::Crop, kOnlyWhenCropping});
+        field("interpolation", interpolation, Label{"Interpolation", "The filter for resizing."});
+        field("layout", layout, Label{"Layout", "'auto' reads it off the model."});
+        field("channelOrder", channelOrder, Label{"Channel order", "The order in which the model takes the colours."});
+        field("mean", mean, Label{"Mean", "Subtracted from the pixels, which run from 0 to 255."}, Limits::finite());
+        field("deviation", deviation, Label{"Deviation", "What they are then divided by."},
+              Limits{.rule = [](double value) { return std::isnormal(float(value)); }, .ruleText = "≠ 0"});
+        field("usualSize", usualSize,
+              Label{"Usual size", "For cropping and padding, where the model leaves the size open."}, kSide);
     }
 };
+
+constexpr Label kPreprocessingPreset = Label{"Preprocessing", "How the model's images were prepared in training."};
 
 const std::map<std::string, Preprocessing>& preprocessingPresets();
 /// Throws an error that lists the presets if there is none of that name.

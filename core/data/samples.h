@@ -16,7 +16,12 @@ struct DataSpec {
     [[nodiscard]] std::vector<Path> wholePaths() const;
     [[nodiscard]] bool empty() const { return wholePaths().empty() && inputs.empty(); }
     bool operator==(const DataSpec&) const = default;
-    void fields(auto& field) { field("path", path)("morePaths", morePaths)("inputs", inputs)("labels", labels); }
+    void fields(auto& field) {
+        field("path", path, Label{"Data", "A folder of images or arrays, one array file, or a list of files."});
+        field("morePaths", morePaths)("inputs", inputs);
+        field("labels", labels,
+              Label{"Labels", "A table of file and label, or a .npy file. A folder for each class needs none."});
+    }
 };
 
 /// What one run of the model gets: one sample, or several if the model has a fixed batch size.

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/runtime/onnx_runtime.h"
 
 namespace equant {
 namespace {
@@ -106,7 +107,9 @@ std::optional<Diagnostic> compareWithLiteralRun(const Graph& quantized, const Se
             return;
         std::vector<ValueInfo> given = known;
         std::erase_if(given, [&](const ValueInfo& value) { return value.name == index.producer(end)->input(0); });
-        agreement[i] = agreementDb(end, Session(quantized.extract({end}, given)).run(literal, context.stop).at(end));
+        agreement[i] = agreementDb(end, Session(quantized.extract({end}, given), Execution::Fused, context.backend)
+                                            .run(literal, context.stop)
+                                            .at(end));
     });
     const auto first = std::ranges::find_if(agreement, [](double db) { return db < kAgreementDb; });
     if (first == agreement.end()) return {};

@@ -79,7 +79,7 @@ std::map<std::string, ChannelMeans> measureChannelMeans(const Graph& graph, cons
                                                         const Samples& samples, const Context& context) {
     Names taps;
     for (const auto& [name, axis] : axes) taps.push_back(name);
-    const TappedSession session(graph, taps, {});
+    const TappedSession session(graph, taps, {}, context.backend);
     std::vector partial(context.workers(), std::vector<ChannelSums>(taps.size()));
     samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t worker) {
         const auto add = [&](size_t tap, const Tensor& tensor) {

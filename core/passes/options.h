@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/enum_names.h"
+#include "core/base/option_traits.h"
 #include "core/graph/graph.h"
 
 namespace equant {
@@ -16,20 +17,40 @@ enum class BoundCrossing {
 };
 constexpr auto enumNames(BoundCrossing) { return namesOf("never", "fused", "any"); }
 
+constexpr Message kOnlyInSearch{"idle-setting", "'%1' has no effect, since only the method 'ssd' uses it."};
+
 struct EqualizeOptions {
+    static constexpr const char* kKey = "equalize";
+
     EqualizeMethod method = EqualizeMethod::Ssd;
     size_t rounds = 3;
     double lossThreshold = 0.8;
     double channelRatio = 0.5;
     bool layerNorm = false;
-    size_t samples = 0;                   ///< for the search; 0 chooses by the model's cost, up to 200
-    std::optional<BoundCrossing> bounds;  ///< absent: Any with per-tensor weights, otherwise Fused
-    bool addScales = true;                ///< may put a Mul beside an activation that no scale passes through
+    size_t samples = 0;
+    std::optional<BoundCrossing> bounds;
+    bool addScales = true;
 
     bool operator==(const EqualizeOptions&) const = default;
     void fields(auto& field) {
-        field("method", method)("rounds", rounds)("lossThreshold", lossThreshold)("channelRatio", channelRatio);
-        field("layerNorm", layerNorm)("samples", samples)("bounds", bounds)("addScales", addScales);
+        const IdleIf withoutSearch{method != EqualizeMethod::Ssd, kOnlyInSearch};
+        field("method", method, Label{"Method", "dfq needs no data; ssd measures the loss of each candidate."});
+        field("rounds", rounds, Label{"Rounds", "How often each pair is visited."}, Limits{1, 100});
+        field("lossThreshold", lossThreshold,
+              Label{"Loss threshold", "A candidate must get below this share of the loss."}, Limits::above(0, 1),
+              withoutSearch);
+        field("channelRatio", channelRatio,
+              Label{"Channel ratio", "The floor of a channel's range, as a share of the largest."}, Limits{0, 1},
+              withoutSearch);
+        field("layerNorm", layerNorm,
+              Label{"Layer norm", "First give both layers of each pair the same largest weight."});
+        field("samples", samples, Label{"Samples", "For the search. 0 takes 16 to 200, by the model's cost."},
+              withoutSearch);
+        field("bounds", bounds,
+              Label{"Cross ReLU6",
+                    "'any' may add a Min operator. It is the default with one weight scale for each tensor."});
+        field("addScales", addScales, Label{"May add Mul", "A Mul beside an activation lets a scale get past it."},
+              withoutSearch);
     }
 };
 
@@ -65,23 +86,36 @@ struct PairTrial {
 };
 
 struct SmoothOptions {
-    /// The share of the channels' imbalance that moves into the weights; absent searches it for each tensor.
+    static constexpr const char* kKey = "smooth";
+
     std::optional<double> strength;
 
     bool operator==(const SmoothOptions&) const = default;
-    void fields(auto& field) { field("strength", strength); }
+    void fields(auto& field) {
+        field(
+            "strength", strength,
+            Label{"Strength",
+                  "The share of the imbalance that moves into the weights. By default it is searched for each tensor."},
+            Limits{0, 1});
+    }
 };
 
 enum class SplitMethod { Balance, Random };
 constexpr auto enumNames(SplitMethod) { return namesOf("balance", "random"); }
 
 struct SplitOptions {
+    static constexpr const char* kKey = "split";
+
     Names nodes;
     double threshold = 1;
     SplitMethod method = SplitMethod::Balance;
 
     bool operator==(const SplitOptions&) const = default;
-    void fields(auto& field) { field("nodes", nodes)("threshold", threshold)("method", method); }
+    void fields(auto& field) {
+        field("nodes", nodes, Label{"Nodes", "The layers to run as two halves."});
+        field("threshold", threshold, Label{"Threshold", "Weights above this are shared out."}, Limits{0});
+        field("method", method, Label{"Method", "How a weight is shared between the halves."});
+    }
 };
 
 }  // namespace equant

@@ -211,8 +211,9 @@ std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& tri
                                       const ChannelWeights& weights) const {
     std::vector<std::optional<Session>> sessions(trials.size() + 1);
     m_context.forEach(sessions.size(), [&](size_t i, size_t) {
-        sessions[i] =
-            i < trials.size() ? Session(quantized(trials[i]), executionFor(m_setting.target)) : Session(m_part);
+        sessions[i] = i < trials.size()
+                          ? Session(quantized(trials[i]), executionFor(m_setting.target), m_context.backend)
+                          : Session(m_part, Execution::Fused, m_context.backend);
     });
     const size_t batches = m_cache.batchCount();
     const size_t inputBytes =

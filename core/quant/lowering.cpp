@@ -6,6 +6,7 @@
 #include "core/graph/opset.h"
 #include "core/quant/activations.h"
 #include "core/quant/weights.h"
+#include "core/runtime/cpu.h"
 
 #include <cmath>
 

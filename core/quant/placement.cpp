@@ -17,8 +17,9 @@ constexpr Message kComputedWeight{"float-computed-weight",
                                   "Export the model with constant folding."};
 constexpr Message kUnusableTensor{"float-unusable-tensor",
                                   "It stays in float, because one scale cannot serve the tensor '%1'."};
-constexpr Message kChannelsRefused{
-    "per-channel-refused", "The target '%1' allows only one weight scale for each tensor.", "Leave out --per-channel."};
+constexpr Message kChannelsRefused{"per-channel-refused",
+                                   "The target '%1' allows only one weight scale for each tensor.",
+                                   "Leave the choice of weight scales to the target."};
 
 bool isWinogradShape(const Graph& graph, const Node& node) {
     const auto allOnes = [&](const char* key) { return elementCount(node.attribute<Shape>(key)) == 1; };

@@ -6,8 +6,8 @@
 
 namespace equant {
 
-enum class Calibrator { Auto, MinMax, Percentile, Mse, Kl };
-constexpr auto enumNames(Calibrator) { return namesOf("auto", "minmax", "percentile", "mse", "kl"); }
+/// The calibrator that picks among the others, for each tensor.
+constexpr const char* kAutoCalibrator = "auto";
 
 /// Who set a range.
 enum class Chooser { Calibrator, Target, User, Training };
@@ -15,7 +15,7 @@ constexpr auto enumNames(Chooser) { return namesOf("calibrator", "target", "user
 
 struct Proposal {
     Range range;
-    Calibrator calibrator;  ///< never Auto: it names the calibrator that Auto picked
+    std::string calibrator;  ///< never kAutoCalibrator, but the one that it picked
 };
 
 /// Tensors that share one quantizer. A group's id is the name of its first tensor.
@@ -25,7 +25,7 @@ struct ScaleGroup {
     Scheme scheme;  ///< Precision::Float leaves the tensors unquantized
     Range range;    ///< empty until it is calibrated
     Chooser chooser = Chooser::Calibrator;
-    Calibrator calibrator = Calibrator::Auto;  ///< the one that proposed the range, once there is one
+    std::string calibrator = kAutoCalibrator;  ///< the one that proposed the range, once there is one
 
     [[nodiscard]] Quantizer quantizer() const { return Quantizer::fit(scheme, range); }
     void adopt(const Proposal& proposal) {

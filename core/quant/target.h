@@ -61,11 +61,6 @@ enum class Coverage {
 };
 constexpr auto enumNames(Coverage) { return namesOf("between-layers", "everywhere"); }
 
-enum class ExportFormat { Qdq, QOperator, TensorRtCache, NcnnTable, QnnEncodings, QnnEncodingsLegacy };
-constexpr auto enumNames(ExportFormat) {
-    return namesOf("qdq", "qoperator", "tensorrt-cache", "ncnn-table", "encodings-1.0.0", "encodings-0.6.1");
-}
-
 /// What a deployment runtime requires, as read from a rule file.
 struct Target {
     std::string name;
@@ -84,10 +79,10 @@ struct Target {
     bool needsDotProduct = false;    ///< its kernels saturate on x86 without VNNI
     bool pairPerConsumer = false;    ///< a Q and DQ pair may feed only one node
     bool allowsControlFlow = true;
-    bool quantizesTables = false;  ///< embedding tables are stored in 8 bits
-    bool opensImageSize = false;   ///< the export declares no height or width for its 4-D inputs
-    int64_t newestOpset = 0;       ///< 0 for no limit
-    std::vector<ExportFormat> formats{ExportFormat::Qdq};  ///< the first is the default
+    bool quantizesTables = false;             ///< embedding tables are stored in 8 bits
+    bool opensImageSize = false;              ///< the export declares no height or width for its 4-D inputs
+    int64_t newestOpset = 0;                  ///< 0 for no limit
+    std::vector<std::string> formats{"qdq"};  ///< the first is the default
     std::map<std::string, OperatorRule> operators;
 
     [[nodiscard]] const OperatorRule* rule(const std::string& op) const;

@@ -74,10 +74,11 @@ Graph withTaps(const Graph& graph, const Names& taps, const Names& outputs, cons
 
 }  // namespace
 
-TappedSession::TappedSession(const Graph& graph, const Names& taps, const Names& outputs, Execution execution)
+TappedSession::TappedSession(const Graph& graph, const Names& taps, const Names& outputs, const Backend& backend,
+                             Execution execution)
     : m_visitorInput(NameSource(graph).fresh("tap_visitor")),
       m_outputs(outputs),
-      m_session(withTaps(graph, taps, outputs, m_visitorInput), execution) {}
+      m_session(withTaps(graph, taps, outputs, m_visitorInput), execution, backend) {}
 
 Feed TappedSession::run(Feed feed, const Visitor& visit, const std::stop_token& stop) const {
     feed[m_visitorInput] = Tensor::scalar(std::bit_cast<int64_t>(&visit));

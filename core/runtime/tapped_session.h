@@ -16,7 +16,8 @@ public:
     using Visitor = std::function<void(size_t tap, const Tensor& tensor)>;
 
     /// Only the float32 ones among `taps` are visited, and a repeated one at its last position.
-    TappedSession(const Graph& graph, const Names& taps, const Names& outputs, Execution execution = Execution::Fused);
+    TappedSession(const Graph& graph, const Names& taps, const Names& outputs, const Backend& backend,
+                  Execution execution = Execution::Fused);
 
     [[nodiscard]] Feed run(Feed feed, const Visitor& visit, const std::stop_token& stop) const;
 

@@ -7,6 +7,7 @@
 namespace equant {
 namespace {
 
+/// Each take-back is a run over all samples, and the later ones save little.
 constexpr size_t kMostTakeBacks = 24;
 constexpr size_t kMostFailedTakeBacks = 6;
 /// The number of runs that the progress bar expects.
@@ -20,8 +21,8 @@ constexpr std::array kOutlookDb{3.0, 8.0};
 
 }  // namespace
 
-GoalSearcher::GoalSearcher(const Goal& goal, const Forecast& forecast, Measure measure)
-    : m_goal(goal), m_forecast(forecast), m_measure(std::move(measure)) {}
+GoalSearcher::GoalSearcher(const Forecast& forecast, Measure measure)
+    : m_forecast(forecast), m_measure(std::move(measure)) {}
 
 TradeOff GoalSearcher::pointFor(const Widenings& widenings, const Context& context) {
     if (const auto known = std::ranges::find(m_points, widenings, &TradeOff::widenings); known != m_points.end())
@@ -30,20 +31,6 @@ TradeOff GoalSearcher::pointFor(const Widenings& widenings, const Context& conte
     TradeOff point = m_forecast.priced(widenings);
     m_measure(point, context.part(progress(m_points.size() - 1), progress(m_points.size())));
     return m_points.emplace_back(std::move(point));
-}
-
-double GoalSearcher::missingDb(const TradeOff& point) const {
-    double missing = -std::numeric_limits<double>::infinity();
-    if (m_goal.minSnr) missing = *m_goal.minSnr - std::min(point.snrDb - point.snrError, point.heldOutSnrDb);
-    // A variant that cannot be measured is as far from the goal as any can be.
-    if (std::isnan(missing)) return kExactDb;
-    if (m_goal.maxDrop) {
-        // The number of samples that change their class grows with the amplitude of the noise.
-        constexpr double kFloor = 0.1;
-        const double drop = std::max(point.drop.value_or(0) + point.dropError, 0.0);
-        missing = std::max(missing, 20 * std::log10((drop + kFloor) / (*m_goal.maxDrop + kFloor)));
-    }
-    return missing;
 }
 
 bool GoalSearcher::climb(const std::vector<Widenings>& ladder, const Context& context) {
@@ -57,7 +44,7 @@ bool GoalSearcher::climb(const std::vector<Widenings>& ladder, const Context& co
     for (double leastGainDb = 0.5; !pointFor(ladder[high], context).meetsGoal; leastGainDb *= 2) {
         if (high + 1 == ladder.size()) return false;
         low = high;
-        high = std::max(rungWith(low, std::max(missingDb(pointFor(ladder[low], context)), leastGainDb)), low + 1);
+        high = std::max(rungWith(low, std::max(pointFor(ladder[low], context).missingDb, leastGainDb)), low + 1);
     }
     while (high > low + 1) {
         const size_t middle = (low + high) / 2;
@@ -73,7 +60,7 @@ void GoalSearcher::takeBack(Widenings widenings, const Context& context) {
     for (size_t run = 0; run < kMostTakeBacks && needed.size() < kMostFailedTakeBacks; ++run) {
         const TradeOff standing = pointFor(widenings, context);
         const double forecastDb = m_forecast.snrDb(widenings);
-        const double spareDb = std::max(-missingDb(standing), 0.0) + kForecastErrorDb;
+        const double spareDb = std::max(-standing.missingDb, 0.0) + kForecastErrorDb;
         double bestYield = 0;
         std::optional<Widening> best;
         for (const Widening& widening : widenings) {
@@ -111,7 +98,7 @@ GoalSearch GoalSearcher::result() const {
     if (search.points.empty()) return search;
     const auto cheapest = std::ranges::find(search.points, true, &TradeOff::meetsGoal);
     const auto shortfall = [&](const TradeOff& point) {
-        if (cheapest == search.points.end()) return std::pair(missingDb(point), -point.snrDb);
+        if (cheapest == search.points.end()) return std::pair(point.missingDb, -point.snrDb);
         return std::pair(point.meetsGoal && point.cost <= cheapest->cost + kSameCost ? 0.0 : 1.0, -point.snrDb);
     };
     search.adopted = std::ranges::min(search.points, {}, shortfall).widenings;

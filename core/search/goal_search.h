@@ -10,7 +10,7 @@ public:
     /// Fills in a priced point's accuracy, from a run of the model with its widenings.
     using Measure = std::function<void(TradeOff&, const Context&)>;
 
-    GoalSearcher(const Goal& goal, const Forecast& forecast, Measure measure);
+    GoalSearcher(const Forecast& forecast, Measure measure);
 
     /// What was measured stays in `result()`, also when this throws Cancelled. `narrow` has been measured already.
     void run(const TradeOff& narrow, const Context& context);
@@ -22,12 +22,11 @@ private:
     using Widenings = std::vector<Widening>;
 
     TradeOff pointFor(const Widenings& widenings, const Context& context);
-    [[nodiscard]] double missingDb(const TradeOff& point) const;
+
     /// Returns whether a rung meets the goal.
     bool climb(const std::vector<Widenings>& ladder, const Context& context);
     void takeBack(Widenings widenings, const Context& context);
 
-    Goal m_goal;
     const Forecast& m_forecast;
     Measure m_measure;
     std::vector<TradeOff> m_points;

@@ -103,7 +103,7 @@ public:
           m_comparer(graph, m_watched),
           m_cache(samples, context),
           m_expected(samples.batchCount(), context.memoryBudget / 4) {
-        const Session model(graph.extract(m_watched), Execution::Tapped);
+        const Session model(graph.extract(m_watched), Execution::Tapped, context.backend);
         samples.forEachBatch(context.quiet(), [&](const Batch& batch, size_t index, size_t) {
             m_expected.put(index, model.run(batch.feed, context.stop));
         });
@@ -118,7 +118,7 @@ public:
 private:
     void measure(Effect& effect, const Graph& rest, const Context& context) const {
         const Session model(lower(rest, planWithOnly(effect.source, rest, m_plan), m_target),
-                            executionFor(m_target, Execution::Tapped));
+                            executionFor(m_target, Execution::Tapped), context.backend);
         std::vector<Deviation> deviations(m_watched.size());
         for (size_t batch = 0; batch < m_cache.batchCount(); ++batch) {
             const std::vector<Difference> differences = m_comparer.compare(
@@ -143,7 +143,7 @@ private:
 void measurePlaced(std::span<PlacedEffect> effects, const Graph& graph, const Plan& plan, const Target& target,
                    const Samples& samples, std::optional<double> seconds, const Context& context) {
     const Batch first = samples.batch(0);
-    const Session model(graph.extract(amountsToJudge(graph)), Execution::Tapped);
+    const Session model(graph.extract(amountsToJudge(graph)), Execution::Tapped, context.backend);
     const Stopwatch clock;
     const Feed outputs = model.run(first.feed, context.stop);
     const double secondsOfRun = clock.seconds();

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/data/samples.h"
-#include "core/search/goal.h"
+#include "core/search/trade_off.h"
 
 namespace equant {
+
+constexpr Message kRanking{"ranking", "Measuring what each quantizer does to the output"};
 
 /// What one quantizer alone adds to each of the model's outputs.
 struct Effect {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/calibrate/calibration.h"
-#include "core/search/goal.h"
+#include "core/search/trade_off.h"
 
 namespace equant {
 

@@ -24,7 +24,7 @@ void Front::advance(const Names& wanted, const std::function<Graph(const Graph&)
     std::erase_if(missing, [&](const std::string& name) { return m_held.contains(name); });
     if (missing.empty()) return;
     const Graph piece = transform ? transform(pieceFor(missing)) : pieceFor(missing);
-    const Session session(piece, execution);
+    const Session session(piece, execution, m_context.backend);
     const Names inputs = piece.inputNames();
     m_context.forEach(
         size(), [&](size_t stack, size_t) { m_store.put(stack, session.run(get(stack, inputs), m_context.stop)); });

@@ -1,5 +1,6 @@
 #include "core/train/learned_rounding.h"
 
+#include "core/base/options.h"
 #include "core/base/text.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
@@ -139,7 +140,8 @@ Reconstruction::Effort effortFor(const RoundingOptions& options, const Stacks& s
 PassReport learnRounding(const Graph& graph, Plan& plan, const Target& target, const RoundingOptions& options,
                          const Samples& samples, uint64_t seed, const Context& context,
                          const TrainingCallback& onPoint) {
-    options.validate();
+    RoundingOptions checked = options;
+    visitOptions(checked, &Option::check, "rounding.");
     const bool byLayer = options.method == RoundingMethod::AdaRound;
     const std::vector<Block> blocks = cutIntoBlocks(graph, plan, byLayer ? 1 : options.blockLayers);
     if (blocks.empty() || samples.empty()) return {};

@@ -27,7 +27,7 @@ std::string beforeSoftmax(const Graph& graph, const std::string& output) {
 Objective::Objective(const Graph& graph, bool usesLabels, const Samples& examples, const Context& context) {
     for (const std::string& output : outputsOf(graph)) m_terms.push_back({output, beforeSoftmax(graph, output)});
     if (usesLabels) return;
-    m_teacher.emplace(graph);
+    m_teacher.emplace(graph, Execution::Fused, context.backend);
     const size_t count = std::min<size_t>(examples.batchCount(), 16);
     for (size_t batch = 0; batch < count; ++batch) {
         const Feed results = m_teacher->run(examples.batch(batch).feed, context.stop);

@@ -1,6 +1,7 @@
 #include "core/train/training.h"
 
 #include "core/base/json.h"
+#include "core/base/options.h"
 #include "core/quant/weights.h"
 #include "core/train/checkpoint.h"
 #include "core/train/losses.h"
@@ -37,7 +38,8 @@ constexpr double kSecondsBetweenCheckpoints = 30;
 constexpr size_t kMostValuesSavedOnCancel = 2'000'000;
 
 Plan configured(const Graph& graph, Plan plan, const TrainingOptions& options) {
-    options.validate();
+    TrainingOptions checked = options;
+    visitOptions(checked, &Option::check, "training.");
     removeUnwantedQuantizers(graph, plan, options);
     for (const Node& node : graph.nodes) {
         const NodePlan* planned = plan.active(node.name);

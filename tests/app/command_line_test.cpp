@@ -1,6 +1,6 @@
 #include "core/base/json.h"
 #include "core/graph/model_file.h"
-#include "core/pipeline/demo.h"
+#include "core/store/demo.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -84,9 +84,22 @@ private Q_SLOTS:
         QVERIFY(run("collect model.onnx --data data --shard 3/3 -o b.stats").out.contains("on 5 samples"));
         QVERIFY(run("collect model.onnx --statistics a.stats --statistics b.stats -o c.stats")
                     .out.contains("on 11 samples"));
-        QCOMPARE(run("quantize model.onnx --data data --statistics c.stats -o reused.onnx").status, 0);
+        m_bench.saveFeeds({{{"x", Tensor({1, 3, 8, 8}, std::vector<float>(192, 510))}}}, "bright");
+        QCOMPARE(run("collect model.onnx --data bright -o d.stats").status, 0);
+        QCOMPARE(
+            run("quantize model.onnx --data data --statistics d.stats --preset fast --calibrator minmax -o reused.onnx")
+                .status,
+            0);
+        QCOMPARE(loadModel(m_bench.path("reused.onnx")).graph.scalar("x/scale"), 2);
         QCOMPARE(run("collect model.onnx --data data --shard 0/3 -o a.stats").status, 2);
         QCOMPARE(run("collect model.onnx --statistics a.stats -o a.stats").status, 1);
+    }
+
+    void namesAFlagThatHasNoEffect() {
+        const Outcome outcome = run("quantize model.onnx --data data -o idle.onnx --preset fast --loss-threshold 0.5");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY(
+            outcome.out.contains("warning: '--loss-threshold' has no effect, since the step 'equalize' does not run."));
     }
 
     void namesTheProvidersThatThereAre() {

@@ -1,6 +1,6 @@
 #include "core/base/json.h"
 #include "core/graph/model_file.h"
-#include "core/pipeline/demo.h"
+#include "core/store/demo.h"
 #include "tests/app/program.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,6 @@
-#include "core/pipeline/project.h"
-#include "core/pipeline/report.h"
+#include "core/report/report.h"
+#include "core/store/project.h"
+#include "core/store/recipe_file.h"
 #include "tests/app/program.h"
 #include "tests/support/suite.h"
 

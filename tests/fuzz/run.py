@@ -48,8 +48,8 @@ def models() -> list[bytes]:
 
 SEEDS = {
     "json": [
-        (ROOT / "tests/data/version-1.recipe.json").read_bytes(),
-        '{"seed": 1, /* a */ "keepFloat": ["é\\"",], // b\n}'.encode("utf-16"),
+        (ROOT / "tests/data/version-1.target.json").read_bytes(),
+        '{"newestOpset": 1, /* a */ "formats": ["é\\"",], // b\n}'.encode("utf-16"),
     ],
     "labels": [
         b'Title\r\nfile;label;size\r\na.jpg;1,0;4\r\n"x\\b c.png";2;5\r\n7;0;6\r\n',

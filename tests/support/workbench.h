@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/pipeline.h"
+#include "core/engine/engine.h"
 #include "tests/support/model_builder.h"
 
 namespace equant::test {

@@ -69,7 +69,7 @@ const Demo& quickDemo() {
     static const Demo demo = [] {
         Demo unpacked = unpackDemo();
         unpacked.recipe.samples = 48;
-        unpacked.recipe.equalize.rounds = 1;
+        unpacked.recipe.options.edit<EqualizeOptions>().rounds = 1;
         return unpacked;
     }();
     return demo;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/demo.h"
+#include "core/store/demo.h"
 #include "ui/base/text.h"
 #include "ui/window/studio.h"
 #include "ui/wizard/wizard.h"

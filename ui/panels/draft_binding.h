@@ -14,7 +14,7 @@ public:
 
     /// A form with the editors that `fill` adds for members of the recipe.
     OptionForm* form(const std::function<void(OptionForm&, Recipe&)>& fill) {
-        auto* result = new OptionForm;
+        auto* result = new OptionForm(m_recipe);
         fill(*result, m_recipe);
         result->reload();
         connect(result, &OptionForm::edited, this, [this] { m_workspace.setDraft(m_recipe); });

@@ -1,5 +1,6 @@
 #include "ui/panels/findings_panel.h"
 
+#include "core/report/fixes.h"
 #include "ui/base/widgets.h"
 
 namespace equant::ui {
@@ -27,7 +28,7 @@ QString FindingsPanel::refresh() {
     const Snapshot document = m_workspace.document();
     if (!document) return tr("Open a model to inspect it.");
     for (const SplitSuggestion& split : document->splitSuggestions) {
-        const Edit edit{.kind = EditKind::SplitLayer, .nodes = {split.node}, .threshold = split.threshold};
+        const Edit edit = edits::SplitLayer{.nodes = {split.node}, .threshold = split.threshold};
         addCard(Severity::Note,
                 tr("Splitting %1 gains %2, and costs %3 more MACs.")
                     .arg(qs(split.node), decibels(split.gainDb), countText(split.addedMacs)),

@@ -1,7 +1,7 @@
 #include "ui/panels/goal_editor.h"
 
+#include "core/steps/recipe_changes.h"
 #include "ui/base/text.h"
-#include "ui/workspace/goals.h"
 
 #include <QCheckBox>
 #include <QDoubleSpinBox>
@@ -26,12 +26,8 @@ protected:
     }
 };
 
-void setScale(QDoubleSpinBox* box, const QString& unit, int decimals, double lowest, double highest, double step) {
-    box->setSuffix(' ' + unit);
-    box->setDecimals(decimals);
-    box->setRange(lowest, highest);
-    box->setSingleStep(step);
-}
+constexpr double kUsualSeconds = 300;
+constexpr double kLargestShown = 999999;
 
 }  // namespace
 
@@ -40,20 +36,14 @@ GoalEditor::GoalEditor(Workspace& workspace) : m_workspace(workspace) {
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setVerticalSpacing(4);
     grid->setColumnStretch(1, 1);
-    setScale(addLimit(&Goal::minSnr, "minSnr", tr("Keep at least"),
-                      tr("The signal-to-noise ratio of the worst output, against the float model.")),
-             "dB", 1, 0, 150, 1);
-    setScale(addLimit(&Goal::maxDrop, "maxDrop", tr("Lose at most"),
-                      tr("Points of top-1 accuracy; without labels, of agreement with the float model. Only for a "
-                         "model that tells classes apart.")),
-             tr("points"), 2, 0, 100, 0.25);
-    setScale(addLimit(&Goal::timeLimit, "timeLimit", tr("Time limit"),
-                      tr("When it is over, the best model so far is kept. Verifying it comes on top.")),
-             tr("s"), 0, 1, 999999, 30);
+    for (const Metric& metric : metrics())
+        addLimit(&metric, optionOf({}, "goal." + metric.name), translated(metric.unit), metric.decimals,
+                 metric.usualBound);
+    addLimit(nullptr, optionOf({}, "goal.timeLimit"), tr("s"), 0, kUsualSeconds);
     for (int line = 0; const Limit& limit : m_limits) {
         grid->addWidget(limit.isOn, line, 0);
         grid->addWidget(limit.value, line++, 1);
-        limit.value->setValue(*(kUsualGoal.*limit.member));
+
         connect(limit.isOn, &QCheckBox::clicked, this, [this, limit] { store(limit); });
         connect(limit.value, &QDoubleSpinBox::valueChanged, this, [this, limit] { store(limit); });
     }
@@ -61,16 +51,22 @@ GoalEditor::GoalEditor(Workspace& workspace) : m_workspace(workspace) {
     follow();
 }
 
-QDoubleSpinBox* GoalEditor::addLimit(std::optional<double> Goal::* member, const QString& name, const QString& text,
-                                     const QString& explanation) {
-    const Limit limit{member, new QCheckBox(text), new NumberBox};
+void GoalEditor::addLimit(const Metric* metric, const Option& option, const QString& unit, int decimals, double usual) {
+    const QString name = qs(option.key).section('.', 1);
+    const QString text = translated(option.label.title);
+    const QString explanation = translated(option.label.help);
+    const Limit limit{metric, new QCheckBox(text), new NumberBox};
     m_limits.push_back(limit);
     limit.isOn->setObjectName(name + "On");
     limit.isOn->setToolTip(plainTip(explanation));
     limit.value->setObjectName(name);
     limit.value->setToolTip(plainTip(explanation));
     limit.value->setAccessibleName(text);
-    return limit.value;
+    limit.value->setSuffix(' ' + unit);
+    limit.value->setDecimals(decimals);
+    limit.value->setRange(option.limits->allow(0) ? 0 : 1, std::min(option.limits->most, kLargestShown));
+    limit.value->setSingleStep(usual / 10);
+    limit.value->setValue(usual);
 }
 
 void GoalEditor::setHasClasses(bool hasClasses) {
@@ -80,15 +76,21 @@ void GoalEditor::setHasClasses(bool hasClasses) {
 
 void GoalEditor::store(const Limit& limit) {
     Goal goal = m_workspace.draft().goal;
-    goal.*limit.member = limit.isOn->isChecked() ? std::optional(limit.value->value()) : std::nullopt;
+    const auto value = limit.isOn->isChecked() ? std::optional(limit.value->value()) : std::nullopt;
+    if (limit.metric != nullptr) {
+        goal.set(limit.metric->name, value);
+    } else {
+        goal.timeLimit = value;
+    }
     m_workspace.changeDraft([&](Recipe& recipe) { setGoal(recipe, goal); });
 }
 
 void GoalEditor::follow() {
     for (const Limit& limit : m_limits) {
-        const std::optional<double> value = m_workspace.draft().goal.*limit.member;
+        const Goal& goal = m_workspace.draft().goal;
+        const std::optional<double> value = limit.metric != nullptr ? goal.bound(limit.metric->name) : goal.timeLimit;
         limit.isOn->setChecked(value.has_value());
-        limit.isOn->setEnabled(value || m_hasClasses || limit.member != &Goal::maxDrop);
+        limit.isOn->setEnabled(value || m_hasClasses || limit.metric == nullptr || !limit.metric->needsClasses);
         limit.value->setEnabled(value.has_value());
         const QSignalBlocker quiet(limit.value);
         // Setting the same value would rewrite what the user is typing.

@@ -20,12 +20,11 @@ public:
 
 private:
     struct Limit {
-        std::optional<double> Goal::* member;
+        const Metric* metric;  ///< null for the time limit
         QCheckBox* isOn;
         QDoubleSpinBox* value;
     };
-    QDoubleSpinBox* addLimit(std::optional<double> Goal::* member, const QString& name, const QString& text,
-                             const QString& explanation);
+    void addLimit(const Metric* metric, const Option& option, const QString& unit, int decimals, double usual);
     void store(const Limit& limit);
     void follow();
 

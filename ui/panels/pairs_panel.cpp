@@ -53,7 +53,7 @@ void PairsPanel::pick(const std::string& id) {
 
 void PairsPanel::showRounds(size_t count) {
     const QSignalBlocker quiet(m_round);
-    const bool searching = m_workspace.live().step == Step::Equalize;
+    const bool searching = m_workspace.live().shows(Step::Plot::PairLosses);
     if (size_t(m_round->count()) != count) {
         m_round->clear();
         for (size_t round = 1; round <= count; ++round) m_round->addItem(tr("Round %1").arg(round));

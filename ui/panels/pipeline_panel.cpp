@@ -1,9 +1,11 @@
 #include "ui/panels/pipeline_panel.h"
 
+#include "core/base/text.h"
+#include "core/steps/recipe_changes.h"
+#include "ui/base/text.h"
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
 #include "ui/panels/goal_editor.h"
-#include "ui/workspace/goals.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -23,10 +25,10 @@ QString notesOf(const StepReport& report) {
     return lines.join('\n');
 }
 
-const StepReport* latestReport(const std::vector<StepReport>& reports, Step step) {
+const StepReport* latestReport(const std::vector<StepReport>& reports, const Step* step) {
     const StepReport* latest = nullptr;
     for (const StepReport& report : reports) {
-        if (report.step == step) latest = &report;
+        if (report.step == step->name) latest = &report;
     }
     return latest;
 }
@@ -46,7 +48,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
     m_runAll->setIcon(icon("run", Hue::Green));
     QBoxLayout* list = column({makeSettings(), heading(tr("Goal")), m_goal, heading(tr("Steps"))}, 8);
     list->setSpacing(4);
-    for (const Step step : allSteps()) list->addLayout(makeStep(step));
+    for (const Step& step : steps()) list->addLayout(makeStep(step));
     list->addWidget(m_edits);
     list->addWidget(m_dropEdits);
     list->addStretch(1);
@@ -63,58 +65,55 @@ QWidget* PipelinePanel::makeSettings() {
     m_data = button({}, "chooseData", this, [this] { Q_EMIT dataWanted(); });
     m_data->setIcon(icon("data"));
     return m_draft.form([this](OptionForm& form, Recipe& recipe) {
-        form.addRow("data", m_data);
+        Option data = optionOf(recipe, "data.path");
+        data.key = "chooseData";
+        form.addRow(data, m_data);
         const Names targets = targetNames();
         form.addChoice(
-            "target", targets,
+            optionOf(recipe, "target"), targets,
             [targets, &recipe] {
                 const auto found = std::ranges::find(targets, recipe.target);
                 return found == targets.end() ? -1 : int(found - targets.begin());
             },
-            [targets, &recipe](int index) {
-                recipe.target = targets.at(index);
-                recipe.format.reset();
-            });
+            [targets, &recipe](int index) { setTarget(recipe, targets.at(index)); });
         form.addChoice(
-            "preset", {tr("Fast").toStdString(), tr("Balanced").toStdString(), tr("Best").toStdString()},
-            [&recipe] { return int(recipe.preset); },
-            [&recipe](int index) {
-                recipe.preset = Preset(index);
-                recipe.steps.clear();
-            });
-        form("weights", recipe.weights)("activations", recipe.activations)("granularity", recipe.granularity);
+            optionOf(recipe, "preset"),
+            {tr("Fast").toStdString(), tr("Balanced").toStdString(), tr("Best").toStdString()},
+            [&recipe] { return int(recipe.preset); }, [&recipe](int index) { setPreset(recipe, Preset(index)); });
+        for (const char* key : {"weights", "activations", "granularity"}) form.add(key);
     });
 }
 
-OptionForm* PipelinePanel::optionsOf(Step step) {
-    return m_draft.form([step](OptionForm& form, Recipe& recipe) {
-        if (step == Step::Calibrate) {
-            form("calibrator", recipe.calibrator)("percentile", recipe.percentile)("samples", recipe.samples);
-            form("keepFloat", recipe.keepFloat)("blockSize", recipe.blockSize)("format", recipe.format);
-            form("seed", recipe.seed);
+OptionForm* PipelinePanel::formOf(const Step& step) {
+    return m_draft.form([&step](OptionForm& form, const Recipe& recipe) {
+        if (step.options) form.addGroup(step.options->key);
+        if (step.stage != Step::Stage::Baseline) return;
+        // The recipe's own options, as far as they are not shown above.
+        for (const Option& option : optionsOf(recipe)) {
+            if (option.key == option.group() &&
+                !isOneOf(option.key, {"target", "preset", "weights", "activations", "granularity"}))
+                form.add(option.key);
         }
-        if (step == Step::Smooth) recipe.smooth.fields(form);
-        if (step == Step::Equalize) recipe.equalize.fields(form);
-        if (step == Step::SplitLayers) recipe.split.fields(form);
-        if (step == Step::LearnRounding) recipe.rounding.fields(form);
-        if (step == Step::Train) recipe.training.fields(form);
     });
 }
 
-QLayout* PipelinePanel::makeStep(Step step) {
-    const QString name = qs(nameOf(step));
-    const StepRow parts{step, new QCheckBox(translated(describe(step).problem)),
+QLayout* PipelinePanel::makeStep(const Step& step) {
+    const QString name = qs(step.name);
+    const StepRow parts{&step, new QCheckBox(translated(step.about.problem)),
                         new QAction(icon("run"), tr("Run this step alone"), this), mutedLabel(), mutedLabel()};
     m_steps.push_back(parts);
     parts.runs->setObjectName("runs-" + name);
-    parts.runs->setToolTip(plainTip(translated(describe(step).remedy)));
+    parts.runs->setToolTip(plainTip(translated(step.about.remedy)));
     parts.runAlone->setObjectName("run-" + name);
     parts.state->setObjectName("state-" + name);
     parts.state->setContentsMargins(20, 0, 0, 0);
-    connect(parts.runs, &QCheckBox::clicked, this, [this, step](bool on) { switchStep(step, on); });
-    connect(parts.runAlone, &QAction::triggered, this, [this, step] { m_workspace.runStep(step); });
+    connect(parts.runs, &QCheckBox::clicked, this, [this, &step](bool on) {
+        m_workspace.changeDraft([&](Recipe& recipe) { switchStep(recipe, step, on); });
+        followDraft();  // the step may insist
+    });
+    connect(parts.runAlone, &QAction::triggered, this, [this, &step] { m_workspace.runStep(step); });
 
-    QWidget* details = widgetOf(column({mutedLabel(translated(describe(step).remedy)), optionsOf(step), parts.notes}));
+    QWidget* details = widgetOf(column({mutedLabel(translated(step.about.remedy)), formOf(step), parts.notes}));
     details->layout()->setContentsMargins(20, 4, 0, 6);
     details->hide();
     auto* expand = new QAction(icon("options"), tr("Options and notes"), this);
@@ -129,20 +128,11 @@ QLayout* PipelinePanel::makeStep(Step step) {
     return whole;
 }
 
-void PipelinePanel::switchStep(Step step, bool on) {
-    m_workspace.changeDraft([&](Recipe& recipe) {
-        if (step != Step::ReachGoal) return recipe.setRuns(step, on);
-        // The search runs exactly when there is a goal.
-        setGoal(recipe, {.minSnr = on ? kUsualGoal.minSnr : std::nullopt, .timeLimit = recipe.goal.timeLimit});
-    });
-    followDraft();  // the recipe may insist
-}
-
 void PipelinePanel::followDraft() {
     const Recipe& recipe = m_workspace.draft();
     m_data->setText(recipe.data.empty() ? tr("Choose…") : tr("Change…"));
     m_data->setToolTip(plainTip(fromPath(recipe.data.path)));
-    for (const StepRow& parts : m_steps) parts.runs->setChecked(recipe.runs(parts.step));
+    for (const StepRow& parts : m_steps) parts.runs->setChecked(parts.step->runsIn(recipe));
     m_edits->setText(tr("Edits that follow the steps: %1").arg(recipe.edits.size()));
     m_edits->setVisible(!recipe.edits.empty());
     m_dropEdits->setVisible(!recipe.edits.empty());
@@ -170,7 +160,7 @@ void PipelinePanel::followRun() {
         parts.notes->setText(report != nullptr ? notesOf(*report) : QString());
         parts.notes->setVisible(!parts.notes->text().isEmpty());
         parts.runAlone->setEnabled(m_workspace.isReady() &&
-                                   (parts.step != Step::ReachGoal || m_workspace.draft().goal.isSet()));
+                                   (!parts.step->search || parts.step->runsIn(m_workspace.draft())));
     }
 }
 

@@ -21,16 +21,15 @@ Q_SIGNALS:
 
 private:
     struct StepRow {
-        Step step;
+        const Step* step;
         QCheckBox* runs;
         QAction* runAlone;
         QLabel* state;
         QLabel* notes;
     };
     QWidget* makeSettings();
-    QLayout* makeStep(Step step);
-    OptionForm* optionsOf(Step step);
-    void switchStep(Step step, bool on);
+    QLayout* makeStep(const Step& step);
+    OptionForm* formOf(const Step& step);
     void followDraft();
     void followRun();
 

@@ -245,10 +245,9 @@ private:
             return remark(Text::tr("Stays in float."));
         writeQuantizer(group.quantizer());
         line(Text::tr("Chosen range"), rangeText(group.range));
-        const std::array reasons{
-            Text::tr("The %1 calibrator chose it from the samples.").arg(qs(nameOf(group.calibrator))),
-            Text::tr("The target fixes this range."), Text::tr("You set this range."),
-            Text::tr("This range was learned by gradient descent.")};
+        const std::array reasons{Text::tr("The %1 calibrator chose it from the samples.").arg(qs(group.calibrator)),
+                                 Text::tr("The target fixes this range."), Text::tr("You set this range."),
+                                 Text::tr("This range was learned by gradient descent.")};
         remark(reasons.at(size_t(group.chooser)));
         Names others = group.members;
         std::erase(others, tensor);

@@ -43,7 +43,7 @@ struct RangesPanel::Detail {
     std::string tensor;
     Histogram histogram;
     std::optional<Range> chosen;
-    std::vector<std::pair<Calibrator, Range>> proposals;
+    std::vector<std::pair<std::string, Range>> proposals;
     std::vector<Range> before;
     std::vector<Range> after;
 };
@@ -81,9 +81,8 @@ RangesPanel::RangesPanel(Workspace& workspace)
             [this](double low, double high) { showClipped({float(low), float(high)}); });
     connect(m_histogram, &Chart::handlesDropped, this, [this](double low, double high) {
         if (!m_workspace.isReady()) return invalidate();
-        m_workspace.edit(
-            {.kind = EditKind::SetRange, .tensors = {m_detail->tensor}, .range = Range{float(low), float(high)}},
-            tr("Set a range"));
+        m_workspace.edit(edits::SetRange{.tensors = {m_detail->tensor}, .range = Range{float(low), float(high)}},
+                         tr("Set a range"));
     });
 }
 
@@ -114,8 +113,8 @@ RangesPanel::Detail RangesPanel::detailOf(const Document& document, const Select
         if (!document.statistics.contains(measured) && !group->sources.empty()) measured = group->sources.front();
         if (group->scheme.precision != Precision::Float && document.statistics.contains(measured)) {
             detail.chosen = group->range;
-            for (const Calibrator each :
-                 {Calibrator::MinMax, Calibrator::Percentile, Calibrator::Mse, Calibrator::Kl}) {
+            for (const std::string& each : calibrators().names()) {
+                if (each == kAutoCalibrator) continue;
                 const CalibrationOptions options{each, document.recipe.percentile};
                 detail.proposals.emplace_back(
                     each, proposeFor(*document.graph, index, *group, document.statistics, options).range);

@@ -51,7 +51,7 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     connect(&workspace, &Workspace::tradeOffsChanged, this, &Panel::invalidateSoon);
     connect(&workspace, &Workspace::opened, this, [this] { m_picked.reset(); });
     connect(&workspace, &Workspace::stepChanged, this, [this] {
-        if (m_workspace.live().step == Step::ReachGoal) m_picked.reset();
+        if (m_workspace.live().shows(Step::Plot::TradeOffs)) m_picked.reset();
     });
     connect(m_yardstick, &QComboBox::currentIndexChanged, this, &Panel::invalidate);
     connect(m_chart, &Chart::picked, this, &TradeOffPanel::pick);
@@ -86,7 +86,7 @@ TradeOffView TradeOffPanel::currentView() const {
 QString TradeOffPanel::reasonForNoPoints() const {
     const LiveRun& live = m_workspace.live();
     const Snapshot document = m_workspace.document();
-    if (live.step == Step::ReachGoal) return tr("Ranking the quantizers. Each variant appears here as it is run.");
+    if (live.shows(Step::Plot::TradeOffs)) return tr("Ranking the quantizers. Each variant appears here as it is run.");
     if (live.goal.isSet()) return tr("The search for the goal starts once the repairs are done.");
     if (!isLive() && document && document->search)
         return tr("The run was cut short before the search had tried anything. Run it again with more time.");
@@ -120,7 +120,7 @@ void TradeOffPanel::pick(const std::string& key) {
 
 void TradeOffPanel::adopt() {
     if (!canAdopt()) return;
-    m_workspace.edit({.kind = EditKind::Adopt, .widenings = m_view.points[*m_view.selected].widenings},
+    m_workspace.edit(edits::Adopt{.widenings = m_view.points[*m_view.selected].widenings},
                      tr("Adopt variant %1").arg(*m_view.selected + 1));
 }
 
@@ -172,7 +172,7 @@ QString TradeOffPanel::refresh() {
     m_yardstick->setVisible(hasClasses);
     if (m_view.goal != before || !hasClasses) {
         const QSignalBlocker quiet(m_yardstick);
-        m_yardstick->setCurrentIndex(int(hasClasses && !m_view.goal.minSnr ? Yardstick::Drop : Yardstick::Snr));
+        m_yardstick->setCurrentIndex(int(hasClasses && m_view.goal.needsClasses() ? Yardstick::Drop : Yardstick::Snr));
     }
     m_caption->setFullText(caption());
     listPoints();

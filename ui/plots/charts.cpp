@@ -1,5 +1,6 @@
 #include "ui/plots/charts.h"
 
+#include "core/steps/step.h"
 #include "ui/base/text.h"
 
 #include <numeric>
@@ -41,7 +42,7 @@ ChartData networkRangesChart(const Document& document) {
     return chart;
 }
 
-ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair<Calibrator, Range>>& proposals,
+ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair<std::string, Range>>& proposals,
                          bool logarithmic) {
     constexpr size_t kBars = 160;
     ChartData chart{
@@ -64,7 +65,7 @@ ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair
     for (size_t i = 0; i < proposals.size(); ++i) {
         const auto& [calibrator, range] = proposals[i];
         chart.series.push_back(
-            {Series::Kind::Markers, qs(nameOf(calibrator)), kHues.at(i % kHues.size()), {range.min, range.max}});
+            {Series::Kind::Markers, qs(calibrator), kHues.at(i % kHues.size()), {range.min, range.max}});
     }
     return chart;
 }
@@ -166,7 +167,7 @@ ChartData stepScoreChart(const std::vector<StepReport>& steps) {
     Series kept{Series::Kind::LineWithDots, Text::tr("Kept"), Hue::Green};
     Series undone{Series::Kind::Rings, Text::tr("Rolled back"), Hue::Orange};
     for (const StepReport& step : steps) {
-        chart.keys.push_back(translated(describe(step.step).problem).toStdString());
+        chart.keys.push_back(translated(equant::steps().at(step.step).about.problem).toStdString());
         if (step.scoreDb)
             (step.verdict == Verdict::RolledBack ? undone : kept).add(double(chart.keys.size()), *step.scoreDb);
     }

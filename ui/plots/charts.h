@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/document.h"
+#include "core/document/document.h"
 #include "ui/plots/chart_data.h"
 
 // What each chart of the studio shows, as plain functions of the core's results.
@@ -10,7 +10,7 @@ namespace equant::ui {
 ChartData networkRangesChart(const Document& document);
 
 /// `proposals` are the calibrators' ranges, which appear as markers.
-ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair<Calibrator, Range>>& proposals,
+ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair<std::string, Range>>& proposals,
                          bool logarithmic);
 
 /// Either list may be empty.

@@ -10,7 +10,7 @@ constexpr double kOffTheScaleDb = 100;
 
 /// Where such variants are drawn.
 double ceilingOf(const TradeOffView& view) {
-    double highest = view.goal.minSnr.value_or(0);
+    double highest = view.goal.bound(kMinSnr).value_or(0);
     for (const TradeOff& point : view.points) {
         if (point.snrDb < kOffTheScaleDb) highest = std::max(highest, point.snrDb);
     }
@@ -31,7 +31,7 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     Series beyond{Series::Kind::Discs, Text::tr("Above the scale"), Hue::Purple};
     Series adopted{Series::Kind::Rings, Text::tr("Adopted"), Hue::Ink};
     Series selected{Series::Kind::Frames, Text::tr("Selected"), Hue::Blue};
-    if (const std::optional<double> limit = bySnr ? view.goal.minSnr : view.goal.maxDrop) goal.y << *limit;
+    if (const std::optional<double> limit = view.goal.bound(bySnr ? kMinSnr : kMaxDrop)) goal.y << *limit;
     const double ceiling = ceilingOf(view);
     for (size_t i = 0; i < view.points.size(); ++i) {
         const TradeOff& point = view.points[i];

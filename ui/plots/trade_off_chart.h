@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/search/goal.h"
+#include "core/search/trade_off.h"
 #include "ui/plots/chart_data.h"
 
 namespace equant::ui {

@@ -12,27 +12,25 @@ namespace equant::ui {
 EditActions::EditActions(Workspace& workspace, QWidget* parent)
     : QObject(parent),
       m_workspace(workspace),
-      m_keepFloat(add("keepFloat", tr("Keep in float"), [this] { return editOfSelection(EditKind::Dequantize); })),
-      m_restore(
-          add("restore", tr("Restore"),
-              [this] {
-                  Edit edit = editOfSelection(EditKind::Restore);
-                  // Nodes that placement left in float have nothing to restore, so they are quantized afresh.
-                  const auto switches = switchesOf(*m_workspace.document()->plan);
-                  if (std::ranges::none_of(edit.nodes, [&](const auto& node) { return switches.contains(node); })) {
-                      edit.kind = EditKind::Quantize;
-                  }
-                  return edit;
-              })),
+      m_keepFloat(add("keepFloat", tr("Keep in float"),
+                      [this] { return edits::Dequantize{selected().nodes, selected().tensors}; })),
+      m_restore(add("restore", tr("Restore"),
+                    [this]() -> Edit {
+                        const auto [nodes, tensors] = selected();
+                        // Nodes that placement left in float have nothing to restore, so they are quantized afresh.
+                        const auto switches = switchesOf(*m_workspace.document()->plan);
+                        if (std::ranges::none_of(nodes, [&](const auto& node) { return switches.contains(node); }))
+                            return edits::Quantize{nodes};
+                        return edits::Restore{nodes, tensors};
+                    })),
       m_equalize(add("equalizePair", tr("Equalize this pair"),
                      [this] {
                          const PairInfo* pair = pairOf(*m_workspace.document(), m_workspace.selection());
-                         return Edit{.kind = EditKind::EqualizePair, .tensors = {pair->id}};
+                         return edits::EqualizePair{.tensors = {pair->id}};
                      })),
-      m_split(add("splitLayer", tr("Split this layer"), [this] { return editOfSelection(EditKind::SplitLayer); })),
-      m_dequantizeAll(
-          add("dequantizeAll", tr("Dequantize the whole graph"), [] { return Edit{EditKind::Dequantize}; })),
-      m_restoreAll(add("restoreAll", tr("Restore the whole graph"), [] { return Edit{EditKind::Restore}; })),
+      m_split(add("splitLayer", tr("Split this layer"), [this] { return edits::SplitLayer{selected().nodes}; })),
+      m_dequantizeAll(add("dequantizeAll", tr("Dequantize the whole graph"), [] { return edits::Dequantize{}; })),
+      m_restoreAll(add("restoreAll", tr("Restore the whole graph"), [] { return edits::Restore{}; })),
       m_weights(new QMenu(tr("Weights"), parent)),
       m_activations(new QMenu(tr("Activations"), parent)),
       m_calibrators(new QMenu(tr("Calibrator"), parent)) {
@@ -43,21 +41,24 @@ EditActions::EditActions(Workspace& workspace, QWidget* parent)
     m_equalize->setIcon(icon("pairs"));
     m_split->setIcon(icon("split"));
 
-    const auto addChoices = [this]<class E>(QMenu* menu, const QString& prefix, EditKind kind,
-                                            std::optional<E> Edit::* member) {
-        for (const std::string& name : allNames<E>()) {
-            QAction* action = add(prefix + qs(name), menu->title() + ": " + qs(name), [=, this] {
-                Edit edit = editOfSelection(kind);
-                edit.*member = parseEnum<E>(name);
-                return edit;
-            });
+    const auto addChoices = [this](QMenu* menu, const QString& prefix, const Names& names,
+                                   const std::function<Edit(const Subjects&, const std::string&)>& makeEdit) {
+        for (const std::string& name : names) {
+            QAction* action = add(prefix + qs(name), menu->title() + ": " + qs(name),
+                                  [=, this] { return makeEdit(selected(), name); });
             action->setText(qs(name));
             menu->addAction(action);
         }
     };
-    addChoices(m_weights, "weights-", EditKind::SetPrecision, &Edit::weights);
-    addChoices(m_activations, "activations-", EditKind::SetPrecision, &Edit::activations);
-    addChoices(m_calibrators, "calibrator-", EditKind::SetCalibrator, &Edit::calibrator);
+    addChoices(m_weights, "weights-", allNames<Precision>(), [](const Subjects& of, const std::string& name) {
+        return edits::SetPrecision{of.nodes, of.tensors, parseEnum<Precision>(name)};
+    });
+    addChoices(m_activations, "activations-", allNames<Precision>(), [](const Subjects& of, const std::string& name) {
+        return edits::SetPrecision{of.nodes, of.tensors, {}, parseEnum<Precision>(name)};
+    });
+    addChoices(m_calibrators, "calibrator-", calibrators().names(), [](const Subjects& of, const std::string& name) {
+        return edits::SetCalibrator{of.nodes, of.tensors, name};
+    });
 
     connect(&workspace, &Workspace::stateChanged, this, &EditActions::follow);
     connect(&workspace, &Workspace::selectionChanged, this, &EditActions::follow);
@@ -77,21 +78,20 @@ QAction* EditActions::add(const QString& name, const QString& text, std::functio
     return action;
 }
 
-Edit EditActions::editOfSelection(EditKind kind) const {
+EditActions::Subjects EditActions::selected() const {
     const Selection& selection = m_workspace.selection();
-    if (selection.nodes.empty()) return {.kind = kind, .tensors = {selection.tensor}};
+    if (selection.nodes.empty()) return {.tensors = {selection.tensor}};
     // An activation that runs inside a layer's kernel stands for that layer.
     const Plan& plan = *m_workspace.document()->plan;
-    const NameSet selected(selection.nodes.begin(), selection.nodes.end());
-    Edit edit{kind};
-    const auto isSelected = [&](const std::string& name) { return selected.contains(name); };
+    const NameSet chosen(selection.nodes.begin(), selection.nodes.end());
+    Names nodes;
+    const auto isSelected = [&](const std::string& name) { return chosen.contains(name); };
     for (const auto& [name, active] : switchesOf(plan)) {
         const NodePlan* node = plan.node(name);
         if (isSelected(name) || (node != nullptr && std::ranges::any_of(node->fused, isSelected)))
-            edit.nodes.push_back(name);
+            nodes.push_back(name);
     }
-    if (edit.nodes.empty()) edit.nodes = selection.nodes;
-    return edit;
+    return {nodes.empty() ? selection.nodes : nodes};
 }
 
 void EditActions::follow() {
@@ -102,7 +102,7 @@ void EditActions::follow() {
     const Document& document = *m_workspace.document();
     const Plan& plan = *document.plan;
     const Selection& selection = m_workspace.selection();
-    const Names nodes = editOfSelection(EditKind::Dequantize).nodes;
+    const Names nodes = selected().nodes;
     const auto any = [&](const auto& holds) { return std::ranges::any_of(nodes, holds); };
     const auto switches = switchesOf(plan);
     const auto anySwitched = [&](bool on) {

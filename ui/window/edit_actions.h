@@ -19,7 +19,11 @@ public:
 
 private:
     QAction* add(const QString& name, const QString& text, std::function<Edit()> makeEdit);
-    [[nodiscard]] Edit editOfSelection(EditKind kind) const;
+    struct Subjects {
+        Names nodes;
+        Names tensors;
+    };
+    [[nodiscard]] Subjects selected() const;
     void follow();
 
     Workspace& m_workspace;

@@ -42,10 +42,10 @@ Workbench::Workbench(Workspace& workspace)
 
     // The view of what is going on comes to the front, unless the user has closed it.
     connect(&workspace, &Workspace::stepChanged, this, [this, &workspace] {
-        const std::optional<Step> step = workspace.live().step;
-        if (step == Step::Equalize) findChild<QDockWidget*>("pairs")->raise();
-        if (step == Step::Train || step == Step::LearnRounding) findChild<QDockWidget*>("training")->raise();
-        if (step == Step::ReachGoal) findChild<QDockWidget*>("trade-offs")->raise();
+        const LiveRun& live = workspace.live();
+        if (live.shows(Step::Plot::PairLosses)) findChild<QDockWidget*>("pairs")->raise();
+        if (live.shows(Step::Plot::Curve)) findChild<QDockWidget*>("training")->raise();
+        if (live.shows(Step::Plot::TradeOffs)) findChild<QDockWidget*>("trade-offs")->raise();
     });
     const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();

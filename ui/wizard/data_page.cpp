@@ -137,14 +137,14 @@ QWidget* DataPage::makePreprocessing() {
         Names names;
         for (const auto& [name, preset] : preprocessingPresets()) names.push_back(name);
         form.addChoice(
-            "preprocessing", names,
+            {.key = "preprocessing", .label = kPreprocessingPreset}, names,
             [names, &recipe] {
                 const auto found = std::ranges::find(names, recipe.preprocessing, preprocessingPreset);
                 return found == names.end() ? -1 : int(found - names.begin());
             },
             [names, &recipe](int index) { recipe.preprocessing = preprocessingPreset(names.at(index)); });
     });
-    OptionForm* details = m_draft.form([](OptionForm& form, Recipe& recipe) { recipe.preprocessing.fields(form); });
+    OptionForm* details = m_draft.form([](OptionForm& form, const Recipe&) { form.addGroup("preprocessing"); });
     QWidget* more = widgetOf(column(
         {details,
          mutedLabel(tr(

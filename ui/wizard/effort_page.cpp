@@ -1,5 +1,6 @@
 #include "ui/wizard/effort_page.h"
 
+#include "core/steps/recipe_changes.h"
 #include "ui/base/widgets.h"
 #include "ui/panels/goal_editor.h"
 #include "ui/wizard/data_page.h"
@@ -24,12 +25,8 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
         QFont strong = choice->font();
         strong.setBold(true);
         choice->setFont(strong);
-        connect(choice, &QRadioButton::clicked, this, [this, preset] {
-            this->workspace().changeDraft([&](Recipe& recipe) {
-                recipe.preset = preset;
-                recipe.steps.clear();
-            });
-        });
+        connect(choice, &QRadioButton::clicked, this,
+                [this, preset] { this->workspace().changeDraft([&](Recipe& recipe) { setPreset(recipe, preset); }); });
         QLabel* text = mutedLabel(explanation);
         text->setContentsMargins(22, 0, 0, 16);
         m_presets.emplace_back(choice, plainLabel());
@@ -57,7 +54,7 @@ bool EffortPage::hasClasses() const {
 }
 
 QString EffortPage::refusal() const {
-    const bool suits = !workspace().draft().goal.maxDrop || hasClasses();
+    const bool suits = !workspace().draft().goal.needsClasses() || hasClasses();
     return suits ? QString() : tr("This model has no classes, so state its goal in dB.");
 }
 

@@ -1,5 +1,6 @@
 #include "ui/wizard/export_page.h"
 
+#include "app/spelling/spellings.h"
 #include "ui/base/widgets.h"
 
 #include <QAction>
@@ -42,7 +43,7 @@ bool ExportPage::isExported() const {
 
 void ExportPage::exportNow() {
     m_written.clear();
-    if (needsRecipeFile(workspace().document()->recipe)) workspace().saveRecipe(recipeFile());
+    if (cli::needsRecipeFile(workspace().document()->recipe)) workspace().saveRecipe(recipeFile());
     workspace().exportModel(m_output->path());
 }
 
@@ -84,7 +85,7 @@ void ExportPage::follow() {
         state->say(Severity::Warning, tr("This file exists, and will be replaced."));
     }
     addCode(tr("The same from the command line"), "commandLine",
-            qs(commandLine(document.recipe, document.source.file, m_output->path(), recipeFile())));
+            qs(cli::commandLine(document.recipe, document.source.file, m_output->path(), recipeFile())));
     if (!isExported()) m_details->addStretch(2);
     Q_EMIT changed();
 }

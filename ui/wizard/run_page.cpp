@@ -16,9 +16,9 @@ namespace {
 
 enum Plot { PairPlot, TrainingPlot, TradeOffPlot };
 
-Plot plotOf(Step step) {
-    if (step == Step::ReachGoal) return TradeOffPlot;
-    return step == Step::LearnRounding || step == Step::Train ? TrainingPlot : PairPlot;
+Plot plotOf(const Step& step) {
+    if (step.plot == Step::Plot::TradeOffs) return TradeOffPlot;
+    return step.plot == Step::Plot::Curve ? TrainingPlot : PairPlot;
 }
 
 bool wasCutShort(const Document& document) {
@@ -57,11 +57,10 @@ void RunPage::follow() {
     const std::vector<StepReport> reports =
         workspace().isUpToDate() && !live.fromStart ? workspace().document()->steps : live.steps;
     std::vector<TableRow> rows;
-    const auto addRow = [&](Step step, const QString& state) {
-        rows.push_back(
-            {nameOf(step), {{QString::number(rows.size() + 1)}, {translated(describe(step).problem)}, {state}}});
+    const auto addRow = [&](const Step& step, const QString& state) {
+        rows.push_back({step.name, {{QString::number(rows.size() + 1)}, {translated(step.about.problem)}, {state}}});
     };
-    for (const StepReport& report : reports) addRow(report.step, verdictText(report));
+    for (const StepReport& report : reports) addRow(steps().at(report.step), verdictText(report));
     if (live.step) addRow(*live.step, tr("Running…"));
     m_steps->setRows({"#", tr("Step"), tr("Result")}, std::move(rows));
     m_steps->scrollToBottom();

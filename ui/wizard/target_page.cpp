@@ -1,6 +1,7 @@
 #include "ui/wizard/target_page.h"
 
 #include "core/base/text.h"
+#include "core/steps/recipe_changes.h"
 #include "ui/base/widgets.h"
 #include "ui/panels/option_form.h"
 
@@ -10,6 +11,7 @@ namespace equant::ui {
 
 TargetPage::TargetPage(Workspace& workspace)
     : WizardPage(workspace),
+      m_draft(workspace),
       m_list(new QListWidget),
       m_ruleFile(new PathEdit(PathEdit::Kind::File, "ruleFile", tr("Target rules (*.json)"))),
       m_details(column({})),
@@ -42,18 +44,8 @@ void TargetPage::choose() {
     m_refusal = name.empty() ? tr("Choose a rule file.") : QString();
     try {
         if (!name.empty()) {
-            const Target target = loadTarget(name);
-            workspace().changeDraft([&](Recipe& recipe) {
-                recipe.target = name;
-                // What was chosen for another target gives way to this one's defaults.
-                if (recipe.format && !contains(target.formats, *recipe.format)) recipe.format.reset();
-                for (const auto& [chosen, rule] : {std::pair(&recipe.weights, &target.weights),
-                                                   std::pair(&recipe.activations, &target.activations)}) {
-                    if (*chosen != Precision::Float && !contains(rule->precisions, *chosen))
-                        *chosen = rule->precisions.at(0);
-                }
-            });
-            describe(target);
+            workspace().changeDraft([&](Recipe& recipe) { setTarget(recipe, name); });
+            describe(loadTarget(name));
         }
     } catch (const std::exception& error) {
         m_details->addWidget(paragraph(sentenceOf(diagnose(error))));
@@ -72,26 +64,15 @@ void TargetPage::describe(const Target& target) {
         m_details->addWidget(mutedLabel(tr(
             "Equant does not run this runtime, so the accuracy that it reports is simulated under the same rules.")));
     }
-    auto* form = new OptionForm;
-    const auto offer = [&](const char* key, const auto& choices, auto Recipe::* member) {
-        if (choices.size() < 2) return;
-        Names names;
-        for (const auto choice : choices) names.push_back(nameOf(choice));
-        form->addChoice(
-            key, names,
-            [=, this] {
-                const auto found = std::find(choices.begin(), choices.end(), workspace().draft().*member);
-                return found == choices.end() ? 0 : int(found - choices.begin());
-            },
-            [=, this](int index) {
-                workspace().changeDraft([&](Recipe& recipe) { recipe.*member = choices.at(index); });
-            });
-    };
-    offer("weights", target.weights.precisions, &Recipe::weights);
-    offer("activations", target.activations.precisions, &Recipe::activations);
-    offer("format", target.formats, &Recipe::format);
-    form->reload();
-    m_details->addWidget(form);
+    m_details->addWidget(m_draft.form([&](OptionForm& form, const Recipe&) {
+        for (const auto& [key, rule] :
+             {std::pair("weights", &target.weights), std::pair("activations", &target.activations)}) {
+            Names names;
+            for (const Precision precision : rule->precisions) names.push_back(nameOf(precision));
+            if (names.size() > 1) form.add(key, names);
+        }
+        if (target.formats.size() > 1) form.add("format", target.formats);
+    }));
 }
 
 }  // namespace equant::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/panels/draft_binding.h"
 #include "ui/wizard/page.h"
 
 class QBoxLayout;
@@ -20,6 +21,7 @@ private:
     void choose();
     void describe(const Target& target);
 
+    DraftBinding m_draft;
     QListWidget* m_list;
     PathEdit* m_ruleFile;
     QBoxLayout* m_details;

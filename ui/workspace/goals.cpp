@@ -4,18 +4,12 @@
 
 namespace equant::ui {
 
-void setGoal(Recipe& recipe, const Goal& goal) {
-    if (goal.minSnr != recipe.goal.minSnr || goal.maxDrop != recipe.goal.maxDrop) {
-        std::erase_if(recipe.edits,
-                      [](const Edit& edit) { return edit.kind == EditKind::Adopt || edit.step == Step::ReachGoal; });
-    }
-    recipe.goal = goal;
-}
-
 QString goalText(const Goal& goal) {
     QStringList parts;
-    if (goal.minSnr) parts << Text::tr("at least %1 dB").arg(significant(*goal.minSnr));
-    if (goal.maxDrop) parts << Text::tr("a top-1 drop of at most %1").arg(significant(*goal.maxDrop));
+    for (const Metric& metric : metrics()) {
+        if (const auto bound = goal.bound(metric.name))
+            parts << translated(metric.phrase.problem, {significant(*bound).toStdString()});
+    }
     return parts.join(", ");
 }
 

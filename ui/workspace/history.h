@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/document.h"
+#include "core/document/document.h"
 
 #include <QString>
 

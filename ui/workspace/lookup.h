@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/document.h"
+#include "core/document/document.h"
 
 // Finds things in a document by the names that a selection holds.
 namespace equant::ui {

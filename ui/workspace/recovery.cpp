@@ -1,6 +1,6 @@
 #include "ui/workspace/recovery.h"
 
-#include "core/pipeline/project.h"
+#include "core/store/project.h"
 #include "ui/base/text.h"
 
 #include <QDir>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/pipeline.h"
+#include "core/engine/engine.h"
 #include "ui/jobs/job_runner.h"
 #include "ui/workspace/history.h"
 #include "ui/workspace/lookup.h"
@@ -14,11 +14,13 @@ namespace equant::ui {
 struct LiveRun {
     bool fromStart = false;  ///< a whole recipe, and not a step on top of the document
     Goal goal;               ///< what it searches for, and within what time
-    std::optional<Step> step;
+    const Step* step = nullptr;
     std::vector<StepReport> steps;
     std::vector<PairTrial> trials;
     std::vector<TrainingPoint> curve;
     std::vector<TradeOff> tradeOffs;  ///< by rising cost
+
+    [[nodiscard]] bool shows(Step::Plot plot) const { return step != nullptr && step->plot == plot; }
 };
 
 /// The state that all views share, and every operation on it. Operations start a job and return; only a job that
@@ -64,7 +66,7 @@ public:
 
     void run();
     /// Runs one step, with the draft's options, on top of the model as it stands.
-    void runStep(Step step);
+    void runStep(const Step& step);
     void edit(const Edit& edit, const QString& label);
     /// Whether training was stopped, and nothing has changed the model since.
     [[nodiscard]] bool canResumeTraining() const { return !m_stoppedCurve.empty() && isReady(); }

@@ -4,7 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/graph/model_file.h"
-#include "core/pipeline/report.h"
+#include "core/report/report.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -86,7 +86,7 @@ private Q_SLOTS:
         ModelBuilder b;
         const Graph model = b.finish({b.node("Log", {b.node("Sub", {b.node("Sigmoid", {layer(b, 1)}), b.scalar(2)})})});
         const Document document =
-            verify(m_bench.quantize(model, b.feeds(20), {.preset = Preset::Fast, .goal = {.minSnr = -50}}));
+            verify(m_bench.quantize(model, b.feeds(20), {.preset = Preset::Fast, .goal = Goal::of(kMinSnr, -50)}));
         const Json report = parseJson(jsonReport(document));
         const Json& output = report["evaluation"]["accuracy"]["outputs"][0];
         QVERIFY(output.at("snrDb").is_null() && output.at("unmeasured") == "nothing-finite");

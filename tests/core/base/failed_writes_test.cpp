@@ -1,6 +1,7 @@
 #include "core/graph/model_file.h"
-#include "core/pipeline/project.h"
-#include "core/pipeline/report.h"
+#include "core/report/report.h"
+#include "core/store/project.h"
+#include "core/store/recipe_file.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 

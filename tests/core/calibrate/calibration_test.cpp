@@ -44,8 +44,7 @@ private Q_SLOTS:
             for (const size_t i : Random(seed).permutation(samples.size())) shards.at(i % 2).add(samples[i]);
             shards[0].merge(shards[1]);
             QVERIFY(shards[0].histogram == together.histogram);
-            for (const Calibrator calibrator :
-                 {Calibrator::Auto, Calibrator::MinMax, Calibrator::Percentile, Calibrator::Mse, Calibrator::Kl}) {
+            for (const char* calibrator : {kAutoCalibrator, kMinMax, kPercentile, kMse, "kl"}) {
                 QCOMPARE(proposeRange(shards[0], {}, {calibrator}).range,
                          proposeRange(together, {}, {calibrator}).range);
             }
@@ -54,25 +53,27 @@ private Q_SLOTS:
 
     void eachCalibratorTreatsAnOutlierItsOwnWay() {
         const TensorStatistics statistics = withOutlier();
-        const auto top = [&](Calibrator calibrator) { return proposeRange(statistics, {}, {calibrator}).range.max; };
-        QCOMPARE(top(Calibrator::MinMax), 40.F);
-        COMPARE_NEAR(top(Calibrator::Percentile), 1, 0.04);
+        const auto top = [&](const char* calibrator) { return proposeRange(statistics, {}, {calibrator}).range.max; };
+        QCOMPARE(top(kMinMax), 40.F);
+        COMPARE_NEAR(top(kPercentile), 1, 0.04);
         // The minimum of (40 - t)² + 10⁶ · ((t + 1) / 255)² / 12.
-        COMPARE_NEAR(top(Calibrator::Mse), 16.97, 0.3);
+        COMPARE_NEAR(top(kMse), 16.97, 0.3);
         // Merging bins costs an even distribution nothing, so the divergence needs one with a shape.
-        TensorStatistics peaked;
-        peaked.add(ModelBuilder().random({1, 1, 200'000}, 0.3F));
-        peaked.add(Tensor({1, 1, 1}, std::vector<float>{40}));
-        const float threshold = proposeRange(peaked, {}, {Calibrator::Kl}).range.max;
-        QVERIFY(threshold > 0.8F && threshold < 12);
+        // It keeps the whole bell, which ends near three deviations, and drops the outlier.
+        for (const float deviation : {3.F, 6.F}) {
+            TensorStatistics peaked;
+            peaked.add(ModelBuilder().random({1, 1, 200'000}, deviation));
+            peaked.add(Tensor({1, 1, 1}, std::vector<float>{40}));
+            COMPARE_NEAR(proposeRange(peaked, {}, {"kl"}).range.max / deviation, 3, 0.4);
+        }
     }
 
     void autoPicksForEachTensor() {
         TensorStatistics even;
         even.add(Tensor({1, 1, 5}, std::vector<float>{-1, -0.5F, 0.25F, 0.5F, 1}));
-        QCOMPARE(proposeRange(even, {}, {}).calibrator, Calibrator::MinMax);
+        QCOMPARE(proposeRange(even, {}, {}).calibrator, kMinMax);
         const Proposal coarse = proposeRange(withOutlier(), {Precision::Int4}, {});
-        QVERIFY(coarse.calibrator != Calibrator::MinMax && coarse.range.max < 3);
+        QVERIFY(coarse.calibrator != kMinMax && coarse.range.max < 3);
     }
 
     void statisticsDoNotGrowWithTheSamples() {

@@ -58,12 +58,17 @@ private Q_SLOTS:
     void everyTargetExportsInEveryFormat() {
         QCOMPARE(targetNames().size(), 9);
         for (const std::string& name : targetNames()) {
-            for (const ExportFormat format : loadTarget(name).formats) {
+            for (const std::string& format : loadTarget(name).formats) {
                 const Document document = exportedFor(name, {.format = format});
                 QVERIFY2(document.evaluation->accuracy.worstSnrDb() > 25, name.c_str());
-                QVERIFY2(
-                    snrBetween(m_model, loadModel(m_bench.path("out.onnx")).graph, m_feeds, Execution::Literal) > 20,
-                    name.c_str());
+                // Also a float model carries weights that lie on their grids, which costs it more than 8 bits can keep.
+                const Graph written = loadModel(m_bench.path("out.onnx")).graph;
+                const double writtenDb = snrBetween(m_model, written, m_feeds, Execution::Literal);
+                QVERIFY2(writtenDb > 20 && writtenDb < 70, name.c_str());
+                const bool holdsQuantizers = countOps(written.nodes, "QuantizeLinear") > 0;
+                QCOMPARE(holdsQuantizers, format == "qdq" || format == "qoperator");
+                QCOMPARE(document.exportedFiles.size(), holdsQuantizers ? 1 : 2);
+                QVERIFY(holdsQuantizers || std::ranges::count(readFile(document.exportedFiles[1]), '\n') > 5);
                 QVERIFY(usageOf(document).find("out.") != std::string::npos);
                 if (!name.starts_with("ort")) QVERIFY(hasCode(document.findings(), "simulated"));
             }
@@ -71,7 +76,7 @@ private Q_SLOTS:
     }
 
     void theOperatorFormHoldsIntegerOperators() {
-        exportedFor("ort", {.preset = Preset::Fast, .format = ExportFormat::QOperator});
+        exportedFor("ort", {.preset = Preset::Fast, .format = "qoperator"});
         QCOMPARE(countOps(loadModel(m_bench.path("out.onnx")).graph.nodes, "QLinearConv"), 4);
     }
 
@@ -98,11 +103,11 @@ private Q_SLOTS:
     }
 
     void tablesHoldScalesInTheRuntimesOwnTerms() {
-        const Edit unit{.kind = EditKind::SetRange, .tensors = {"x"}, .range = Range{-127, 127}};
-        exportedFor("tensorrt", {.preset = Preset::Fast, .format = ExportFormat::TensorRtCache, .edits = {unit}});
+        const Edit unit = edits::SetRange{.tensors = {"x"}, .range = Range{-127, 127}};
+        exportedFor("tensorrt", {.preset = Preset::Fast, .format = "tensorrt-cache", .edits = {unit}});
         QVERIFY(readFile(m_bench.path("out.cache")).starts_with("TRT-100000-EntropyCalibration2\nx: 3f800000\n"));
 
-        exportedFor("ncnn", {.preset = Preset::Fast, .calibrator = Calibrator::MinMax, .edits = {unit}});
+        exportedFor("ncnn", {.preset = Preset::Fast, .calibrator = kMinMax, .edits = {unit}});
         std::map<std::string, std::vector<double>> table;
         std::istringstream text(readFile(m_bench.path("out.table")));
         for (std::string line, key; std::getline(text, line);) {
@@ -128,8 +133,8 @@ private Q_SLOTS:
                          document.evaluation->accuracy.worstSnrDb(), 1);
         }
         exportedFor("qnn", {.preset = Preset::Fast,
-                            .format = ExportFormat::QnnEncodingsLegacy,
-                            .edits = {{.kind = EditKind::SetRange, .tensors = {"x"}, .range = Range{-2, 3.1F}}}});
+                            .format = "encodings-0.6.1",
+                            .edits = {edits::SetRange{.tensors = {"x"}, .range = Range{-2, 3.1F}}}});
         const Json entry = Json::parse(readFile(m_bench.path("out.encodings")))["activation_encodings"]["x"][0];
         QVERIFY(entry["offset"] == -100 && entry["is_symmetric"] == "False");
         COMPARE_NEAR(entry["scale"], 0.02, 1e-7);
@@ -150,7 +155,7 @@ private Q_SLOTS:
                  "precision-refused");
         QCOMPARE(errorOf([&] { exportedFor("pow2", {.granularity = Granularity::Channel}); }).code,
                  "per-channel-refused");
-        QCOMPARE(errorOf([&] { exportedFor("ort", {.format = ExportFormat::NcnnTable}); }).code, "format-refused");
+        QCOMPARE(errorOf([&] { exportedFor("ort", {.format = "ncnn-table"}); }).code, "format-refused");
     }
 
     void aFusionThatGoesWrongIsNamed() {

@@ -245,7 +245,7 @@ private Q_SLOTS:
         const Document document = bench.quantize(source, feeds, {});
         QVERIFY(countOps(document.graph->nodes, "Mul") > 0);
         QVERIFY(snrBetween(source, *document.graph, feeds) > 100);
-        const Document plain = bench.quantize(source, feeds, {.equalize = {.addScales = false}});
+        const Document plain = bench.quantize(source, feeds, {.options = EqualizeOptions{.addScales = false}});
         QCOMPARE(countOps(plain.graph->nodes, "Mul"), 0);
         QVERIFY(snrBetween(source, bench.exported(document), feeds) >
                 snrBetween(source, bench.exported(plain), feeds) + 10);

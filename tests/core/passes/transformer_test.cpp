@@ -4,6 +4,7 @@
 
 #include "core/analysis/summary.h"
 #include "core/graph/model_file.h"
+#include "core/runtime/onnx_runtime.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -75,7 +76,7 @@ private:
 
 Recipe smoothingOnly() {
     Recipe recipe{.preset = Preset::Fast};
-    recipe.setRuns(Step::Smooth, true);
+    recipe.setRuns("smooth", true);
     return recipe;
 }
 
@@ -108,7 +109,7 @@ private Q_SLOTS:
                             .target = "tensorrt",
                             .weights = Precision::Float8,
                             .activations = Precision::Float8,
-                            .rounding = {.method = RoundingMethod::Gptq}};
+                            .options = RoundingOptions{.method = RoundingMethod::Gptq}};
         // Three bits of mantissa leave each tensor about 31 dB.
         QVERIFY(verify(m_bench.quantize(model, b.feeds(16), recipe)).evaluation->accuracy.worstSnrDb() > 15);
     }
@@ -151,7 +152,7 @@ private Q_SLOTS:
         const Graph model = EncoderBuilder(b, {.normsFirst = true, .outlier = 40}).build();
         const std::vector<Feed> feeds = b.feeds(32);
         Recipe recipe = smoothingOnly();
-        recipe.smooth.strength = 1;
+        recipe.options.edit<SmoothOptions>().strength = 1;
         const Document document = transformed(model, feeds, recipe);
         const std::string tensor = document.graph->node("q").input(0);
         Statistics statistics;
@@ -186,7 +187,7 @@ private Q_SLOTS:
         QVERIFY(double(document.evaluation->bytes) < 0.3 * double(document.evaluation->floatBytes));
         // Values of deviation 1 that reach about 2.3, on 127 steps: 45.6 dB.
         COMPARE_NEAR(document.evaluation->accuracy.outputs.at(0).snrDb, 45.6, 1.5);
-        const Document kept = verify(applyEdit(document, {EditKind::Dequantize, {"words"}}));
+        const Document kept = verify(applyEdit(document, edits::Dequantize{{"words"}}));
         QVERIFY(kept.evaluation->accuracy.outputs.at(0).snrDb > 150);
     }
 

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/runtime/onnx_runtime.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 

@@ -1,9 +1,9 @@
 #include "core/graph/model_file.h"
-#include "core/pipeline/project.h"
-#include "core/pipeline/report.h"
 #include "core/quant/lowering.h"
+#include "core/report/report.h"
 #include "core/search/forecast.h"
 #include "core/search/goal_meter.h"
+#include "core/store/project.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -34,7 +34,7 @@ class GoalTest : public QObject {
 
     static Recipe withoutRepairs(const Goal& goal, const std::string& target = "ort") {
         Recipe recipe{.preset = Preset::Fast, .target = target, .goal = goal};
-        for (const Step step : allSteps()) recipe.setRuns(step, false);
+        for (const std::string& step : steps().names()) recipe.setRuns(step, false);
         return recipe;
     }
 
@@ -52,8 +52,8 @@ private Q_SLOTS:
     void sensitivityMatchesTheRoundingNoise() {
         ModelBuilder b;
         const Graph model = b.finish({b.node("Gemm", {b.input("x", {1, 64}), b.weights({64, 64})}, {}, "layer")});
-        const Document document = measureSensitivity(
-            m_bench.quantize(model, b.feeds(64), {.preset = Preset::Fast, .calibrator = Calibrator::MinMax}));
+        const Document document =
+            measureSensitivity(m_bench.quantize(model, b.feeds(64), {.preset = Preset::Fast, .calibrator = kMinMax}));
         QCOMPARE(document.sensitivities.size(), 2);
         const Sensitivity input = *std::ranges::find(document.sensitivities, "x", &Sensitivity::tensor);
         // The input has variance 1, rounding adds step² / 12, and a linear layer keeps their ratio.
@@ -62,7 +62,7 @@ private Q_SLOTS:
     }
 
     void widensOnlyTheGuiltyTensor() {
-        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs({.minSnr = 28}));
+        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMinSnr, 28)));
         QCOMPARE(document.sensitivities.at(0).tensor, "offset.out");
         QVERIFY(document.search->points.at(0).snrDb < 22);
         QVERIFY(document.search->adopted == (std::vector<Widening>{{"", "offset.out", Precision::Int16}}));
@@ -72,7 +72,7 @@ private Q_SLOTS:
     }
 
     void goesToFloatWhereTheTargetHasNothingWider() {
-        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs({.minSnr = 28}, "tensorrt"));
+        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMinSnr, 28), "tensorrt"));
         QCOMPARE(document.plan->precisionOf(document.graph->node("l3")), Precision::Float);
         QCOMPARE(document.plan->quantizedLayers(*document.graph), 5);
         QVERIFY(snrBetween(m_model, m_bench.exported(document), m_unseen, Execution::Literal) > 28);
@@ -87,7 +87,7 @@ private Q_SLOTS:
         // A step of 6 / 127 against weights of 0.1 and one of 6 leaves 21.7 dB, and half that step 6 dB more.
         const Path target =
             m_bench.write("t.json", R"({"extends": "ort", "name": "narrow", "weights": {"precisions": ["int8"]}})");
-        Recipe recipe = withoutRepairs({.minSnr = 24}, target);
+        Recipe recipe = withoutRepairs(Goal::of(kMinSnr, 24), target);
         recipe.granularity = Granularity::Tensor;
         const Document document = m_bench.quantize(model, b.feeds(64), recipe);
         QVERIFY(hasCode(document.steps.back().notes, "split-for-goal"));
@@ -101,14 +101,15 @@ private Q_SLOTS:
         const std::vector<Feed> feeds = b.feeds(40);
         const double plain = measureAccuracy(m_bench.quantize(model, feeds)).evaluation->accuracy.worstSnrDb();
         const Document document =
-            m_bench.quantize(model, feeds, {.preset = Preset::Fast, .goal = {.minSnr = plain + 4}});
+            m_bench.quantize(model, feeds, {.preset = Preset::Fast, .goal = Goal::of(kMinSnr, plain + 4)});
         QVERIFY(document.search->adopted.empty() && document.search->adoptedPoint()->meetsGoal);
-        const Document easy = m_bench.quantize(model, feeds, {.preset = Preset::Fast, .goal = {.minSnr = plain - 10}});
+        const Document easy =
+            m_bench.quantize(model, feeds, {.preset = Preset::Fast, .goal = Goal::of(kMinSnr, plain - 10)});
         QCOMPARE(easy.steps.size(), 2);
     }
 
     void aMissKeepsTheBestAndMostLayersQuantized() {
-        const Document document = verify(m_bench.quantize(m_model, m_feeds, withoutRepairs({.minSnr = 150})));
+        const Document document = verify(m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMinSnr, 150))));
         QCOMPARE(document.goalMet(), false);
         QVERIFY(hasCode(document.findings(), "snr-goal-missed"));
         QVERIFY(document.evaluation->quantizedLayers >= 3);
@@ -116,23 +117,22 @@ private Q_SLOTS:
     }
 
     void anyPointCanBeAdoptedAndTakenBack() {
-        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs({.minSnr = 40}));
+        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMinSnr, 40)));
         QVERIFY(document.search->points.size() >= 3);
         saveProject(document, m_bench.path("goal.equant"));
         Document edited = loadProject(m_bench.path("goal.equant"));
         for (const TradeOff& point : document.search->points) {
-            edited = applyEdit(edited, {.kind = EditKind::Adopt, .widenings = point.widenings});
+            edited = applyEdit(edited, edits::Adopt{.widenings = point.widenings});
             COMPARE_NEAR(snrBetween(m_model, lower(*edited.graph, *edited.plan, edited.target), m_feeds), point.snrDb,
                          0.01);
         }
         QVERIFY(bytesOf(runRecipe(openModel(m_bench.path("model.onnx")), edited.recipe)) == bytesOf(edited));
-        QVERIFY(bytesOf(applyEdit(edited, {.kind = EditKind::Adopt, .widenings = document.search->adopted})) ==
-                bytesOf(document));
+        QVERIFY(bytesOf(applyEdit(edited, edits::Adopt{.widenings = document.search->adopted})) == bytesOf(document));
         QVERIFY(htmlReport(document).find("Accuracy against cost") != std::string::npos);
     }
 
     void finishingEarlyKeepsTheBestSoFar() {
-        Recipe recipe = withoutRepairs({.minSnr = 150});
+        Recipe recipe = withoutRepairs(Goal::of(kMinSnr, 150));
         recipe.data.path = m_bench.saveFeeds(m_feeds);
         std::stop_source finish;
         Context context;
@@ -149,15 +149,14 @@ private Q_SLOTS:
     }
 
     void aSpentTimeLimitStillGivesAModel() {
-        const Document document =
-            verify(m_bench.quantize(m_model, m_feeds, {.goal = {.minSnr = 28, .timeLimit = 1e-6}}));
+        const Document document = verify(m_bench.quantize(m_model, m_feeds, {.goal = {{{kMinSnr, 28}}, 1e-6}}));
         QCOMPARE(document.evaluation->quantizedLayers, 6);
         QCOMPARE(document.steps.size(), 2);
         QCOMPARE(document.goalMet(), false);
     }
 
     void meetsALimitOnTheDrop() {
-        const Document document = verify(m_bench.quantize(m_model, m_feeds, withoutRepairs({.maxDrop = 4})));
+        const Document document = verify(m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMaxDrop, 4))));
         QVERIFY(document.search->points.at(0).drop > 4);
         QVERIFY(document.evaluation->accuracy.agreement >= 96);
     }
@@ -165,7 +164,7 @@ private Q_SLOTS:
     void refusesADropWithoutClasses() {
         ModelBuilder b;
         const Graph model = b.finish({b.conv("c", b.input("x", {1, 2, 4, 4}), 2, 2)});
-        QCOMPARE(errorOf([&] { m_bench.quantize(model, b.feeds(8), {.goal = {.maxDrop = 1}}); }).code,
+        QCOMPARE(errorOf([&] { m_bench.quantize(model, b.feeds(8), {.goal = Goal::of(kMaxDrop, 1)}); }).code,
                  "goal-needs-classes");
     }
 
@@ -179,12 +178,17 @@ private Q_SLOTS:
         Reference reference(exact, samples);
         reference.fill(Session(exact), {});
         TradeOff point;
-        GoalMeter{{.minSnr = 2}, reference, 1}.measure(point, Session(clipped), {});
+        GoalMeter{Goal::of(kMinSnr, 2), reference, 1}.measure(point, Session(clipped), {});
         // Noises 1 and 9 against signals of 10: the ratio is 0.5, and its residuals are ±4.
         COMPARE_NEAR(point.snrDb, 3.0103, 1e-3);
         COMPARE_NEAR(point.snrError, 4.3429 * std::sqrt(32.0 * 2) / 10, 1e-3);
         COMPARE_NEAR(point.heldOutSnrDb, 0.4576, 1e-3);
+        // It keeps 3.01 dB, but is sure only of 0.01, which is that less the largest margin.
         QVERIFY(!point.meetsGoal);
+        for (const double bound : {0.0, 0.2}) {
+            GoalMeter{Goal::of(kMinSnr, bound), reference, 1}.measure(point, Session(clipped), {});
+            QCOMPARE(point.meetsGoal, bound < 0.01);
+        }
     }
 
     void costsFollowWorkStorageAndFusion() {
@@ -202,6 +206,10 @@ private Q_SLOTS:
         COMPARE_NEAR(forecast.priced({{"b", "", Precision::Float}}).cost, (0.4375 + 0.625) / 2, 1e-9);
         COMPARE_NEAR(forecast.snrDb({between}), -10 * std::log10(3e-4), 0.01);
         QVERIFY(forecast.ladder().at(1) == std::vector{between});
+        // With nearly all the work in "a", the quieter weights of "b" gain more for their cost than its louder input.
+        const Forecast lopsided(*document.graph, *document.plan, document.target,
+                                {{{"a"}, {1e-9}}, {{"a", "x"}, {1.2e-2}}, {{"b"}, {1e-2}}}, {{"a", 1000}, {"b", 1}});
+        QCOMPARE(lopsided.ladder().at(1).at(0).node, "b");
     }
 };
 

@@ -1,5 +1,5 @@
-#include "core/pipeline/demo.h"
-#include "core/pipeline/pipeline.h"
+#include "core/engine/engine.h"
+#include "core/store/demo.h"
 #include "tests/support/suite.h"
 
 namespace equant::test {
@@ -8,7 +8,7 @@ class TrainingStepsTest : public QObject {
     Q_OBJECT
 
     /// Runs one step on the demo model with four-bit weights, and counts the points that reach the observer.
-    Document runWith(Step step, const std::function<void(Recipe&)>& adjust) {
+    Document runWith(const std::string& step, const std::function<void(Recipe&)>& adjust) {
         const Demo demo = unpackDemo(m_folder.path());
         Recipe recipe = demo.recipe;
         recipe.preset = Preset::Fast;
@@ -24,7 +24,8 @@ class TrainingStepsTest : public QObject {
 
 private Q_SLOTS:
     void learnedRoundingIsJudgedAndKept() {
-        const Document document = runWith(Step::LearnRounding, [](Recipe& recipe) { recipe.rounding.iterations = 20; });
+        const Document document =
+            runWith("learn-rounding", [](Recipe& recipe) { recipe.options.edit<RoundingOptions>().iterations = 20; });
         QCOMPARE(document.steps.back().verdict, Verdict::Kept);
         QCOMPARE_GT(*document.steps.back().gainDb, 5);
         QCOMPARE_GT(m_points, 0U);
@@ -33,21 +34,23 @@ private Q_SLOTS:
     }
 
     void distillationIsJudgedAndKept() {
-        const Document document = runWith(
-            Step::Train, [](Recipe& recipe) { recipe.training = {.epochs = 6, .batchSize = 16, .useLabels = false}; });
+        const Document document = runWith("train", [](Recipe& recipe) {
+            recipe.options.edit<TrainingOptions>() = {.epochs = 6, .batchSize = 16, .useLabels = false};
+        });
         QCOMPARE(document.steps.back().verdict, Verdict::Kept);
         QCOMPARE_GT(*document.steps.back().gainDb, 1);
         QCOMPARE(document.trainingCurve.size(), m_points);
     }
 
     void paddlesPlacementExports() {
-        const Document document = runWith(Step::Train, [](Recipe& recipe) {
+        const Document document = runWith("train", [](Recipe& recipe) {
             recipe.granularity = Granularity::Tensor;
-            recipe.training = {.epochs = 6,
-                               .batchSize = 16,
-                               .useLabels = false,
-                               .placement = TrainingPlacement::Paddle,
-                               .quantizers = {QuantizerKind::MovingAverage, QuantizerKind::MovingAverage}};
+            recipe.options.edit<TrainingOptions>() = {
+                .epochs = 6,
+                .batchSize = 16,
+                .useLabels = false,
+                .placement = TrainingPlacement::Paddle,
+                .quantizers = {QuantizerKind::MovingAverage, QuantizerKind::MovingAverage}};
         });
         QCOMPARE(document.steps.back().verdict, Verdict::Kept);
         // The inputs of 18 layers, 12 Relus and a pool, none of which is read by two of them.

@@ -1,4 +1,5 @@
 #include "core/graph/model_file.h"
+#include "core/store/recipe_file.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 #include "tests/ui/driver.h"

@@ -22,7 +22,7 @@ constexpr double kGoalDb = 42;
 /// Without repairs, the search has all the work.
 Recipe plainRecipe(Goal goal = {}) {
     Recipe recipe = quickDemo().recipe;
-    for (const Step step : allSteps()) recipe.setRuns(step, step == Step::Calibrate);
+    for (const std::string& step : steps().names()) recipe.setRuns(step, step == "calibrate");
     recipe.goal = goal;
     return recipe;
 }
@@ -60,7 +60,7 @@ private Q_SLOTS:
         m_driver = std::make_unique<Driver>();
         ui::Workspace& workspace = m_driver->workspace();
         connect(&workspace, &ui::Workspace::tradeOffsChanged, this, [&] { m_livePoints = workspace.live().tradeOffs; });
-        m_driver->run(quickDemo().model, plainRecipe({.minSnr = kGoalDb}));
+        m_driver->run(quickDemo().model, plainRecipe(Goal::of(kMinSnr, kGoalDb)));
         m_searched = m_driver->document();
         QVERIFY(!m_searched->search->adopted.empty());
     }
@@ -105,7 +105,7 @@ private Q_SLOTS:
 
     void anExactVariantDoesNotFlattenThePlot() {
         const ui::ChartData chart = ui::tradeOffChart(
-            {{.minSnr = 30}, {{.cost = 0.25, .snrDb = 20}, {.cost = 1, .snrDb = 300}}}, ui::Yardstick::Snr);
+            {Goal::of(kMinSnr, 30), {{.cost = 0.25, .snrDb = 20}, {.cost = 1, .snrDb = 300}}}, ui::Yardstick::Snr);
         QCOMPARE(chart.spots[1].first, QPointF(100, 35));
         QVERIFY(chart.spots[1].second.contains("exact"));
     }
@@ -116,7 +116,7 @@ private Q_SLOTS:
         QCOMPARE(m_driver->find<ui::Table>("wideningTable").model()->rowCount(), 0);
         m_driver->click("adopt");
         m_driver->settle();
-        QVERIFY(m_driver->document()->recipe.edits == std::vector{Edit{.kind = EditKind::Adopt}});
+        QVERIFY(m_driver->document()->recipe.edits == std::vector<Edit>{edits::Adopt{}});
         QVERIFY(verdict().startsWith("Goal missed"));
         QCOMPARE(seriesNamed(plot().shown(), "Adopted").y, QList{points()[0].snrDb});
         QVERIFY(!m_driver->find<QPushButton>("adopt").isEnabled());
@@ -173,14 +173,14 @@ private Q_SLOTS:
         QVERIFY(!draft.goal.isSet() && !m_driver->find<QCheckBox>("minSnrOn").isChecked());
         QVERIFY(!m_driver->find<QAction>("run-reach-goal").isEnabled());
         m_driver->click("maxDropOn");
-        QVERIFY(draft.goal == Goal{.maxDrop = 1} && m_driver->find<QCheckBox>("runs-reach-goal").isChecked());
+        QVERIFY(draft.goal == Goal::of(kMaxDrop, 1) && m_driver->find<QCheckBox>("runs-reach-goal").isChecked());
 
         m_driver->trigger("options-smooth");
         m_driver->type("strength", "0.7");
         m_driver->type("strength", "much");
-        QVERIFY(draft.smooth.strength == 0.7);
+        QVERIFY(draft.options.get<SmoothOptions>().strength == 0.7);
         m_driver->type("strength", "");
-        QVERIFY(!draft.smooth.strength);
+        QVERIFY(!draft.options.get<SmoothOptions>().strength);
     }
 
     void stoppingKeepsTheBestSoFar() {
@@ -194,6 +194,8 @@ private Q_SLOTS:
         const ui::Snapshot kept = m_driver->document();
         QVERIFY(kept != m_searched && kept->evaluation && kept->search->cutShort);
         QVERIFY(kept->search->points.size() < points().size());
+        QCOMPARE(kept->search->adoptedPoint()->snrDb,
+                 std::ranges::max(kept->search->points, {}, &TradeOff::snrDb).snrDb);
         plot();
         QVERIFY(m_driver->find<QLabel>("tradeOffCaption").text().contains("cut short"));
     }
@@ -231,7 +233,7 @@ private Q_SLOTS:
         QVERIFY(m_driver->document()->search->adopted == m_searched->search->adopted);
         // The recipe must not claim repairs that this model never had.
         const ui::Snapshot searched = m_driver->document();
-        QVERIFY(!searched->recipe.runs(Step::Equalize));
+        QVERIFY(!steps().at("equalize").runsIn(searched->recipe));
         QVERIFY(runRecipe(*searched, searched->recipe).plan->groups == searched->plan->groups);
     }
 

@@ -39,7 +39,7 @@ private Q_SLOTS:
         Recipe recipe = quickDemo().recipe;
         // This leaves equalization so much to do that it is sure to be kept.
         recipe.granularity = Granularity::Tensor;
-        for (const Step step : allSteps()) recipe.setRuns(step, step == Step::Calibrate || step == Step::Equalize);
+        for (const std::string& step : steps().names()) recipe.setRuns(step, step == "calibrate" || step == "equalize");
         m_driver->run(quickDemo().model, recipe);
         m_quantized = m_driver->document();
         QCOMPARE(nameOf(m_quantized->steps.back().verdict), "kept");
@@ -132,7 +132,7 @@ private Q_SLOTS:
         m_driver->trigger(action);
         m_driver->settle();
         QCOMPARE(m_driver->document()->recipe.edits.size(), 1);
-        QTEST(ui::qs(nameOf(m_driver->document()->recipe.edits[0].kind)), "kind");
+        QTEST(ui::qs(m_driver->document()->recipe.edits[0].kind()), "kind");
         QVERIFY(m_driver->document()->evaluation);
         QVERIFY(m_driver->workspace().isUpToDate());
         QTRY_VERIFY(m_driver->find<ui::GraphView>().picture().diagram->scope.graphs[0] == m_driver->document()->graph);
@@ -169,7 +169,7 @@ private Q_SLOTS:
 
     void trainingStopsAndResumes() {
         ui::Workspace& workspace = m_driver->workspace();
-        workspace.changeDraft([](Recipe& recipe) { recipe.training.epochs = 30; });
+        workspace.changeDraft([](Recipe& recipe) { recipe.options.edit<TrainingOptions>().epochs = 30; });
         QObject stopper;
         connect(&workspace, &ui::Workspace::curveChanged, &stopper, [&] {
             if (!workspace.live().curve.empty() && workspace.live().curve.back().iteration >= 4)
@@ -185,8 +185,8 @@ private Q_SLOTS:
         m_driver->settle();
         QCOMPARE(std::ranges::count(m_driver->document()->steps.back().notes, "training-resumed", &Diagnostic::code),
                  1);
-        QVERIFY(m_driver->document()->steps.back().step == Step::Train);
-        QVERIFY(m_driver->document()->recipe.training.checkpoint.empty());
+        QVERIFY(m_driver->document()->steps.back().step == "train");
+        QVERIFY(m_driver->document()->recipe.options.get<TrainingOptions>().checkpoint.empty());
     }
 };
 

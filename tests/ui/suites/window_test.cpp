@@ -1,5 +1,6 @@
 #include "core/graph/model_file.h"
-#include "core/pipeline/project.h"
+#include "core/store/project.h"
+#include "core/store/recipe_file.h"
 #include "tests/support/suite.h"
 #include "tests/ui/driver.h"
 #include "ui/base/preferences.h"
@@ -126,7 +127,7 @@ private Q_SLOTS:
     void closingDuringAJobStopsIt() {
         Driver driver;
         driver.click("start-demo");
-        waitUntil([&] { return driver.workspace().live().step.has_value(); });
+        waitUntil([&] { return driver.workspace().live().step != nullptr; });
         QVERIFY(driver.window().close());
         driver.settle();
         QVERIFY(!driver.workspace().hasPlan());
@@ -212,7 +213,7 @@ private Q_SLOTS:
         driver.open(quickDemo().model);
         driver.find<QMenu>("languages").actions().back()->trigger();
         QTRY_COMPARE(driver.find<QAction>("save").text(), "保存");
-        QCOMPARE(ui::translated(describe(Step::Calibrate).problem), "校准");
+        QCOMPARE(ui::translated(steps().at("calibrate").about.problem), "校准");
         QTRY_VERIFY(!driver.find<ui::GraphView>().picture().diagram->boxes.empty());
         ui::applyTheme(ui::Theme::Dark);
         QTRY_VERIFY(driver.find<ui::GraphView>().grab().toImage().pixelColor(2, 2).lightness() < 60);

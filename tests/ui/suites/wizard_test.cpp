@@ -132,7 +132,7 @@ private Q_SLOTS:
     void aGoalIsSearchedForAndReachesTheCommandLine() {
         Driver driver;
         Recipe recipe = quickDemo().recipe;
-        recipe.equalize = {};  // so that flags can say all of it
+        recipe.options.edit<EqualizeOptions>() = {};  // so that flags can say all of it
         const ui::Wizard& wizard = walkToEffort(driver, recipe);
         QVERIFY(wizard.findChild<QCheckBox*>("maxDropOn")->isEnabled());
         wizard.findChild<QCheckBox*>("minSnrOn")->click();
@@ -154,7 +154,7 @@ private Q_SLOTS:
         const Graph graph = model.finish({model.conv("only", model.input("x", {1, 3, 8, 8}), 3, 4)});
         Driver driver;
         driver.open(bench.save(graph));
-        driver.workspace().setDraft({.goal = {.maxDrop = 1}, .data = {bench.saveFeeds(model.feeds(20))}});
+        driver.workspace().setDraft({.goal = Goal::of(kMaxDrop, 1), .data = {bench.saveFeeds(model.feeds(20))}});
         const ui::Wizard& wizard = driver.startWizard();
         while (wizard.page() != ui::Wizard::Effort) driver.next();
         QVERIFY(refuses(driver, "no classes"));

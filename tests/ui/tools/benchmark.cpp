@@ -82,15 +82,15 @@ void measureJobs(Driver& driver, const Demo& subject) {
     stall("running the recipe", [&] { workspace.run(); });
     const double runSeconds = whole.seconds();
     const LayerError layer = driver.document()->layerErrors.at(2);
-    stall("editing", [&] { workspace.edit({.kind = EditKind::Dequantize, .nodes = {layer.node}}, {}); });
+    stall("editing", [&] { workspace.edit(edits::Dequantize{.nodes = {layer.node}}, {}); });
     stall("undoing", [&] { workspace.undo(); });
     stall("exporting", [&] { workspace.exportModel(driver.file("out.onnx")); });
     stall("saving", [&] { workspace.save(driver.file("out.equant")); });
 
     const Range range = driver.document()->plan->group(layer.tensor)->range;
     for (const Edit& edit :
-         {Edit{.kind = EditKind::SetPrecision, .nodes = {layer.node}, .activations = Precision::Int16},
-          Edit{.kind = EditKind::SetRange, .tensors = {layer.tensor}, .range = range.scaled(0.8F)}}) {
+         std::vector<Edit>{edits::SetPrecision{.nodes = {layer.node}, .activations = Precision::Int16},
+                           edits::SetRange{.tensors = {layer.tensor}, .range = range.scaled(0.8F)}}) {
         // Taken in turn, and of the same edited model, since a 16-bit layer also makes each evaluation slower.
         std::vector<double> edits;
         std::vector<double> evaluations;
@@ -105,7 +105,7 @@ void measureJobs(Driver& driver, const Demo& subject) {
             evaluations.push_back(clock.seconds());
             workspace.undo();
         }
-        print(nameOf(edit.kind) + " until its result, median of 5", quantile(edits, 0.5));
+        print(edit.kind() + " until its result, median of 5", quantile(edits, 0.5));
         print("one evaluation of that model, median of 5", quantile(evaluations, 0.5));
     }
 

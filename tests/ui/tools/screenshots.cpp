@@ -44,7 +44,7 @@ void selectTellingLayer(Driver& driver) {
 void raiseTheGoal(Driver& driver) {
     constexpr double kRiseDb = 8;
     const double goal = std::round(driver.document()->evaluation->accuracy.worstSnrDb() + kRiseDb);
-    driver.workspace().changeDraft([&](Recipe& recipe) { recipe.goal.minSnr = goal; });
+    driver.workspace().changeDraft([&](Recipe& recipe) { recipe.goal.set(kMinSnr, goal); });
 }
 
 void showView(Driver& driver, const QString& bottom, const QString& side, int overlay) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/analysis/accuracy.h"
+
+// Figures with the uncertainty that comes from having only some samples.
+namespace equant {
+
+struct Measurements {
+    const Accuracy& accuracy;
+    std::span<const SampleErrors> samples;
+    size_t firstHeldOut = 0;  ///< the samples from here on served neither the ranking nor the repairs
+};
+
+/// Of the worst output.
+struct SnrEstimate {
+    double db = kUnmeasured;
+    double error = 0;  ///< one standard error
+    double heldOutDb = kUnmeasured;
+    double assuredDb = kUnmeasured;  ///< what new samples can be expected to reach
+};
+SnrEstimate estimateSnr(const Measurements& measured);
+
+struct DropEstimate {
+    double points = 0;
+    double error = 0;
+};
+/// Absent for a model without classes. Without trusted labels, the float model's classes serve as such.
+std::optional<DropEstimate> estimateDrop(const Measurements& measured);
+
+}  // namespace equant

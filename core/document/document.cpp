@@ -1,0 +1,84 @@
+#include "core/document/document.h"
+#include "core/data/sample_source.h"
+#include "core/graph/model_file.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kOverwritesInput{"overwrites-input", "Writing here would overwrite an input.",
+                                   "Choose another name for the output."};
+constexpr Message kNotQuantizedYet{"not-quantized-yet", "The model has not been quantized yet.",
+                                   "Run the recipe first."};
+
+constexpr std::array kOrigins{
+    Message{"on-evaluation-data", "%1 evaluation samples, which nothing was fitted to"},
+    Message{"on-unused-samples", "%1 samples that calibration left unused"},
+    Message{"on-calibration-samples", "the %1 calibration samples themselves"},
+    Message{"on-partly-calibration-samples", "%1 samples, some of which are calibration samples too"},
+};
+
+}  // namespace
+
+std::string hashOf(const std::vector<Path>& files) {
+    constexpr uint64_t kPiece = 1 << 22;
+    uint64_t hash = 0;
+    for (const Path& path : files) {
+        const File file = File::open(path);
+        for (uint64_t at = 0; at < file.size(); at += kPiece)
+            hash = hashBytes(file.read(at, std::min(kPiece, file.size() - at)), hash);
+    }
+    return fmt::format("xxh3:{:016x}", hash);
+}
+
+const Message& describe(SampleOrigin origin) { return kOrigins.at(size_t(origin)); }
+
+bool ModelSource::isIntact() const {
+    try {
+        return totalSize(files) == bytes && hashOf(files) == hash;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::vector<Diagnostic> Document::findings() const {
+    std::vector<Diagnostic> all;
+    const auto add = [&](const std::vector<Diagnostic>& more) { all.insert(all.end(), more.begin(), more.end()); };
+    if (evaluation) add(evaluation->findings);
+    add(runFindings);
+    add(modelFindings);
+    if (plan) {
+        add(plan->leftInFloat);
+        add(plan->notes);
+    }
+    std::ranges::stable_sort(all, std::greater(), &Diagnostic::severity);
+    return all;
+}
+
+std::optional<bool> Document::goalMet() const {
+    if (!recipe.goal.isSet() || !evaluation) return {};
+    return recipe.goal.isMetBy(evaluation->accuracy);
+}
+
+std::string Document::format() const { return recipe.format.value_or(target.formats.front()); }
+
+void requireQuantizable(const Document& document) {
+    for (const Diagnostic& finding : document.modelFindings) {
+        if (finding.severity == Severity::Error) throw Error(finding);
+    }
+}
+
+void requirePlan(const Document& document) {
+    if (!document.plan) throw Error(failure(kNotQuantizedYet));
+}
+
+void requireNoInput(const Document& document, const Path& output) {
+    std::vector<Path> inputs = document.source.files;
+    inputs.emplace_back(document.recipe.target);
+    inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
+    if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }) ||
+        isPartOf(document.recipe.data, output) || isPartOf(document.recipe.evaluationData, output))
+        throw Error(failure(kOverwritesInput).in(output));
+    requireWritable(output);
+}
+
+}  // namespace equant

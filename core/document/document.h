@@ -1,0 +1,169 @@
+#pragma once
+
+#include "core/analysis/layer_errors.h"
+#include "core/calibrate/statistics.h"
+#include "core/document/recipe.h"
+#include "core/export/verification.h"
+#include "core/passes/options.h"
+#include "core/train/options.h"
+
+namespace equant {
+
+enum class Verdict {
+    Applied,  ///< not judged: the baseline, or something asked for by name
+    Kept,
+    RolledBack,
+    NoChange,  ///< it found nothing to do
+};
+constexpr auto enumNames(Verdict) { return namesOf("applied", "kept", "rolled-back", "no-change"); }
+
+/// A record for the user. Later work never reads it.
+struct StepReport {
+    std::string step;
+    Verdict verdict = Verdict::Applied;
+    double seconds = 0;
+    std::optional<double> scoreDb;  ///< on the held-out samples, with the step applied
+    std::optional<double> gainDb;
+    size_t heldOut = 0;
+    bool weak = false;  ///< too few held-out samples for the verdict to mean much
+    Names changed;
+    std::vector<Diagnostic> notes;
+
+    void fields(auto& field) {
+        field("step", step)("verdict", verdict)("seconds", seconds)("scoreDb", scoreDb)("gainDb", gainDb);
+        field("heldOut", heldOut)("weak", weak)("changed", changed)("notes", notes);
+    }
+};
+
+/// Which samples a figure was measured on.
+enum class SampleOrigin { EvaluationData, UnusedSamples, CalibrationSamples, PartlyCalibrationSamples };
+constexpr auto enumNames(SampleOrigin) {
+    return namesOf("evaluation-data", "unused-samples", "calibration-samples", "partly-calibration-samples");
+}
+/// "%1 evaluation samples, which nothing was fitted to", and the like.
+const Message& describe(SampleOrigin origin);
+
+struct Evaluation {
+    Accuracy accuracy;
+    SampleOrigin origin = SampleOrigin::CalibrationSamples;
+    bool simulated = false;  ///< the target's runtime is not here, so the graph ran literally in ONNX Runtime
+    size_t weightedLayers = 0;
+    size_t quantizedLayers = 0;
+    std::optional<double> floatWeights;  ///< the percentage of all weights that the model still stores in float
+    uint64_t floatBytes = 0;
+    uint64_t bytes = 0;  ///< of the QDQ model; an estimate until it is verified
+    // The rest is filled in by verification.
+    std::optional<Latency> latency;
+    std::optional<KernelCount> kernels;
+    std::vector<Diagnostic> findings;
+
+    void fields(auto& field) {
+        field("accuracy", accuracy)("origin", origin)("simulated", simulated)("weightedLayers", weightedLayers);
+        field("quantizedLayers", quantizedLayers)("floatBytes", floatBytes)("bytes", bytes)("latency", latency);
+        field("kernels", kernels)("floatWeights", floatWeights)("findings", findings);
+    }
+};
+
+/// An earlier run, kept for comparison.
+struct RunRecord {
+    Recipe recipe;
+    Evaluation evaluation;
+
+    void fields(auto& field) { field("recipe", recipe)("evaluation", evaluation); }
+};
+
+struct SplitSuggestion {
+    std::string node;
+    double threshold = 0;
+    double gainDb = 0;  ///< measured on the held-out samples
+    uint64_t addedMacs = 0;
+
+    void fields(auto& field) { field("node", node)("threshold", threshold)("gainDb", gainDb)("addedMacs", addedMacs); }
+};
+
+struct ModelSource {
+    Path file;
+    std::vector<Path> files;  ///< the model and its external data
+    uint64_t bytes = 0;
+    std::string hash;
+    int64_t opset = 0;  ///< these two are the file's own, before the import rewrote it; 0 if they were not recorded
+    size_t nodes = 0;
+
+    /// Whether the files are still there, and as they were.
+    [[nodiscard]] bool isIntact() const;
+
+    void fields(auto& field) {
+        field("file", file)("files", files)("bytes", bytes)("hash", hash)("opset", opset)("nodes", nodes);
+    }
+};
+
+/// What every new plan gets, since a step has found that it helps.
+struct Refinements {
+    bool correctsBias = false;
+    bool clipsWeights = false;
+
+    void fields(auto& field) { field("correctsBias", correctsBias)("clipsWeights", clipsWeights); }
+};
+
+std::string hashOf(const std::vector<Path>& files);
+
+class Corpus;
+
+/// A snapshot of the work on one model. Copies share their weights and statistics; a job turns one snapshot into the
+/// next, and undo returns to an older one.
+struct Document {
+    ModelSource source;
+    std::shared_ptr<const Graph> original;  ///< imported and normalized
+    std::shared_ptr<const Graph> graph;     ///< after the float passes; the plan refers to this one
+    Recipe recipe;                          ///< with its edits, it reproduces this snapshot
+    Target target;
+    std::string calibrator = kAutoCalibrator;  ///< the recipe's, or the one that did best on the whole model
+    Refinements refinements;
+    Names triedSteps;  ///< whatever came of them
+
+    std::optional<Plan> plan;  ///< absent until a recipe has run
+    Statistics statistics;
+    Statistics originalStatistics;  ///< of `original`, for the tensors that the first calibration looked at
+    std::vector<StepReport> steps;
+    std::vector<PairInfo> pairs;
+    std::vector<PairTrial> trials;
+    std::vector<TrainingPoint> trainingCurve;
+    std::vector<SplitSuggestion> splitSuggestions;
+    std::optional<GoalSearch> search;        ///< absent unless the recipe has a goal
+    std::vector<Sensitivity> sensitivities;  ///< the most sensitive first; empty until a search or the user asks
+    std::vector<Diagnostic> modelFindings;   ///< from opening it
+    std::vector<Diagnostic> runFindings;     ///< from running the recipe
+
+    std::optional<Evaluation> evaluation;
+    std::vector<LayerError> layerErrors;  ///< empty until they are asked for, and after each edit
+    std::vector<RunRecord> earlierRuns;
+    std::vector<Path> exportedFiles;  ///< by the latest export, the model first
+
+    /// The opened samples and the float model's results on them. Only a cache: it is rebuilt when it is missing.
+    std::shared_ptr<Corpus> corpus;
+
+    /// Everything that the user should know, the gravest first.
+    [[nodiscard]] std::vector<Diagnostic> findings() const;
+    /// By `evaluation`; absent without a goal or an evaluation.
+    [[nodiscard]] std::optional<bool> goalMet() const;
+    /// The recipe's, or else the target's first.
+    [[nodiscard]] std::string format() const;
+
+    void fields(auto& field) {
+        field("source", source)("original", original)("graph", graph)("recipe", recipe)("target", target)("plan", plan);
+        field("calibrator", calibrator)("statistics", statistics)("originalStatistics", originalStatistics)(
+            "steps", steps)("pairs", pairs);
+        field("trials", trials)("trainingCurve", trainingCurve)("splitSuggestions", splitSuggestions);
+        field("modelFindings", modelFindings)("runFindings", runFindings)("evaluation", evaluation);
+        field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
+        field("search", search)("sensitivities", sensitivities)("refinements", refinements)("triedSteps", triedSteps);
+    }
+};
+
+/// These throw the error that a job would: for a model that can only be inspected, a document that has not been
+/// quantized, an output that cannot be written or that is one of the inputs.
+void requireQuantizable(const Document& document);
+void requirePlan(const Document& document);
+void requireNoInput(const Document& document, const Path& output);
+
+}  // namespace equant

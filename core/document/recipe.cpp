@@ -1,0 +1,51 @@
+#include "core/document/recipe.h"
+
+namespace equant {
+
+std::vector<Option> optionsOf(Recipe recipe) {
+    std::vector<Option> options;
+    visitOptions(recipe, [&](const Option& option) { options.push_back(option); });
+    return options;
+}
+
+Option optionOf(const Recipe& recipe, std::string_view key) {
+    const std::vector<Option> options = optionsOf(recipe);
+    return options.at(std::ranges::find(options, key, &Option::key) - options.begin());
+}
+
+void setOption(Recipe& recipe, std::string_view key, const Names& value) {
+    visitOptions(recipe, [&](Option& option) {
+        if (option.key == key) option.value = value;
+    });
+}
+
+std::vector<Option> changedOptions(const Recipe& recipe, const Recipe& usual) {
+    const std::vector<Option> given = optionsOf(recipe);
+    const std::vector<Option> defaults = optionsOf(usual);
+    std::vector<Option> changed;
+    for (size_t i = 0; i < given.size(); ++i) {
+        if (given[i].value != defaults[i].value) changed.push_back(given[i]);
+    }
+    return changed;
+}
+
+void changePaths(Recipe& recipe, const std::function<Path(const Path&)>& change) {
+    const auto apply = [&](auto& path) {
+        if (!path.empty()) path = change(path);
+    };
+    visitOptions(recipe, [&](Option& option) {
+        if (option.kind == Option::Kind::File) std::ranges::for_each(option.value, apply);
+    });
+    for (DataSpec* data : {&recipe.data, &recipe.evaluationData}) {
+        std::ranges::for_each(data->morePaths, apply);
+        for (auto& [input, path] : data->inputs) apply(path);
+    }
+    if (extensionOf(recipe.target) == ".json") apply(recipe.target);
+}
+
+Recipe withAbsolutePaths(Recipe recipe) {
+    changePaths(recipe, [](const Path& path) { return std::filesystem::absolute(path).lexically_normal(); });
+    return recipe;
+}
+
+}  // namespace equant

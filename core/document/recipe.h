@@ -1,0 +1,104 @@
+#pragma once
+
+#include "core/calibrate/calibrator.h"
+#include "core/data/samples.h"
+#include "core/document/edits.h"
+#include "core/document/step_options.h"
+#include "core/export/format.h"
+
+#include <bit>
+
+namespace equant {
+
+enum class Preset { Fast, Balanced, Best };
+constexpr auto enumNames(Preset) { return namesOf("fast", "balanced", "best"); }
+
+constexpr Message kOnlyForBlocks{"idle-setting",
+                                 "'%1' has no effect, since only 4-bit weights with float activations have blocks."};
+constexpr Message kNoActivationRanges{"idle-setting", "'%1' has no effect, since the activations stay in float."};
+constexpr Message kNoWeightScales{"idle-setting", "'%1' has no effect, since the weights stay in float."};
+constexpr Message kOtherCalibrator{"idle-setting", "'%1' has no effect with the calibrator that is chosen."};
+
+/// Everything that decides what comes out. The command line, the wizard and the studio all just build one.
+struct Recipe {
+    Preset preset = Preset::Balanced;
+    std::string target = "ort";
+    std::optional<std::string> format;
+    Precision weights = Precision::Int8;
+    Precision activations = Precision::Int8;
+    std::optional<Granularity> granularity;
+    int64_t blockSize = 32;
+    std::string calibrator = kAutoCalibrator;
+    double percentile = 99.999;
+    Names keepFloat;
+    Goal goal;
+
+    DataSpec data;
+    DataSpec evaluationData;
+    Preprocessing preprocessing;
+    size_t samples = 0;
+    uint64_t seed = 0;
+    std::vector<Path> statistics;
+
+    std::map<std::string, bool> steps;  ///< by step name: turns steps on or off, whatever the preset says
+    StepOptions options;
+    std::vector<Edit> edits;
+
+    void setRuns(const std::string& step, bool on) { steps[step] = on; }
+
+    bool operator==(const Recipe&) const = default;
+    void fields(auto& field) {
+        const IdleIf withoutRanges{activations == Precision::Float, kNoActivationRanges};
+        field("preset", preset,
+              Label{"Effort", "fast only calibrates; balanced adds the repairs; best adds learned rounding."});
+        field("target", target, Label{"Target", "Where the model will run: a built-in name, or a .json rule file."},
+              Choices{targetNames, true});
+        field("format", format, Label{"Format", "One of the target's formats. By default, its first."},
+              Choices{[] { return formats().names(); }});
+        field("weights", weights, Label{"Weights", "Their width. The target decides whether they are signed."});
+        field("activations", activations, Label{"Activations", "The width of the tensors between the layers."});
+        field("granularity", granularity,
+              Label{"Weight scales",
+                    "One for each tensor or for each channel. By default, the finest that the target has."},
+              IdleIf{weights == Precision::Float, kNoWeightScales});
+        field(
+            "blockSize", blockSize,
+            Label{"Group size", "How many weights share a scale, for int4 with float activations."},
+            Limits{.least = 16,
+                   .most = 256,
+                   .rule = [](double size) { return std::has_single_bit(uint64_t(size)); },
+                   .ruleText = "16 | 32 | 64 | 128 | 256"},
+            IdleIf{weights != Precision::Int4 || activations != Precision::Float || granularity == Granularity::Tensor,
+                   kOnlyForBlocks});
+        field("calibrator", calibrator, Label{"Calibrator", "How ranges are chosen. 'auto' picks for each tensor."},
+              Choices{[] { return calibrators().names(); }}, withoutRanges);
+        field("percentile", percentile, Label{"Percentile", "For the calibrator of that name."}, Limits::above(50, 100),
+              withoutRanges,
+              IdleIf{calibrator != kPercentile && calibrator != kAutoCalibrator && edits.empty(), kOtherCalibrator});
+        field("keepFloat", keepFloat, Label{"Keep in float", "The nodes that are not quantized."});
+        field("data", data)("evaluationData", evaluationData)("preprocessing", preprocessing);
+        field(
+            "samples", samples,
+            Label{"Samples",
+                  "Use only this many, picked at random; 0 uses all. When quantizing, the rest measure the accuracy."});
+        field("seed", seed, Label{"Seed", "For every random choice."});
+        field("statistics", statistics,
+              Label{"Saved statistics", "Files of statistics that were collected earlier. They are merged."});
+        field("goal", goal)("steps", steps);
+        options.fields(field);
+        field("edits", edits);
+    }
+};
+
+std::vector<Option> optionsOf(Recipe recipe);
+Option optionOf(const Recipe& recipe, std::string_view key);
+/// Takes the value as it is typed. Throws if that is no value of the option's type.
+void setOption(Recipe& recipe, std::string_view key, const Names& value);
+/// The options that are not as in `usual`.
+std::vector<Option> changedOptions(const Recipe& recipe, const Recipe& usual = {});
+
+/// Calls `change` for each path that is not empty.
+void changePaths(Recipe& recipe, const std::function<Path(const Path&)>& change);
+Recipe withAbsolutePaths(Recipe recipe);
+
+}  // namespace equant

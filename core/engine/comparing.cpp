@@ -1,0 +1,48 @@
+#include "core/engine/comparing.h"
+
+#include "core/analysis/accuracy_findings.h"
+#include "core/analysis/sample_check.h"
+#include "core/graph/model_file.h"
+#include "core/steps/recipe_checks.h"
+
+namespace equant {
+
+Samples samplesToCompare(const Recipe& recipe, const Graph& model) {
+    const Samples all(recipe.data, recipe.preprocessing, model);
+    return recipe.samples > 0 ? all.shuffled(recipe.seed).first(recipe.samples) : all;
+}
+
+Evaluation compareSessions(const Graph& model, const Session& exact, const Session& other, const Samples& samples,
+                           const Context& context) {
+    Reference reference(model, samples);
+    reference.fill(exact, context.part(0, 0.5));
+    Evaluation evaluation{.accuracy = reference.compare(other, context.part(0.5, 1))};
+    evaluation.findings = caveatsOf(evaluation.accuracy, samples.hasLabels());
+    std::ranges::copy(checkSamples(samples, context.quiet()), std::back_inserter(evaluation.findings));
+    return evaluation;
+}
+
+Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, const Recipe& recipe, bool withSpeed,
+                         const Context& context) {
+    validate(recipe);
+    const LoadedModel first = loadModel(floatModel);
+    const LoadedModel second = loadModel(quantizedModel);
+    requireLoadable(first.graph);
+    requireLoadable(second.graph);
+    const Session exact = sessionToCompare(floatModel, first.graph, context.backend);
+    const Session quantized = sessionToCompare(quantizedModel, second.graph, context.backend);
+    const Samples samples = samplesToCompare(recipe, first.graph);
+
+    Evaluation evaluation = compareSessions(first.graph, exact, quantized, samples, context);
+    evaluation.floatBytes = totalSize(first.files);
+    evaluation.bytes = totalSize(second.files);
+    std::ranges::copy(idleSettings(recipe, Purpose::Compare, first.graph, samples),
+                      std::back_inserter(evaluation.findings));
+    if (withSpeed) {
+        evaluation.latency = measureLatency(exact, quantized, samples.batch(0).feed, context);
+        evaluation.kernels = countKernels(quantizedModel);
+    }
+    return evaluation;
+}
+
+}  // namespace equant

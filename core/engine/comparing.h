@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/document/document.h"
+
+namespace equant {
+
+/// Measures any two models with the same inputs and outputs, on the recipe's data.
+Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, const Recipe& recipe, bool withSpeed,
+                         const Context& context = {});
+
+Samples samplesToCompare(const Recipe& recipe, const Graph& model);
+/// The accuracy of `other`, and what the user should know about it. `exact` runs `model`.
+Evaluation compareSessions(const Graph& model, const Session& exact, const Session& other, const Samples& samples,
+                           const Context& context);
+
+}  // namespace equant

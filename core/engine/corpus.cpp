@@ -1,0 +1,200 @@
+#include "core/engine/corpus.h"
+
+#include "core/analysis/sample_check.h"
+#include "core/base/text.h"
+#include "core/graph/model_file.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kImportChanged{"import-changed-output",
+                                 "Importing the model changed its float output (%1 dB), before any quantization.",
+                                 "Export it with opset 13 or later, and please report this as a fault in Equant."};
+constexpr Message kNotRepeatable{
+    "not-repeatable",
+    "The float model gives another result each time it runs, and the figures count that as "
+    "an error of quantization.",
+    "Export it for inference, with dropout turned off."};
+constexpr Message kImportUnchecked{"import-unchecked",
+                                   "The source file is too large to run beside its import, has changed, or does not "
+                                   "load as it is. So the figures are measured against the imported float model."};
+constexpr Message kSharedSamples{
+    "evaluation-is-calibration",
+    "%1 of the %2 evaluation samples are calibration samples too, so the figures are likely "
+    "to flatter the model.",
+    "Keep the two sets apart."};
+constexpr Message kFewerSamples{"fewer-samples", "%1 samples were asked for, but there are only %2. All were used."};
+
+/// A wrong import shows on nearly any input.
+constexpr size_t kImportCheckBatches = 3;
+/// Below this, a change is larger than what 8 bits cost a good model.
+constexpr double kChangedModelDb = 50;
+/// Two to judge on, and twice that to fit to.
+constexpr size_t kFewestToPart = 6;
+/// Every trial runs over them, and more would not change a verdict.
+constexpr size_t kMostHeldOut = 1024;
+/// Folding and another order of sums leave far more than this.
+constexpr double kSameModelDb = 70;
+
+double worstDbBetween(const Comparer& comparer, const Feed& expected, const Feed& got) {
+    // A near tie may fall either way.
+    constexpr double kSameLabels = 0.99;
+    double worst = kExactDb;
+    for (const Difference& difference : comparer.compare(expected, got)) {
+        const bool agree = difference.equalLabels >= kSameLabels * difference.labels;
+        worst = std::min(worst, agree ? difference.amounts.rankingDb() : 0);
+    }
+    return worst;
+}
+
+}  // namespace
+
+Corpus& Corpus::of(Document& document, const Context& context) {
+    if (!document.corpus || !document.corpus->serves(document) ||
+        (!document.corpus->isDerived() && document.corpus->m_backend != context.backend))
+        document.corpus = std::make_shared<Corpus>(document, context);
+    return *document.corpus;
+}
+
+bool Corpus::serves(const Document& document) const {
+    const auto key = [](const Recipe& r) {
+        return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed);
+    };
+    return m_original == document.original && key(m_recipe) == key(document.recipe);
+}
+
+Corpus::Corpus(const Document& document, const Context& context)
+    : m_recipe(document.recipe), m_backend(context.backend), m_source(document.source), m_original(document.original) {
+    m_calibration = Samples(m_recipe.data, m_recipe.preprocessing, *m_original);
+    // The fast preset reads each sample too few times to be worth memory that grows with their number.
+    if (m_recipe.preset != Preset::Fast) m_calibration = m_calibration.remembering(context.memoryBudget / 4);
+    m_evaluation = m_calibration;
+    if (m_recipe.samples > 0 && m_recipe.samples < m_calibration.size()) {
+        // Folders are often sorted by class, so the first files would not do.
+        std::tie(m_calibration, m_evaluation) = m_calibration.shuffled(m_recipe.seed).splitAt(m_recipe.samples);
+        m_origin = SampleOrigin::UnusedSamples;
+    }
+    if (!m_recipe.evaluationData.empty()) {
+        m_evaluation = Samples(m_recipe.evaluationData, m_recipe.preprocessing, *m_original);
+        m_origin = SampleOrigin::EvaluationData;
+    }
+}
+
+Corpus::Corpus(const Document& document, const Samples& samples)
+    : m_recipe(document.recipe), m_original(document.original), m_calibration(samples), m_evaluation(samples) {}
+
+SampleOrigin Corpus::origin(const Context& context) const {
+    if (m_origin == SampleOrigin::CalibrationSamples) return m_origin;
+    const size_t shared = countShared(m_evaluation, m_calibration, context.quiet());
+    if (shared == 0) return m_origin;
+    return shared == m_evaluation.size() ? SampleOrigin::CalibrationSamples : SampleOrigin::PartlyCalibrationSamples;
+}
+
+Diagnostics Corpus::checkData(const Context& context) const {
+    Diagnostics findings = checkSamples(m_calibration, context.quiet());
+    if (m_recipe.samples > m_calibration.size())
+        findings.push_back(note(kFewerSamples, m_recipe.samples, m_calibration.size()));
+    if (m_origin != SampleOrigin::EvaluationData) return findings;
+    const size_t shared = countShared(m_evaluation, m_calibration, context.quiet());
+    if (shared > 0) findings.push_back(warning(kSharedSamples, shared, m_evaluation.size()));
+    if (shared < m_evaluation.size())
+        std::ranges::copy(checkSamples(m_evaluation, context.quiet()), std::back_inserter(findings));
+    return findings;
+}
+
+double Corpus::importDb(const std::map<size_t, Feed>& imported, const Context& context) {
+    const Comparer comparer(*m_original, m_original->outputNames());
+    const Session& source = floatModel();
+    std::vector<double> likeness(imported.size(), kExactDb);
+    context.quiet().forEach(m_runsSource ? imported.size() : 0, [&](size_t batch, size_t) {
+        likeness[batch] =
+            worstDbBetween(comparer, source.run(m_calibration.batch(batch).feed, context.stop), imported.at(batch));
+    });
+    return std::ranges::min(likeness);
+}
+
+Diagnostics Corpus::checkImport(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    const Session& source = floatModel();
+    if (!m_runsSource) return {note(kImportUnchecked)};
+    if (!m_importDb) {
+        const Session model(*m_original, Execution::Tapped, context.backend);
+        std::map<size_t, Feed> imported;
+        for (size_t batch = 0; batch < std::min(kImportCheckBatches, m_calibration.batchCount()); ++batch)
+            imported[batch] = model.run(m_calibration.batch(batch).feed, context.stop);
+        m_importDb = importDb(imported, context);
+    }
+    if (*m_importDb >= kChangedModelDb) return {};
+    const Feed feed = m_calibration.batch(0).feed;
+    const double againDb = worstDbBetween(Comparer(*m_original, m_original->outputNames()),
+                                          source.run(feed, context.stop), source.run(feed, context.stop));
+    return {againDb < kChangedModelDb ? warning(kNotRepeatable)
+                                      : warning(kImportChanged, formatDecimal(std::max(*m_importDb, 0.0)))};
+}
+
+const Corpus::Parts& Corpus::parts(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_parts) return *m_parts;
+    const Samples all = m_calibration.byContent(m_recipe.seed, context);
+    if (all.size() < kFewestToPart) return m_parts.emplace(Parts{all, all, all, true});
+    const auto [fit, heldOut] = all.splitAt(all.size() - std::clamp<size_t>(all.size() / 4, 2, kMostHeldOut));
+    return m_parts.emplace(Parts{fit, heldOut, all});
+}
+
+const Judge& Corpus::judge(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    return m_judge ? *m_judge : m_judge.emplace(*m_original, parts(context.part(0, 0.5)).heldOut, context.part(0.5, 1));
+}
+
+const Session& Corpus::floatModel() {
+    const std::scoped_lock lock(m_mutex);
+    if (m_floatModel) return *m_floatModel;
+    try {
+        if (m_source.bytes <= kLargeModelBytes && !isDerived() && m_source.isIntact()) {
+            // The runtime would map external data, and so follow a file that is rewritten.
+            m_floatModel = m_source.files.size() > 1 ? Session(loadModel(m_source.file, ExternalData::Copied).graph,
+                                                               Execution::Fused, m_backend)
+                                                     : sessionToCompare(m_source.file, *m_original, m_backend);
+        }
+    } catch (const Error&) {
+        m_floatModel.reset();  // importing repairs some things that the runtime refuses, such as repeated node names
+    }
+    m_runsSource = m_floatModel.has_value();
+    return m_floatModel ? *m_floatModel : m_floatModel.emplace(*m_original, Execution::Fused, m_backend);
+}
+
+std::unique_ptr<Reference> Corpus::referenceOn(const Samples& samples, const Context& context) {
+    auto reference = std::make_unique<Reference>(*m_original, samples);
+    reference->fill(floatModel(), context);
+    return reference;
+}
+
+const Reference& Corpus::reference(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (!m_reference) m_reference = referenceOn(m_evaluation, context);
+    return *m_reference;
+}
+
+const Reference& Corpus::calibrationReference(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (!m_calibrationReference) m_calibrationReference = referenceOn(parts(context).all, context);
+    return *m_calibrationReference;
+}
+
+void Corpus::collect(Statistics& statistics, const Names& tensors, const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_reference || m_origin != SampleOrigin::CalibrationSamples)
+        return collectMissing(statistics, *m_original, tensors, m_calibration, context);
+    auto reference = std::make_unique<Reference>(*m_original, m_calibration);
+    std::map<size_t, Feed> first;
+    for (size_t batch = 0; batch < std::min(kImportCheckBatches, m_calibration.batchCount()); ++batch) first[batch];
+    collectMissing(statistics, *m_original, tensors, m_calibration, context, [&](size_t batch, const Feed& outputs) {
+        reference->put(batch, outputs);
+        if (first.contains(batch)) first.at(batch) = outputs;
+    });
+    // Accuracy is owed against the source file, so the imported graph stands in only if it gives the same.
+    m_importDb = importDb(first, context);
+    if (*m_importDb >= kSameModelDb) m_reference = std::move(reference);
+}
+
+}  // namespace equant

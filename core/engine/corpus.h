@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/analysis/judge.h"
+#include "core/document/document.h"
+
+namespace equant {
+
+/// The samples of a recipe, and what the float model makes of them. Each part is computed when it is first needed, and
+/// shared by all snapshots that use the same data.
+class Corpus {
+public:
+    /// The calibration samples, parted by content hash. With very few, both parts are all of them.
+    struct Parts {
+        Samples fit;
+        Samples heldOut;
+        Samples all;  ///< `fit`, then `heldOut`
+        bool overlap = false;
+
+        /// With fewer held-out samples than this, one of them can decide a verdict.
+        [[nodiscard]] bool areTooFew() const { return heldOut.size() < 8; }
+    };
+
+    /// The document's corpus, which is opened anew if it is missing or its recipe names other data.
+    static Corpus& of(Document& document, const Context& context);
+    Corpus(const Document& document, const Context& context);
+    /// For a part of a model, whose samples come from running the rest.
+    Corpus(const Document& document, const Samples& samples);
+
+    [[nodiscard]] const Samples& calibration() const { return m_calibration; }
+    [[nodiscard]] const Samples& evaluation() const { return m_evaluation; }
+    /// By the samples' content, whatever their files are called.
+    [[nodiscard]] SampleOrigin origin(const Context& context) const;
+    /// What the user should know about the samples.
+    [[nodiscard]] Diagnostics checkData(const Context& context) const;
+    /// Runs the imported graph beside the source file on the first samples, and warns if they differ.
+    Diagnostics checkImport(const Context& context);
+    /// Whether its samples come from running the rest of a model, and so from no file.
+    [[nodiscard]] bool isDerived() const { return m_source.file.empty(); }
+
+    const Parts& parts(const Context& context);
+    /// On the held-out samples.
+    const Judge& judge(const Context& context);
+    /// The source file, or the imported graph if that file has changed or is too large to hold twice.
+    const Session& floatModel();
+    /// On the evaluation samples.
+    const Reference& reference(const Context& context);
+    /// On `parts().all`.
+    const Reference& calibrationReference(const Context& context);
+
+    /// Collects statistics of the imported graph on the calibration samples. Where those also measure the accuracy,
+    /// the same pass yields the reference.
+    void collect(Statistics& statistics, const Names& tensors, const Context& context);
+
+private:
+    [[nodiscard]] bool serves(const Document& document) const;
+    std::unique_ptr<Reference> referenceOn(const Samples& samples, const Context& context);
+    /// Of the worst output, between the source file and `imported` on these batches.
+    double importDb(const std::map<size_t, Feed>& imported, const Context& context);
+
+    Recipe m_recipe;
+    Backend m_backend;
+    ModelSource m_source;
+    std::shared_ptr<const Graph> m_original;
+    Samples m_calibration;
+    Samples m_evaluation;
+    SampleOrigin m_origin = SampleOrigin::CalibrationSamples;
+
+    std::recursive_mutex m_mutex;
+    std::optional<Parts> m_parts;
+    std::optional<Judge> m_judge;
+    std::optional<Session> m_floatModel;
+    bool m_runsSource = false;
+    std::optional<double> m_importDb;
+    std::unique_ptr<Reference> m_reference;
+    std::unique_ptr<Reference> m_calibrationReference;
+};
+
+}  // namespace equant

@@ -1,0 +1,251 @@
+#include "core/engine/editing.h"
+#include "core/base/text.h"
+#include "core/engine/searching.h"
+#include "core/engine/step_runner.h"
+#include "core/graph/layer.h"
+#include "core/passes/split_layers.h"
+#include "core/quant/weights.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+constexpr Message kApplyingEdit{"applying-edit", "Applying the edit"};
+constexpr Message kNoQuantizer{"no-quantizer", "The tensor '%1' has no quantizer.",
+                               "Quantize a node that reads or writes it."};
+constexpr Message kNoIntegerForm{"no-integer-form", "The target '%1' has no quantized form of this %2."};
+constexpr Message kEditIncomplete{"edit-incomplete", "The edit '%1' needs a valid '%2'."};
+
+class Editor {
+public:
+    Editor(Document& draft, std::string kind, const Context& context, const Observer& observer)
+        : m_draft(draft), m_kind(std::move(kind)), m_context(context), m_observer(observer) {}
+
+    /// Returns whether the plan is a new one, and not the old one with some entries changed.
+    bool apply(const Edit& edit) {
+        std::visit(
+            [this](const auto& action) {
+                if constexpr (requires { action.nodes; }) {
+                    for (const std::string& name : action.nodes) std::ignore = graph().node(name);
+                }
+                this->perform(action);
+            },
+            edit);
+        protectBiases(graph(), plan());
+        return m_replacedPlan;
+    }
+
+private:
+    [[nodiscard]] const Graph& graph() const { return *m_draft.graph; }
+    Plan& plan() { return *m_draft.plan; }
+    const Samples& samples() { return Corpus::of(m_draft, m_context).parts(m_context.quiet()).all; }
+
+    template <class T>
+    T required(const std::optional<T>& value, const char* key) const {
+        if (!value) throw Error(failure(kEditIncomplete, m_kind, key));
+        return *value;
+    }
+
+    void perform(const edits::Dequantize& edit) { setActive(edit.nodes, edit.tensors, false); }
+    void perform(const edits::Restore& edit) { setActive(edit.nodes, edit.tensors, true); }
+    void perform(const edits::Adopt& edit) { adoptWidenings(m_draft, edit.widenings); }
+    void perform(const edits::SetCalibrator& edit) {
+        recalibrate(groupIds(edit.nodes, edit.tensors), required(edit.calibrator, "calibrator"));
+    }
+
+    void setActive(Names names, const Names& tensors, bool active) {
+        if (names.empty() && tensors.empty()) names = {""};
+        for (const std::string& tensor : tensors) {
+            if (plan().group(tensor) == nullptr) throw Error(failure(kNoQuantizer, tensor));
+            for (const Node& node : graph().nodes) {
+                const NodePlan* planned = plan().node(node.name);
+                if (planned != nullptr && contains(planned->tensorsOf(node), tensor)) names.push_back(node.name);
+            }
+        }
+
+        for (const std::string& name : names) plan().setActive(name, active);
+    }
+
+    void perform(const edits::RunStep& edit) {
+        const Step& step = steps().at(required(edit.step, "step"));
+        Corpus::of(m_draft, m_context);
+        if (!step.search) {
+            const auto before = m_draft.graph;
+            m_replacedPlan =
+                StepRunner(m_draft, m_observer, true).run(step, m_context) == Verdict::Kept || m_draft.graph != before;
+            return;
+        }
+        if (step.name == kReachGoalStep) {
+            if (!m_draft.recipe.goal.isSet()) throw Error(failure(kEditIncomplete, m_kind, "goal"));
+            adoptWidenings(m_draft, {});
+        }
+        runSearch(step, m_draft, m_draft.recipe.goal.timeLimit, m_context, m_observer);
+    }
+
+    /// The groups of the named tensors, and of those that the named nodes read and write.
+    NameSet groupIds(const Names& nodes, const Names& tensors) {
+        NameSet ids;
+        for (const std::string& tensor : tensors) {
+            if (plan().group(tensor) == nullptr) throw Error(failure(kNoQuantizer, tensor));
+            ids.insert(plan().groupIds.at(tensor));
+        }
+        for (const std::string& name : nodes) {
+            const NodePlan* planned = plan().node(name);
+            if (planned == nullptr) continue;
+            for (const size_t slot : planned->inputs) ids.insert(plan().groupIds.at(graph().node(name).input(slot)));
+            for (const std::string& tensor : planned->outputs) ids.insert(plan().groupIds.at(tensor));
+        }
+        return ids;
+    }
+
+    void recalibrate(const NameSet& ids, const std::string& calibrator) {
+        Names missing;
+        for (const std::string& id : ids) {
+            std::ranges::copy_if(plan().groups.at(id).sources, std::back_inserter(missing),
+                                 [&](const std::string& name) { return !m_draft.statistics.contains(name); });
+        }
+        if (!missing.empty()) collectMissing(m_draft.statistics, graph(), missing, samples(), m_context);
+        const GraphIndex index(graph());
+        CalibrationOptions options = calibrationFor(m_draft);
+        options.calibrator = calibrator;
+        for (const std::string& id : ids) {
+            ScaleGroup& group = plan().groups.at(id);
+            if (group.chooser == Chooser::Target || group.scheme.precision == Precision::Float) continue;
+            group.adopt(proposeFor(graph(), index, group, m_draft.statistics, options));
+        }
+    }
+
+    void setWeights(const Node& node, NodePlan& planned, Precision precision) {
+        PlacementOptions options = placementFor(m_draft.recipe);
+        options.weights = precision;
+        auto quantizer = weightQuantizerFor(graph(), node, m_draft.target, options);
+        if (quantizer && planned.weights && quantizer->scheme == planned.weights->scheme) return;
+        // Refinements belong to the grid that they were made for.
+        planned.weights = std::move(quantizer);
+        planned.refinedWeights = {};
+        planned.biasShift.clear();
+    }
+
+    void setScheme(ScaleGroup& group, Precision precision, NameSet& changed) const {
+        if (group.scheme.precision == precision) return;
+        group.scheme = m_draft.target.activationScheme(precision);
+        changed.insert(group.members[0]);
+    }
+
+    void perform(const edits::SetPrecision& edit) {
+        for (const std::string& name : edit.nodes) {
+            if (edit.weights && plan().nodes.contains(name))
+                setWeights(graph().node(name), plan().nodes.at(name), *edit.weights);
+        }
+        NameSet changed;
+        for (const std::string& id : edit.activations ? groupIds(edit.nodes, edit.tensors) : NameSet())
+            setScheme(plan().groups.at(id), *edit.activations, changed);
+        recalibrate(changed, m_draft.calibrator);
+    }
+
+    void perform(const edits::SetRange& edit) {
+        const Range range = required(edit.range, "range");
+        if (range.empty() || !std::isfinite(range.max - range.min))
+            throw Error(failure(kEditIncomplete, m_kind, "range"));
+        for (const std::string& id : groupIds(edit.nodes, edit.tensors)) {
+            plan().groups.at(id).range = range;
+            plan().groups.at(id).chooser = Chooser::User;
+        }
+    }
+
+    NodePlan newPlanFor(const Node& node) {
+        const OperatorRule* rule = m_draft.target.rule(node.op);
+        const DataType type = graph().info(node.output()).type;
+        const bool isLayer = Layer::of(graph(), node).has_value();
+        if (rule == nullptr || (!isLayer && (type != DataType::Float || node.is({"Conv", "ConvTranspose", "Gemm"})))) {
+            throw Error(failure(kNoIntegerForm, m_draft.target.name, node.op).at(node.name));
+        }
+        NodePlan planned{.role = rule->role == Role::Passive ? Role::Integer : rule->role,
+                         .floatBias = rule->floatBias};
+        for (size_t slot = 0; slot < (isLayer || rule->role == Role::Passive ? 1 : node.inputs.size()); ++slot) {
+            if (slot == 0 || graph().info(node.input(slot)).type == DataType::Float) planned.inputs.push_back(slot);
+        }
+        if (rule->output == OutputRule::Required) planned.outputs = node.outputs;
+        setWeights(node, planned, m_draft.recipe.weights);
+        return planned;
+    }
+
+    void perform(const edits::Quantize& edit) {
+        NameSet changed;
+        const auto configure = [&](const std::string& tensor, const std::vector<Precision>& asked, size_t slot) {
+            ScaleGroup& group = plan().addGroup(tensor, m_draft.target.activationScheme(m_draft.recipe.activations));
+            if (slot < asked.size()) setScheme(group, asked[slot], changed);
+            if (group.range.empty()) changed.insert(group.members[0]);
+        };
+        for (const std::string& name : edit.nodes) {
+            const Node& node = graph().node(name);
+            if (std::ranges::any_of(plan().nodes,
+                                    [&](const auto& entry) { return contains(entry.second.fused, name); }))
+                continue;
+            NodePlan& planned =
+                plan().nodes.contains(name) ? plan().nodes.at(name) : plan().nodes[name] = newPlanFor(node);
+            planned.active = true;
+            if (planned.outputs.empty() && !edit.outputs.empty()) {
+                planned.outputs = planned.fused.empty() ? node.outputs : graph().node(planned.fused.back()).outputs;
+            }
+            if (edit.weights) setWeights(node, planned, *edit.weights);
+            for (const size_t slot : planned.inputs) configure(node.input(slot), edit.inputs, slot);
+            for (size_t slot = 0; slot < planned.outputs.size(); ++slot)
+                configure(planned.outputs[slot], edit.outputs, slot);
+        }
+        recalibrate(changed, m_draft.calibrator);
+    }
+
+    void finishFloatPass(const PassReport& change) {
+        m_draft.runFindings.insert(m_draft.runFindings.end(), change.notes.begin(), change.notes.end());
+        m_replacedPlan = !change.changedNodes.empty();
+        if (m_replacedPlan) planAround(m_draft, change, samples(), m_context.part(0.5, 1));
+    }
+
+    void perform(const edits::EqualizePair& edit) {
+        Names only = edit.nodes;
+        only.insert(only.end(), edit.tensors.begin(), edit.tensors.end());
+        if (only.empty()) throw Error(failure(kEditIncomplete, m_kind, "nodes"));
+        finishFloatPass(applyRewrite(steps().at(kEqualizeStep),
+                                     {.draft = m_draft, .samples = samples(), .observer = m_observer, .only = only},
+                                     m_context.part(0, 0.5)));
+    }
+
+    void perform(const edits::SplitLayer& edit) {
+        auto& options = m_draft.recipe.options.edit<SplitOptions>();
+        const SplitOptions ofRecipe = options;
+        PassReport change;
+        for (const std::string& name : edit.nodes) {
+            options.nodes = {name};
+            options.threshold = edit.threshold.value_or(halfOfLargestWeight(graph(), graph().node(name)));
+            change.merge(applyRewrite(steps().at(kSplitLayersStep), {m_draft, {}, m_observer}, m_context));
+        }
+        options = ofRecipe;
+        finishFloatPass(change);
+    }
+
+    Document& m_draft;
+    std::string m_kind;
+    const Context& m_context;
+    const Observer& m_observer;
+    bool m_replacedPlan = false;
+};
+
+}  // namespace
+
+Document applyEdit(const Document& document, const Edit& edit, const Context& context, const Observer& observer) {
+    requirePlan(document);
+    Document draft = document;
+    if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
+    forgetMeasurements(draft);
+    if (Editor(draft, edit.kind(), context.part(0, 1, kApplyingEdit), observer).apply(edit)) {
+        // The search's variants were made from the plan that this edit has replaced.
+        draft.search.reset();
+        draft.sensitivities.clear();
+    }
+    draft.recipe.edits.push_back(edit);
+    return draft;
+}
+
+}  // namespace equant

@@ -1,0 +1,173 @@
+#include "core/engine/exporting.h"
+#include "core/analysis/data_check.h"
+#include "core/analysis/label_check.h"
+#include "core/base/resources.h"
+#include "core/base/text.h"
+#include "core/engine/corpus.h"
+#include "core/engine/measuring.h"
+#include "core/export/target_check.h"
+#include "core/graph/model_file.h"
+#include "core/quant/lowering.h"
+#include "core/report/findings.h"
+
+#include <utility>
+
+namespace equant {
+namespace {
+
+constexpr Message kWriting{"writing", "Writing the model"};
+constexpr Message kVerifying{"verifying", "Checking kernels and latency"};
+constexpr Message kRefusedLikeSource{"refused-like-source",
+                                     "ONNX's checker refuses the export, as it does the source model: %1"};
+constexpr Message kRefusedSourceGone{
+    "refused-source-gone", "ONNX's checker refuses the export: %1",
+    "The source file has changed or gone, so it is not known whether the checker refused that too."};
+
+/// A float model at chance may just have the wrong preprocessing, which is worth the time to try the presets.
+Diagnostics findBetterPreprocessing(const Document& document, const Context& context) {
+    const Recipe& recipe = document.recipe;
+    if (!document.corpus->evaluation().areImages() ||
+        std::ranges::count(document.evaluation->findings, kAtChanceCode, &Diagnostic::code) == 0)
+        return {};
+    const DataSpec& data = recipe.evaluationData.empty() ? recipe.data : recipe.evaluationData;
+    const DataCheck check = checkData(*document.original, data, recipe.preprocessing, context.quiet());
+    return check.betterPreset.empty() ? Diagnostics() : Diagnostics{check.findings.front()};
+}
+
+void stamp(Graph& graph, const Document& document) {
+    graph.metadata["equant.version"] = version();
+    graph.metadata["equant.target"] = document.target.name;
+    graph.metadata["equant.source"] = document.source.hash;
+}
+
+void openImageSizes(Graph& graph) {
+    graph.values.clear();
+    for (ValueInfo& input : graph.inputs) {
+        if (!input.shape || input.shape->size() != 4) continue;
+        input.declaration = {};
+        input.axisNames.resize(4);
+        for (const size_t axis : {2, 3}) {
+            if (std::exchange((*input.shape)[axis], kUnknownSize) >= 0)
+                input.axisNames[axis] = fmt::format("{}_size_{}", input.name, axis);
+        }
+    }
+}
+
+/// Runtimes take some models that the checker refuses. What the source had is not ours to refuse.
+Diagnostics checkLikeSource(const Path& file, const Document& document) {
+    try {
+        checkModelFile(file);
+        return {};
+    } catch (const Error& error) {
+        const std::string reason = error.diagnostic().arguments.at(0);
+        if (!document.source.isIntact()) return {warning(kRefusedSourceGone, reason)};
+        try {
+            checkModelFile(document.source.file);
+        } catch (const Error&) {
+            return {note(kRefusedLikeSource, reason)};
+        }
+        throw;
+    }
+}
+
+struct StagedExport {
+    std::vector<Path> files;     ///< what the user gets, the model last
+    std::vector<Path> measured;  ///< the quantized model that stands for them, itself last
+    Diagnostics findings;
+};
+
+StagedExport stage(const Document& document, const Graph& lowered, const Path& folder, const Path& name) {
+    const Format& format = formats().at(document.format());
+    const Path qdq = folder / (format.model ? Path("." + name.string()) : name);
+    StagedExport staged{.measured = saveModel(lowered, qdq)};
+    staged.findings = checkLikeSource(qdq, document);
+    staged.files = staged.measured;
+    if (format.model) {
+        Graph model = format.model({*document.graph, *document.plan, qdq});
+        stamp(model, document);
+        staged.files = saveModel(model, folder / name);
+        if (!format.isQuantized) staged.findings = checkLikeSource(folder / name, document);
+        // Such a model's nodes are the kernels themselves, so no run of it is literal.
+        if (format.isQuantized && executionFor(document.target) == Execution::Fused) staged.measured = staged.files;
+    }
+    if (format.sideText) {
+        staged.files.insert(staged.files.begin(), (folder / name).replace_extension(format.sideExtension));
+        writeFile(staged.files.front(), format.sideText(*document.graph, *document.plan));
+    }
+    return staged;
+}
+
+}  // namespace
+
+Document exportModel(const Document& document, const Path& output, const Context& context) {
+    requirePlan(document);
+    requireNoInput(document, output);
+    context.part(0, 0.1, kWriting).check();
+    Graph lowered = lower(*document.graph, *document.plan, document.target);
+    requireTargetTakesExport(lowered, document.target);
+    stamp(lowered, document);
+    if (document.target.opensImageSize) openImageSizes(lowered);
+    const ScratchFolder scratch(output.parent_path());
+    StagedExport staged;
+    try {
+        staged = stage(document, lowered, scratch.path(), output.filename());
+    } catch (const Error& error) {
+        throw Error(error.diagnostic().in(output));  // the scratch folder means nothing to the user
+    }
+
+    Document result = document;
+    const Session model = blaming(output, [&] {
+        return sessionToCompare(staged.measured.back(), lowered, context.backend, executionFor(document.target));
+    });
+    Evaluation& evaluation = result.evaluation.emplace(evaluate(result, lowered, model, context.part(0.1, 0.9)));
+    evaluation.bytes = totalSize(staged.measured);
+    const Context last = context.part(0.9, 1, kVerifying);
+    const Feed feed = result.corpus->evaluation().batch(0).feed;
+    std::optional<Diagnostic> mismatch;
+    if (!evaluation.simulated) {
+        last.quiet().forEach(2, [&](size_t job, size_t) {
+            if (job == 0) mismatch = compareWithLiteralRun(lowered, model, feed, last);
+            if (job == 1) evaluation.kernels = countKernels(staged.measured.back());
+        });
+        evaluation.latency = measureLatency(result.corpus->floatModel(), model, feed, last);
+    }
+    evaluation.findings = interpretEvaluation(result, result.corpus->evaluation());
+    if (mismatch) evaluation.findings.push_back(*mismatch);
+    std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
+    std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));
+
+    context.check();
+    result.exportedFiles.clear();
+    for (const Path& file : staged.files) requireNoInput(document, output.parent_path() / file.filename());
+    for (const Path& file : staged.files) {
+        result.exportedFiles.insert(result.exportedFiles.begin(), output.parent_path() / file.filename());
+        moveFile(file, result.exportedFiles.front());
+    }
+    return result;
+}
+
+Document verify(const Document& document, const Context& context) {
+    const ScratchFolder scratch;
+    Document result = exportModel(document, scratch.path() / "model.onnx", context);
+    result.exportedFiles = document.exportedFiles;
+    return result;
+}
+
+Document verifyOrMeasure(Document document, const Context& context) {
+    try {
+        return verify(document, context);
+    } catch (const Error& error) {
+        document.runFindings.push_back(error.diagnostic());
+        return measureAccuracy(document, context);
+    }
+}
+
+std::string usageOf(const Document& document) {
+    const Path model = document.exportedFiles.empty() ? "model.onnx" : document.exportedFiles[0].filename();
+    const std::string extension = formats().at(document.format()).sideExtension;
+    const bool isOptional = !extension.empty() && !document.target.sideFileUsage.empty();
+    return substitute(isOptional ? document.target.sideFileUsage : document.target.usage,
+                      {model, Path(model).replace_extension(extension)});
+}
+
+}  // namespace equant

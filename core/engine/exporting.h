@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/document/document.h"
+
+namespace equant {
+
+/// Checks the target's rules, writes the model, loads it back, and fills in all of `evaluation` from that file. The
+/// output appears only once all of that has succeeded.
+Document exportModel(const Document& document, const Path& output, const Context& context = {});
+/// The same checks and figures as an export, without keeping a file.
+Document verify(const Document& document, const Context& context = {});
+/// A model that the target refuses still has an accuracy. This gives that, with the refusal as a finding.
+Document verifyOrMeasure(Document document, const Context& context = {});
+
+/// How to load the latest export in its runtime.
+std::string usageOf(const Document& document);
+
+}  // namespace equant

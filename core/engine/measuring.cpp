@@ -1,0 +1,83 @@
+#include "core/engine/measuring.h"
+#include "core/engine/corpus.h"
+#include "core/graph/branch.h"
+#include "core/graph/model_file.h"
+#include "core/quant/lowering.h"
+#include "core/report/findings.h"
+#include "core/search/sensitivity.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kRunningFloat{"running-float", "Running the float model"};
+constexpr Message kMeasuring{"measuring", "Measuring the quantized model"};
+constexpr Message kMeasuringLayers{"measuring-layers", "Measuring each layer's error"};
+
+/// A layer's error pools thousands of values from each sample, so more samples do not move it.
+constexpr size_t kMostLayerSamples = 128;
+
+/// Elements of float constants. Scales are no weights, and neither is a bias.
+double floatWeightsIn(const Graph& graph) {
+    NameSet scales;
+    double count = 0;
+    for (const Node& node : graph.nodes) {
+        if (node.is("DequantizeLinear")) scales.insert(node.input(1));
+        const auto value = node.attribute<Tensor>("value");
+        if (node.is("Constant") && isFloating(value.type()) && value.rank() > 1) count += double(value.size());
+        for (const auto& body : node.bodies()) count += floatWeightsIn(*body);
+    }
+    for (const auto& [name, value] : graph.constants) {
+        const bool isWide = isFloating(value.type()) && bitsOf(value.type()) > 8;
+        const auto longAxes = std::ranges::count_if(value.shape(), [](int64_t size) { return size > 1; });
+        if (isWide && longAxes > 1 && !scales.contains(name)) count += double(value.size());
+    }
+    return count;
+}
+
+}  // namespace
+
+Evaluation evaluate(Document& document, const Graph& lowered, const Session& model, const Context& context) {
+    Corpus& corpus = Corpus::of(document, context);
+    const Reference& reference = corpus.reference(context.part(0, 0.5, kRunningFloat));
+    return {
+        .accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
+        .origin = corpus.origin(context),
+        .simulated = executionFor(document.target) == Execution::Literal,
+        .weightedLayers = countLayers(*document.graph),
+        .quantizedLayers = document.plan->quantizedLayers(*document.graph),
+        .floatWeights = std::min(100 * floatWeightsIn(lowered) / std::max(floatWeightsIn(*document.graph), 1.0), 100.0),
+        .floatBytes = document.source.bytes};
+}
+
+Document measureAccuracy(const Document& document, const Context& context) {
+    requirePlan(document);
+    Document result = document;
+    const Graph lowered = lower(*document.graph, *document.plan, document.target);
+    result.evaluation =
+        evaluate(result, lowered, Session(lowered, executionFor(document.target), context.backend), context);
+    const Skeleton skeleton = toSkeleton(lowered, 1 << 16);
+    result.evaluation->bytes = skeleton.model.size();
+    for (const auto& [name, value] : skeleton.constants) result.evaluation->bytes += value.byteSize();
+    result.evaluation->findings = interpretEvaluation(result, result.corpus->evaluation());
+    return result;
+}
+
+Document measureLayers(const Document& document, const Context& context) {
+    requirePlan(document);
+    Document result = document;
+    const Samples samples = Corpus::of(result, context).evaluation().shuffled(0).first(kMostLayerSamples);
+    result.layerErrors = measureLayerErrors(*document.graph, *document.plan, document.target, samples,
+                                            context.part(0, 1, kMeasuringLayers));
+    return result;
+}
+
+Document measureSensitivity(const Document& document, const Context& context) {
+    requirePlan(document);
+    Document result = document;
+    const Samples& samples = Corpus::of(result, context).parts(context.quiet()).all;
+    result.sensitivities = rankedBySensitivity(
+        measureEffects(*document.graph, *document.plan, document.target, samples, {}, context.part(0, 1, kRanking)));
+    return result;
+}
+
+}  // namespace equant

@@ -1,0 +1,97 @@
+#include "core/engine/opening.h"
+
+#include "core/analysis/summary.h"
+#include "core/base/text.h"
+#include "core/engine/corpus.h"
+#include "core/export/target_check.h"
+#include "core/graph/branch.h"
+#include "core/graph/model_file.h"
+#include "core/passes/channel_groups.h"
+#include "core/passes/normalize.h"
+#include "core/steps/recipe_checks.h"
+#include "core/steps/step.h"
+
+#include <cmath>
+
+namespace equant {
+namespace {
+
+constexpr Message kReadingModel{"reading-model", "Reading the model"};
+constexpr Message kFormatRefused{"format-refused", "The target '%1' has no format '%2'.", "Choose one of: %3."};
+constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
+constexpr Message kNanWeight{"nan-weight", "Its weight '%1' holds NaN.",
+                             "Export the model from a checkpoint in which training had not diverged."};
+constexpr Message kInputsFixed{
+    "inputs-fixed", "The model lists weights as inputs too. These %1 are constants now, and cannot be fed: %2."};
+
+/// NaN spreads to the outputs, where no figure could measure it. A lone one may be a value to compare with or fill in.
+void requireNoNan(const Graph& graph) {
+    for (const Node& node : graph.nodes) {
+        for (const std::string& name : node.inputs) {
+            const Tensor* value = graph.constant(name);
+            if (value == nullptr || value->type() != DataType::Float || value->size() < 2) continue;
+            if (std::ranges::any_of(value->floats(), [](float element) { return std::isnan(element); }))
+                throw Error(failure(kNanWeight, name).in(graph.file).at(node.name));
+        }
+    }
+}
+
+}  // namespace
+
+Document openModel(const Path& file, const Context& context) {
+    context.part(0, 0.4, kReadingModel).check();
+    LoadedModel loaded = loadModel(file, ExternalData::Copied);
+    Document document;
+    for (Path& path : loaded.files) path = std::filesystem::absolute(path).lexically_normal();
+    const ModelSummary summary = summarize(loaded.graph);
+    document.source = {loaded.files[0],      loaded.files,  totalSize(loaded.files),
+                       hashOf(loaded.files), summary.opset, summary.nodes};
+    document.modelFindings = summary.findings;
+    if (!loaded.fixedInputs.empty())
+        document.modelFindings.push_back(note(kInputsFixed, loaded.fixedInputs.size(), joinedFew(loaded.fixedInputs)));
+    if (document.modelFindings.empty() || document.modelFindings[0].severity != Severity::Error) {
+        context.part(0.4, 1, kNormalizing).check();
+        try {
+            Graph normalized = loaded.graph;
+            blaming(file, [&] { normalize(normalized); });
+            requireNoNan(normalized);
+            for (const ChannelGroup& group : findChannelGroups(normalized)) document.pairs.push_back(group.info);
+            loaded.graph = std::move(normalized);
+        } catch (const Error& error) {
+            document.modelFindings.insert(document.modelFindings.begin(), error.diagnostic());
+        }
+    }
+    document.graph = document.original = std::make_shared<const Graph>(std::move(loaded.graph));
+    document.target = loadTarget(document.recipe.target);
+    return document;
+}
+
+Document startingPoint(const Document& document, const Recipe& recipe) {
+    requireQuantizable(document);
+    validate(recipe);
+    Document draft{.source = document.source,
+                   .original = document.original,
+                   .graph = document.original,
+                   .recipe = recipe,
+                   .target = loadExportTarget(recipe.target),
+                   .calibrator = recipe.calibrator,
+                   .modelFindings = document.modelFindings,
+                   .earlierRuns = document.earlierRuns};
+    // The files may have been edited since the last run.
+    if (document.corpus && document.corpus->isDerived()) draft.corpus = document.corpus;
+    draft.recipe.edits.clear();
+    if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
+    if (!contains(draft.target.formats, draft.format()))
+        throw Error(failure(kFormatRefused, draft.target.name, draft.format(), joined(draft.target.formats)));
+    requireTargetTakesModel(*draft.graph, draft.target);
+    for (const std::string& name : recipe.keepFloat) {
+        if (!holdsNode(*draft.graph, name)) std::ignore = draft.graph->node(name);
+    }
+    for (const Step* step : stepsOf(recipe)) {
+        if (step->check) step->check(draft);
+    }
+    for (const ChannelGroup& group : findChannelGroups(*draft.graph)) draft.pairs.push_back(group.info);
+    return draft;
+}
+
+}  // namespace equant

@@ -1,0 +1,217 @@
+#include "core/engine/running.h"
+
+#include "core/analysis/sample_check.h"
+#include "core/base/text.h"
+#include "core/base/time_limit.h"
+#include "core/engine/branches.h"
+#include "core/engine/editing.h"
+#include "core/engine/opening.h"
+#include "core/engine/searching.h"
+#include "core/engine/step_runner.h"
+#include "core/graph/branch.h"
+#include "core/graph/layer.h"
+#include "core/steps/recipe_checks.h"
+#include "core/store/saved_statistics.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kFinalScales{"final-scales", "Fitting the final scales to all samples"};
+constexpr Message kWeakVerdicts{"weak-verdicts",
+                                "The steps were judged on only %1 samples, so their verdicts are weak.",
+                                "Give at least 32 samples."};
+constexpr Message kStepsSkipped{"steps-skipped", "The run was cut short, so these steps did not finish: %1.",
+                                "Allow more time for a better model."};
+constexpr Message kFinalFitSkipped{"final-fit-skipped",
+                                   "The run was cut short before the final fit, so the scales rest only on the %1 "
+                                   "samples that the steps were fitted to.",
+                                   "Allow more time for a better model."};
+constexpr Message kNothingToKeep{"keep-float-idle",
+                                 "Keeping it in float has no effect, since it has no quantizer of its own.",
+                                 "An activation that runs inside a layer's kernel follows that layer."};
+
+using Steps = std::vector<const Step*>;
+
+/// In the unit of Step::cost.
+constexpr double kSettlingCost = 4;
+
+double totalCost(const Steps& steps) {
+    double cost = steps.size() > 1 ? kSettlingCost : 0;
+    for (const Step* step : steps) cost += step->cost;
+    return cost;
+}
+
+Steps inStage(Steps steps, Step::Stage stage) {
+    std::erase_if(steps, [&](const Step* step) { return step->stage != stage; });
+    return steps;
+}
+
+/// Returns how many samples they rest on.
+size_t loadSavedStatistics(Document& draft) {
+    SavedStatistics saved{.model = draft.source.hash};
+    if (draft.corpus->calibration().areImages()) saved.preprocessing = draft.recipe.preprocessing;
+    draft.runFindings = mergeSavedStatistics(saved, draft.recipe);
+    draft.statistics = std::move(saved.tensors);
+    return saved.samples;
+}
+
+/// Runs a recipe's steps on a draft, within its time limit.
+class RecipeRun {
+public:
+    RecipeRun(Document& draft, const Observer& observer)
+        : m_draft(draft), m_observer(observer), m_searches(inStage(stepsOf(draft.recipe), Step::Stage::Search)) {}
+
+    void run(const Context& context) {
+        Steps steps = stepsOf(m_draft.recipe);
+        const double total = totalCost(steps);
+        double searchStarts = 1;
+        for (const Step* search : m_searches) {
+            searchStarts -= search->cost / total;
+            std::erase(steps, search);
+        }
+        const auto outerLayers = double(std::ranges::count_if(m_draft.graph->nodes, isWeightedOp));
+        const double branchesStart = searchStarts * (outerLayers + 1) / double(countLayers(*m_draft.graph) + 1);
+        if (steps.size() == 1) {
+            calibrateOnly(*steps[0], context.part(0, branchesStart));
+        } else {
+            runJudged(steps, context.part(0, branchesStart));
+        }
+        quantizeBranches(m_draft, secondsUntil(m_searches.empty() ? 1 : 0.9), context.part(branchesStart, searchStarts),
+                         m_observer);
+        for (const Step* search : m_searches) {
+            const double from = std::exchange(searchStarts, searchStarts + search->cost / total);
+            runSearch(*search, m_draft, secondsUntil(1), context.part(from, searchStarts), m_observer);
+        }
+        if (m_draft.search && m_draft.search->cutShort) m_skipped.emplace_back(kReachGoalStep);
+        if (!m_skipped.empty()) m_draft.runFindings.push_back(warning(kStepsSkipped, joined(m_skipped)));
+    }
+
+private:
+    /// Until this share of the time limit is over.
+    [[nodiscard]] std::optional<double> secondsUntil(double share) const {
+        const auto& limit = m_draft.recipe.goal.timeLimit;
+        return limit ? std::optional(*limit * share - m_clock.seconds()) : std::nullopt;
+    }
+
+    /// With nothing to judge, no sample is held out.
+    void calibrateOnly(const Step& step, const Context& context) {
+        if (m_observer.onStepStarted) m_observer.onStepStarted(step.name);
+        const Stopwatch clock;
+        const Context named = context.part(0, 1, step.about);
+        if (m_draft.statistics.empty() && m_draft.recipe.activations != Precision::Float) {
+            const Names watched = tensorsToWatch(*m_draft.graph, m_draft.target, placementFor(m_draft.recipe));
+            m_draft.corpus->collect(m_draft.statistics, watched, named.part(0, 0.9));
+        }
+        planAfresh(m_draft, m_draft.corpus->calibration(), named.part(m_draft.statistics.empty() ? 0 : 0.9, 1));
+        m_draft.originalStatistics = m_draft.statistics;
+        m_draft.triedSteps.push_back(step.name);
+        m_draft.steps.push_back({.step = step.name, .seconds = clock.seconds()});
+        if (m_observer.onStepFinished) m_observer.onStepFinished(m_draft.steps.back());
+    }
+
+    void runJudged(Steps steps, const Context& context) {
+        const Recipe recipe = m_draft.recipe;
+        const double total = totalCost(steps);
+        double done = 0;
+        const auto share = [&](double cost) {
+            done += cost;
+            return context.part((done - cost) / total, done / total);
+        };
+        // Saved statistics may hold the held-out samples, so they wait for the final fit.
+        Statistics saved = std::exchange(m_draft.statistics, {});
+        StepRunner runner(m_draft, m_observer, false);
+        runner.run(*steps[0], share(steps[0]->cost));
+        m_draft.originalStatistics = m_draft.statistics;
+
+        // Asking now also refuses a goal that does not suit the model before any time is spent on it.
+        const bool asks = recipe.goal.isSet() && (recipe.preset == Preset::Fast || recipe.goal.needsClasses());
+        if (asks && meetsGoal(m_draft, context.quiet()) && recipe.preset == Preset::Fast) {
+            Recipe plain = recipe;
+            plain.goal = {};
+            std::erase_if(steps, [&](const Step* step) { return !step->runsIn(plain); });
+        }
+        const auto attempt = [&](const Step* step, double until) {
+            if (!runWithin(secondsUntil(until), share(step->cost), [&](const Context& c) { runner.run(*step, c); }))
+                m_skipped.push_back(step->name);
+        };
+        // A search gains more than the last repairs, so it keeps a good part of the time.
+        const double end = m_searches.empty() ? 1 : 0.55;
+        // The rest is for the final fit.
+        for (const Step* step : inStage(steps, Step::Stage::Repair)) attempt(step, 0.8 * end);
+        // What is learned belongs to particular scales, so those are final before it starts.
+        std::erase_if(saved, [&](const auto& entry) {
+            const auto now = m_draft.statistics.find(entry.first);
+            const auto first = m_draft.originalStatistics.find(entry.first);
+            return now == m_draft.statistics.end() || first == m_draft.originalStatistics.end() ||
+                   now->second != first->second;
+        });
+        if (!runWithin(secondsUntil(end), share(kSettlingCost).part(0, 1, kFinalScales),
+                       [&](const Context& c) { runner.settle(saved, c); }))
+            m_draft.runFindings.push_back(warning(kFinalFitSkipped, m_draft.corpus->parts(context).fit.size()));
+        for (const Step* step : inStage(steps, Step::Stage::Learning)) attempt(step, end);
+        if (m_draft.corpus->parts(context).areTooFew())
+            m_draft.runFindings.push_back(warning(kWeakVerdicts, m_draft.corpus->parts(context).heldOut.size()));
+    }
+
+    Document& m_draft;
+    const Observer& m_observer;
+    Steps m_searches;
+    Stopwatch m_clock;
+    Names m_skipped;
+};
+
+}  // namespace
+
+Document runRecipe(const Document& document, const Recipe& recipe, const Context& context, const Observer& observer) {
+    Document draft = startingPoint(document, recipe);
+    const size_t samples = Corpus::of(draft, context).calibration().size();
+    const auto report = [&](const Diagnostics& more) {
+        std::ranges::copy(more, std::back_inserter(draft.runFindings));
+    };
+    report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
+    const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
+    RecipeRun(draft, observer).run(context.part(0, stepsShare));
+    if (!draft.corpus->isDerived()) {
+        report(idleSettings(recipe, Purpose::Quantize, *draft.original, draft.corpus->calibration()));
+        report(draft.corpus->checkImport(context));
+        report(draft.corpus->checkData(context));
+    }
+    for (const std::string& name : recipe.keepFloat) {
+        const Node* node = draft.graph->findNode(name);
+        if (node != nullptr && node->bodies().empty() && draft.plan->node(name) == nullptr &&
+            !draft.plan->tables.contains(name))
+            report({warning(kNothingToKeep).at(name)});
+    }
+    for (size_t i = 0; i < recipe.edits.size(); ++i) {
+        draft = applyEdit(draft, recipe.edits[i], context.part(stepsShare, 1).nth(i, recipe.edits.size()), observer);
+    }
+    return draft;
+}
+
+Document resumable(Recipe recipe, const Path& file, const std::function<Document(const Recipe&)>& work) {
+    if (!recipe.options.get<TrainingOptions>().checkpoint.empty()) return work(recipe);
+    recipe.options.edit<TrainingOptions>().checkpoint = file;
+    Document result = work(recipe);
+    result.recipe.options.edit<TrainingOptions>().checkpoint.clear();
+    std::erase_if(result.runFindings, [](const Diagnostic& finding) {
+        return finding.code == kIdleSettingCode && finding.arguments[0] == "training.checkpoint";
+    });
+    std::error_code ignored;
+    std::filesystem::remove(file, ignored);
+    return result;
+}
+
+double estimateSeconds(const Document& document, const Recipe& recipe, size_t samples, double secondsPerSample) {
+    constexpr double kVerifyingCost = 2;
+    // Loading each layer into the runtime takes time of its own, however few the samples are.
+    constexpr double kSecondsPerLayer = 0.0012;
+    const auto layers = double(std::ranges::count_if(document.original->nodes, isWeightedOp));
+    const auto used = double(recipe.samples > 0 ? std::min(recipe.samples, samples) : samples);
+    const double cost = totalCost(stepsOf(recipe));
+    double steps = cost * (used * secondsPerSample + layers * kSecondsPerLayer);
+    for (const Step* step : stepsOf(recipe)) steps += step->fixedSeconds;
+    return 0.3 + std::min(steps, recipe.goal.timeLimit.value_or(steps)) +
+           kVerifyingCost * double(samples) * secondsPerSample;
+}
+
+}  // namespace equant

@@ -1,0 +1,57 @@
+#include "core/engine/searching.h"
+
+#include "core/engine/corpus.h"
+#include "core/engine/editing.h"
+#include "core/engine/split_advice.h"
+#include "core/quant/lowering.h"
+#include "core/search/goal_meter.h"
+
+namespace equant {
+namespace {
+
+void measureVariant(TradeOff& point, const Document& draft, const Plan& plan, const Context& context) {
+    const Corpus::Parts& parts = draft.corpus->parts(context.quiet());
+    const GoalMeter meter{draft.recipe.goal, draft.corpus->calibrationReference(context.quiet()),
+                          parts.overlap ? 0 : parts.fit.size()};
+    meter.measure(point, Session(lower(*draft.graph, plan, draft.target), executionFor(draft.target), context.backend),
+                  context);
+}
+
+}  // namespace
+
+bool meetsGoal(Document& draft, const Context& context) {
+    Corpus::of(draft, context);
+    TradeOff point;
+    measureVariant(point, draft, *draft.plan, context);
+    return point.meetsGoal;
+}
+
+void runSearch(const Step& step, Document& draft, std::optional<double> seconds, const Context& context,
+               const Observer& observer) {
+    if (observer.onStepStarted) observer.onStepStarted(step.name);
+    const Stopwatch clock;
+    const Corpus::Parts parts = Corpus::of(draft, context).parts(context.quiet());
+    const SearchWork work{
+        .draft = draft,
+        .samples = parts.fit,
+        .observer = observer,
+        .seconds = seconds,
+        .measuredSamples = parts.all.size(),
+        .measure = measureVariant,
+        .suggestSplits = [](const Document& document,
+                            const Context& part) { return suggestSplits(document, part).splitSuggestions; },
+        .edited = [](const Document& document, const Edit& edit,
+                     const Context& part) { return applyEdit(document, edit, part); }};
+    StepReport report = step.search(work, context.part(0, 1, step.about));
+    report.step = step.name;
+    report.seconds = clock.seconds();
+    report.heldOut = parts.overlap ? 0 : parts.heldOut.size();
+    draft.triedSteps.push_back(step.name);
+    // A model that lies in a branch shows that branch's steps, and with them the search that did the work.
+    const bool repeatsBranch =
+        !draft.plan->branches.empty() && report.verdict == Verdict::NoChange && draft.steps.back().step == step.name;
+    if (!repeatsBranch) draft.steps.push_back(report);
+    if (observer.onStepFinished) observer.onStepFinished(draft.steps.back());
+}
+
+}  // namespace equant

@@ -1,0 +1,272 @@
+#include "core/report/report.h"
+
+#include "core/base/json.h"
+#include "core/base/resources.h"
+#include "core/base/text.h"
+#include "core/report/html.h"
+#include "core/runtime/onnx_runtime.h"
+#include "core/steps/step.h"
+#include "core/store/recipe_file.h"
+
+namespace equant {
+namespace {
+
+// Lists of headings are parted by "|".
+constexpr Message kReportTitle{"report-title", "Quantization report: %1"};
+constexpr Message kReportMeasured{"report-measured", "Target '%1'. Measured on %2."};
+constexpr Message kReportSections{"report-sections",
+                                  "Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions"};
+constexpr Message kReportSummary{
+    "report-summary",
+    "Measure|Float|Quantized|Top-1|Same class|Size|Latency on one core|Quantized layers|Weights left in float|Same "
+    "largest value"};
+constexpr Message kReportOutputs{"report-outputs", "Output|SNR (dB)|Cosine|Same value"};
+constexpr Message kReportUnmeasured{"report-unmeasured", "unmeasured"};
+constexpr Message kReportSteps{"report-steps", "Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)"};
+constexpr Message kReportVerdicts{"report-verdicts", "applied|kept|rolled back|no change"};
+constexpr Message kReportRanges{"report-ranges",
+                                "Tensor, in graph order|Value|Upper end of the range|Lower end of the range"};
+constexpr Message kReportPairs{"report-pairs",
+                               "Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search "
+                               "order|Share of the standing loss|Threshold"};
+constexpr Message kReportLayers{"report-layers",
+                                "Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)"};
+
+constexpr Message kReportSearch{"report-search",
+                                "Accuracy against cost|Cost|SNR (dB)|Held-out SNR (dB)|Drop (points)|Wider "
+                                "layers|Float layers|Meets the goal|Adopted"};
+constexpr Message kReportSensitivity{"report-sensitivity",
+                                     "Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights"};
+
+constexpr size_t kSensitivitiesShown = 20;
+constexpr int kReportVersion = 1;
+/// Above this, a layer is exact for all purposes, and plotting it would only flatten the others.
+constexpr double kAsGoodAsExactDb = 120;
+
+class ReportPage {
+public:
+    ReportPage(const Document& document, const Translate& translate)
+        : m_document(document), m_translate(translate), m_sections(words(kReportSections)) {}
+
+    std::string build() {
+        if (m_document.evaluation) summary(*m_document.evaluation);
+        findings();
+        steps();
+        if (m_document.search) search(*m_document.search);
+        sensitivities();
+        if (m_document.plan) ranges(*m_document.plan);
+        pairs();
+        layers();
+        heading(6);
+        m_body += html::element("pre", recipeText(m_document.recipe));
+        heading(7);
+        m_body += html::element("p", fmt::format("Equant {}, ONNX Runtime {}, {} {}", version(), runtimeVersion(),
+                                                 m_document.source.file.filename().string(), m_document.source.hash));
+        return html::page(text(note(kReportTitle, m_document.source.file.filename().string())), m_body);
+    }
+
+private:
+    [[nodiscard]] std::string translated(std::string_view english) const {
+        return m_translate && !english.empty() ? m_translate(english) : std::string(english);
+    }
+
+    [[nodiscard]] std::string text(const Diagnostic& message) const {
+        const std::string remedy =
+            message.remedy.empty() ? "" : " " + substitute(translated(message.remedy), message.arguments);
+        return (message.node.empty() ? "" : message.node + ": ") +
+               substitute(translated(message.problem), message.arguments) + remedy;
+    }
+
+    [[nodiscard]] html::Cells words(const Message& list) const {
+        html::Cells cells{""};
+        for (const char c : translated(list.problem)) {
+            if (c == '|') {
+                cells.emplace_back();
+            } else {
+                cells.back() += c;
+            }
+        }
+        cells.resize(std::ranges::count(list.problem, '|') + 1);
+        return cells;
+    }
+
+    [[nodiscard]] std::string figure(double value, int decimals = 1) const {
+        return std::isnan(value) ? translated(kReportUnmeasured.problem) : formatDecimal(value, decimals);
+    }
+
+    void heading(size_t section) { m_body += html::element("h2", m_sections[section]); }
+
+    void summary(const Evaluation& evaluation) {
+        const Accuracy& accuracy = evaluation.accuracy;
+        const html::Cells w = words(kReportSummary);
+        const auto percent = [](double value) { return formatDecimal(value, 2) + "%"; };
+        std::vector<html::Cells> rows;
+        if (accuracy.top1) rows.push_back({w[3], percent(*accuracy.floatTop1), percent(*accuracy.top1)});
+        if (accuracy.agreement) rows.push_back({w[accuracy.hasClasses ? 4 : 9], "", percent(*accuracy.agreement)});
+        rows.push_back({w[5], formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes)});
+        if (evaluation.latency)
+            rows.push_back({w[6], formatMilliseconds(evaluation.latency->floatMs),
+                            formatMilliseconds(evaluation.latency->quantizedMs)});
+        rows.push_back({w[7], "", fmt::format("{} / {}", evaluation.quantizedLayers, evaluation.weightedLayers)});
+        if (evaluation.floatWeights) rows.push_back({w[8], "", percent(*evaluation.floatWeights)});
+        std::vector<html::Cells> outputs;
+        for (const OutputError& output : accuracy.outputs) {
+            outputs.push_back(output.agreement
+                                  ? html::Cells{output.name, "", "", percent(*output.agreement)}
+                                  : html::Cells{output.name, figure(output.snrDb), figure(output.cosine, 5), ""});
+        }
+        heading(0);
+        m_body += html::element("p", text(note(kReportMeasured, m_document.target.name,
+                                               text(note(describe(evaluation.origin), accuracy.samples)))));
+        m_body += html::element("p", translated(m_document.target.evidence), "soft");
+        m_body += html::table({w[0], w[1], w[2]}, rows) + "<br>" + html::table(words(kReportOutputs), outputs);
+    }
+
+    void findings() {
+        const std::vector<Diagnostic> all = m_document.findings();
+        if (!all.empty()) heading(1);
+        for (const Diagnostic& finding : all) m_body += html::element("p", text(finding), nameOf(finding.severity));
+    }
+
+    void steps() {
+        const auto number = [](std::optional<double> value) { return value ? formatDecimal(*value, 2) : ""; };
+        std::vector<html::Cells> rows;
+        std::string notes;
+        for (const StepReport& step : m_document.steps) {
+            const std::string title = translated(equant::steps().at(step.step).about.problem);
+            rows.push_back({title, words(kReportVerdicts)[size_t(step.verdict)], number(step.gainDb),
+                            number(step.scoreDb), std::to_string(step.heldOut), number(step.seconds)});
+            for (const Diagnostic& remark : step.notes)
+                notes += html::element("p", title + " · " + text(remark), "soft");
+        }
+        if (rows.empty()) return;
+        heading(2);
+        m_body += html::table(words(kReportSteps), rows) + notes;
+    }
+
+    void search(const GoalSearch& found) {
+        const html::Cells w = words(kReportSearch);
+        const auto withError = [&](double value, double error) {
+            return std::isnan(value) ? figure(value) : formatDecimal(value) + " ± " + formatDecimal(error);
+        };
+        std::vector<html::Cells> rows;
+        for (const TradeOff& point : found.points) {
+            rows.push_back({formatDecimal(100 * point.cost) + "%", withError(point.snrDb, point.snrError),
+                            figure(point.heldOutSnrDb), point.drop ? withError(*point.drop, point.dropError) : "",
+                            std::to_string(point.wideLayers), std::to_string(point.floatLayers),
+                            point.meetsGoal ? "✓" : "", &point == found.adoptedPoint() ? "✓" : ""});
+        }
+        if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w.begin() + 1, w.end()}, rows);
+    }
+
+    void sensitivities() {
+        const html::Cells w = words(kReportSensitivity);
+        std::vector<html::Cells> rows;
+        for (const Sensitivity& entry : m_document.sensitivities) {
+            if (rows.size() < kSensitivitiesShown)
+                rows.push_back({entry.node, entry.tensor.empty() ? w[4] : entry.tensor, figure(entry.snrDb)});
+        }
+        if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w[1], w[2], w[3]}, rows);
+    }
+
+    void ranges(const Plan& plan) {
+        const html::Cells w = words(kReportRanges);
+        html::Chart chart{w[0], w[1], {}, {{w[2]}, {w[3]}}};
+        for (const Node& node : m_document.graph->nodes) {
+            const auto quantizer = plan.groups.contains(node.output()) ? plan.quantizer(node.output()) : std::nullopt;
+            if (!quantizer) continue;
+            chart.items.push_back(node.output());
+            chart.series[0].values.push_back(quantizer->range().max);
+            chart.series[1].values.push_back(quantizer->range().min);
+        }
+        if (chart.items.empty()) return;
+        heading(3);
+        m_body += html::chart(chart);
+    }
+
+    void pairs() {
+        const html::Cells w = words(kReportPairs);
+        html::Chart chart{w[6], w[7], {}, {{w[3]}, {w[8]}}};
+        std::vector<html::Cells> rows;
+        const auto isStanding = [](const PairTrial& trial) { return trial.candidate == "standing"; };
+        for (auto standing = m_document.trials.begin(); standing != m_document.trials.end();) {
+            const auto end = std::find_if(standing + 1, m_document.trials.end(), isStanding);
+            const auto best = std::ranges::min_element(
+                standing + 1, end, {}, [](const PairTrial& trial) { return std::pair(!trial.accepted, trial.loss); });
+            if (best != end && standing->loss > 0) {
+                rows.push_back({best->pair, std::to_string(best->round + 1), fmt::format("{:.3g}", standing->loss),
+                                best->candidate, fmt::format("{:.3g}", best->loss), best->accepted ? "✓" : ""});
+                chart.items.push_back(best->pair);
+                chart.series[0].values.push_back(std::min(best->loss / standing->loss, 1.5));
+                chart.series[1].values.push_back(best->threshold / standing->loss);
+            }
+            standing = end;
+        }
+        if (rows.empty()) return;
+        heading(4);
+        m_body += html::chart(chart) + html::table({w.begin(), w.begin() + 6}, rows);
+    }
+
+    void layers() {
+        const html::Cells w = words(kReportLayers);
+        html::Chart chart{w[5], w[6], {}, {{w[3]}, {w[4]}}};
+        std::vector<html::Cells> rows;
+        const auto shown = [&](double db) { return db >= kAsGoodAsExactDb ? "∞" : figure(db); };
+        for (const LayerError& layer : m_document.layerErrors) {
+            const Precision precision = m_document.plan->precisionOf(m_document.graph->node(layer.node));
+            rows.push_back(
+                {layer.node, layer.op, nameOf(precision), shown(layer.aloneSnrDb), shown(layer.accumulatedSnrDb)});
+            chart.items.push_back(layer.node);
+            chart.series[0].values.push_back(layer.aloneSnrDb < kAsGoodAsExactDb ? layer.aloneSnrDb : NAN);
+            chart.series[1].values.push_back(layer.accumulatedSnrDb < kAsGoodAsExactDb ? layer.accumulatedSnrDb : NAN);
+        }
+        if (rows.empty()) return;
+        heading(5);
+        m_body += html::chart(chart) + html::table({w.begin(), w.begin() + 5}, rows);
+    }
+
+    const Document& m_document;
+    const Translate& m_translate;
+    html::Cells m_sections;
+    std::string m_body;
+};
+
+}  // namespace
+
+std::string htmlReport(const Document& document, const Translate& translate) {
+    return ReportPage(document, translate).build();
+}
+
+std::string jsonReport(const Document& document) {
+    Json evaluation = toJson(document.evaluation);
+    if (evaluation.is_object()) evaluation.erase("findings");
+    Json search;
+    if (document.search) {
+        search = {{"samples", document.search->samples},
+                  {"cutShort", document.search->cutShort},
+                  {"adopted", toJson(document.search->adopted)},
+                  {"points", toJson(document.search->points)}};
+    }
+    return printJson({{"version", kReportVersion},
+                      {"equant", version()},
+                      {"onnxRuntime", runtimeVersion()},
+                      {"source", toJson(document.source)},
+                      {"files", toJson(document.exportedFiles)},
+                      {"evaluation", evaluation},
+                      {"findings", findingsAsJson(document.findings())},
+                      {"steps", toJson(document.steps)},
+                      {"goalMet", toJson(document.goalMet())},
+                      {"search", search},
+                      {"sensitivities", toJson(document.sensitivities)},
+                      {"layers", toJson(document.layerErrors)},
+                      {"trials", toJson(document.trials)},
+                      {"splitSuggestions", toJson(document.splitSuggestions)},
+                      {"recipe", toJson(document.recipe)}});
+}
+
+void saveReport(const Document& document, const Path& file, const Translate& translate) {
+    requireNoInput(document, file);
+    writeFile(file, extensionOf(file) == ".json" ? jsonReport(document) : htmlReport(document, translate));
+}
+
+}  // namespace equant

@@ -1,0 +1,18 @@
+#include "core/passes/correct_bias.h"
+
+#include "core/steps/step.h"
+
+namespace equant {
+
+Step correctBiasStep() {
+    return {.name = "correct-bias",
+            .about = Message{"step-correct-bias", "Correct bias",
+                             "Moves each layer's bias so that its mean output is that of the float model."},
+            .refine = [](const StepWork& work, const Context& context) {
+                Document& draft = work.draft;
+                draft.refinements.correctsBias = true;
+                return correctBias(*draft.graph, *draft.plan, draft.target, work.samples, context);
+            }};
+}
+
+}  // namespace equant

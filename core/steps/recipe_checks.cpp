@@ -1,0 +1,131 @@
+#include "core/steps/recipe_checks.h"
+
+#include "core/base/text.h"
+#include "core/steps/step.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kUnknownStep{"unknown-step", "There is no step named '%1'.", "Did you mean '%2'?"};
+constexpr Message kNothingQuantized{"nothing-quantized", "Both weights and activations are to stay in float.",
+                                    "Choose a width for one of them, or use 'equant transform'."};
+
+constexpr Message kNotForThisCommand{"idle-setting", "'%1' has no effect on this command."};
+constexpr Message kStepIsOff{"idle-setting", "'%1' has no effect, since the step '%2' does not run."};
+constexpr Message kStepInsists{"idle-setting",
+                               "'%1' has no effect, since other settings decide whether that step runs."};
+constexpr Message kNoImages{"idle-setting", "'%1' has no effect, since the samples are not images.",
+                            "Arrays go to the model as they are."};
+constexpr Message kRawPixels{"idle-setting", "'%1' has no effect, since the model takes the pixels as whole numbers."};
+constexpr Message kNoSamplesToLabel{"idle-setting", "'%1' has no effect, since no data goes with it."};
+constexpr Message kNothingToCutShort{"idle-setting",
+                                     "'%1' has no effect, since only the calibration runs, and that always finishes."};
+constexpr Message kNothingRandom{"idle-setting", "'%1' has no effect, since this run makes no random choice."};
+constexpr Message kNotForThisEdit{"idle-setting", "'%1' has no effect in an edit of the kind '%2'."};
+
+bool runsIn(const Recipe& recipe, const Step& step, Purpose purpose) {
+    if (purpose == Purpose::Transform) return step.rewrite && step.runsIn(recipe);
+    const auto runsIt = [&](const Edit& edit) {
+        return edit == edits::RunStep{step.name} ||
+               (step.name == kEqualizeStep && std::holds_alternative<edits::EqualizePair>(edit)) ||
+               (step.name == kSplitLayersStep && std::holds_alternative<edits::SplitLayer>(edit));
+    };
+    return step.runsIn(recipe) || std::ranges::any_of(recipe.edits, runsIt);
+}
+
+const Step* ownerOf(const Option& option) {
+    for (const Step& step : steps()) {
+        if (step.options && step.options->key == option.group()) return &step;
+    }
+    return nullptr;
+}
+
+bool serves(const Option& option, Purpose purpose, const Recipe& recipe) {
+    const std::string group = option.group();
+    const bool readsSamples = option.key == "data.path" || isOneOf(group, {"preprocessing", "samples", "seed"});
+    const bool places = isOneOf(group, {"target", "weights", "activations"});
+    const auto triesQuantizers = [&](const Step* step) {
+        return step->rewrite && step->options && step->needsSamples(recipe);
+    };
+    switch (purpose) {
+        case Purpose::Collect: return readsSamples || places || group == "statistics";
+        case Purpose::Compare: return readsSamples || isOneOf(group, {"data", "goal"});
+        case Purpose::Transform:
+            return readsSamples || group == "preset" || ownerOf(option) != nullptr ||
+                   ((places || isOneOf(group, {"granularity", "blockSize"})) &&
+                    std::ranges::any_of(stepsOf(recipe), triesQuantizers));
+        default: return true;
+    }
+}
+
+/// Whether the option is the very thing that turns its step off.
+bool turnsOff(const Step& step, const Option& option, Recipe recipe) {
+    const bool insisted = step.insists && step.insists(recipe).has_value();
+    setOption(recipe, option.key, optionOf({}, option.key).value);
+    return insisted && !step.insists(recipe).has_value();
+}
+
+const Message* idleByData(const Option& option, const Recipe& recipe, const Graph& model, const Samples& samples) {
+    if (option.key == "evaluationData.labels" && recipe.evaluationData.empty()) return &kNoSamplesToLabel;
+    const bool isNormalization = isOneOf(option.key, {"preprocessing.mean", "preprocessing.deviation"});
+    const auto takesBytes = [](const ValueInfo& input) { return !isFloating(input.type); };
+    if (isNormalization && samples.areImages() && std::ranges::all_of(model.inputs, takesBytes)) return &kRawPixels;
+    return nullptr;
+}
+
+const Message* idleByWork(const Option& option, const Recipe& recipe, Purpose purpose) {
+    if (!serves(option, purpose, recipe)) return &kNotForThisCommand;
+    const bool onlyCalibrates = purpose != Purpose::Quantize || (stepsOf(recipe).size() == 1 && recipe.edits.empty());
+    if (option.key == "goal.timeLimit" && onlyCalibrates) return &kNothingToCutShort;
+    if (option.key == "seed" && purpose != Purpose::Transform && onlyCalibrates && recipe.samples == 0)
+        return &kNothingRandom;
+    return option.idle;
+}
+
+}  // namespace
+
+void validate(const Recipe& recipe) {
+    for (const Option& option : optionsOf(recipe)) option.check();
+    if (recipe.weights == Precision::Float && recipe.activations == Precision::Float)
+        throw Error(failure(kNothingQuantized));
+    for (const auto& [name, on] : recipe.steps) {
+        if (steps().find(name) == nullptr) throw Error(failure(kUnknownStep, name, closestTo(name, steps().names())));
+    }
+    for (const Edit& edit : recipe.edits) {
+        if (const auto* run = std::get_if<edits::RunStep>(&edit); run != nullptr && run->step)
+            std::ignore = steps().at(*run->step);
+        if (const auto* set = std::get_if<edits::SetCalibrator>(&edit); set != nullptr && set->calibrator)
+            std::ignore = calibrators().at(*set->calibrator);
+    }
+}
+
+Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& model, const Samples& samples) {
+    Diagnostics findings;
+    Recipe usual;
+    // Evaluation data may be images where the calibration data is not.
+    if ((samples.empty() || !samples.areImages()) && recipe.preprocessing != usual.preprocessing &&
+        (recipe.evaluationData.empty() || !Samples(recipe.evaluationData, recipe.preprocessing, model).areImages())) {
+        findings.push_back(warning(kNoImages, "preprocessing"));
+        usual.preprocessing = recipe.preprocessing;
+    }
+    for (const Option& option : changedOptions(recipe, usual)) {
+        const Step* step = ownerOf(option);
+        if (step != nullptr && !runsIn(recipe, *step, purpose)) {
+            if (!turnsOff(*step, option, recipe)) findings.push_back(warning(kStepIsOff, option.key, step->name));
+        } else if (const Message* reason = idleByWork(option, recipe, purpose)) {
+            findings.push_back(warning(*reason, option.key));
+        } else if (const Message* ofData = idleByData(option, recipe, model, samples)) {
+            findings.push_back(warning(*ofData, option.key));
+        }
+    }
+    for (const auto& [name, on] : recipe.steps) {
+        if (steps().at(name).runsIn(recipe) != on) findings.push_back(warning(kStepInsists, "steps." + name));
+    }
+    if (purpose != Purpose::Quantize && !recipe.edits.empty()) findings.push_back(warning(kNotForThisCommand, "edits"));
+    for (const Edit& edit : recipe.edits) {
+        for (const std::string& key : edit.idleKeys) findings.push_back(warning(kNotForThisEdit, key, edit.kind()));
+    }
+    return findings;
+}
+
+}  // namespace equant

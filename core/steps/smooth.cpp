@@ -1,0 +1,25 @@
+#include "core/passes/smooth.h"
+
+#include "core/steps/drafting.h"
+#include "core/steps/option_group.h"
+
+namespace equant {
+
+Step smoothStep() {
+    return {
+        .name = "smooth",
+        .about = Message{"step-smooth", "Smooth",
+                         "Moves the outlier channels of a transformer's activations into the weights that read them."},
+        .cost = 1,
+        .options = optionGroupOf<SmoothOptions>(),
+        .isUsual = [](const Recipe& recipe) { return wantsRepairs(recipe) && recipe.activations != Precision::Float; },
+        .rewrite =
+            [](Graph& graph, const StepWork& work, const Context& context) {
+                Document& draft = work.draft;
+                return smoothActivations(graph, draft.recipe.options.get<SmoothOptions>(),
+                                         {draft.target, placementFor(draft.recipe), work.samples, draft.statistics},
+                                         context);
+            }};
+}
+
+}  // namespace equant

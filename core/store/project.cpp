@@ -1,0 +1,64 @@
+#include "core/store/project.h"
+
+#include "core/store/archive.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kNotProject{"not-a-project", "This is not an Equant project, or it is damaged.",
+                              "Open the model itself instead."};
+constexpr Message kModelMoved{
+    "model-moved", "The source model is no longer at '%1'. The project holds its own copy, so the work can go on."};
+constexpr Message kModelChanged{
+    "model-changed",
+    "The source model '%1' has changed since the project was saved. The project still holds the earlier one.",
+    "Open the model again to work on the new one."};
+
+constexpr archive::Format kProjectFormat{"project.json", 1, kNotProject};
+
+/// Projects of version 1 tell what was done to them only in the steps' reports.
+void recoverStateFromReports(Document& document) {
+    for (const StepReport& report : document.steps) {
+        document.triedSteps.push_back(report.step);
+        document.refinements.correctsBias |= report.step == "correct-bias" && report.verdict == Verdict::Kept;
+        document.refinements.clipsWeights |= report.step == "clip-weights" && report.verdict == Verdict::Kept;
+    }
+}
+
+/// A project and its model are often moved together, so the model is also looked for beside the project.
+void relocateSource(Document& document, const Path& folder) {
+    std::erase_if(document.modelFindings,
+                  [](const Diagnostic& d) { return d.code == kModelMoved.code || d.code == kModelChanged.code; });
+    if (document.source.isIntact()) return;
+    ModelSource beside = document.source;
+    for (Path& file : beside.files) file = folder / file.lexically_relative(document.source.file.parent_path());
+    beside.file = beside.files.at(0);
+    if (beside.isIntact()) {
+        document.source = std::move(beside);
+        return;
+    }
+    const Path& file = document.source.file;
+    document.modelFindings.push_back(
+        warning(std::filesystem::exists(file) ? kModelChanged : kModelMoved, file.string()));
+}
+
+}  // namespace
+
+void saveProject(const Document& document, const Path& file) {
+    requireNoInput(document, file);
+    Document stored = document;
+    stored.recipe = withAbsolutePaths(stored.recipe);
+    archive::save(stored, kProjectFormat, file);
+}
+
+Document loadProject(const Path& file) {
+    return blaming(file, [&] {
+        auto document = archive::load<Document>(kProjectFormat, file);
+        if (!document.original || !document.graph || document.source.files.empty()) throw Error(failure(kNotProject));
+        if (document.triedSteps.empty()) recoverStateFromReports(document);
+        relocateSource(document, std::filesystem::absolute(file).parent_path());
+        return document;
+    });
+}
+
+}  // namespace equant

@@ -1,0 +1,50 @@
+#include "core/store/recipe_file.h"
+
+#include "core/base/json.h"
+#include "core/steps/recipe_checks.h"
+
+namespace equant {
+namespace {
+
+constexpr int kRecipeVersion = 1;
+
+}  // namespace
+
+Recipe parseRecipe(std::string_view text) {
+    Json json = parseJson(text);
+    takeVersion(json, kRecipeVersion);
+    Recipe recipe;
+    fromJson(json, recipe);
+    return recipe;
+}
+
+std::string recipeText(const Recipe& recipe) {
+    Json json{{"version", kRecipeVersion}};
+    json.update(toJson(recipe));
+    return printJson(json);
+}
+
+Recipe loadRecipe(const Path& file) {
+    return blaming(file, [&] {
+        Recipe recipe = parseRecipe(readTextFile(file));
+        changePaths(recipe, [&](const Path& path) {
+            std::string text = path;
+            std::ranges::replace(text, '\\', '/');
+            return (file.parent_path() / text).lexically_normal();
+        });
+        validate(recipe);
+        return recipe;
+    });
+}
+
+void saveRecipe(const Recipe& recipe, const Path& file) {
+    Recipe portable = withAbsolutePaths(recipe);
+    // What lies in the recipe's own folder can move with it.
+    changePaths(portable, [&](const Path& path) {
+        const Path relative = path.lexically_relative(std::filesystem::absolute(file).lexically_normal().parent_path());
+        return !relative.empty() && *relative.begin() != ".." ? relative : path;
+    });
+    writeFile(file, recipeText(portable));
+}
+
+}  // namespace equant

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/document/recipe.h"
+
+namespace equant {
+
+/// Relative paths stay as they are written.
+Recipe parseRecipe(std::string_view text);
+std::string recipeText(const Recipe& recipe);
+
+/// In a recipe file, a relative path starts at the file's folder.
+Recipe loadRecipe(const Path& file);
+void saveRecipe(const Recipe& recipe, const Path& file);
+
+}  // namespace equant

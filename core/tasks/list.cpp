@@ -1,0 +1,13 @@
+#include "core/tasks/metric.h"
+
+namespace equant {
+
+Registry<Metric>& metrics() {
+    static Registry<Metric> list("goal", {
+                                             EQUANT_LISTED(Metric, snrMetric),
+                                             EQUANT_LISTED(Metric, topOneDropMetric),
+                                         });
+    return list;
+}
+
+}  // namespace equant

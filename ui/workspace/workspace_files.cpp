@@ -1,0 +1,129 @@
+#include "core/report/report.h"
+#include "core/store/demo.h"
+#include "core/store/project.h"
+#include "core/store/recipe_file.h"
+#include "ui/base/preferences.h"
+#include "ui/base/text.h"
+#include "ui/workspace/workspace.h"
+
+namespace equant::ui {
+
+void Workspace::load(const QString& title, std::function<Document(const Context&)> read, Delivery then) {
+    start(title, [this, read = std::move(read), then = std::move(then)](const Context& context, const Post&) {
+        return [this, then, first = std::make_shared<const Document>(read(context))] {
+            replace(first);
+            then();
+            announce();
+        };
+    });
+}
+
+void Workspace::open(const Path& file) {
+    const bool isProject = extensionOf(file) == ".equant";
+    load(
+        tr("Opening %1").arg(fromPath(file.filename())),
+        [=](const Context& context) { return isProject ? loadProject(file) : openModel(file, context); },
+        [=, this] {
+            if (isProject) m_projectFile = file;
+            addRecentFile(fromPath(file));
+        });
+}
+
+void Workspace::openDemo(bool andRun) {
+    const auto read = [](const Context& context) {
+        const Demo demo = unpackDemo();
+        Document document = openModel(demo.model, context);
+        document.recipe = demo.recipe;
+        return document;
+    };
+    load(tr("Opening the demo"), read, [this, andRun] {
+        if (andRun) run();
+    });
+}
+
+void Workspace::recover(const Path& orphan) {
+    load(
+        tr("Recovering unsaved work"), [orphan](const Context&) { return loadProject(orphan); },
+        [this, orphan] {
+            m_history.markUnsaved();
+            m_recovery.adopt(orphan);
+        });
+}
+
+void Workspace::close() {
+    m_jobs.cancel();
+    replace(nullptr);
+    announce();
+}
+
+void Workspace::save(const Path& file) {
+    m_inBackground = true;  // whatever runs gives way, as when the window closes during a job
+    const auto store = [file, draft = m_draft](Document document, const Context&, const Observer&) {
+        if (!document.plan) document.recipe = draft;
+        saveProject(document, file);
+        return document;
+    };
+    transform(tr("Saving %1").arg(fromPath(file.filename())), store, [this, file](const Snapshot&) {
+        m_projectFile = file;
+        m_history.markSaved();
+        addRecentFile(fromPath(file));
+        announce();
+        Q_EMIT wrote(fromPath(file));
+        measureLayers();
+    });
+}
+
+void Workspace::exportModel(const Path& file) {
+    transform(
+        tr("Exporting %1").arg(fromPath(file.filename())),
+        [file](const Document& document, const Context& context, const Observer&) {
+            return equant::exportModel(document, file, context);
+        },
+        [this, file](Snapshot better) {
+            amend(std::move(better));
+            Q_EMIT wrote(fromPath(file));
+        });
+}
+
+void Workspace::saveReport(const Path& file) {
+    const auto store = [file](Document document, const Context& context, const Observer&) {
+        if (document.layerErrors.empty()) document = equant::measureLayers(document, context);
+        equant::saveReport(document, file, [](std::string_view text) { return translated(text).toStdString(); });
+        return document;
+    };
+    transform(tr("Saving %1").arg(fromPath(file.filename())), store, [this, file](Snapshot better) {
+        amend(std::move(better));
+        Q_EMIT wrote(fromPath(file));
+    });
+}
+
+void Workspace::saveRecipe(const Path& file) {
+    const Recipe recipe = hasPlan() ? document()->recipe : m_draft;
+    write(file, [recipe, file] { equant::saveRecipe(recipe, file); });
+}
+
+void Workspace::write(const Path& file, std::function<void()> writer) {
+    m_writes.emplace_back(file, [file, writer = std::move(writer), open = document()] {
+        if (open) requireNoInput(*open, file);
+        writer();
+    });
+    writeNext();
+}
+
+void Workspace::writeNext() {
+    if (m_writes.empty() || m_writer.busy()) return;
+    m_writer.start({}, [this, next = m_writes.front()](const Context&, const Post&) {
+        next.second();
+        return [this, file = next.first] { Q_EMIT wrote(fromPath(file)); };
+    });
+    m_writes.erase(m_writes.begin());
+}
+
+void Workspace::loadRecipe(const Path& file) {
+    if (!isReady()) return;
+    start(tr("Opening %1").arg(fromPath(file.filename())), [this, file](const Context&, const Post&) {
+        return [this, recipe = equant::loadRecipe(file)] { setDraft(recipe); };
+    });
+}
+
+}  // namespace equant::ui

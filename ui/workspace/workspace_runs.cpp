@@ -1,0 +1,126 @@
+#include "core/steps/recipe_changes.h"
+#include "ui/base/text.h"
+#include "ui/workspace/workspace.h"
+
+namespace equant::ui {
+
+Observer Workspace::observerFor(const Post& post) {
+    const auto relay = [this, post](void (Workspace::*changed)(), auto record) {
+        return [=, this](const auto& event) {
+            post([=, this] {
+                record(m_live, event);
+                Q_EMIT(this->*changed)();
+            });
+        };
+    };
+    return {.onStepStarted = relay(&Workspace::stepChanged,
+                                   [](LiveRun& live, const std::string& step) { live.step = steps().find(step); }),
+            .onStepFinished = relay(&Workspace::stepChanged,
+                                    [](LiveRun& live, const StepReport& report) {
+                                        live.step = nullptr;
+                                        live.steps.push_back(report);
+                                    }),
+            .onTrial = relay(&Workspace::trialsChanged,
+                             [](LiveRun& live, const PairTrial& trial) { live.trials.push_back(trial); }),
+            .onTraining = relay(&Workspace::curveChanged,
+                                [](LiveRun& live, const TrainingPoint& point) { live.curve.push_back(point); }),
+            .onTradeOff = relay(&Workspace::tradeOffsChanged, [](LiveRun& live, const TradeOff& point) {
+                live.tradeOffs.insert(std::ranges::upper_bound(live.tradeOffs, point.cost, {}, &TradeOff::cost), point);
+            })};
+}
+
+Path Workspace::checkpoint() const { return toPath(m_scratch.filePath("training.checkpoint")); }
+
+void Workspace::run() { runRecipe(m_draft, tr("Run the recipe")); }
+
+void Workspace::runRecipe(const Recipe& recipe, const QString& label) {
+    if (!isReady()) return;
+    const auto change = [recipe, file = checkpoint()](const Document& document, const Context& context,
+                                                      const Observer& observer) {
+        const auto work = [&](const Recipe& actual) {
+            return equant::runRecipe(document, actual, context.part(0, 0.88), observer);
+        };
+        return verifyOrMeasure(resumable(recipe, file, work), context.part(0.88, 1));
+    };
+    advance(tr("Quantizing"), label, change, {.fromStart = true, .goal = recipe.goal});
+}
+
+void Workspace::runStep(const Step& step) {
+    if (!isReady()) return;
+    const QString label = translated(step.about.problem);
+    const LoneStep lone = loneStep(*document(), m_draft, step);
+    if (!lone.edit) return runRecipe(lone.recipe, label);
+    const auto change = [lone, file = checkpoint()](Document document, const Context& context,
+                                                    const Observer& observer) {
+        const auto work = [&](const Recipe& actual) {
+            document.recipe = actual;
+            return applyEdit(document, *lone.edit, context.part(0, 0.9), observer);
+        };
+        return measureAccuracy(resumable(lone.recipe, file, work), context.part(0.9, 1));
+    };
+    advance(label, label, change, {.goal = step.search ? lone.recipe.goal : Goal()});
+}
+
+void Workspace::edit(const Edit& edit, const QString& label) {
+    advance(label, label, [edit](const Document& document, const Context& context, const Observer& observer) {
+        return measureAccuracy(applyEdit(document, edit, context.part(0, 0.3), observer), context.part(0.3, 1));
+    });
+}
+
+void Workspace::advance(const QString& title, const QString& label, const Transform& change, const LiveRun& live) {
+    if (!isReady()) return;
+    m_repeat = [=, this] { advance(title, label, change, live); };
+    m_stoppedCurve.clear();
+    transform(title, change, [this, label](Snapshot next) { move([&] { m_history.push(std::move(next), label); }); });
+    resetLive(live);
+    if (live.goal.isSet() || live.goal.timeLimit) m_jobs.allowFinishing();
+}
+
+void Workspace::resumeTraining() {
+    if (!canResumeTraining()) return;
+    std::vector<TrainingPoint> earlier = std::move(m_stoppedCurve);
+    std::exchange(m_repeat, nullptr)();
+    m_live.curve = std::move(earlier);
+}
+
+void Workspace::measureLayers() {
+    if (!hasPlan() || !document()->layerErrors.empty()) return;
+    transform(
+        tr("Measuring the layers"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::measureLayers(document, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); }, true);
+}
+
+void Workspace::measureSensitivity() {
+    transform(
+        tr("Measuring the sensitivity"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::measureSensitivity(document, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); });
+}
+
+void Workspace::verify() {
+    transform(
+        tr("Verifying"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::verify(document, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); });
+}
+
+void Workspace::suggestSplits() {
+    transform(
+        tr("Looking for layers to split"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::suggestSplits(document, context);
+        },
+        [this](Snapshot better) {
+            amend(std::move(better));
+            Q_EMIT splitsSuggested();
+        });
+}
+
+}  // namespace equant::ui
