@@ -67,6 +67,22 @@ Feed partOf(const Feed& results, const Feed& other, size_t row, size_t rows) {
     return part;
 }
 
+/// Scores that add up to 1 are probabilities, and others are logits.
+double crossEntropy(std::span<const float> scores, size_t label) {
+    // A quantized probability is often exactly 0, and one such sample must not outweigh all others.
+    constexpr double kLeastProbability = 1e-6;
+    const auto [low, high] = std::ranges::minmax(scores);
+    double sum = 0;
+    double exponentials = 0;
+    for (const float score : scores) {
+        sum += score;
+        exponentials += std::exp(score - high);
+    }
+    const bool areProbabilities = low >= 0 && std::abs(sum - 1) < 0.05;
+    const double probability = areProbabilities ? scores[label] : std::exp(scores[label] - high) / exponentials;
+    return -std::log(std::fmax(probability, kLeastProbability));
+}
+
 }  // namespace
 
 double Accuracy::worstSnrDb() const {
@@ -178,7 +194,13 @@ std::vector<SampleErrors> Reference::errorsIn(const Batch& batch, const Feed& ex
         if (row >= before.size() || row >= after.size() || before[row] < 0) continue;
         sample.change.floatClass = before[row];
         sample.change.quantizedClass = after[row];
-        if (!m_classes.isPicked) sample.classes = expected.at(m_classes.name).size() / before.size();
+        if (m_classes.isPicked) continue;
+        sample.classes = expected.at(m_classes.name).size() / before.size();
+        const std::vector<float> scores =
+            sample.change.label ? got.at(m_classes.name).toFloats() : std::vector<float>();
+        if (scores.size() == sample.classes * before.size() && size_t(*sample.change.label) < sample.classes)
+            sample.labelLoss =
+                crossEntropy(std::span(scores).subspan(row * sample.classes, sample.classes), *sample.change.label);
     }
     return errors;
 }

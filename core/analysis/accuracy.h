@@ -75,7 +75,8 @@ struct ClassOutput {
 struct SampleErrors {
     std::vector<Difference> outputs;
     SampleChange change;
-    size_t classes = 0;  ///< how many scores the float model gave, if it gave scores
+    size_t classes = 0;               ///< how many scores the float model gave, if it gave scores
+    std::optional<double> labelLoss;  ///< the other model's cross-entropy
 };
 
 /// The sum over the samples, or over those that are no outliers if that is worse.

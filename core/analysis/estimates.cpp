@@ -53,7 +53,8 @@ std::optional<DropEstimate> estimateDrop(const Measurements& measured) {
     const bool usesLabels = measured.accuracy.top1 && measured.accuracy.labelDoubts.empty();
     double lost = 0;
     double won = 0;
-    for (const auto& [outputs, sample, classes] : measured.samples) {
+    for (const SampleErrors& errors : measured.samples) {
+        const SampleChange& sample = errors.change;
         const auto truth = usesLabels ? sample.label : sample.floatClass;
         lost += sample.floatClass == truth && sample.quantizedClass != truth ? 1 : 0;
         won += sample.floatClass != truth && sample.quantizedClass == truth ? 1 : 0;

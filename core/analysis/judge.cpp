@@ -7,8 +7,11 @@
 namespace equant {
 namespace {
 
+/// More parts are steps of a sequence or the like, and not different kinds of value.
 constexpr size_t kMostParts = 16;
+/// A noise that is summed over this many values is known to about 0.2 dB.
 constexpr size_t kEnoughValues = 1024;
+/// Copies cost a run each, so these bound the time that steadying takes.
 constexpr size_t kSteadySamples = 64;
 constexpr size_t kMostCopies = 12;
 
@@ -63,7 +66,8 @@ Samples withEnoughValues(Samples samples, const Session& model, const Context& c
 
 }  // namespace
 
-Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) {
+Judge::Judge(const Graph& floatModel, const HeldOutSamples& heldOut, const Context& context) {
+    const Samples& samples = heldOut.m_samples;
     const Dataflow flow(floatModel);
     m_choices = flow.choices();
     m_outputs = amountsToJudge(floatModel);
@@ -84,8 +88,7 @@ Judge::Judge(const Graph& floatModel, Samples samples, const Context& context) {
     Names wanted = m_tensors;
     for (const ValueInfo& choice : m_choices) wanted.push_back(choice.name);
     const Session model(floatModel.extract(wanted), Execution::Fused, context.backend);
-    m_reference =
-        std::make_unique<Reference>(floatModel, m_tensors, withEnoughValues(std::move(samples), model, context));
+    m_reference = std::make_unique<Reference>(floatModel, m_tensors, withEnoughValues(samples, model, context));
     m_reference->fill(model, context);
 }
 
@@ -107,7 +110,11 @@ Score Judge::score(const Graph& variant, Execution execution, const Context& con
         for (const std::string& tensor : tensors) sum += std::pow(10, -std::max(dbOf(errors, tensor), kRuinedDb) / 10);
         return -10 * std::log10(sum / double(tensors.size()));
     };
-    return {(combinedDb(m_parts) + combinedDb(m_logits)) / 2, m_reference->accuracyFrom(errors).top1};
+    Score score{(combinedDb(m_parts) + combinedDb(m_logits)) / 2};
+    for (const SampleErrors& sample : errors) {
+        if (sample.labelLoss) score.labelLoss = score.labelLoss.value_or(0) + *sample.labelLoss / double(errors.size());
+    }
+    return score;
 }
 
 double Judge::worstOutputDb(const Graph& variant, Execution execution, const Context& context) const {

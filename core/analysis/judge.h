@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/analysis/accuracy.h"
+#include "core/data/sample_roles.h"
 
 namespace equant {
 
 struct Score {
     double db = 0;
-    std::optional<double> top1;
+    std::optional<double> labelLoss;  ///< the mean cross-entropy, where there are labels; far steadier than top-1
 };
 
 /// Scores variants of a model against the float model, in dB.
@@ -17,12 +18,11 @@ struct Score {
 /// float model chose in a TopK or the like, so that a swap of near ties cannot pass for damage.
 class Judge {
 public:
-    Judge(const Graph& floatModel, Samples samples, const Context& context);
+    Judge(const Graph& floatModel, const HeldOutSamples& samples, const Context& context);
 
     [[nodiscard]] Score score(const Graph& variant, Execution execution, const Context& context) const;
     /// The plain signal-to-noise ratio of the worst output, or of the scores that stand in for it.
     [[nodiscard]] double worstOutputDb(const Graph& variant, Execution execution, const Context& context) const;
-    [[nodiscard]] const Samples& samples() const { return m_reference->samples(); }
 
 private:
     [[nodiscard]] std::vector<SampleErrors> errorsOf(const Graph& variant, Execution execution,

@@ -136,9 +136,9 @@ const Corpus::Parts& Corpus::parts(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_parts) return *m_parts;
     const Samples all = m_calibration.byContent(m_recipe.seed, context);
-    if (all.size() < kFewestToPart) return m_parts.emplace(Parts{all, all, all, true});
+    if (all.size() < kFewestToPart) return m_parts.emplace(Parts{FitSamples(all), HeldOutSamples(all), all, true});
     const auto [fit, heldOut] = all.splitAt(all.size() - std::clamp<size_t>(all.size() / 4, 2, kMostHeldOut));
-    return m_parts.emplace(Parts{fit, heldOut, all});
+    return m_parts.emplace(Parts{FitSamples(fit), HeldOutSamples(heldOut), all});
 }
 
 const Judge& Corpus::judge(const Context& context) {

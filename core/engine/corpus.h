@@ -11,9 +11,9 @@ class Corpus {
 public:
     /// The calibration samples, parted by content hash. With very few, both parts are all of them.
     struct Parts {
-        Samples fit;
-        Samples heldOut;
-        Samples all;  ///< `fit`, then `heldOut`
+        FitSamples fit;
+        HeldOutSamples heldOut;
+        Samples all;  ///< `fit`, then `heldOut`; only for work that is not judged
         bool overlap = false;
 
         /// With fewer held-out samples than this, one of them can decide a verdict.

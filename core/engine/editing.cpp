@@ -207,9 +207,10 @@ private:
         Names only = edit.nodes;
         only.insert(only.end(), edit.tensors.begin(), edit.tensors.end());
         if (only.empty()) throw Error(failure(kEditIncomplete, m_kind, "nodes"));
-        finishFloatPass(applyRewrite(steps().at(kEqualizeStep),
-                                     {.draft = m_draft, .samples = samples(), .observer = m_observer, .only = only},
-                                     m_context.part(0, 0.5)));
+        finishFloatPass(
+            applyRewrite(steps().at(kEqualizeStep),
+                         {.draft = m_draft, .samples = FitSamples(samples()), .observer = m_observer, .only = only},
+                         m_context.part(0, 0.5)));
     }
 
     void perform(const edits::SplitLayer& edit) {

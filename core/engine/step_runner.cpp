@@ -11,6 +11,9 @@ constexpr Message kFloatChanged{"float-output-changed",
 constexpr Message kFloatShifted{"float-output-shifted",
                                 "On the held-out samples, it changes the float model's output slightly (%1 dB)."};
 
+constexpr Message kJudgedByLabels{
+    "judged-by-labels", "It was judged by the labels: the cross-entropy on the held-out samples went from %1 to %2."};
+
 /// What planning and scoring after a rewrite cost, in the unit of Step::cost.
 constexpr double kReplanningCost = 3;
 
@@ -19,12 +22,12 @@ constexpr double kReplanningCost = 3;
 StepRunner::StepRunner(Document& document, const Observer& observer, bool settled)
     : m_document(document), m_observer(observer), m_corpus(document.corpus), m_settled(settled) {}
 
-Samples StepRunner::samplesFor(const Step& step, const Context& context) const {
-    const Samples& samples = m_corpus->parts(context.quiet()).fit;
+FitSamples StepRunner::samplesFor(const Step& step, const Context& context) const {
+    const FitSamples& samples = m_corpus->parts(context.quiet()).fit;
     if (step.stage == Step::Stage::Learning) return samples;
     size_t most = samples.size();
     for (const Step* other : stepsOf(m_document.recipe)) most = std::min(most, other->mostPlanningSamples);
-    return samples.first(most);
+    return FitSamples(samples.first(most));
 }
 
 Score StepRunner::scoreOf(const Document& draft, const Context& context) const {
@@ -34,7 +37,7 @@ Score StepRunner::scoreOf(const Document& draft, const Context& context) const {
 
 StepRunner::Trial StepRunner::attemptRewrite(const Step& step, Document draft, const Context& context) {
     Trial trial{std::move(draft)};
-    const Samples samples = samplesFor(step, context);
+    const FitSamples samples = samplesFor(step, context);
     const double share = std::max(1 - kReplanningCost / step.cost, 0.2);
     trial.change = applyRewrite(step, {trial.draft, samples, m_observer}, context.part(0, share));
     if (trial.change.changedNodes.empty()) return trial;
@@ -57,15 +60,13 @@ StepRunner::Trial StepRunner::attemptRewrite(const Step& step, Document draft, c
 }
 
 StepRunner::Trial StepRunner::attemptRefinement(const Step& step, const Document& draft, const Context& context) {
-    const Samples samples = samplesFor(step, context);
+    const FitSamples samples = samplesFor(step, context);
     const size_t candidates = step.candidates();
     Trial best{draft};
     for (size_t i = 0; i < candidates; ++i) {
         const Context own = context.nth(i, candidates);
         Trial trial{draft};
-        trial.change =
-            step.refine({trial.draft, samples, m_observer, i, m_settled, {}, m_corpus->parts(context.quiet()).heldOut},
-                        own.part(0, 0.9));
+        trial.change = step.refine({trial.draft, samples, m_observer, i, m_settled}, own.part(0, 0.9));
         if (!trial.change.changedNodes.empty() || step.stage == Step::Stage::Baseline)
             trial.score = scoreOf(trial.draft, own.part(0.9, 1));
         if (!best.score || (trial.score && trial.score->db > best.score->db)) best = std::move(trial);
@@ -88,16 +89,19 @@ StepRunner::Trial StepRunner::attempt(const Step& step, const Context& context) 
     return step.rewrite ? attemptRewrite(step, std::move(draft), context) : attemptRefinement(step, draft, context);
 }
 
+bool StepRunner::judgesByLabels(const Step& step, const Trial& trial) const {
+    return step.learnsLabels && step.learnsLabels(m_document.recipe) && trial.score && trial.score->labelLoss &&
+           m_score && m_score->labelLoss;
+}
+
 Verdict StepRunner::verdictOn(const Step& step, const Trial& trial) const {
     const Verdict refusal = trial.change.changedNodes.empty() ? Verdict::NoChange : Verdict::RolledBack;
     if (!trial.score) return refusal;
     if (!step.isJudged || !m_score) return Verdict::Applied;
-    const bool learnedLabels =
-        step.learnsLabels &&
-        (trial.score->top1 > m_score->top1 ||
-         (trial.score->top1 && step.learnsLabels(m_document.recipe) &&
-          m_document.recipe.options.get<TrainingOptions>().placement == TrainingPlacement::Target));
-    return learnedLabels || trial.score->db - m_score->db >= step.leastGainDb ? Verdict::Kept : refusal;
+    // Learning from labels may rightly move away from the float model.
+    const double gainDb = judgesByLabels(step, trial) ? 10 * std::log10(*m_score->labelLoss / *trial.score->labelLoss)
+                                                      : trial.score->db - m_score->db;
+    return gainDb >= step.leastGainDb ? Verdict::Kept : refusal;
 }
 
 void StepRunner::refit(const Step& step, Trial& trial, const Context& context) const {
@@ -129,6 +133,9 @@ Verdict StepRunner::run(const Step& step, const Context& context) {
                       .weak = parts.areTooFew(),
                       .changed = {trial.change.changedNodes.begin(), trial.change.changedNodes.end()},
                       .notes = std::move(trial.change.notes)};
+    if (judgesByLabels(step, trial))
+        report.notes.push_back(
+            note(kJudgedByLabels, formatDecimal(*m_score->labelLoss, 4), formatDecimal(*trial.score->labelLoss, 4)));
     if (trial.score) report.scoreDb = trial.score->db;
     if (trial.score && m_score) report.gainDb = trial.score->db - m_score->db;
     if (report.verdict == Verdict::Applied || report.verdict == Verdict::Kept) {
@@ -155,7 +162,8 @@ void StepRunner::settle(const Statistics& saved, const Context& context) {
         Document draft = m_document;
         Statistics unseen;
         if (!parts.overlap) {
-            collectMissing(unseen, *draft.graph, sourcesOf(*draft.plan), parts.heldOut, context.part(0, 0.2));
+            collectMissing(unseen, *draft.graph, sourcesOf(*draft.plan), parts.all.splitAt(parts.fit.size()).second,
+                           context.part(0, 0.2));
             draft.statistics = merged(draft.statistics, unseen);
         }
         for (const auto& [name, statistics] : saved) draft.statistics[name] = statistics;

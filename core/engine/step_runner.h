@@ -30,10 +30,11 @@ private:
     Trial attempt(const Step& step, const Context& context);
     Trial attemptRewrite(const Step& step, Document draft, const Context& context);
     Trial attemptRefinement(const Step& step, const Document& draft, const Context& context);
+    [[nodiscard]] bool judgesByLabels(const Step& step, const Trial& trial) const;
     [[nodiscard]] Verdict verdictOn(const Step& step, const Trial& trial) const;
     /// Gives a trial that was kept on a settled document what the held-out samples show too.
     void refit(const Step& step, Trial& trial, const Context& context) const;
-    [[nodiscard]] Samples samplesFor(const Step& step, const Context& context) const;
+    [[nodiscard]] FitSamples samplesFor(const Step& step, const Context& context) const;
     [[nodiscard]] Score scoreOf(const Document& draft, const Context& context) const;
 
     Document& m_document;

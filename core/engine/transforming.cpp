@@ -46,7 +46,7 @@ Document transformModel(const Document& document, const Recipe& recipe, const Co
     for (size_t i = 0; i < rewrites.size(); ++i) {
         const Step& step = *rewrites[i];
         const Stopwatch clock;
-        const Samples samples = step.needsSamples(recipe) ? Corpus::of(draft, context).calibration() : Samples();
+        const FitSamples samples(step.needsSamples(recipe) ? Corpus::of(draft, context).calibration() : Samples());
         PassReport change =
             applyRewrite(step, {draft, samples, observer}, context.nth(i, rewrites.size()).part(0, 1, step.about));
         draft.steps.push_back({.step = step.name,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/sample_roles.h"
 #include "core/document/document.h"
 #include "core/passes/pass_report.h"
 
@@ -17,18 +18,17 @@ struct Observer {
 /// What a step works on. The draft is a copy, which the engine drops if the step does not help.
 struct StepWork {
     Document& draft;
-    const Samples& samples;
+    const FitSamples& samples;
     const Observer& observer;
     size_t candidate = 0;
     bool keepsEdits = false;  ///< the plan may hold edits, so what the step does not change has to stay
     Names only;               ///< if there are any, the step is asked to work only on these nodes or tensors
-    Samples validation;
 };
 
 /// What the engine lends to a step that searches among variants of the whole model.
 struct SearchWork {
     Document& draft;
-    const Samples& samples;
+    const FitSamples& samples;
     const Observer& observer;
     std::optional<double> seconds;
     size_t measuredSamples = 0;

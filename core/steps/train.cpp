@@ -23,6 +23,12 @@ Plan paddlePlanFor(Document& draft, const Samples& samples, const Context& conte
     return plan;
 }
 
+/// Training keeps its best state, so it needs samples of its own to pick that by.
+std::pair<Samples, Samples> partedForValidation(const Samples& samples) {
+    // An eighth costs the training little, and beyond a thousand the choice no longer changes.
+    return samples.splitAt(samples.size() - std::min<size_t>(samples.size() / 8, 1024));
+}
+
 PassReport trainDraft(const StepWork& work, const Context& context) {
     Document& draft = work.draft;
     const auto options = draft.recipe.options.get<TrainingOptions>();
@@ -30,8 +36,9 @@ PassReport trainDraft(const StepWork& work, const Context& context) {
     const double placing = likePaddle ? 0.05 : 0;
     Training training(*draft.graph,
                       likePaddle ? paddlePlanFor(draft, work.samples, context.part(0, placing)) : *draft.plan, options);
-    PassReport report = training.train(work.samples, work.validation, draft.recipe.seed, context.part(placing, 1),
-                                       startCurve(work, false));
+    const auto [learned, validation] = partedForValidation(work.samples);
+    PassReport report =
+        training.train(learned, validation, draft.recipe.seed, context.part(placing, 1), startCurve(work, false));
     draft.plan = training.convert(draft.target);
     return report;
 }

@@ -130,7 +130,7 @@ struct TrainingPoint {
     std::string block;  ///< the first layer of the block that is being rounded; empty in training
     size_t iteration = 0;
     double loss = 0;
-    std::optional<double> accuracy;  ///< on the held-out samples, in percent, where it was validated
+    std::optional<double> accuracy;  ///< on the validation samples, in percent, where it was validated
 
     void fields(auto& field) { field("block", block)("iteration", iteration)("loss", loss)("accuracy", accuracy); }
 };

@@ -26,9 +26,9 @@ constexpr Message kResumed{"training-resumed", "Training resumed from its checkp
 constexpr Message kOtherCheckpoint{
     "checkpoint-of-other-run", "The checkpoint belonged to another model, data or settings, so training started anew."};
 constexpr Message kKeptStep{"training-kept-step",
-                            "Of %1 steps, the state after step %2 was kept. The held-out loss went from %3 to %4."};
+                            "Of %1 steps, the state after step %2 was kept. The validation loss went from %3 to %4."};
 constexpr Message kNoBetterState{
-    "training-did-not-help", "No state in %1 steps did better on the held-out samples than the one before training.",
+    "training-did-not-help", "No state in %1 steps did better on the validation samples than the one before training.",
     "Give more samples, or choose a learning rate below %2."};
 
 constexpr size_t kCurvePoints = 200;
@@ -75,13 +75,14 @@ std::string shortNumber(double value) { return fmt::format("{:.4g}", value); }
 class TrainingLoop {
 public:
     TrainingLoop(TrainableModel& model, const Objective& objective, const TrainingOptions& options, double rate,
-                 Stacks stacks, Samples heldOut, uint64_t seed, const Context& context, const TrainingCallback& onPoint)
+                 Stacks stacks, Samples validation, uint64_t seed, const Context& context,
+                 const TrainingCallback& onPoint)
         : m_model(model),
           m_variables(model.variables()),
           m_objective(objective),
           m_options(options),
           m_stacks(std::move(stacks)),
-          m_heldOut{std::move(heldOut), m_stacks.height},
+          m_validation{std::move(validation), m_stacks.height},
           m_seed(seed),
           m_context(context),
           m_onPoint(onPoint) {
@@ -107,7 +108,7 @@ public:
         for (size_t i = 0; i < m_variables.size(); ++i) m_variables[i]->values = m_progress.best[i];
         if (m_progress.bestStep == 0) {
             m_notes.push_back(warning(kNoBetterState, m_optimizer.steps, shortNumber(m_optimizer.learningRate)));
-        } else if (m_heldOut.size() > 0) {
+        } else if (m_validation.size() > 0) {
             m_notes.push_back(note(kKeptStep, m_optimizer.steps, m_progress.bestStep, shortNumber(m_progress.firstLoss),
                                    shortNumber(m_progress.bestLoss)));
         }
@@ -122,7 +123,7 @@ private:
         decisive.checkpoint.clear();
         const Samples& samples = m_stacks.samples;
         uint64_t hash = hashBytes(
-            fmt::format("{} {} {}", toJson(decisive).dump(), samples.size(), m_heldOut.samples.size()), m_seed);
+            fmt::format("{} {} {}", toJson(decisive).dump(), samples.size(), m_validation.samples.size()), m_seed);
         for (const Variable* variable : m_variables) {
             hash = Tensor::list(variable->values).hash(Tensor::list(variable->reach).hash(hash));
         }
@@ -144,7 +145,7 @@ private:
         m_notes.push_back(note(kResumed, m_progress.step, m_optimizer.steps));
         // A point that still waits for its validation is reported with it.
         const size_t complete = m_progress.curve.size() - (m_progress.owesValidation ? 1 : 0);
-        for (size_t i = m_heldOut.size() > 0 ? 0 : 1; i < complete && m_onPoint; ++i) m_onPoint(m_progress.curve[i]);
+        for (size_t i = m_validation.size() > 0 ? 0 : 1; i < complete && m_onPoint; ++i) m_onPoint(m_progress.curve[i]);
         return true;
     }
 
@@ -176,7 +177,7 @@ private:
         const size_t count = std::min(m_stacksInBatch, m_epoch.size() - first);
         const double loss =
             m_model.trainOn(count, chunksOf(m_epoch, first, count, nullptr), m_optimizer, step, {}, m_context);
-        if (step == 0 && m_heldOut.size() == 0) m_progress.firstLoss = loss;
+        if (step == 0 && m_validation.size() == 0) m_progress.firstLoss = loss;
         m_progress.recentLoss += loss;
         ++m_progress.step;
         requireConverging(loss);
@@ -191,7 +192,7 @@ private:
     [[nodiscard]] size_t stepsInPoint() const { return (m_optimizer.steps + kCurvePoints - 1) / kCurvePoints; }
     [[nodiscard]] size_t pointsInValidation() const {
         // Validation should take no more than a fraction of the time.
-        const size_t steps = std::max(m_optimizer.steps / kValidations, m_heldOut.size() / m_stacksInBatch);
+        const size_t steps = std::max(m_optimizer.steps / kValidations, m_validation.size() / m_stacksInBatch);
         return std::max<size_t>(steps / stepsInPoint(), 1);
     }
 
@@ -212,12 +213,12 @@ private:
     void validate() {
         Objective::Tally tally;
         const double loss =
-            m_model.evaluate(m_heldOut.size(), chunksOf(m_heldOut, 0, m_heldOut.size(), &tally), m_context);
+            m_model.evaluate(m_validation.size(), chunksOf(m_validation, 0, m_validation.size(), &tally), m_context);
         if (m_progress.step == 0) {
             m_progress.firstLoss = loss;
             m_progress.curve = {{"", 0, loss}};
         }
-        if (m_progress.step == 0 || loss < m_progress.bestLoss || m_heldOut.size() == 0) {
+        if (m_progress.step == 0 || loss < m_progress.bestLoss || m_validation.size() == 0) {
             m_progress.bestLoss = loss;
             m_progress.bestStep = m_progress.step;
             m_progress.best.clear();
@@ -225,7 +226,7 @@ private:
         }
         if (tally.rows > 0) m_progress.curve.back().accuracy = 100 * double(tally.correct) / double(tally.rows);
         m_progress.owesValidation = false;
-        if (m_onPoint && (m_progress.step > 0 || m_heldOut.size() > 0)) m_onPoint(m_progress.curve.back());
+        if (m_onPoint && (m_progress.step > 0 || m_validation.size() > 0)) m_onPoint(m_progress.curve.back());
     }
 
     TrainableModel& m_model;
@@ -233,7 +234,7 @@ private:
     const Objective& m_objective;
     const TrainingOptions& m_options;
     Stacks m_stacks;
-    Stacks m_heldOut;
+    Stacks m_validation;
     Stacks m_epoch;  ///< `m_stacks` in the order of the current epoch
     uint64_t m_seed;
     const Context& m_context;
@@ -254,13 +255,13 @@ Training::Training(Graph graph, Plan plan, TrainingOptions options)
       m_plan(configured(m_graph, std::move(plan), m_options)),
       m_model(prepared(m_graph, m_plan, m_options)) {}
 
-PassReport Training::train(const Samples& samples, const Samples& heldOut, uint64_t seed, const Context& context,
+PassReport Training::train(const Samples& samples, const Samples& validation, uint64_t seed, const Context& context,
                            const TrainingCallback& onPoint) {
     if (samples.empty()) throw Error(failure(kNoTrainingSamples));
     const Objective objective(m_graph, m_options.useLabels && samples.hasLabels(), samples, context);
     const double rate = m_options.learningRate > 0 ? m_options.learningRate : defaultRate(m_plan, m_options.optimizer);
     const size_t height = std::gcd(Stacks::heightFor(m_graph, samples), m_options.batchSize);
-    TrainingLoop loop(m_model, objective, m_options, rate, {samples, height}, heldOut, seed, context, onPoint);
+    TrainingLoop loop(m_model, objective, m_options, rate, {samples, height}, validation, seed, context, onPoint);
     PassReport report{.notes = loop.run()};
     for (const auto& [name, planned] : m_plan.nodes) {
         if (loop.improved() && planned.active && planned.weights) report.changedNodes.insert(name);

@@ -15,9 +15,9 @@ public:
     /// where a moving average finds it. Throws an error that names any node that a gradient cannot pass.
     Training(Graph graph, Plan plan, TrainingOptions options);
 
-    /// Trains on `samples`, and leaves the state that did best on `heldOut`; with none, the last. Resumes from the
+    /// Trains on `samples`, and leaves the state that did best on `validation`; with none, the last. Resumes from the
     /// options' checkpoint if that belongs to this run. The report names the layers that changed.
-    PassReport train(const Samples& samples, const Samples& heldOut, uint64_t seed, const Context& context,
+    PassReport train(const Samples& samples, const Samples& validation, uint64_t seed, const Context& context,
                      const TrainingCallback& onPoint = {});
 
     /// The plan with the weights, biases and ranges as they stand, for `lower`.

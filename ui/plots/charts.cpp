@@ -155,7 +155,7 @@ ChartData trainingLossChart(const std::vector<TrainingPoint>& curve) {
 }
 
 ChartData trainingAccuracyChart(const std::vector<TrainingPoint>& curve) {
-    Series accuracy{Series::Kind::LineWithDots, Text::tr("On the held-out samples"), Hue::Green};
+    Series accuracy{Series::Kind::LineWithDots, Text::tr("On the validation samples"), Hue::Green};
     for (const TrainingPoint& point : curve) {
         if (point.accuracy) accuracy.add(double(point.iteration), *point.accuracy);
     }

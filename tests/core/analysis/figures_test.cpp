@@ -124,7 +124,7 @@ private Q_SLOTS:
         const Floats rows{10, 1, -10, 1.001F, 0, 5};
         const OutputError error = accuracyOf(sorting(1, 0), sorting(1, 0.001F), {rows}).outputs[0];
         QVERIFY(error.snrDb == 200 && error.unpairedRows == 0);
-        const Judge judge(sorting(1, 0), Samples({{{"x", Tensor({3, 2}, rows)}}}), {});
+        const Judge judge(sorting(1, 0), HeldOutSamples(Samples({{{"x", Tensor({3, 2}, rows)}}})), {});
         // The scores 1, 1.001 and 5 are off by 0.01, 0.01 and 0.
         COMPARE_NEAR(judge.worstOutputDb(sorting(1, 0.001F), Execution::Fused, {}), 10 * std::log10(27.002 / 2e-4),
                      0.01);

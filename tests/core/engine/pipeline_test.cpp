@@ -42,7 +42,7 @@ private Q_SLOTS:
             return snrBetween(m_model, m_bench.exported(result), unseen);
         };
         COMPARE_NEAR(unseenDb(document) - unseenDb(m_bench.quantize(m_model, m_feeds)), gainDb, 3);
-        
+
         QVERIFY(bytesOf(m_bench.quantize(m_model, m_feeds, onlyKept)) == bytesOf(document));
         QCOMPARE(document.statistics.at("x")->samples, 40);
     }
@@ -83,9 +83,21 @@ private Q_SLOTS:
             "Concat", {b.node("Mul", {x, b.scalar(1000)}), b.node("Mul", {x, factor})}, {{"axis", int64_t(1)}})});
         Graph ruined = source;
         ruined.constants[factor] = Tensor::scalar(0.F);
-        const Judge judge(source, Samples(b.feeds(2)), {});
+        const Judge judge(source, HeldOutSamples(Samples(b.feeds(2))), {});
         COMPARE_NEAR(judge.worstOutputDb(ruined, Execution::Fused, {}), 60, 0.01);
         COMPARE_NEAR(judge.score(ruined, Execution::Fused, {}).db, 3.01, 0.01);
+    }
+
+    void judgesLabelsByTheirCrossEntropy() {
+        static_assert(!std::is_convertible_v<HeldOutSamples, Samples> && !std::is_convertible_v<Samples, FitSamples>);
+        const Feed feed{{"x", Tensor({1, 2}, std::vector{std::log(3.F), 0.F})}};
+        for (const char* last : {"Identity", "Softmax"}) {
+            ModelBuilder b;
+            const Graph model = b.finish({b.node(last, {b.input("x", {1, 2})})});
+            const Judge judge(model, HeldOutSamples(Samples(std::vector<Feed>(66, feed), Shape(66, 1))), {});
+            // The second class has a probability of a quarter.
+            COMPARE_NEAR(judge.score(model, Execution::Fused, {}).labelLoss.value(), std::log(4), 1e-5);
+        }
     }
 
     void measuresSnrAndCosine() {

@@ -1,6 +1,7 @@
 #include "core/engine/engine.h"
 #include "core/store/demo.h"
 #include "tests/support/suite.h"
+#include "tests/support/workbench.h"
 
 namespace equant::test {
 
@@ -40,6 +41,22 @@ private Q_SLOTS:
         QCOMPARE(document.steps.back().verdict, Verdict::Kept);
         QCOMPARE_GT(*document.steps.back().gainDb, 1);
         QCOMPARE(document.trainingCurve.size(), m_points);
+    }
+
+    void trainingOnLabelsMustLowerTheHeldOutLoss() {
+        const auto lossesOf = [](const StepReport& report) {
+            const Names& figures = std::ranges::find(report.notes, "judged-by-labels", &Diagnostic::code)->arguments;
+            return std::pair(std::stod(figures.at(0)), std::stod(figures.at(1)));
+        };
+        for (const TrainingPlacement placement : {TrainingPlacement::Target, TrainingPlacement::Paddle}) {
+            const Document document = runWith("train", [&](Recipe& recipe) {
+                recipe.options = TrainingOptions{.epochs = 2, .batchSize = 16, .placement = placement};
+            });
+            const StepReport& report = document.steps.back();
+            QVERIFY(hasCode(report.notes, "judged-by-labels"));
+            const auto [before, after] = lossesOf(report);
+            QCOMPARE(report.verdict, after < before ? Verdict::Kept : Verdict::RolledBack);
+        }
     }
 
     void paddlesPlacementExports() {
