@@ -6,7 +6,9 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(onnxruntime CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash)
+pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash icu-i18n)
+find_package(TBB REQUIRED)
+find_library(LIBCSV csv REQUIRED)
 find_path(STB_HEADERS stb_image.h REQUIRED PATH_SUFFIXES stb)
 find_library(UTF8PROC utf8proc REQUIRED)
 
@@ -29,7 +31,7 @@ target_compile_options(equant_core PRIVATE -fopenmp-simd -fno-math-errno -fno-tr
 target_link_libraries(equant_core
     PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf onnxruntime::onnxruntime PkgConfig::FileFormats
-            ${UTF8PROC})
+            TBB::tbb ${LIBCSV} ${UTF8PROC})
 
 # Conda's libraries need its C++ runtime, which is newer than the system's.
 if(EXISTS ${runtime_folder}/../conda-meta AND EXISTS ${runtime_folder}/libstdc++.so.6)

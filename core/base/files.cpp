@@ -1,6 +1,7 @@
 #include "core/base/files.h"
 
 #include "core/base/diagnostic.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/base/write_failure.h"
 

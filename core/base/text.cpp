@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <memory>
@@ -25,32 +24,6 @@ size_t editDistance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
-}
-
-bool isUtf8(std::string_view bytes) {
-    int owed = 0;
-    for (const char c : bytes) {
-        const int ones = std::countl_one(uint8_t(c));
-        if ((owed > 0) != (ones == 1) || ones > 4) return false;
-        owed = owed > 0 ? owed - 1 : std::max(ones - 1, 0);
-    }
-    return owed == 0;
-}
-
-std::string fromUtf16(std::string_view bytes, bool bigEndian) {
-    const auto unit = [&](size_t i) {
-        return char32_t(uint8_t(bytes[i + (bigEndian ? 0 : 1)]) << 8 | uint8_t(bytes[i + (bigEndian ? 1 : 0)]));
-    };
-    std::string text;
-    for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        char32_t point = unit(i);
-        if (point >= 0xD800 && point < 0xDC00 && i + 3 < bytes.size()) {
-            i += 2;
-            point = 0x10000 + ((point & 0x3FF) << 10) + (unit(i) & 0x3FF);
-        }
-        appendUtf8(text, point);
-    }
-    return text;
 }
 
 std::string_view takeNumber(std::string_view& text) {
@@ -116,26 +89,6 @@ bool naturalLess(std::string_view a, std::string_view b) {
         }
     }
     return a.empty() && b.empty() ? tieBreak : a.empty();
-}
-
-void appendUtf8(std::string& text, char32_t codePoint) {
-    if (codePoint < 0x80) {
-        text += char(codePoint);
-        return;
-    }
-    const int extra = 1 + int(codePoint >= 0x800) + int(codePoint >= 0x10000);
-    text += char((0xFF80 >> extra) | (codePoint >> (6 * extra)));
-    for (int i = extra - 1; i >= 0; --i) text += char(0x80 | ((codePoint >> (6 * i)) & 0x3F));
-}
-
-std::string decodeText(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE")) return fromUtf16(bytes.substr(2), false);
-    if (bytes.starts_with("\xFE\xFF")) return fromUtf16(bytes.substr(2), true);
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-    if (isUtf8(bytes)) return std::string(bytes);
-    std::string text;
-    for (const char c : bytes) appendUtf8(text, uint8_t(c));
-    return text;
 }
 
 std::string formatBytes(uint64_t bytes) {

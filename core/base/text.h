@@ -23,10 +23,6 @@ std::string closestTo(std::string_view word, const std::vector<std::string>& can
 /// Orders "img2" before "img10".
 bool naturalLess(std::string_view a, std::string_view b);
 
-/// UTF-8 from a file's bytes: UTF-8 with or without a mark, UTF-16 with one, and otherwise Latin-1.
-std::string decodeText(std::string_view bytes);
-void appendUtf8(std::string& text, char32_t codePoint);
-
 std::string formatBytes(uint64_t bytes);
 std::string formatDecimal(double value, int decimals = 1);
 /// Three digits or more, and never an exponent: "0.0412 ms", "1,570 ms".

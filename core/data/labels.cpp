@@ -4,8 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/zip.h"
 #include "core/data/npy.h"
-
-#include <utf8proc.h>
+#include "core/data/table_text.h"
 
 #include <functional>
 
@@ -22,58 +21,14 @@ constexpr Message kBadLabel{"bad-label", "Line %1 has the label '%2', which is n
                             "Use whole numbers from 0 throughout, or class names throughout."};
 constexpr Message kLabelColumn{"label-column", "It is not clear which column holds the labels.",
                                "Give that column the heading 'label'."};
-constexpr Message kUnclosedQuote{"unclosed-quote", "The quotation that starts in line %1 never ends.",
-                                 "Close it, or remove the quotation mark."};
+
 constexpr Message kLabelArchive{"label-archive", "This is a workbook or an archive, not a table of text.",
                                 "Save the labels as CSV or as .npy."};
 
 constexpr Message kNoLabelArray{"no-label-array", "It is not clear which of its arrays holds the labels: %1.",
                                 "Save the labels as a .npy file of their own."};
 
-struct Row {
-    size_t line = 1;
-    Names cells{""};
-
-    [[nodiscard]] std::string cell(size_t column) const { return column < cells.size() ? cells[column] : ""; }
-};
-
-/// One spelling for what looks alike: macOS stores "é" as two code points, and web pages bring no-break spaces.
-std::string normalized(const std::string& text) {
-    if (std::ranges::all_of(text, [](char c) { return uint8_t(c) < 0x80; })) return text;
-    const std::unique_ptr<uint8_t, void (*)(void*)> result(
-        utf8proc_NFKC(reinterpret_cast<const uint8_t*>(text.c_str())), std::free);
-    return result ? reinterpret_cast<const char*>(result.get()) : text;
-}
-
-std::vector<Row> splitRows(std::string_view text, char delimiter) {
-    std::vector<Row> rows(1);
-    size_t line = 1;
-    bool quoted = false;
-    for (size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        const char next = i + 1 < text.size() ? text[i + 1] : '\0';
-        const bool endsLine = c == '\n' || (c == '\r' && next != '\n');
-        std::string& cell = rows.back().cells.back();
-        line += endsLine ? 1 : 0;
-        if (quoted && c == '"' && next == '"') {
-            cell += text[++i];
-        } else if (c == '"' && (quoted || trimmed(cell).empty())) {
-            quoted = !quoted;
-        } else if (!quoted && endsLine) {
-            rows.push_back({line});
-        } else if (!quoted && c == delimiter) {
-            if (delimiter != ' ' || !cell.empty()) rows.back().cells.emplace_back();
-        } else {
-            cell += c;
-        }
-    }
-    if (quoted) throw Error(failure(kUnclosedQuote, rows.back().line));
-    for (Row& row : rows) {
-        for (std::string& cell : row.cells) cell = std::string(trimmed(normalized(cell)));
-    }
-    std::erase_if(rows, [](const Row& row) { return std::ranges::all_of(row.cells, &std::string::empty); });
-    return rows;
-}
+using Row = TableRow;
 
 /// Finds the sample that a cell names: by its path, its file name or its stem, in any case and with either slash.
 class SampleFinder {
@@ -124,7 +79,13 @@ Table likeliestTable(std::string_view text, const SampleFinder& finder) {
     constexpr size_t kMostColumns = 64;
     Table best;
     for (const char delimiter : {',', ';', '\t', '|', ' '}) {
-        const std::vector<Row> rows = splitRows(text, delimiter);
+        std::vector<Row> rows;
+        try {
+            rows = splitRows(text, delimiter);
+        } catch (const Error&) {
+            // With another delimiter than the file's own, a quoted cell seems to go on after its closing mark.
+            continue;
+        }
         std::map<size_t, std::set<size_t>> named;
         std::map<size_t, size_t> withExtension;
         for (const Row& row : rows) {

@@ -1,6 +1,7 @@
 #include "core/data/npy.h"
 
 #include "core/base/diagnostic.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 
 #include <cstring>
@@ -67,14 +68,8 @@ void parseType(std::string_view text, NpyHeader& header) {
 }
 
 std::string decodeItem(std::string_view item, bool unicode) {
-    if (!unicode) return std::string(item.substr(0, item.find('\0')));
-    std::string text;
-    for (size_t i = 0; i < item.size(); i += 4) {
-        char32_t point = 0;
-        std::memcpy(&point, &item[i], 4);
-        if (point != 0) appendUtf8(text, point);
-    }
-    return text;
+    const std::string text = unicode ? toUtf8(item, "UTF-32LE") : std::string(item);
+    return text.substr(0, text.find('\0'));
 }
 
 }  // namespace

@@ -16,12 +16,12 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG NDEBUG_SANITIZER)
 add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-set(sources base/diagnostic base/files base/json base/text base/zip data/conform data/labels data/npy
+set(sources base/diagnostic base/encoding base/files base/json base/text base/zip data/conform data/labels data/table_text data/npy
             graph/functions graph/graph graph/model_file graph/old_operators graph/opset graph/proto_read graph/proto_write graph/tensor graph/tensor_cast)
 list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")
 add_library(readers STATIC ${sources})
 target_link_libraries(readers PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-                      PRIVATE utf8proc xxhash zip Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+                      PRIVATE csv icui18n icuuc utf8proc xxhash zip Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 # Conda's libraries need its C++ runtime, which is newer than the system's.
 get_target_property(onnx_library ONNX::onnx LOCATION)
 cmake_path(REPLACE_FILENAME onnx_library libstdc++.so.6 OUTPUT_VARIABLE runtime)

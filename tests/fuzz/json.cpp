@@ -1,4 +1,5 @@
 #include "core/base/json.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/quant/target.h"
 #include "tests/fuzz/fuzzer.h"

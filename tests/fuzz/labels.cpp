@@ -1,4 +1,5 @@
 #include "core/data/labels.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "tests/fuzz/fuzzer.h"
 

@@ -132,6 +132,19 @@ private Q_SLOTS:
         QCOMPARE(names, (Names{"4.png", "a/b/c/1.png", "linked/3.png"}));
     }
 
+    void readsChineseFromWindows() {
+        std::string gbk;
+        std::string expected;
+        for (int row = 0; row < 8; ++row) {
+            gbk += "a.jpg,\xC6\xFB\xB3\xB5\nb.jpg,\xB7\xC9\xBB\xFA\n";
+            expected += "a.jpg,汽车\nb.jpg,飞机\n";
+        }
+        const Workbench bench;
+        QCOMPARE(readTextFile(bench.write("gbk.csv", gbk)), expected);
+        const std::string english = "the photos of the café and the other things in the evening";
+        QCOMPARE(readTextFile(bench.write("utf8.txt", english)), english);
+    }
+
     void readsLabels_data() {
         QTest::addColumn<QByteArray>("text");
         const auto row = [](const char* name, const std::string& text) {
@@ -143,6 +156,7 @@ private Q_SLOTS:
         row("a byte-order mark", "\xEF\xBB\xBF\x61.jpg,1\nçà.jpg,0\n");
         row("UTF-16", utf16("file\tlabel\r\na.jpg\t1\r\nçà.jpg\t0\r\n"));
         row("Latin-1", "a.jpg,1\n\xE7\xE0.jpg,0\n");
+        row("quoted cells", "\"a.jpg\";\"dog; \"\"big\"\"\"\n\"çà.jpg\";\"cow\"\n");
         row("CRLF", "a.jpg,1\r\nçà.jpg,0\r\n");
         row("CR", "a.jpg,1\rçà.jpg,0\r");
         row("blank rows", "\na.jpg,1\n\n,\n  \nçà.jpg,0\n\n");
