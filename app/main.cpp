@@ -99,6 +99,8 @@ public:
         const Interrupts interrupts = watchInterrupts(m_request.recipe.goal.isSet());
         m_request.context.stop = interrupts.stop;
         m_request.context.finish = interrupts.finish;
+        if (const size_t cores = m_request.context.workers(); std::cmp_greater(m_request.context.threads, cores))
+            say(fmt::format("warning: --threads counts as {}, since there are no more cores.\n", cores));
         Backend& backend = m_request.context.backend;
         if (!m_provider.empty()) backend.provider = runtimes().at(backend.runtime).startProvider(m_provider);
         if (m_command == "collect") return collect(m_request);

@@ -1,11 +1,5 @@
 #include "core/base/context.h"
 
-#include <sched.h>
-
-#include <atomic>
-#include <mutex>
-#include <thread>
-
 namespace equant {
 
 Context Context::part(double from, double to) const {
@@ -46,44 +40,6 @@ void Context::check() const {
 void Context::report(double fraction) const {
     check();
     if (onProgress) onProgress({m_from + fraction * (m_to - m_from), m_activity, m_node});
-}
-
-size_t Context::workers() const {
-    if (threads > 0) return threads;
-    // The affinity mask, unlike the core count, respects taskset and batch schedulers.
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
-void Context::forEach(size_t count, const std::function<void(size_t, size_t)>& work) const {
-    std::atomic<size_t> next = 0;
-    std::mutex mutex;
-    size_t done = 0;
-    size_t failedAt = count;
-    std::exception_ptr error;
-    const auto drain = [&](size_t worker) {
-        for (size_t index = next++; index < count; index = next++) {
-            try {
-                check();
-                work(index, worker);
-                const std::scoped_lock lock(mutex);
-                report(double(++done) / double(count));
-            } catch (...) {
-                next = count;
-                const std::scoped_lock lock(mutex);
-                if (index < failedAt) {
-                    failedAt = index;
-                    error = std::current_exception();
-                }
-            }
-        }
-    };
-    {
-        std::vector<std::jthread> pool;
-        for (size_t worker = 1; worker < std::min(workers(), count); ++worker) pool.emplace_back(drain, worker);
-        drain(0);
-    }
-    if (error) std::rethrow_exception(error);
 }
 
 }  // namespace equant

@@ -25,7 +25,7 @@ public:
         std::string_view node;      ///< the node being worked on, if any
     };
 
-    int threads = 0;  ///< 0 uses every core
+    int threads = 0;  ///< at most; 0 uses every core
     uint64_t memoryBudget = uint64_t(2) << 30;
     Backend backend;
     std::stop_token stop;
