@@ -11,11 +11,13 @@ constexpr Message kFusionMismatch{
     "fusion-mismatch", "ONNX Runtime's fused kernels and a literal run of the model disagree, first here (%1 dB).",
     "The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that."};
 
+/// The fewest that have a median. A quick model gets more, within a time that nobody notices.
 constexpr size_t kFewestTimedRuns = 3;
 constexpr size_t kMostTimedRuns = 200;
 constexpr double kTimingSeconds = 0.1;
 /// Kernels may round a few values to the neighbouring code. A wrong kernel is off by far more.
 constexpr double kAgreementDb = 25;
+/// Outputs that agree this well leave no room for a wrong kernel, so none is looked for.
 constexpr double kSameOutputDb = 40;
 
 double medianOf(std::vector<double> values) {
@@ -34,6 +36,30 @@ std::vector<std::pair<std::string, const Node*>> kernelEnds(const Graph& graph, 
         if (before != nullptr && before->is("DequantizeLinear")) ends.emplace_back(node.output(), source);
     }
     return ends;
+}
+
+/// The nodes between a kernel's end and the codes that it starts from. Graph::extract would walk the whole graph.
+Graph kernelBefore(const Graph& graph, const GraphIndex& index, const std::string& end, const Feed& known) {
+    Graph piece = graph.emptyCopy();
+    std::set<const Node*> nodes;
+    NameSet seen;
+    for (Names pending{end}; !pending.empty();) {
+        const std::string name = std::move(pending.back());
+        pending.pop_back();
+        if (!seen.insert(name).second) continue;
+        const Node* producer = index.producer(name);
+        const bool isGiven =
+            known.contains(name) && !isFloating(known.at(name).type()) && name != index.producer(end)->input(0);
+        if (const Tensor* constant = graph.constant(name)) {
+            piece.constants[name] = *constant;
+        } else if (isGiven || producer == nullptr) {
+            piece.inputs.push_back(isGiven ? ValueInfo{name, known.at(name).type()} : graph.info(name));
+        } else if (nodes.insert(producer).second) {
+            std::ranges::copy(producer->reads(), std::back_inserter(pending));
+        }
+    }
+    for (const Node* node : nodes) piece.nodes.push_back(*node);
+    return piece.extract({end}, piece.inputs);
 }
 
 }  // namespace
@@ -71,6 +97,11 @@ KernelCount countKernels(const Path& file) {
 
 std::optional<Diagnostic> compareWithLiteralRun(const Graph& quantized, const Session& fused, const Feed& feed,
                                                 const Context& context) {
+    const auto agreementDb = [](const Tensor& expected, const Tensor& got) {
+        Deviation deviation;
+        deviation.add(expected, got);
+        return deviation.rankingDb();
+    };
     const GraphIndex index(quantized);
     const auto ends = kernelEnds(quantized, index);
     Names tapped = quantized.outputNames();
@@ -83,21 +114,15 @@ std::optional<Diagnostic> compareWithLiteralRun(const Graph& quantized, const Se
         }
     }
     Feed literal = Session(quantized.extract(tapped), Execution::Literal).run(feed, context.stop);
-    const auto agreementDb = [&](const std::string& name, const Tensor& got) {
-        Deviation deviation;
-        deviation.add(literal.at(name), got);
-        return deviation.rankingDb();
-    };
+
     const Feed outputs = fused.run(feed, context.stop);
-    if (std::ranges::all_of(
-            outputs, [&](const auto& output) { return agreementDb(output.first, output.second) > kSameOutputDb; }))
+    if (std::ranges::all_of(outputs, [&](const auto& output) {
+            return agreementDb(literal.at(output.first), output.second) > kSameOutputDb;
+        }))
         return {};
 
     // Rounding differences add up along a deep model, so each kernel is checked on the literal run's own codes.
-    std::vector<ValueInfo> known;
-    for (const auto& [name, tensor] : literal) {
-        if (!isFloating(tensor.type())) known.push_back({name, tensor.type()});
-    }
+
     literal.insert(feed.begin(), feed.end());
     std::vector<double> agreement(ends.size(), kAgreementDb);
     context.quiet().forEach(ends.size(), [&](size_t i, size_t) {
@@ -105,11 +130,8 @@ std::optional<Diagnostic> compareWithLiteralRun(const Graph& quantized, const Se
         if (!isWeightedOp(*start) &&
             !start->is({"Add", "Mul", "Concat", "AveragePool", "GlobalAveragePool", "Sigmoid", "LeakyRelu"}))
             return;
-        std::vector<ValueInfo> given = known;
-        std::erase_if(given, [&](const ValueInfo& value) { return value.name == index.producer(end)->input(0); });
-        agreement[i] = agreementDb(end, Session(quantized.extract({end}, given), Execution::Fused, context.backend)
-                                            .run(literal, context.stop)
-                                            .at(end));
+        const Session kernel(kernelBefore(quantized, index, end, literal), Execution::Fused, context.backend);
+        agreement[i] = agreementDb(literal.at(end), kernel.run(literal, context.stop).at(end));
     });
     const auto first = std::ranges::find_if(agreement, [](double db) { return db < kAgreementDb; });
     if (first == agreement.end()) return {};

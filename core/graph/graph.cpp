@@ -194,8 +194,9 @@ Graph Graph::extract(const Names& wanted, const std::vector<ValueInfo>& given) c
     for (const std::string& name : needed) {
         if (const Tensor* value = constant(name)) part.constants.emplace(name, *value);
     }
+    std::unordered_set<std::string> listed;
     for (const std::string& name : wanted) {
-        if (!part.isOutput(name)) part.outputs.push_back(info(name));
+        if (listed.insert(name).second) part.outputs.push_back(info(name));
     }
     return part;
 }

@@ -77,6 +77,7 @@ private:
     /// ONNX Runtime turns a MatMul and its bias into a Gemm between Reshapes, which then finds no integer kernel. It
     /// leaves a bias of the result's rank alone.
     void keepMatMulsWhole() {
+        const GraphIndex sources(m_source);
         const GraphIndex index(m_result);
         for (Node& node : m_result.nodes) {
             const auto slot = node.is("Add") ? constantOperand(m_result, node) : std::nullopt;
@@ -84,7 +85,7 @@ private:
             const NodePlan* planned = layer != nullptr && layer->is("MatMul") ? m_plan.active(layer->name) : nullptr;
             if (planned == nullptr || !planned->weights) continue;
             const Tensor bias = m_result.constants.at(node.input(*slot));
-            const int rank = m_source.rankOf(m_source.node(layer->name).input(0)).value_or(0);
+            const int rank = m_source.rankOf(sources.node(layer->name).input(0)).value_or(0);
             if (rank < 3 || bias.rank() != 1) continue;
             Shape shape(rank, 1);
             shape.back() = bias.shape()[0];

@@ -77,13 +77,13 @@ Graph withTaps(const Graph& graph, const Names& taps, const Names& outputs, cons
 TappedSession::TappedSession(const Graph& graph, const Names& taps, const Names& outputs, const Backend& backend,
                              Execution execution)
     : m_visitorInput(NameSource(graph).fresh("tap_visitor")),
-      m_outputs(outputs),
+      m_outputs(outputs.begin(), outputs.end()),
       m_session(withTaps(graph, taps, outputs, m_visitorInput), execution, backend) {}
 
 Feed TappedSession::run(Feed feed, const Visitor& visit, const std::stop_token& stop) const {
     feed[m_visitorInput] = Tensor::scalar(std::bit_cast<int64_t>(&visit));
     Feed results = m_session.run(feed, stop);
-    std::erase_if(results, [&](const auto& result) { return std::ranges::count(m_outputs, result.first) == 0; });
+    std::erase_if(results, [&](const auto& result) { return !m_outputs.contains(result.first); });
     return results;
 }
 

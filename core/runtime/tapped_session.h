@@ -23,7 +23,7 @@ public:
 
 private:
     std::string m_visitorInput;
-    Names m_outputs;
+    NameSet m_outputs;
     Session m_session;
 };
 

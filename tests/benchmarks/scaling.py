@@ -1,6 +1,6 @@
 """Measures how Equant scales with a model's size, its depth and the memory budget, on models with random weights.
 
-    scaling.py EQUANT WORK [size | depth | budget ...]
+    scaling.py EQUANT WORK [size | depth | length | inputs | budget ...]
 
 WORK gets the models, among them one of 2.5 GB. Needs numpy, onnx and GNU time.
 """
@@ -74,6 +74,33 @@ def depth(equant, work):
     print(f"Errors of all layers: four times the depth takes {seconds(64) / seconds(16):.1f} times as long")
 
 
+def length(equant, work):
+    def seconds(layers):
+        folder = write_chain(work / f"chain-{layers}", "MatMul", (64, 64), layers, (1, 64), 32)
+        return min(quantize(equant, folder, "--preset", "fast").seconds for _ in range(3))
+
+    short, long = seconds(200), seconds(2000)
+    print(f"fast: {short:.2f} s on 200 layers, and {long / short:.1f} times as long on 2,000", flush=True)
+
+
+def inputs(equant, work):
+    def seconds(count):
+        folder = work / f"inputs-{count}"
+        folder.mkdir(parents=True, exist_ok=True)
+        names = [f"x{i}" for i in range(count)]
+        nodes = [helper.make_node("MatMul", [name, f"w{name}"], [f"y{name}"]) for name in names]
+        weights = [numpy_helper.from_array(RANDOM.standard_normal((16, 16), np.float32), f"w{x}") for x in names]
+        ends = [[helper.make_tensor_value_info(end + x, TensorProto.FLOAT, [1, 16]) for x in names] for end in ("", "y")]
+        graph = helper.make_graph(nodes, "inputs", *ends, weights)
+        onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "m.onnx")
+        np.savez(folder / "samples.npz", **{name: RANDOM.standard_normal((32, 16), np.float32) for name in names})
+        flags = "--data", folder / "samples.npz", "--preset", "fast", "-o", folder / "q.onnx"
+        return quickest(3, equant, "quantize", folder / "m.onnx", *flags).seconds
+
+    few, many = seconds(200), seconds(2000)
+    print(f"fast: {few:.2f} s on 200 inputs and outputs, and {many / few:.1f} times as long on 2,000", flush=True)
+
+
 def budget(equant, work):
     for samples in (64, 640):
         done = quantize(equant, convolutions(work, 4, samples), "--memory-budget", "32MB")
@@ -81,6 +108,6 @@ def budget(equant, work):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (size, depth, budget)}
+    parts = {part.__name__: part for part in (size, depth, length, inputs, budget)}
     for name in sys.argv[3:] or parts:
         parts[name](sys.argv[1], Path(sys.argv[2]))
