@@ -8,10 +8,6 @@
       <translation>在缩放无法穿过的激活函数旁添加了 %1 个 Mul 算子。</translation>
     </message>
     <message>
-      <source>%1 cannot be %2.</source>
-      <translation>%1 不能为 %2。</translation>
-    </message>
-    <message>
       <source>%1 evaluation samples, which nothing was fitted to</source>
       <translation>%1 个未参与任何拟合的评估样本</translation>
     </message>
@@ -56,6 +52,70 @@
       <translation>“%1”不能为 %2。</translation>
     </message>
     <message>
+      <source>'%1' has no effect in an edit of the kind '%2'.</source>
+      <translation>“%1”在“%2”类型的编辑中不起作用。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect on this command.</source>
+      <translation>“%1”对此命令不起作用。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect with the calibrator that is chosen.</source>
+      <translation>“%1”对所选的校准器不起作用。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect with the method that is chosen.</source>
+      <translation>“%1”对所选的方法不起作用。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since no data goes with it.</source>
+      <translation>“%1”不起作用，因为没有与之对应的数据。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since only 4-bit weights with float activations have blocks.</source>
+      <translation>“%1”不起作用，因为只有 4 位权重配合浮点激活时才分块。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since only the calibration runs, and that always finishes.</source>
+      <translation>“%1”不起作用，因为只运行校准，而校准总会完成。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since only the method 'ssd' uses it.</source>
+      <translation>“%1”不起作用，因为只有“ssd”方法会用到它。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since other settings decide whether that step runs.</source>
+      <translation>“%1”不起作用，因为该步骤是否运行由其他设置决定。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the activations stay in float.</source>
+      <translation>“%1”不起作用，因为激活保持浮点。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the images are not cropped.</source>
+      <translation>“%1”不起作用，因为图像未被裁剪。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the model takes the pixels as whole numbers.</source>
+      <translation>“%1”不起作用，因为模型以整数形式接收像素。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the samples are not images.</source>
+      <translation>“%1”不起作用，因为样本不是图像。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the step '%2' does not run.</source>
+      <translation>“%1”不起作用，因为步骤“%2”不运行。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the weights stay in float.</source>
+      <translation>“%1”不起作用，因为权重保持浮点。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since this run makes no random choice.</source>
+      <translation>“%1”不起作用，因为本次运行没有随机选择。</translation>
+    </message>
+    <message>
       <source>'%1' is %2, but a value like %3 belongs there.</source>
       <translation>“%1”的值是 %2，但此处应为形如 %3 的值。</translation>
     </message>
@@ -64,8 +124,20 @@
       <translation>“%1”不能为空。</translation>
     </message>
     <message>
+      <source>'any' may add a Min operator. It is the default with one weight scale for each tensor.</source>
+      <translation>“any”可能会添加 Min 算子。每个张量只有一个权重缩放系数时，它是默认值。</translation>
+    </message>
+    <message>
+      <source>'auto' reads it off the model.</source>
+      <translation>“auto”表示从模型读取。</translation>
+    </message>
+    <message>
       <source>'winogradBits' must be between 2 and 8.</source>
       <translation>“winogradBits”必须在 2 到 8 之间。</translation>
+    </message>
+    <message>
+      <source>0 takes the model's.</source>
+      <translation>0 表示采用模型的值。</translation>
     </message>
     <message>
       <source>A %1 cannot be split.</source>
@@ -80,8 +152,16 @@
       <translation>“.raw”文件不含形状，而输入“%1”有不止一个维度未确定：%2。</translation>
     </message>
     <message>
+      <source>A Mul beside an activation lets a scale get past it.</source>
+      <translation>激活函数旁的 Mul 可以让缩放系数越过它。</translation>
+    </message>
+    <message>
       <source>A calibration cache describes only 8-bit integers, but '%1' is %2.</source>
       <translation>校准缓存只能描述 8 位整数，但“%1”是 %2。</translation>
+    </message>
+    <message>
+      <source>A candidate must get below this share of the loss.</source>
+      <translation>候选方案的损失必须低于当前损失的这个比例。</translation>
     </message>
     <message>
       <source>A float model and a table of scales for ncnn2int8. Plain 3×3 convolutions get 6-bit weights, for ncnn's Winograd kernels.</source>
@@ -94,6 +174,10 @@
     <message>
       <source>A folder is read in its commonest form, so samples of other forms were skipped, %1 in all: %2.</source>
       <translation>文件夹按其中最常见的形式读取，因此跳过了其他形式的样本，共 %1 个：%2。</translation>
+    </message>
+    <message>
+      <source>A folder of images or arrays, one array file, or a list of files.</source>
+      <translation>图像或数组文件夹、一个数组文件，或一个文件列表。</translation>
     </message>
     <message>
       <source>A hundred or more varied samples are better.</source>
@@ -112,6 +196,10 @@
       <translation>样本的形状为 %1，但输入“%2”需要 %3。</translation>
     </message>
     <message>
+      <source>A table of file and label, or a .npy file. A folder for each class needs none.</source>
+      <translation>文件与标签的对照表，或一个 .npy 文件。每个类别一个文件夹时不需要。</translation>
+    </message>
+    <message>
       <source>Absorb bias</source>
       <translation>吸收偏置</translation>
     </message>
@@ -120,12 +208,28 @@
       <translation>精度与开销|开销|信噪比 (dB)|留出样本信噪比 (dB)|下降（百分点）|加宽的层|浮点层|达到要求|已采用</translation>
     </message>
     <message>
+      <source>Activation scales</source>
+      <translation>激活缩放系数</translation>
+    </message>
+    <message>
+      <source>Activations</source>
+      <translation>激活</translation>
+    </message>
+    <message>
+      <source>Adam, or SGD with momentum.</source>
+      <translation>Adam，或带动量的 SGD。</translation>
+    </message>
+    <message>
       <source>Add it to each sample.</source>
       <translation>请将它加入每个样本。</translation>
     </message>
     <message>
       <source>Add samples that do, if that branch matters to you.</source>
       <translation>如果该分支对你很重要，请添加会进入该分支的样本。</translation>
+    </message>
+    <message>
+      <source>After its import, ONNX Runtime can no longer load the model: %1</source>
+      <translation>导入之后，ONNX Runtime 无法再加载该模型：%1</translation>
     </message>
     <message>
       <source>Allow more time for a better model.</source>
@@ -140,8 +244,20 @@
       <translation>正在应用编辑</translation>
     </message>
     <message>
+      <source>Arrays go to the model as they are.</source>
+      <translation>数组会原样送入模型。</translation>
+    </message>
+    <message>
       <source>Asymmetric int8 activations on every operator that the NPU runs, and weights for each channel.</source>
       <translation>NPU 运行的每个算子都使用非对称 int8 激活，权重逐通道量化。</translation>
+    </message>
+    <message>
+      <source>Batch size</source>
+      <translation>批大小</translation>
+    </message>
+    <message>
+      <source>Block layers</source>
+      <translation>每块层数</translation>
     </message>
     <message>
       <source>Both weights and activations are to stay in float.</source>
@@ -160,12 +276,24 @@
       <translation>请先校准模型，或为它选择滑动平均。</translation>
     </message>
     <message>
+      <source>Calibrator</source>
+      <translation>校准器</translation>
+    </message>
+    <message>
+      <source>Channel order</source>
+      <translation>通道顺序</translation>
+    </message>
+    <message>
+      <source>Channel ratio</source>
+      <translation>通道比例</translation>
+    </message>
+    <message>
       <source>Check how the samples were made, and use real inputs.</source>
       <translation>请检查样本的生成方式，并使用真实输入。</translation>
     </message>
     <message>
-      <source>Check its driver and libraries, or leave out --provider.</source>
-      <translation>请检查其驱动和库，或去掉 --provider。</translation>
+      <source>Check its driver and libraries, or run on the CPU.</source>
+      <translation>请检查其驱动和库，或改在 CPU 上运行。</translation>
     </message>
     <message>
       <source>Check that it is the right file.</source>
@@ -208,16 +336,16 @@
       <translation>正在检查内核与延迟</translation>
     </message>
     <message>
+      <source>Checkpoint</source>
+      <translation>检查点</translation>
+    </message>
+    <message>
       <source>Choose a folder of images or of arrays.</source>
       <translation>请选择一个包含图像或数组的文件夹。</translation>
     </message>
     <message>
       <source>Choose a learning rate below %4.</source>
       <translation>请选择低于 %4 的学习率。</translation>
-    </message>
-    <message>
-      <source>Choose a value in %3.</source>
-      <translation>请选择 %3 内的值。</translation>
     </message>
     <message>
       <source>Choose a width for one of them, or use 'equant transform'.</source>
@@ -316,12 +444,28 @@
       <translation>请更正标签，或不提供标签，改为限制与浮点模型的不一致率。</translation>
     </message>
     <message>
+      <source>Crop share</source>
+      <translation>裁剪比例</translation>
+    </message>
+    <message>
+      <source>Cross ReLU6</source>
+      <translation>跨过 ReLU6</translation>
+    </message>
+    <message>
+      <source>Data</source>
+      <translation>数据</translation>
+    </message>
+    <message>
       <source>Delete it, or choose another path for the checkpoint.</source>
       <translation>请删除它，或为检查点另选路径。</translation>
     </message>
     <message>
       <source>Deploy it only on CPUs with VNNI or on ARM, or choose the target 'ort'.</source>
       <translation>请仅部署到支持 VNNI 的 CPU 或 ARM 上，或选择目标“ort”。</translation>
+    </message>
+    <message>
+      <source>Deviation</source>
+      <translation>标准差</translation>
     </message>
     <message>
       <source>Did you mean %2?</source>
@@ -336,8 +480,20 @@
       <translation>请下载该网页所链接的原始文件。</translation>
     </message>
     <message>
+      <source>Drop rate</source>
+      <translation>丢弃率</translation>
+    </message>
+    <message>
       <source>Duplicates outlier channels at half the weight.</source>
       <translation>复制离群通道，并将其权重减半。</translation>
+    </message>
+    <message>
+      <source>Effort</source>
+      <translation>力度</translation>
+    </message>
+    <message>
+      <source>Epochs</source>
+      <translation>训练轮数</translation>
     </message>
     <message>
       <source>Equalize</source>
@@ -370,6 +526,10 @@
     <message>
       <source>Export it with opset 13 or later, and please report this as a fault in Equant.</source>
       <translation>请使用 opset 13 或更高版本导出，并将此问题作为 Equant 的缺陷报告。</translation>
+    </message>
+    <message>
+      <source>Export it with opset 13 or later.</source>
+      <translation>请以 13 或更高的算子集导出。</translation>
     </message>
     <message>
       <source>Export or download it again.</source>
@@ -444,12 +604,44 @@
       <translation>数值为模拟结果。量化模型已根据 encodings 文件重建，但未在 QNN 上运行。</translation>
     </message>
     <message>
+      <source>Files of statistics that were collected earlier. They are merged.</source>
+      <translation>先前收集的统计数据文件，它们会被合并。</translation>
+    </message>
+    <message>
+      <source>First give both layers of each pair the same largest weight.</source>
+      <translation>先让每对中的两层具有相同的最大权重。</translation>
+    </message>
+    <message>
       <source>Fitting the final scales to all samples</source>
       <translation>正在用全部样本拟合最终缩放系数</translation>
     </message>
     <message>
       <source>For a model that gives only classes, limit the drop instead.</source>
       <translation>对于只输出类别的模型，请改为限制精度下降。</translation>
+    </message>
+    <message>
+      <source>For cropping and padding, where the model leaves the size open.</source>
+      <translation>模型未固定尺寸时，用于裁剪和填充。</translation>
+    </message>
+    <message>
+      <source>For each block. 0 chooses by the model's cost.</source>
+      <translation>每个块的次数。0 表示按模型的计算量选择。</translation>
+    </message>
+    <message>
+      <source>For every random choice.</source>
+      <translation>用于所有随机选择。</translation>
+    </message>
+    <message>
+      <source>For the calibrator of that name.</source>
+      <translation>用于同名的校准器。</translation>
+    </message>
+    <message>
+      <source>For the search. 0 takes 16 to 200, by the model's cost.</source>
+      <translation>用于搜索。0 表示按模型的计算量取 16 到 200 个。</translation>
+    </message>
+    <message>
+      <source>Format</source>
+      <translation>格式</translation>
     </message>
     <message>
       <source>Give .npz files with one array for each input, or data for each input.</source>
@@ -536,6 +728,54 @@
       <translation>在 %2 个块中，梯度下降在 %1 个块上优于误差补偿舍入，每块迭代 %3 次。</translation>
     </message>
     <message>
+      <source>Group size</source>
+      <translation>分组大小</translation>
+    </message>
+    <message>
+      <source>Height</source>
+      <translation>高度</translation>
+    </message>
+    <message>
+      <source>How a weight is shared between the halves.</source>
+      <translation>权重如何分配到两半。</translation>
+    </message>
+    <message>
+      <source>How an image meets that size.</source>
+      <translation>图像如何调整到该尺寸。</translation>
+    </message>
+    <message>
+      <source>How many weights share a scale, for int4 with float activations.</source>
+      <translation>多少个权重共用一个缩放系数，适用于 int4 配合浮点激活。</translation>
+    </message>
+    <message>
+      <source>How often each pair is visited.</source>
+      <translation>每一对被处理的次数。</translation>
+    </message>
+    <message>
+      <source>How ranges are chosen. 'auto' picks for each tensor.</source>
+      <translation>如何选择范围。“auto”为每个张量分别挑选。</translation>
+    </message>
+    <message>
+      <source>How slowly a moving average follows.</source>
+      <translation>滑动平均跟随的快慢。</translation>
+    </message>
+    <message>
+      <source>How the activations' scales are found in training.</source>
+      <translation>训练中如何确定激活的缩放系数。</translation>
+    </message>
+    <message>
+      <source>How the model's images were prepared in training.</source>
+      <translation>模型训练时图像的处理方式。</translation>
+    </message>
+    <message>
+      <source>How the rate falls.</source>
+      <translation>学习率如何下降。</translation>
+    </message>
+    <message>
+      <source>How the weights' scales are found in training.</source>
+      <translation>训练中如何确定权重的缩放系数。</translation>
+    </message>
+    <message>
       <source>If the source model passes the checker, please report this as a fault in Equant.</source>
       <translation>如果源模型能通过检查器，请将此问题作为 Equant 的缺陷报告。</translation>
     </message>
@@ -556,8 +796,16 @@
       <translation>在 %1 个注意力块中，每行权重都被放大到占满整个量化网格。</translation>
     </message>
     <message>
+      <source>In seconds. When it is over, the best model so far is kept. Verifying it comes on top.</source>
+      <translation>单位为秒。时间用完后保留目前最好的模型。验证时间另计。</translation>
+    </message>
+    <message>
       <source>In the float model, %2% of the output '%1' is NaN or infinite. Its figure is that of the other values.</source>
       <translation>在浮点模型中，输出“%1”有 %2% 的值是 NaN 或无穷大。其指标只针对其余的值。</translation>
+    </message>
+    <message>
+      <source>Interpolation</source>
+      <translation>插值</translation>
     </message>
     <message>
       <source>It cannot be converted from opset %1 to %2: %3</source>
@@ -656,12 +904,20 @@
       <translation>它保持浮点：目标“%1”没有整数版本的 %2。</translation>
     </message>
     <message>
+      <source>It was judged by the labels: the cross-entropy on the held-out samples went from %1 to %2.</source>
+      <translation>该步骤按标签评判：留出样本上的交叉熵从 %1 变为 %2。</translation>
+    </message>
+    <message>
       <source>It was not split: its largest weight, %1, is not above the threshold of %2.</source>
       <translation>未拆分：其最大权重 %1 未超过阈值 %2。</translation>
     </message>
     <message>
       <source>It was split, since the target has no wider weights.</source>
       <translation>目标平台没有更宽的权重类型，因此拆分了该层。</translation>
+    </message>
+    <message>
+      <source>Iterations</source>
+      <translation>迭代次数</translation>
     </message>
     <message>
       <source>Its %1 bytes are not float32 values in the shape %2 of the input '%3'.</source>
@@ -728,6 +984,14 @@
       <translation>让“%1”保持浮点</translation>
     </message>
     <message>
+      <source>Keep at least</source>
+      <translation>至少保持</translation>
+    </message>
+    <message>
+      <source>Keep in float</source>
+      <translation>保持浮点</translation>
+    </message>
+    <message>
       <source>Keep the last layers before it in float.</source>
       <translation>请让它之前的最后几层保持浮点。</translation>
     </message>
@@ -744,24 +1008,40 @@
       <translation>让它保持浮点不起作用，因为它没有自己的量化器。</translation>
     </message>
     <message>
+      <source>Labels</source>
+      <translation>标签</translation>
+    </message>
+    <message>
       <source>Labels need one row of class scores for each sample, but the output %1 is %2.</source>
       <translation>使用标签时，每个样本需要一行类别分数，但输出 %1 是 %2。</translation>
+    </message>
+    <message>
+      <source>Layer norm</source>
+      <translation>层归一化</translation>
     </message>
     <message>
       <source>Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)</source>
       <translation>层|算子|精度|单独 (dB)|累积 (dB)|层（按图中顺序）|信噪比 (dB)</translation>
     </message>
     <message>
+      <source>Layout</source>
+      <translation>布局</translation>
+    </message>
+    <message>
       <source>Learn rounding</source>
       <translation>学习舍入</translation>
+    </message>
+    <message>
+      <source>Learning rate</source>
+      <translation>学习率</translation>
     </message>
     <message>
       <source>Learns whether to round each weight up or down.</source>
       <translation>学习每个权重应向上还是向下舍入。</translation>
     </message>
     <message>
-      <source>Leave out --per-channel.</source>
-      <translation>请去掉 --per-channel。</translation>
+      <source>Leave the choice of weight scales to the target.</source>
+      <translation>请让目标平台决定权重缩放系数的粒度。</translation>
     </message>
     <message>
       <source>Line %1 does not give one file for each of these inputs: %2.</source>
@@ -780,6 +1060,14 @@
       <translation>第 %1 行所指的“%2”不存在。</translation>
     </message>
     <message>
+      <source>Lose at most</source>
+      <translation>最多下降</translation>
+    </message>
+    <message>
+      <source>Loss threshold</source>
+      <translation>损失阈值</translation>
+    </message>
+    <message>
       <source>Lower the goal, allow more time, or give more calibration samples.</source>
       <translation>请降低精度要求、给予更多时间，或提供更多校准样本。</translation>
     </message>
@@ -790,6 +1078,14 @@
     <message>
       <source>Make one with 'equant collect'.</source>
       <translation>请用 'equant collect' 生成。</translation>
+    </message>
+    <message>
+      <source>May add Mul</source>
+      <translation>允许添加 Mul</translation>
+    </message>
+    <message>
+      <source>Mean</source>
+      <translation>均值</translation>
     </message>
     <message>
       <source>Measure on the device that you deploy on.</source>
@@ -816,6 +1112,14 @@
       <translation>正在测量每个量化器对输出的影响</translation>
     </message>
     <message>
+      <source>Method</source>
+      <translation>方法</translation>
+    </message>
+    <message>
+      <source>Momentum</source>
+      <translation>动量</translation>
+    </message>
+    <message>
       <source>Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights</source>
       <translation>最敏感的量化器|节点|张量|仅量化它时的输出信噪比 (dB)|权重</translation>
     </message>
@@ -834,6 +1138,10 @@
     <message>
       <source>Moves the outlier channels of a transformer's activations into the weights that read them.</source>
       <translation>将 Transformer 激活中的离群通道转移到读取它们的权重中。</translation>
+    </message>
+    <message>
+      <source>Moving rate</source>
+      <translation>滑动系数</translation>
     </message>
     <message>
       <source>Name a Conv, ConvTranspose, Gemm or MatMul.</source>
@@ -864,12 +1172,16 @@
       <translation>未提供样本。</translation>
     </message>
     <message>
-      <source>No state in %1 steps did better on the held-out samples than the one before training.</source>
-      <translation>在 %1 步中，没有任何状态在留出样本上优于训练之前。</translation>
+      <source>No state in %1 steps did better on the validation samples than the one before training.</source>
+      <translation>在 %1 步中，没有任何状态在验证样本上优于训练前的状态。</translation>
     </message>
     <message>
       <source>No two layers here are joined only by operators that a scale passes through.</source>
       <translation>此处没有哪两层仅由缩放可穿过的算子相连。</translation>
+    </message>
+    <message>
+      <source>Nodes</source>
+      <translation>节点</translation>
     </message>
     <message>
       <source>None of the weighted layers is quantized.</source>
@@ -920,8 +1232,8 @@
       <translation>ONNX 检查器拒绝了该模型：%1</translation>
     </message>
     <message>
-      <source>Of %1 steps, the state after step %2 was kept. The held-out loss went from %3 to %4.</source>
-      <translation>共 %1 步，保留了第 %2 步之后的状态。留出样本上的损失从 %3 变为 %4。</translation>
+      <source>Of %1 steps, the state after step %2 was kept. The validation loss went from %3 to %4.</source>
+      <translation>共 %1 步，保留了第 %2 步之后的状态。验证损失从 %3 变为 %4。</translation>
     </message>
     <message>
       <source>On a CPU with VNNI or on ARM, every figure comes from running the exported file in ONNX Runtime.</source>
@@ -944,6 +1256,14 @@
       <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。无符号权重在任何 CPU 上都正确，但无法利用此 CPU 的点积指令。</translation>
     </message>
     <message>
+      <source>One for each tensor or for each channel. By default, the finest that the target has.</source>
+      <translation>每个张量一个，或每个通道一个。默认采用目标平台支持的最细粒度。</translation>
+    </message>
+    <message>
+      <source>One of the target's formats. By default, its first.</source>
+      <translation>目标平台的格式之一。默认为第一种。</translation>
+    </message>
+    <message>
       <source>Only %1 of the %2 samples differ from one another.</source>
       <translation>%2 个样本中只有 %1 个互不相同。</translation>
     </message>
@@ -964,6 +1284,10 @@
       <translation>OpenVINO，Intel CPU 和 GPU</translation>
     </message>
     <message>
+      <source>Optimizer</source>
+      <translation>优化器</translation>
+    </message>
+    <message>
       <source>Output|SNR (dB)|Cosine|Same value</source>
       <translation>输出|信噪比（dB）|余弦|值相同</translation>
     </message>
@@ -972,8 +1296,32 @@
       <translation>层对|轮次|当前损失|最佳候选|其损失|已应用|层对与轮次（按搜索顺序）|相对于当前损失|阈值</translation>
     </message>
     <message>
+      <source>Passes over the samples.</source>
+      <translation>遍历样本的次数。</translation>
+    </message>
+    <message>
+      <source>Percentile</source>
+      <translation>百分位</translation>
+    </message>
+    <message>
+      <source>Placement</source>
+      <translation>放置方式</translation>
+    </message>
+    <message>
+      <source>Please report this as a fault in Equant.</source>
+      <translation>请将此作为 Equant 的缺陷报告。</translation>
+    </message>
+    <message>
+      <source>Points of top-1 accuracy; without labels, of agreement with the float model. Only for a model that tells classes apart.</source>
+      <translation>top-1 准确率的百分点；没有标签时，指与浮点模型的一致率。仅适用于分类模型。</translation>
+    </message>
+    <message>
       <source>Power-of-two scales, microcontrollers and FPGAs</source>
       <translation>2 的幂缩放，微控制器和 FPGA</translation>
+    </message>
+    <message>
+      <source>Preprocessing</source>
+      <translation>预处理</translation>
     </message>
     <message>
       <source>Put each form into a folder of its own, and give all the folders.</source>
@@ -1036,8 +1384,16 @@
       <translation>重新缩放两层之间的各通道，使一个缩放系数适合所有通道。</translation>
     </message>
     <message>
+      <source>Resize</source>
+      <translation>缩放方式</translation>
+    </message>
+    <message>
       <source>Resize the samples, or check that they belong to this model.</source>
       <translation>请调整样本尺寸，或确认它们属于此模型。</translation>
+    </message>
+    <message>
+      <source>Rounds</source>
+      <translation>轮数</translation>
     </message>
     <message>
       <source>Run 'git lfs pull' in its repository.</source>
@@ -1066,6 +1422,14 @@
     <message>
       <source>Runs the named layers as two halves, which halves their largest weights.</source>
       <translation>将指定的层分成两半运行，使其最大权重减半。</translation>
+    </message>
+    <message>
+      <source>Samples</source>
+      <translation>样本</translation>
+    </message>
+    <message>
+      <source>Samples in each step.</source>
+      <translation>每一步的样本数。</translation>
     </message>
     <message>
       <source>Save a part of them.</source>
@@ -1120,8 +1484,16 @@
       <translation>请将样本保存为 .npy 文件。</translation>
     </message>
     <message>
+      <source>Saved statistics</source>
+      <translation>已保存的统计数据</translation>
+    </message>
+    <message>
       <source>Scale it down.</source>
       <translation>请将其缩小。</translation>
+    </message>
+    <message>
+      <source>Schedule</source>
+      <translation>学习率调度</translation>
     </message>
     <message>
       <source>Search for a model that keeps %1 dB</source>
@@ -1130,6 +1502,10 @@
     <message>
       <source>Search for a model that loses at most %1 point</source>
       <translation>搜索最多下降 %1 个百分点的模型</translation>
+    </message>
+    <message>
+      <source>Seed</source>
+      <translation>随机种子</translation>
     </message>
     <message>
       <source>Set TMPDIR to a folder that exists, is writable and has room.</source>
@@ -1184,12 +1560,20 @@
       <translation>请从浮点模型开始，或用“equant compare”测量此模型。</translation>
     </message>
     <message>
-      <source>State the goal as a signal-to-noise ratio, with --min-snr.</source>
-      <translation>请用 --min-snr 以信噪比表述精度要求。</translation>
+      <source>State the goal as a signal-to-noise ratio.</source>
+      <translation>请以信噪比表述目标。</translation>
     </message>
     <message>
       <source>Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)</source>
       <translation>步骤|结论|增益 (dB)|得分 (dB)|留出样本|耗时 (秒)</translation>
+    </message>
+    <message>
+      <source>Strength</source>
+      <translation>强度</translation>
+    </message>
+    <message>
+      <source>Subtracted from the pixels, which run from 0 to 255.</source>
+      <translation>从像素值（0 到 255）中减去。</translation>
     </message>
     <message>
       <source>Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions</source>
@@ -1206,6 +1590,10 @@
     <message>
       <source>Symmetric, one scale for each tensor, and every scale a power of two, so that rescaling is a shift. The coarsest of the targets.</source>
       <translation>对称量化，每个张量一个缩放系数，且都是 2 的幂，因此重新缩放只需移位。这是各目标中最粗糙的一种。</translation>
+    </message>
+    <message>
+      <source>Target</source>
+      <translation>目标</translation>
     </message>
     <message>
       <source>Target '%1'. Measured on %2.</source>
@@ -1280,12 +1668,20 @@
       <translation>文件可能已损坏，请重新导出。</translation>
     </message>
     <message>
+      <source>The filter for resizing.</source>
+      <translation>缩放所用的滤波器。</translation>
+    </message>
+    <message>
       <source>The float model gets only %1% of these samples right, which is about what guessing gives.</source>
       <translation>浮点模型在这些样本上的正确率只有 %1%，与随机猜测相当。</translation>
     </message>
     <message>
       <source>The float model gives another result each time it runs, and the figures count that as an error of quantization.</source>
       <translation>浮点模型每次运行的结果都不同，而这些差异被计入了量化误差。</translation>
+    </message>
+    <message>
+      <source>The floor of a channel's range, as a share of the largest.</source>
+      <translation>通道范围的下限，以最大范围的比例表示。</translation>
     </message>
     <message>
       <source>The folder for temporary files cannot be used: %1.</source>
@@ -1314,6 +1710,10 @@
     <message>
       <source>The goal of at most %1 points was missed: the drop is %2 points.</source>
       <translation>未达到最多下降 %1 个百分点的要求：实际下降 %2 个百分点。</translation>
+    </message>
+    <message>
+      <source>The highest rate. 0 chooses by the optimizer and the precision.</source>
+      <translation>最高学习率。0 表示按优化器和精度选择。</translation>
     </message>
     <message>
       <source>The image cannot be decoded: %1.</source>
@@ -1368,6 +1768,10 @@
       <translation>未使用标签，因为模型的第一个输出不是类别。</translation>
     </message>
     <message>
+      <source>The layers to run as two halves.</source>
+      <translation>要拆成两半运行的层。</translation>
+    </message>
+    <message>
       <source>The mean and the deviation need 1 or %1 values each.</source>
       <translation>均值和标准差各需要 1 个或 %1 个值。</translation>
     </message>
@@ -1412,12 +1816,24 @@
       <translation>模型会对“%1”的行排序或筛选，因此先配对再比较。有 %2% 未能配对，计为误差。</translation>
     </message>
     <message>
+      <source>The most layers that learn together.</source>
+      <translation>最多有多少层一起学习。</translation>
+    </message>
+    <message>
       <source>The name of the input or output '%1' holds a line break, which a calibration cache cannot hold.</source>
       <translation>输入或输出“%1”的名称含有换行符，校准缓存无法保存这样的名称。</translation>
     </message>
     <message>
+      <source>The nodes that are not quantized.</source>
+      <translation>不量化的节点。</translation>
+    </message>
+    <message>
       <source>The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float.</source>
       <translation>算子 %1 不是标准 ONNX 算子（模型中有 %2 个）。它将原样保留为浮点。</translation>
+    </message>
+    <message>
+      <source>The order in which the model takes the colours.</source>
+      <translation>模型接收颜色通道的顺序。</translation>
     </message>
     <message>
       <source>The other findings say why each stayed in float.</source>
@@ -1454,6 +1870,10 @@
     <message>
       <source>The output '%1' keeps only %2 dB, so its results will differ noticeably.</source>
       <translation>输出“%1”只剩 %2 dB，因此结果会有明显差异。</translation>
+    </message>
+    <message>
+      <source>The passes changed the float output (%1 dB), so nothing was written.</source>
+      <translation>这些变换改变了浮点输出（%1 dB），因此未写入任何文件。</translation>
     </message>
     <message>
       <source>The preprocessing looks wrong: the float model gets %1% of these samples right, but %2% with the preset '%3'.</source>
@@ -1494,6 +1914,26 @@
     <message>
       <source>The shape %1 is negative or holds more than %2 elements.</source>
       <translation>形状 %1 含有负数，或元素数超过 %2。</translation>
+    </message>
+    <message>
+      <source>The share of activations that skip their quantizer while a block learns.</source>
+      <translation>块学习期间跳过量化器的激活所占的比例。</translation>
+    </message>
+    <message>
+      <source>The share of each step that carries over to the next.</source>
+      <translation>每一步延续到下一步的比例。</translation>
+    </message>
+    <message>
+      <source>The share of the centre to keep, as in 0.875.</source>
+      <translation>保留中心区域的比例，例如 0.875。</translation>
+    </message>
+    <message>
+      <source>The share of the imbalance that moves into the weights. By default it is searched for each tensor.</source>
+      <translation>转移到权重中的不均衡比例。默认为每个张量分别搜索。</translation>
+    </message>
+    <message>
+      <source>The signal-to-noise ratio of the worst output, against the float model.</source>
+      <translation>最差输出相对于浮点模型的信噪比。</translation>
     </message>
     <message>
       <source>The source file has changed or gone, so it is not known whether the checker refused that too.</source>
@@ -1616,8 +2056,16 @@
       <translation>此 %1 内的带权重层（共 %2 个）保持浮点，因为无法从外部观察循环中的张量。</translation>
     </message>
     <message>
+      <source>The width of the tensors between the layers.</source>
+      <translation>层与层之间张量的位宽。</translation>
+    </message>
+    <message>
       <source>The work failed unexpectedly: %1</source>
       <translation>任务意外失败：%1</translation>
+    </message>
+    <message>
+      <source>Their width. The target decides whether they are signed.</source>
+      <translation>权重的位宽。是否有符号由目标平台决定。</translation>
     </message>
     <message>
       <source>There are no samples to train on.</source>
@@ -1748,6 +2196,14 @@
       <translation>自本次运行读取之后，此样本在磁盘上已被更改。</translation>
     </message>
     <message>
+      <source>Threshold</source>
+      <translation>阈值</translation>
+    </message>
+    <message>
+      <source>Time limit</source>
+      <translation>时间限制</translation>
+    </message>
+    <message>
       <source>To learn more, set rounding.iterations in the recipe.</source>
       <translation>如需进一步学习，请在配方中设置 rounding.iterations。</translation>
     </message>
@@ -1786,6 +2242,10 @@
     <message>
       <source>Training resumed from its checkpoint, at step %1 of %2.</source>
       <translation>训练已从检查点恢复，位于第 %1 步，共 %2 步。</translation>
+    </message>
+    <message>
+      <source>Training saves its progress in this file, and resumes from it.</source>
+      <translation>训练将进度保存到此文件，并从中恢复。</translation>
     </message>
     <message>
       <source>Trains the model through its quantizers.</source>
@@ -1828,8 +2288,16 @@
       <translation>请减少分片数。</translation>
     </message>
     <message>
+      <source>Use labels</source>
+      <translation>使用标签</translation>
+    </message>
+    <message>
       <source>Use learned rounding, which works around such nodes, or keep the layers before it in float.</source>
       <translation>请使用能绕过此类节点的学习舍入，或让它之前的层保持浮点。</translation>
+    </message>
+    <message>
+      <source>Use only this many, picked at random; 0 uses all. When quantizing, the rest measure the accuracy.</source>
+      <translation>只随机使用这么多样本；0 表示全部使用。量化时，其余样本用于测量精度。</translation>
     </message>
     <message>
       <source>Use that preset, or the values that the model was trained with.</source>
@@ -1840,12 +2308,44 @@
       <translation>请统一使用从 0 开始的整数，或统一使用类别名称。</translation>
     </message>
     <message>
+      <source>Usual size</source>
+      <translation>常用尺寸</translation>
+    </message>
+    <message>
       <source>Values of type %1 cannot be converted.</source>
       <translation>无法转换 %1 类型的值。</translation>
     </message>
     <message>
+      <source>Weight scales</source>
+      <translation>权重粒度</translation>
+    </message>
+    <message>
+      <source>Weights</source>
+      <translation>权重</translation>
+    </message>
+    <message>
+      <source>Weights above this are shared out.</source>
+      <translation>超过此值的权重会被分摊。</translation>
+    </message>
+    <message>
       <source>Weights up to %1 belonged to channels that never varied; its largest weight is now %2.</source>
       <translation>最大为 %1 的权重属于从不变化的通道；现在其最大权重为 %2。</translation>
+    </message>
+    <message>
+      <source>What they are then divided by.</source>
+      <translation>随后除以此值。</translation>
+    </message>
+    <message>
+      <source>Where the model will run: a built-in name, or a .json rule file.</source>
+      <translation>模型的运行平台：内置名称，或一个 .json 规则文件。</translation>
+    </message>
+    <message>
+      <source>Whose rules place the quantizers.</source>
+      <translation>按谁的规则放置量化器。</translation>
+    </message>
+    <message>
+      <source>Width</source>
+      <translation>宽度</translation>
     </message>
     <message>
       <source>With bounds set to 'any', they are crossed exactly, at the price of a Min operator each.</source>
@@ -1854,6 +2354,10 @@
     <message>
       <source>With more samples it can widen less, and is surer to hold on new data.</source>
       <translation>样本越多，需要加宽的越少，在新数据上也越可靠。</translation>
+    </message>
+    <message>
+      <source>Without labels, training learns the float model's outputs.</source>
+      <translation>没有标签时，训练学习浮点模型的输出。</translation>
     </message>
     <message>
       <source>Write the files in that order, or each as INPUT:=FILE, with spaces between them.</source>
@@ -1868,12 +2372,36 @@
       <translation>正在写入模型</translation>
     </message>
     <message>
+      <source>a top-1 drop of at most %1</source>
+      <translation>top-1 最多下降 %1</translation>
+    </message>
+    <message>
       <source>applied|kept|rolled back|no change</source>
       <translation>已应用|已保留|已回滚|无变化</translation>
     </message>
     <message>
+      <source>at least %1 dB</source>
+      <translation>至少 %1 dB</translation>
+    </message>
+    <message>
+      <source>dfq needs no data; ssd measures the loss of each candidate.</source>
+      <translation>dfq 不需要数据；ssd 会测量每个候选方案的损失。</translation>
+    </message>
+    <message>
+      <source>fast only calibrates; balanced adds the repairs; best adds learned rounding.</source>
+      <translation>“快速”只做校准；“均衡”加上各项修复；“最佳”再加上学习式舍入。</translation>
+    </message>
+    <message>
+      <source>gptq needs no gradients. The others start from it, and learn by layer or by block.</source>
+      <translation>gptq 不需要梯度。其他方法以它为起点，逐层或逐块学习。</translation>
+    </message>
+    <message>
       <source>ncnn, phones and small boards</source>
       <translation>ncnn，手机和小型开发板</translation>
+    </message>
+    <message>
+      <source>points</source>
+      <translation>个百分点</translation>
     </message>
     <message>
       <source>the %1 calibration samples themselves</source>
@@ -1939,10 +2467,6 @@
       <translation>激活函数</translation>
     </message>
     <message>
-      <source>Activations</source>
-      <translation>激活</translation>
-    </message>
-    <message>
       <source>Adopted</source>
       <translation>已采用</translation>
     </message>
@@ -1967,40 +2491,16 @@
       <translation>属性</translation>
     </message>
     <message>
-      <source>Batch size</source>
-      <translation>批大小</translation>
-    </message>
-    <message>
       <source>Before equalization</source>
       <translation>均衡前</translation>
-    </message>
-    <message>
-      <source>Block layers</source>
-      <translation>每块层数</translation>
     </message>
     <message>
       <source>Branches</source>
       <translation>分支</translation>
     </message>
     <message>
-      <source>Calibrator</source>
-      <translation>校准器</translation>
-    </message>
-    <message>
       <source>Channel</source>
       <translation>通道</translation>
-    </message>
-    <message>
-      <source>Channel order</source>
-      <translation>通道顺序</translation>
-    </message>
-    <message>
-      <source>Channel ratio</source>
-      <translation>通道比例</translation>
-    </message>
-    <message>
-      <source>Checkpoint</source>
-      <translation>检查点</translation>
     </message>
     <message>
       <source>Chosen</source>
@@ -2023,24 +2523,8 @@
       <translation>计数</translation>
     </message>
     <message>
-      <source>Crop share</source>
-      <translation>裁剪比例</translation>
-    </message>
-    <message>
-      <source>Cross ReLU6</source>
-      <translation>跨过 ReLU6</translation>
-    </message>
-    <message>
-      <source>Data</source>
-      <translation>数据</translation>
-    </message>
-    <message>
       <source>Dequantized. Its scales are kept for Restore.</source>
       <translation>已取消量化。其缩放系数已保留，可供恢复。</translation>
-    </message>
-    <message>
-      <source>Deviation</source>
-      <translation>标准差</translation>
     </message>
     <message>
       <source>Domain</source>
@@ -2051,20 +2535,8 @@
       <translation>双击打开</translation>
     </message>
     <message>
-      <source>Drop rate</source>
-      <translation>丢弃率</translation>
-    </message>
-    <message>
-      <source>Effort</source>
-      <translation>力度</translation>
-    </message>
-    <message>
       <source>Embedding table</source>
       <translation>嵌入表</translation>
-    </message>
-    <message>
-      <source>Epochs</source>
-      <translation>训练轮数</translation>
     </message>
     <message>
       <source>Equalization pair %1</source>
@@ -2075,10 +2547,6 @@
       <translation>未达到要求</translation>
     </message>
     <message>
-      <source>Format</source>
-      <translation>格式</translation>
-    </message>
-    <message>
       <source>Fused</source>
       <translation>已融合</translation>
     </message>
@@ -2087,20 +2555,8 @@
       <translation>精度要求</translation>
     </message>
     <message>
-      <source>Group size</source>
-      <translation>分组大小</translation>
-    </message>
-    <message>
-      <source>Height</source>
-      <translation>高度</translation>
-    </message>
-    <message>
       <source>Inputs</source>
       <translation>输入</translation>
-    </message>
-    <message>
-      <source>Interpolation</source>
-      <translation>插值</translation>
     </message>
     <message>
       <source>It lies in a branch, which is edited as a whole at its If.</source>
@@ -2109,14 +2565,6 @@
     <message>
       <source>Iteration</source>
       <translation>迭代</translation>
-    </message>
-    <message>
-      <source>Iterations</source>
-      <translation>迭代次数</translation>
-    </message>
-    <message>
-      <source>Keep in float</source>
-      <translation>保持浮点</translation>
     </message>
     <message>
       <source>Kept</source>
@@ -2131,10 +2579,6 @@
       <translation>单层</translation>
     </message>
     <message>
-      <source>Layer norm</source>
-      <translation>层归一化</translation>
-    </message>
-    <message>
       <source>Layer, in graph order</source>
       <translation>层（按图中顺序）</translation>
     </message>
@@ -2143,24 +2587,12 @@
       <translation>层数</translation>
     </message>
     <message>
-      <source>Layout</source>
-      <translation>布局</translation>
-    </message>
-    <message>
       <source>Learned rounding, block by block</source>
       <translation>学习舍入（逐块）</translation>
     </message>
     <message>
-      <source>Learning rate</source>
-      <translation>学习率</translation>
-    </message>
-    <message>
       <source>Loss</source>
       <translation>损失</translation>
-    </message>
-    <message>
-      <source>Loss threshold</source>
-      <translation>损失阈值</translation>
     </message>
     <message>
       <source>Loss ÷ standing</source>
@@ -2169,10 +2601,6 @@
     <message>
       <source>MACs</source>
       <translation>乘加次数</translation>
-    </message>
-    <message>
-      <source>May add Mul</source>
-      <translation>允许添加 Mul</translation>
     </message>
     <message>
       <source>Mean</source>
@@ -2187,20 +2615,8 @@
       <translation>达到要求</translation>
     </message>
     <message>
-      <source>Method</source>
-      <translation>方法</translation>
-    </message>
-    <message>
       <source>Model</source>
       <translation>模型</translation>
-    </message>
-    <message>
-      <source>Momentum</source>
-      <translation>动量</translation>
-    </message>
-    <message>
-      <source>Moving rate</source>
-      <translation>滑动系数</translation>
     </message>
     <message>
       <source>No change</source>
@@ -2227,8 +2643,8 @@
       <translation>观测</translation>
     </message>
     <message>
-      <source>On the held-out samples</source>
-      <translation>留出样本</translation>
+      <source>On the validation samples</source>
+      <translation>在验证样本上</translation>
     </message>
     <message>
       <source>Operators</source>
@@ -2237,10 +2653,6 @@
     <message>
       <source>Opset</source>
       <translation>算子集</translation>
-    </message>
-    <message>
-      <source>Optimizer</source>
-      <translation>优化器</translation>
     </message>
     <message>
       <source>Other</source>
@@ -2271,14 +2683,6 @@
       <translation>途经</translation>
     </message>
     <message>
-      <source>Percentile</source>
-      <translation>百分位</translation>
-    </message>
-    <message>
-      <source>Placement</source>
-      <translation>放置方式</translation>
-    </message>
-    <message>
       <source>Pooling</source>
       <translation>池化</translation>
     </message>
@@ -2287,16 +2691,8 @@
       <translation>精度</translation>
     </message>
     <message>
-      <source>Preprocessing</source>
-      <translation>预处理</translation>
-    </message>
-    <message>
       <source>Quantized layers</source>
       <translation>已量化的层</translation>
-    </message>
-    <message>
-      <source>Quantizers</source>
-      <translation>量化器</translation>
     </message>
     <message>
       <source>RMS</source>
@@ -2311,16 +2707,8 @@
       <translation>读取方</translation>
     </message>
     <message>
-      <source>Resize</source>
-      <translation>缩放方式</translation>
-    </message>
-    <message>
       <source>Rolled back</source>
       <translation>已回滚</translation>
-    </message>
-    <message>
-      <source>Rounds</source>
-      <translation>轮数</translation>
     </message>
     <message>
       <source>Runs inside the kernel of the layer before it.</source>
@@ -2339,10 +2727,6 @@
       <translation>最大值位置相同</translation>
     </message>
     <message>
-      <source>Samples</source>
-      <translation>样本</translation>
-    </message>
-    <message>
       <source>Scale</source>
       <translation>缩放系数</translation>
     </message>
@@ -2353,14 +2737,6 @@
     <message>
       <source>Scales</source>
       <translation>缩放系数</translation>
-    </message>
-    <message>
-      <source>Schedule</source>
-      <translation>学习率调度</translation>
-    </message>
-    <message>
-      <source>Seed</source>
-      <translation>随机种子</translation>
     </message>
     <message>
       <source>Select a node or an edge to inspect it.</source>
@@ -2397,14 +2773,6 @@
     <message>
       <source>Stored as</source>
       <translation>存储类型</translation>
-    </message>
-    <message>
-      <source>Strength</source>
-      <translation>强度</translation>
-    </message>
-    <message>
-      <source>Target</source>
-      <translation>目标</translation>
     </message>
     <message>
       <source>Tensor</source>
@@ -2451,14 +2819,6 @@
       <translation>类型</translation>
     </message>
     <message>
-      <source>Use labels</source>
-      <translation>使用标签</translation>
-    </message>
-    <message>
-      <source>Usual size</source>
-      <translation>常用尺寸</translation>
-    </message>
-    <message>
       <source>Value</source>
       <translation>数值</translation>
     </message>
@@ -2475,20 +2835,12 @@
       <translation>权重</translation>
     </message>
     <message>
-      <source>Weight scales</source>
-      <translation>权重粒度</translation>
-    </message>
-    <message>
       <source>Weights</source>
       <translation>权重</translation>
     </message>
     <message>
       <source>Weights left in float</source>
       <translation>保持浮点的权重</translation>
-    </message>
-    <message>
-      <source>Width</source>
-      <translation>宽度</translation>
     </message>
     <message>
       <source>Winner</source>
@@ -2511,16 +2863,8 @@
       <translation>零值占比</translation>
     </message>
     <message>
-      <source>a top-1 drop of at most %1</source>
-      <translation>top-1 最多下降 %1</translation>
-    </message>
-    <message>
       <source>and %1 more</source>
       <translation>以及另外 %1 个</translation>
-    </message>
-    <message>
-      <source>at least %1 dB</source>
-      <translation>至少 %1 dB</translation>
     </message>
     <message>
       <source>exact</source>
@@ -2816,34 +3160,6 @@
   </context>
   <context>
     <name>equant::ui::GoalEditor</name>
-    <message>
-      <source>Keep at least</source>
-      <translation>至少保持</translation>
-    </message>
-    <message>
-      <source>Lose at most</source>
-      <translation>最多下降</translation>
-    </message>
-    <message>
-      <source>Points of top-1 accuracy; without labels, of agreement with the float model. Only for a model that tells classes apart.</source>
-      <translation>top-1 准确率的百分点；没有标签时，指与浮点模型的一致率。仅适用于分类模型。</translation>
-    </message>
-    <message>
-      <source>The signal-to-noise ratio of the worst output, against the float model.</source>
-      <translation>最差输出相对于浮点模型的信噪比。</translation>
-    </message>
-    <message>
-      <source>Time limit</source>
-      <translation>时间限制</translation>
-    </message>
-    <message>
-      <source>When it is over, the best model so far is kept. Verifying it comes on top.</source>
-      <translation>时间用完后，保留目前最好的模型。验证所需的时间另计。</translation>
-    </message>
-    <message>
-      <source>points</source>
-      <translation>个百分点</translation>
-    </message>
     <message>
       <source>s</source>
       <translation>秒</translation>
