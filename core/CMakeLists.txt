@@ -9,6 +9,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash icu-i18n)
 find_package(TBB REQUIRED)
 find_library(LIBCSV csv REQUIRED)
+find_library(ONEDNN dnnl REQUIRED)
 find_path(STB_HEADERS stb_image.h REQUIRED PATH_SUFFIXES stb)
 find_library(UTF8PROC utf8proc REQUIRED)
 
@@ -26,12 +27,12 @@ list(FILTER sources EXCLUDE REGEX "/core/api/")
 add_library(equant_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 target_include_directories(equant_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS})
-# Hot loops are plain loops under `omp simd`; this needs no OpenMP runtime.
+# Hot loops are plain loops under `omp simd`. Only oneDNN uses the OpenMP runtime.
 target_compile_options(equant_core PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 target_link_libraries(equant_core
     PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf onnxruntime::onnxruntime PkgConfig::FileFormats
-            TBB::tbb ${LIBCSV} ${UTF8PROC})
+            TBB::tbb ${ONEDNN} gomp ${LIBCSV} ${UTF8PROC})
 
 # Conda's libraries need its C++ runtime, which is newer than the system's.
 if(EXISTS ${runtime_folder}/../conda-meta AND EXISTS ${runtime_folder}/libstdc++.so.6)

@@ -30,12 +30,6 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)
 add_test_program(app_tests app Equant::Equant)
 add_dependencies(app_tests equant quantize_example)
 
-find_library(ONEDNN dnnl)
-if(ONEDNN)
-    add_executable(kernels_benchmark EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
-    target_link_libraries(kernels_benchmark PRIVATE equant_core ${ONEDNN})
-endif()
-
 # The fuzzers are a project of their own, since they need clang. This shows them to the lint, and is never built.
 file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*.cpp)
 add_library(fuzzers_index OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})

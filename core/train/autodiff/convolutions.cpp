@@ -1,120 +1,136 @@
 #include "core/train/autodiff/kernel.h"
-#include "core/train/autodiff/matrix.h"
+#include "core/train/autodiff/one_thread.h"
 #include "core/train/autodiff/operators.h"
 #include "core/train/autodiff/window.h"
 
-#include <algorithm>
+#include <dnnl.hpp>
 
 namespace equant::autodiff {
 namespace {
 
-inline void addProductsTo(float* sums, const float* a, const float* b, size_t count) {
-#pragma omp simd
-    for (size_t i = 0; i < count; ++i) sums[i] += a[i] * b[i];
+/// The most that oneDNN takes.
+constexpr size_t kMostSpatialAxes = 3;
+
+const dnnl::engine& cpuEngine() {
+    // Never destroyed: a job on another thread may outlive the end of main.
+    static const auto* const engine = new dnnl::engine(dnnl::engine::kind::cpu, 0);
+    return *engine;
 }
 
-/// The three maps between the wide side, the narrow side and the weights of a convolution, all with channels last.
-/// Each adds to its result. A transposed convolution uses the same three in other roles.
-struct Convolution {
-    Tape* tape;
-    const Window* window;
-    size_t rows;  ///< of the narrow side
-    size_t groups;
-    size_t wideChannels;  ///< of one group
-    size_t narrowChannels;
+dnnl::memory::desc floatsIn(const Shape& shape, Layout layout) {
+    Shape strides(shape.size(), 1);
+    std::vector<size_t> order(shape.size());
+    for (size_t axis = 0; axis < order.size(); ++axis) order[axis] = axis;
+    if (layout == Layout::ChannelsLast) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+    for (size_t i = order.size() - 1; i > 0; --i) strides[order[i - 1]] = strides[order[i]] * shape[order[i]];
+    return {shape, dnnl::memory::data_type::f32, strides};
+}
 
-    [[nodiscard]] bool isDepthwise() const { return wideChannels == 1 && narrowChannels == 1; }
-    [[nodiscard]] size_t depth() const { return window->taps * wideChannels; }
-
-    /// Weights are [taps, groups] if it is depthwise, and [groups, narrow channels, taps, wide channels] otherwise.
-    [[nodiscard]] Value& arranged(Value& weights) const {
-        if (!isDepthwise()) return tape->inLayout(weights, Layout::ChannelsLast);
-        return tape->transposed(tape->plain(weights), 1, groups, {int64_t(window->taps), int64_t(groups)},
-                                Layout::Plain);
-    }
-
-    /// Adds to the one of the three that `result` points to.
-    void run(const float* wide, const float* weights, const float* narrow, float* result) const {
-        if (isDepthwise()) return runDepthwise(wide, weights, narrow, result);
-        const size_t strip = std::clamp<size_t>((size_t(1) << 17) / depth(), 128, 1024);
-        thread_local std::vector<float> patches;
-        if (!window->isPointwise) patches.resize(std::max(patches.size(), strip * depth()));
-        for (size_t first = 0; first < rows; first += strip) {
-            for (size_t group = 0; group < groups; ++group) {
-                tape->check();
-                runStrip(wide, weights, narrow, result, {first, std::min(strip, rows - first), group, patches.data()});
-            }
+/// The three maps between the wide side, the narrow side and the weights of a convolution. The two sides have their
+/// channels last. A transposed convolution uses the same three in other roles.
+class Convolution {
+public:
+    Convolution(const Window& window, int64_t samples, Shape kernel, int64_t groups)
+        : wideShape(imageShape(samples, kernel[1] * groups, window.wide)),
+          narrowShape(imageShape(samples, kernel[0], window.narrow)),
+          m_wide(floatsIn(wideShape, Layout::ChannelsLast)),
+          m_narrow(floatsIn(narrowShape, Layout::ChannelsLast)) {
+        Shape gaps;
+        Shape after;
+        for (size_t i = 0; i < window.wide.size(); ++i) {
+            gaps.push_back(window.dilations[i] - 1);
+            const int64_t reached =
+                (window.narrow[i] - 1) * window.strides[i] + (kernel[i + 2] - 1) * window.dilations[i] + 1;
+            after.push_back(std::max<int64_t>(reached - window.padsBefore[i] - window.wide[i], 0));
         }
+        kernel[0] /= groups;
+        if (groups > 1) kernel.insert(kernel.begin(), groups);
+        m_weights = floatsIn(kernel, Layout::Plain);
+        const dnnl::memory::desc anyOrder(kernel, dnnl::memory::data_type::f32, dnnl::memory::format_tag::any);
+        // oneDNN's own scratch memory would tie each map to the thread that made it.
+        dnnl::primitive_attr attributes;
+        attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+        constexpr auto kDirect = dnnl::algorithm::convolution_direct;
+        const Shape& strides = window.strides;
+        const Shape& before = window.padsBefore;
+        const dnnl::convolution_forward::primitive_desc narrowing(
+            {dnnl::prop_kind::forward_training, kDirect, m_wide, anyOrder, m_narrow, strides, gaps, before, after},
+            attributes, cpuEngine());
+        const dnnl::convolution_backward_data::primitive_desc widening(
+            {kDirect, m_wide, anyOrder, m_narrow, strides, gaps, before, after}, attributes, cpuEngine(), narrowing);
+        const dnnl::convolution_backward_weights::primitive_desc weighing(
+            {kDirect, m_wide, anyOrder, m_narrow, strides, gaps, before, after}, attributes, cpuEngine(), narrowing);
+        m_toNarrow = mapOf(narrowing, narrowing.weights_desc(), false);
+        m_toWide = mapOf(widening, widening.weights_desc(), false);
+        m_toWeights = mapOf(weighing, weighing.diff_weights_desc(), true);
     }
 
-    struct Strip {
-        size_t first;
-        size_t count;
-        size_t group;
-        float* patches;
+    void toNarrow(Tape& tape, const float* wide, const float* weights, float* narrow) const {
+        run(tape, m_toNarrow, weights, {{DNNL_ARG_SRC, at(m_wide, wide)}, {DNNL_ARG_DST, at(m_narrow, narrow)}});
+    }
+    void toWide(Tape& tape, const float* narrow, const float* weights, float* wide) const {
+        run(tape, m_toWide, weights,
+            {{DNNL_ARG_DIFF_DST, at(m_narrow, narrow)}, {DNNL_ARG_DIFF_SRC, at(m_wide, wide)}});
+    }
+    void toWeights(Tape& tape, const float* wide, const float* narrow, float* weights) const {
+        run(tape, m_toWeights, weights, {{DNNL_ARG_SRC, at(m_wide, wide)}, {DNNL_ARG_DIFF_DST, at(m_narrow, narrow)}});
+    }
+
+    Shape wideShape;
+    Shape narrowShape;
+
+private:
+    struct Map {
+        dnnl::primitive kernel;
+        dnnl::reorder rearrange;
+        dnnl::memory::desc arranged;  ///< the weights, in the order that the kernel wants
+        dnnl::memory::desc scratch;
+        bool writesWeights = false;
     };
 
-    void runStrip(const float* wide, const float* weights, const float* narrow, float* result, Strip strip) const {
-        const size_t wideStep = groups * wideChannels;
-        const size_t narrowStep = groups * narrowChannels;
-        const size_t wideAt = strip.first * wideStep + strip.group * wideChannels;
-        const size_t narrowAt = strip.first * narrowStep + strip.group * narrowChannels;
-        const size_t weightsAt = strip.group * narrowChannels * depth();
-        const MatrixView kernels{weights + weightsAt, narrowChannels, depth()};
-        const MatrixView outputs{narrow + narrowAt, strip.count, narrowChannels, narrowStep};
-        if (result == wide) {
-            if (window->isPointwise) return multiply(outputs, kernels, result + wideAt, wideStep, Write::Add);
-            multiply(outputs, kernels, strip.patches, depth(), Write::Replace);
-            return scatterPatches(strip, result);
-        }
-        const MatrixView inputs = window->isPointwise ? MatrixView{wide + wideAt, strip.count, depth(), wideStep}
-                                                      : gatherPatches(strip, wide);
-        if (result == narrow) return multiply(inputs, kernels.transposed(), result + narrowAt, narrowStep, Write::Add);
-        multiply(outputs.transposed(), inputs, result + weightsAt, depth(), Write::Add);
+    static dnnl::memory at(const dnnl::memory::desc& description, const void* data) {
+        return {description, cpuEngine(), const_cast<void*>(data)};  // oneDNN has one type for what it reads and writes
     }
 
-    EQUANT_KERNEL MatrixView gatherPatches(Strip strip, const float* wide) const {
-        std::fill_n(strip.patches, strip.count * depth(), 0.F);
-        window->forEachTap(strip.first, strip.count, [&](size_t row, size_t tap, size_t source) {
-            const float* from = wide + (source * groups + strip.group) * wideChannels;
-            float* to = strip.patches + row * depth() + tap * wideChannels;
-#pragma omp simd
-            for (size_t i = 0; i < wideChannels; ++i) to[i] = from[i];
-        });
-        return {strip.patches, strip.count, depth()};
+    [[nodiscard]] Map mapOf(const dnnl::primitive_desc& kernel, const dnnl::memory::desc& arranged,
+                            bool writesWeights) const {
+        const dnnl::reorder::primitive_desc order(cpuEngine(), writesWeights ? arranged : m_weights, cpuEngine(),
+                                                  writesWeights ? m_weights : arranged);
+        return {dnnl::primitive(kernel), dnnl::reorder(order), arranged, kernel.scratchpad_desc(), writesWeights};
     }
 
-    EQUANT_KERNEL void scatterPatches(Strip strip, float* wide) const {
-        window->forEachTap(strip.first, strip.count, [&](size_t row, size_t tap, size_t source) {
-            const float* from = strip.patches + row * depth() + tap * wideChannels;
-            float* to = wide + (source * groups + strip.group) * wideChannels;
-#pragma omp simd
-            for (size_t i = 0; i < wideChannels; ++i) to[i] += from[i];
-        });
+    void run(Tape& tape, const Map& map, const float* weights, std::unordered_map<int, dnnl::memory> arguments) const {
+        tape.check();
+        const OneThread alone;
+        // One buffer for all layers stays in the cache, where memory of the tape would be new for each.
+        thread_local std::vector<std::byte> buffer;
+        constexpr size_t kLine = 64;
+        const size_t weightBytes = (map.arranged.get_size() / kLine + 1) * kLine;
+        buffer.resize(std::max(buffer.size(), kLine + weightBytes + map.scratch.get_size()));
+        std::byte* const start = buffer.data() + kLine - reinterpret_cast<uintptr_t>(buffer.data()) % kLine;
+        dnnl::memory plain = at(m_weights, weights);
+        dnnl::memory arranged = at(map.arranged, start);
+        arguments[map.writesWeights ? DNNL_ARG_DIFF_WEIGHTS : DNNL_ARG_WEIGHTS] = arranged;
+        arguments[DNNL_ARG_SCRATCHPAD] = at(map.scratch, start + weightBytes);
+        dnnl::stream stream(cpuEngine());
+        if (!map.writesWeights) map.rearrange.execute(stream, plain, arranged);
+        map.kernel.execute(stream, arguments);
+        if (map.writesWeights) map.rearrange.execute(stream, arranged, plain);
+        stream.wait();
     }
 
-    EQUANT_KERNEL void runDepthwise(const float* wide, const float* weights, const float* narrow, float* result) const {
-        const size_t n = groups;
-        if (result == narrow) {
-            window->forEachTap(0, rows, [=](size_t row, size_t tap, size_t source) {
-                addProductsTo(result + row * n, wide + source * n, weights + tap * n, n);
-            });
-        } else if (result == wide) {
-            window->forEachTap(0, rows, [=](size_t row, size_t tap, size_t source) {
-                addProductsTo(result + source * n, narrow + row * n, weights + tap * n, n);
-            });
-        } else {
-            window->forEachTap(0, rows, [=](size_t row, size_t tap, size_t source) {
-                addProductsTo(result + tap * n, narrow + row * n, wide + source * n, n);
-            });
-        }
-    }
+    dnnl::memory::desc m_wide;
+    dnnl::memory::desc m_narrow;
+    dnnl::memory::desc m_weights;
+    Map m_toNarrow;
+    Map m_toWide;
+    Map m_toWeights;
 };
 
-EQUANT_KERNEL void fillRows(float* rows, size_t size, const float* row, size_t length) {
+EQUANT_KERNEL void addToRows(float* rows, size_t size, const float* row, size_t length) {
     for (size_t at = 0; at < size; at += length) {
 #pragma omp simd
-        for (size_t i = 0; i < length; ++i) rows[at + i] = row[i];
+        for (size_t i = 0; i < length; ++i) rows[at + i] += row[i];
     }
 }
 
@@ -129,35 +145,44 @@ void convolve(Call& call) {
     Tape& tape = call.tape;
     const bool widens = call.node.is("ConvTranspose");
     const Shape& kernel = call.input(1).shape;
-    const Window& window = call.remembered(
-        kEveryInput, [&] { return Window::of(call.node, call.input(0).shape, {kernel.begin() + 2, kernel.end()}); });
-    Value& x = tape.inLayout(call.input(0), Layout::ChannelsLast);
-    const size_t groups = call.node.integer("group", 1);
-    const size_t channels = widens ? kernel[1] * groups : kernel[0];
-    if (size_t(x.shape[1]) != (widens ? kernel[0] : kernel[1] * groups)) {
+    const int64_t groups = call.node.integer("group", 1);
+    if (call.input(0).shape.at(1) != (widens ? kernel[0] : kernel[1] * groups))
         throw std::invalid_argument(call.node.name + " gets another number of channels than its weights have");
-    }
-    const Convolution maps{&tape,  &window,           x.shape[0] * window.narrowPositions,
-                           groups, size_t(kernel[1]), kernel[0] / groups};
-    Value& w = maps.arranged(call.input(1));
+    const Convolution& maps = call.remembered(kEveryInput, [&] {
+        const OneThread alone;
+        const Shape& shape = call.input(0).shape;
+        return Convolution(Window::of(call.node, shape, {kernel.begin() + 2, kernel.end()}), shape[0], kernel, groups);
+    });
+    Value& x = tape.inLayout(call.input(0), Layout::ChannelsLast);
+    Value& w = tape.plain(call.input(1));
     Value* bias = call.optional(2);
-    const Fresh y = tape.fresh(imageShape(x.shape[0], int64_t(channels), widens ? window.wide : window.narrow),
-                               Layout::ChannelsLast, true);
-    const auto run = [=](const float* input, const float* weights, const float* output, float* result) {
-        maps.run(widens ? output : input, weights, widens ? input : output, result);
-    };
-    fillRows(y.data, y.value.size, bias != nullptr ? bias->data : tape.zeros(channels), channels);
-    run(x.data, w.data, y.data, y.data);
-    tape.record(y.value, [=, &tape, &x, &w, size = y.value.size](float* gradient) {
+    const Fresh y = tape.fresh(widens ? maps.wideShape : maps.narrowShape, Layout::ChannelsLast, true);
+    const size_t channels = y.value.shape[1];
+    (maps.*(widens ? &Convolution::toWide : &Convolution::toNarrow))(tape, x.data, w.data, y.data);
+    if (bias != nullptr) addToRows(y.data, y.value.size, bias->data, channels);
+    tape.record(y.value, [=, &maps, &tape, &x, &w, size = y.value.size](float* gradient) {
         if (bias != nullptr && bias->differentiable) addRows(gradient, size, tape.gradientOf(*bias), channels);
-        if (w.differentiable) run(x.data, tape.gradientOf(w), gradient, tape.gradientOf(w));
-        if (x.differentiable) run(tape.gradientOf(x), w.data, gradient, tape.gradientOf(x));
+        if (w.differentiable) {
+            float* ofWeights = tape.allocate(w.size);
+            maps.toWeights(tape, widens ? gradient : x.data, widens ? x.data : gradient, ofWeights);
+            tape.handOver(ofWeights, w);
+        }
+        if (x.differentiable) {
+            float* ofInput = tape.allocate(x.size);
+            (maps.*(widens ? &Convolution::toNarrow : &Convolution::toWide))(tape, gradient, w.data, ofInput);
+            tape.handOver(ofInput, x);
+        }
     });
     call.give(y.value);
 }
 
 }  // namespace
 
-void addConvolutions(OperatorTable& table) { table["Conv"] = table["ConvTranspose"] = {convolve, kEveryInput}; }
+void addConvolutions(OperatorTable& table) {
+    const auto hasFewAxes = [](const Node& node) {
+        return node.attribute<Shape>("kernel_shape").size() <= kMostSpatialAxes;
+    };
+    table["Conv"] = table["ConvTranspose"] = {convolve, kEveryInput, hasFewAxes};
+}
 
 }  // namespace equant::autodiff

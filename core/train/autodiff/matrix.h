@@ -4,7 +4,7 @@
 
 namespace equant::autodiff {
 
-/// A matrix in memory that something else owns.
+/// A matrix in memory that something else owns. One of its two steps is 1.
 struct MatrixView {
     const float* data;
     size_t rows;
@@ -22,14 +22,9 @@ struct MatrixView {
 };
 
 enum class Write { Replace, Add };
-enum class VectorWidth { Baseline, Avx2, Avx512 };
-
-/// The widest vectors that this CPU has.
-VectorWidth widestVectors();
 
 /// Writes a × b on one core. The rows of `result` are `rowStep` apart.
-void multiply(MatrixView a, MatrixView b, float* result, size_t rowStep, Write write,
-              VectorWidth width = widestVectors());
+void multiply(MatrixView a, MatrixView b, float* result, size_t rowStep, Write write);
 
 /// Writes the transpose of a dense matrix.
 void transpose(const float* matrix, size_t rows, size_t columns, float* result);

@@ -68,7 +68,7 @@ WindowAxis windowAxis(const Node& node, size_t axis, size_t axes, int64_t size, 
 }  // namespace
 
 Window Window::of(const Node& node, const Shape& inputShape, const Shape& kernel) {
-    Window window{.widePositions = 1, .narrowPositions = 1, .taps = 1, .sources = {0}, .isPointwise = true};
+    Window window{.widePositions = 1, .narrowPositions = 1, .taps = 1, .sources = {0}};
     for (size_t i = 0; i < kernel.size(); ++i) {
         const WindowAxis axis = windowAxis(node, i, kernel.size(), inputShape.at(i + 2), kernel[i]);
         std::vector<int32_t> sources;
@@ -86,7 +86,9 @@ Window Window::of(const Node& node, const Shape& inputShape, const Shape& kernel
         window.widePositions *= axis.wide;
         window.narrowPositions *= axis.narrow;
         window.taps *= axis.kernel;
-        window.isPointwise &= axis.kernel == 1 && axis.stride == 1 && axis.before == 0 && axis.wide == axis.narrow;
+        window.strides.push_back(axis.stride);
+        window.dilations.push_back(axis.dilation);
+        window.padsBefore.push_back(axis.before);
     }
     return window;
 }

@@ -263,7 +263,7 @@ private Q_SLOTS:
         }
     }
 
-    void multipliesAlikeAtEveryVectorWidth() {
+    void addsTheProductOfATransposedMatrix() {
         ModelBuilder random;
         const size_t rows = 13;
         const size_t depth = 300;
@@ -275,12 +275,10 @@ private Q_SLOTS:
             for (size_t k = 0; k < depth; ++k)
                 expected[i] += a.floats()[k * rows + i / columns] * b.floats()[k * columns + i % columns];
         }
-        for (int width = 0; width <= int(widestVectors()); ++width) {
-            std::vector<float> got(expected.size(), 1);
-            multiply(MatrixView{a.floats().data(), depth, rows}.transposed(), {b.floats().data(), depth, columns},
-                     got.data(), columns, Write::Add, VectorWidth(width));
-            COMPARE_NEAR(relativeDistance(got, expected), 0, 1e-6);
-        }
+        std::vector<float> got(expected.size(), 1);
+        multiply(MatrixView{a.floats().data(), depth, rows}.transposed(), {b.floats().data(), depth, columns},
+                 got.data(), columns, Write::Add);
+        COMPARE_NEAR(relativeDistance(got, expected), 0, 1e-6);
     }
 
     void fakeQuantizeGivesTheGradientOfLearnedStepSize() {
