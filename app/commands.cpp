@@ -155,6 +155,21 @@ int compare(const Request& request) {
     return Done;
 }
 
+int profile(const Request& request) {
+    ProgressDisplay display;
+    ModelProfile profile = profileModel(request.model, request.recipe, shownOn(display, request.context));
+    profile.findings = spelledAsGiven(profile.findings, request);
+    display.clear();
+    if (request.json) {
+        Json json = toJson(profile);
+        json["findings"] = findingsAsJson(profile.findings);
+        printJsonText(printJson(json));
+    } else {
+        printProfile(profile);
+    }
+    return Done;
+}
+
 int demo(Request request) {
     const Demo unpacked = unpackDemo();
     request.model = unpacked.model;

@@ -28,6 +28,7 @@ int quantize(const Request& request);
 int transform(const Request& request);
 int collect(const Request& request);
 int compare(const Request& request);
+int profile(const Request& request);
 int demo(Request request);
 
 }  // namespace equant::cli

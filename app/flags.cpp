@@ -41,7 +41,8 @@ Text helpOf(const Option& option) {
 
 Text typeNameOf(const Option& option) {
     if (option.kind == Option::Kind::Number) return option.isList ? "X[,X,X]" : "X";
-    if (option.kind == Option::Kind::Text) return option.isList ? "NODE" : "NAME";
+    if (option.kind == Option::Kind::Text)
+        return option.isList ? (option.key == "timing.shape" ? "INPUT=DIMS" : "NODE") : "NAME";
     return option.kind == Option::Kind::File ? "FILE" : "N";
 }
 
@@ -113,7 +114,15 @@ void RecipeFlags::addSamples(CLI::App& command, const Text& group, DataSpec Reci
     addOption(command, optionOf({}, group + ".labels"));
 }
 
-void RecipeFlags::addPreset(CLI::App& command) { addGroup(command, "preset"); }
+void RecipeFlags::addPreset(CLI::App& command) {
+    addGroup(command, "preset");
+    addGroup(command, "optimize");
+}
+
+void RecipeFlags::addTiming(CLI::App& command) {
+    command.option_defaults()->group("Timing");
+    addGroup(command, "timing");
+}
 
 void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {
     command.option_defaults()->group("Data");
@@ -156,7 +165,8 @@ void RecipeFlags::addGoal(CLI::App& command) {
 void RecipeFlags::addQuantization(CLI::App& command) {
     command.option_defaults()->group("Quantization");
     for (const Option& option : optionsOf({})) {
-        if (option.key == option.group() && !isOneOf(option.key, {"preset", "samples", "seed", "statistics"}))
+        if (option.key == option.group() &&
+            !isOneOf(option.key, {"preset", "optimize", "samples", "seed", "statistics"}))
             addGroup(command, option.key);
     }
     CLI::Option* perTensor = addSwitch(command, "--per-tensor", "One weight scale for each layer.",

@@ -14,6 +14,7 @@ public:
     void addData(CLI::App& command, bool withEvaluation);
     void addStatistics(CLI::App& command);
     void addGoal(CLI::App& command);
+    void addTiming(CLI::App& command);
     /// Also takes every option that belongs to none of the other sections.
     void addQuantization(CLI::App& command);
     void addSteps(CLI::App& command, bool onlyRewrites);

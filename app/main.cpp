@@ -59,7 +59,8 @@ public:
         CLI::App& quantizing = addCommand("quantize", "Quantize a model, export it, and measure the export");
         addQuantizing(quantizing);
         quantizing.footer(
-            "Example:\n  equant quantize model.onnx --data photos --preprocess imagenet --samples 128 -o int8.onnx");
+            "Example:\n  equant quantize model.onnx --data photos --preprocess imagenet --samples 128 --optimize speed "
+            "-o int8.onnx");
 
         CLI::App& transforming = addCommand("transform", "Apply exactly the float passes named: float in, float out");
         addOutput(transforming)->required();
@@ -80,7 +81,16 @@ public:
         addPath(comparing, "QUANTIZED", m_request.other, "The model to measure")->required()->type_name("");
         comparing.add_flag("--json", m_request.json, "Print JSON");
         m_flags.addData(comparing, false);
+        m_flags.addTiming(comparing);
         addResources(comparing);
+
+        CLI::App& profiling =
+            addCommand("profile", "Time each layer and each conversion of a float or a quantized model");
+        profiling.add_flag("--json", m_request.json, "Print JSON");
+        m_flags.addData(profiling, false);
+        m_flags.addTiming(profiling);
+        addResources(profiling);
+        profiling.footer("Without --data, the input has made-up values, and each open axis has the size 1.");
 
         CLI::App& showing = *m_app.add_subcommand("demo", "Quantize the built-in model on its built-in images");
         addOutput(showing);
@@ -107,6 +117,7 @@ public:
         if (m_command == "inspect") return inspect(m_request);
         if (m_command == "transform") return transform(m_request);
         if (m_command == "compare") return compare(m_request);
+        if (m_command == "profile") return profile(m_request);
         return m_command == "demo" ? demo(m_request) : quantize(m_request);
     }
 
@@ -165,6 +176,7 @@ private:
         m_flags.addData(command, true);
         m_flags.addStatistics(command);
         m_flags.addGoal(command);
+        m_flags.addTiming(command);
         m_flags.addQuantization(command);
         m_flags.addSteps(command, false);
         addResources(command);

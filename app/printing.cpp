@@ -39,21 +39,22 @@ Json valuesAsJson(const std::vector<ValueInfo>& values) {
 void printSearch(const GoalSearch& search) {
     const TradeOff* adopted = search.adoptedPoint();
     if (adopted == nullptr) return;
-    fmt::print("Variants tried for the goal, on {} calibration samples (± one standard error):\n", search.samples);
-    Rows rows{{"Cost", "SNR", "Held out", adopted->drop ? "Drop" : "", "Wider layers", "Float layers"}};
+    fmt::print("Variants tried, on {} calibration samples (± one standard error):\n", search.samples);
+    Rows rows{{"Cost", adopted->timeRatio ? "Time" : "", "SNR", "Held out", adopted->drop ? "Drop" : "", "Wider layers",
+               "Float layers"}};
     const TradeOff* shown = nullptr;
     for (const TradeOff& point : search.points) {
         // Near the goal the search tries many variants that differ by little.
         const bool standsOut = shown == nullptr || point.snrDb > shown->snrDb + 1;
         if (!standsOut && &point != adopted) continue;
         shown = &point;
-        rows.push_back({formatDecimal(100 * point.cost) + "%",
-                        std::isnan(point.snrDb) ? decibelText(point.snrDb)
-                                                : fmt::format("{:.1f} ± {:.1f} dB", point.snrDb, point.snrError),
-                        decibelText(point.heldOutSnrDb),
-                        point.drop ? fmt::format("{:.2f} ± {:.2f}", *point.drop, point.dropError) : "",
-                        std::to_string(point.wideLayers), std::to_string(point.floatLayers),
-                        &point == adopted ? "adopted" : ""});
+        rows.push_back(
+            {formatDecimal(100 * point.cost) + "%", point.timeRatio ? formatDecimal(*point.timeRatio, 2) + "×" : "",
+             std::isnan(point.snrDb) ? decibelText(point.snrDb)
+                                     : fmt::format("{:.1f} ± {:.1f} dB", point.snrDb, point.snrError),
+             decibelText(point.heldOutSnrDb),
+             point.drop ? fmt::format("{:.2f} ± {:.2f}", *point.drop, point.dropError) : "",
+             std::to_string(point.wideLayers), std::to_string(point.floatLayers), &point == adopted ? "adopted" : ""});
     }
     printTable(rows);
     fmt::print("\n");
@@ -146,11 +147,32 @@ void printEvaluation(const Evaluation& evaluation) {
     rows.push_back({"Size", formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes),
                     fmt::format("{:.2f}×", double(evaluation.bytes) / double(evaluation.floatBytes))});
     if (const auto& latency = evaluation.latency) {
-        rows.push_back({"Latency, one core", formatMilliseconds(latency->floatMs),
-                        formatMilliseconds(latency->quantizedMs),
+        rows.push_back({"Latency", formatMilliseconds(latency->floatMs), formatMilliseconds(latency->quantizedMs),
                         fmt::format("{:.2f}×", latency->quantizedMs / latency->floatMs)});
     }
     printTable(rows);
+    if (evaluation.latency) fmt::print("{}\n", printable(evaluation.latency->conditions().text()));
+}
+
+void printProfile(const ModelProfile& profile) {
+    double sum = 0;
+    double converting = 0;
+    for (const LayerTime& layer : profile.layers) {
+        sum += layer.ms;
+        converting += layer.isConversion ? layer.ms : 0;
+    }
+    const auto share = [&](double ms) { return formatDecimal(sum > 0 ? 100 * ms / sum : 0) + "%"; };
+    Rows rows{{"Time", "Share", "Kernel", "Node"}};
+    for (const LayerTime& layer : profile.layers)
+        rows.push_back({formatDecimal(layer.ms, 3) + " ms", share(layer.ms), layer.op,
+                        layer.node + (layer.isConversion ? " (conversion)" : "")});
+    printTable(rows);
+    fmt::print(
+        "\nThe kernels add up to {}, and conversions take {} of that. Without the profiler, a run takes {}.\n{}\n",
+        formatMilliseconds(sum), share(converting), formatMilliseconds(profile.totalMs),
+        printable(
+            Latency{.cpu = profile.cpu, .threads = profile.threads, .shapes = profile.shapes}.conditions().text()));
+    printFindings(profile.findings);
 }
 
 void printSteps(const std::vector<StepReport>& steps) {

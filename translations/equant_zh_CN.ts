@@ -108,6 +108,10 @@
       <translation>“%1”不起作用，因为步骤“%2”不运行。</translation>
     </message>
     <message>
+      <source>'%1' has no effect, since the target '%2' cannot be timed on this computer.</source>
+      <translation>“%1”不起作用，因为无法在这台计算机上为目标平台“%2”计时。</translation>
+    </message>
+    <message>
       <source>'%1' has no effect, since the weights stay in float.</source>
       <translation>“%1”不起作用，因为权重保持浮点。</translation>
     </message>
@@ -252,6 +256,10 @@
       <translation>NPU 运行的每个算子都使用非对称 int8 激活，权重逐通道量化。</translation>
     </message>
     <message>
+      <source>Balance rounding</source>
+      <translation>平衡舍入</translation>
+    </message>
+    <message>
       <source>Batch size</source>
       <translation>批大小</translation>
     </message>
@@ -382,6 +390,14 @@
     <message>
       <source>Choose the format 'qdq'.</source>
       <translation>请选择格式 'qdq'。</translation>
+    </message>
+    <message>
+      <source>Choose the target 'ort', which is right on every CPU too.</source>
+      <translation>请选择目标平台“ort”，它同样在所有 CPU 上都正确。</translation>
+    </message>
+    <message>
+      <source>Choose the target 'ort-u8', or 'ort-vnni' for CPUs with VNNI.</source>
+      <translation>请选择目标平台“ort-u8”；对于支持 VNNI 的 CPU 可选择“ort-vnni”。</translation>
     </message>
     <message>
       <source>Clean up channels</source>
@@ -672,6 +688,10 @@
       <translation>请提供评估数据，或只用部分样本校准。</translation>
     </message>
     <message>
+      <source>Give every axis, and change only those that the model leaves open.</source>
+      <translation>请给出每个轴，且只更改模型未固定的轴。</translation>
+    </message>
+    <message>
       <source>Give every input the same number of samples.</source>
       <translation>请为每个输入提供相同数量的样本。</translation>
     </message>
@@ -744,6 +764,10 @@
       <translation>图像如何调整到该尺寸。</translation>
     </message>
     <message>
+      <source>How many cores one run of the model gets when it is timed.</source>
+      <translation>计时时，模型的一次运行可以使用多少个核心。</translation>
+    </message>
+    <message>
       <source>How many weights share a scale, for int4 with float activations.</source>
       <translation>多少个权重共用一个缩放系数，适用于 int4 配合浮点激活。</translation>
     </message>
@@ -778,10 +802,6 @@
     <message>
       <source>If the source model passes the checker, please report this as a fault in Equant.</source>
       <translation>如果源模型能通过检查器，请将此问题作为 Equant 的缺陷报告。</translation>
-    </message>
-    <message>
-      <source>If you deploy only on CPUs with VNNI, or on ARM, choose the target 'ort-vnni'.</source>
-      <translation>如果只部署到支持 VNNI 的 CPU 或 ARM 上，请选择目标“ort-vnni”。</translation>
     </message>
     <message>
       <source>Images that cannot be read were skipped, %1 in all: %2.</source>
@@ -980,6 +1000,10 @@
       <translation>其权重不是 float32 常量，因此无法拆分。</translation>
     </message>
     <message>
+      <source>Its weights could overflow on a CPU without VNNI, which the target '%1' rules out.</source>
+      <translation>它的权重在不支持 VNNI 的 CPU 上可能溢出，而目标平台“%1”不允许这种情况。</translation>
+    </message>
+    <message>
       <source>Keep '%1' in float</source>
       <translation>让“%1”保持浮点</translation>
     </message>
@@ -1088,16 +1112,16 @@
       <translation>均值</translation>
     </message>
     <message>
-      <source>Measure on the device that you deploy on.</source>
-      <translation>请在实际部署的设备上测量。</translation>
+      <source>Measure again</source>
+      <translation>重新测量</translation>
     </message>
     <message>
       <source>Measures each tensor's range on the samples and chooses its scale.</source>
       <translation>在样本上测量每个张量的范围，并选定其缩放系数。</translation>
     </message>
     <message>
-      <source>Measure|Float|Quantized|Top-1|Same class|Size|Latency on one core|Quantized layers|Weights left in float|Same largest value</source>
-      <translation>指标|浮点|量化后|Top-1|类别相同|大小|单核延迟|已量化的层|保持浮点的权重|最大值位置相同</translation>
+      <source>Measure|Float|Quantized|Top-1|Same class|Size|Latency|Quantized layers|Weights left in float|Same largest value</source>
+      <translation>指标|浮点|量化后|Top-1|类别相同|大小|延迟|已量化的层|保持浮点的权重|最大值位置相同</translation>
     </message>
     <message>
       <source>Measuring each layer's error</source>
@@ -1208,6 +1232,10 @@
       <translation>ONNX Runtime 无法运行模型：%1</translation>
     </message>
     <message>
+      <source>ONNX Runtime on ARM</source>
+      <translation>ARM 上的 ONNX Runtime</translation>
+    </message>
+    <message>
       <source>ONNX Runtime's fused kernels and a literal run of the model disagree, first here (%1 dB).</source>
       <translation>ONNX Runtime 的融合内核与模型的逐算子运行结果不一致，最先出现在此处（%1 dB）。</translation>
     </message>
@@ -1218,6 +1246,10 @@
     <message>
       <source>ONNX Runtime, any CPU</source>
       <translation>ONNX Runtime，任意 CPU</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime, unsigned weights</source>
+      <translation>ONNX Runtime，无符号权重</translation>
     </message>
     <message>
       <source>ONNX's checker refuses the export, as it does the source model: %1</source>
@@ -1236,6 +1268,14 @@
       <translation>共 %1 步，保留了第 %2 步之后的状态。验证损失从 %3 变为 %4。</translation>
     </message>
     <message>
+      <source>Of the %1 nodes that could run in integers, %2 do. The choice was timed on %3.</source>
+      <translation>可以用整数运行的 %1 个节点中，有 %2 个用整数运行。该选择是在 %3 上计时得出的。</translation>
+    </message>
+    <message>
+      <source>On ARM or on a CPU with VNNI, the accuracy comes from running the exported file in ONNX Runtime. Times are this computer's. No export has been timed on ARM.</source>
+      <translation>在 ARM 或支持 VNNI 的 CPU 上，精度来自在 ONNX Runtime 中运行导出的文件。时间是这台计算机上的。尚未在 ARM 上对导出的模型计时。</translation>
+    </message>
+    <message>
       <source>On a CPU with VNNI or on ARM, every figure comes from running the exported file in ONNX Runtime.</source>
       <translation>在支持 VNNI 的 CPU 或 ARM 上，所有数值都来自在 ONNX Runtime 中运行导出的文件。</translation>
     </message>
@@ -1252,8 +1292,8 @@
       <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。其 CPU 没有整数点积指令（VNNI），缺少这些指令时，小型 int8 模型往往更慢。</translation>
     </message>
     <message>
-      <source>On this computer the quantized model takes %1 times as long as the float one. Unsigned weights are right on every CPU, but cannot use this one's dot-product instructions.</source>
-      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。无符号权重在任何 CPU 上都正确，但无法利用此 CPU 的点积指令。</translation>
+      <source>On this computer the quantized model takes %1 times as long as the float one. Unsigned weights never reach the fast kernels.</source>
+      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。无符号权重无法使用快速算子。</translation>
     </message>
     <message>
       <source>One for each tensor or for each channel. By default, the finest that the target has.</source>
@@ -1282,6 +1322,22 @@
     <message>
       <source>OpenVINO, Intel CPUs and GPUs</source>
       <translation>OpenVINO，Intel CPU 和 GPU</translation>
+    </message>
+    <message>
+      <source>Optimize</source>
+      <translation>优化方向</translation>
+    </message>
+    <message>
+      <source>Optimize for speed</source>
+      <translation>针对速度优化</translation>
+    </message>
+    <message>
+      <source>Optimize for speed, on the kind of device that you deploy on.</source>
+      <translation>请在与部署设备同类的设备上针对速度优化。</translation>
+    </message>
+    <message>
+      <source>Optimize speed</source>
+      <translation>优化速度</translation>
     </message>
     <message>
       <source>Optimizer</source>
@@ -1394,6 +1450,10 @@
     <message>
       <source>Rounds</source>
       <translation>轮数</translation>
+    </message>
+    <message>
+      <source>Rounds the weights of each filter so that their errors cancel.</source>
+      <translation>对每个滤波器的权重进行舍入，使其误差相互抵消。</translation>
     </message>
     <message>
       <source>Run 'git lfs pull' in its repository.</source>
@@ -1524,6 +1584,10 @@
       <translation>缩小失效通道和恒定通道的权重，否则它们会决定整层的范围。</translation>
     </message>
     <message>
+      <source>Signed 8-bit weights and activations, which the fastest kernels on ARM need. On an x86 CPU without VNNI they overflow and give wrong results.</source>
+      <translation>有符号 8 位权重和激活，ARM 上最快的算子需要它们。在不支持 VNNI 的 x86 CPU 上会溢出并给出错误结果。</translation>
+    </message>
+    <message>
       <source>Signed 8-bit weights for each channel and signed activations, which MNNConvert reads from the model.</source>
       <translation>逐通道的有符号 8 位权重和有符号激活，由 MNNConvert 从模型中读取。</translation>
     </message>
@@ -1532,8 +1596,12 @@
       <translation>逐通道的有符号 8 位权重和无符号激活。在不支持 VNNI 的 x86 CPU 上，OpenVINO 的内核使用这类权重可能溢出。</translation>
     </message>
     <message>
-      <source>Signed 8-bit weights, for the fastest kernels. On an x86 CPU without VNNI these kernels overflow and give wrong results.</source>
-      <translation>有符号 8 位权重，可使用最快的内核。在不支持 VNNI 的 x86 CPU 上，这些内核会溢出并给出错误结果。</translation>
+      <source>Signed 8-bit weights without a bound on their pairs. On an x86 CPU without VNNI these kernels overflow and give wrong results.</source>
+      <translation>有符号 8 位权重，相邻权重之和不受限制。在不支持 VNNI 的 x86 CPU 上，这些算子会溢出并给出错误结果。</translation>
+    </message>
+    <message>
+      <source>Signed 8-bit weights, which reach the fast kernels. Neighbouring weights are bounded so that no CPU overflows. The choice when you do not know the machine.</source>
+      <translation>有符号 8 位权重，可以使用快速算子。相邻权重之和受到限制，因此在任何 CPU 上都不会溢出。不了解目标机器时请选择它。</translation>
     </message>
     <message>
       <source>Smooth</source>
@@ -1648,6 +1716,10 @@
       <translation>执行提供程序 '%1' 无法启动：%2</translation>
     </message>
     <message>
+      <source>The export is rewritten for faster kernels: %1.</source>
+      <translation>导出的模型已改写，以使用更快的算子：%1。</translation>
+    </message>
+    <message>
       <source>The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that.</source>
       <translation>这些数值来自融合内核。其他运行时可能不同；让此节点保持浮点即可避免。</translation>
     </message>
@@ -1738,6 +1810,10 @@
     <message>
       <source>The input '%1' takes %2, which cannot hold these %3 values.</source>
       <translation>输入“%1”的类型为 %2，无法容纳这些 %3 值。</translation>
+    </message>
+    <message>
+      <source>The input to time, as in image=1x3x224x224. By default, the first sample's shape.</source>
+      <translation>用于计时的输入，例如 image=1x3x224x224。默认为第一个样本的形状。</translation>
     </message>
     <message>
       <source>The key '%1' is not known.</source>
@@ -1888,6 +1964,10 @@
       <translation>从第 %1 行开始的引号没有闭合。</translation>
     </message>
     <message>
+      <source>The recipe holds the choices of an earlier search, so nothing was timed.</source>
+      <translation>配方中已有先前搜索的选择，因此没有计时。</translation>
+    </message>
+    <message>
       <source>The run was cut short before the final fit, so the scales rest only on the %1 samples that the steps were fitted to.</source>
       <translation>运行在最终拟合之前被中止，因此缩放系数只基于各步骤所用的 %1 个样本。</translation>
     </message>
@@ -1964,6 +2044,10 @@
       <translation>目标“%1”只允许每个张量使用一个权重缩放系数。</translation>
     </message>
     <message>
+      <source>The target '%1' cannot be timed on this computer.</source>
+      <translation>无法在这台计算机上为目标平台“%1”计时。</translation>
+    </message>
+    <message>
       <source>The target '%1' cannot run a %2.</source>
       <translation>目标“%1”无法运行 %2。</translation>
     </message>
@@ -2028,6 +2112,14 @@
       <translation>张量“%1”被读取，但没有节点生成它。</translation>
     </message>
     <message>
+      <source>The timing shape '%1' does not fit that input, which is %2.</source>
+      <translation>计时形状“%1”与该输入不符，该输入为 %2。</translation>
+    </message>
+    <message>
+      <source>The timing shape '%1' is not an input's name and its sizes.</source>
+      <translation>计时形状“%1”不是输入名称加各维大小。</translation>
+    </message>
+    <message>
       <source>The values for the input '%1' include NaN.</source>
       <translation>输入“%1”的值中含有 NaN。</translation>
     </message>
@@ -2054,6 +2146,10 @@
     <message>
       <source>The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of a loop cannot be observed from outside.</source>
       <translation>此 %1 内的带权重层（共 %2 个）保持浮点，因为无法从外部观察循环中的张量。</translation>
+    </message>
+    <message>
+      <source>The whole model is fastest in float, so the operators that the repairs had added for its quantizers were taken out again.</source>
+      <translation>整个模型以浮点运行最快，因此去掉了修复步骤为量化器添加的算子。</translation>
     </message>
     <message>
       <source>The width of the tensors between the layers.</source>
@@ -2204,6 +2300,38 @@
       <translation>时间限制</translation>
     </message>
     <message>
+      <source>Time the export on its own device.</source>
+      <translation>请在其目标设备上对导出的模型计时。</translation>
+    </message>
+    <message>
+      <source>Time the model anew, although the recipe holds the choices of an earlier search.</source>
+      <translation>即使配方中已有先前搜索的选择，也重新对模型计时。</translation>
+    </message>
+    <message>
+      <source>Timed on %1; threads: %2; input: %3.</source>
+      <translation>计时环境：%1；线程数：%2；输入：%3。</translation>
+    </message>
+    <message>
+      <source>Times the model, and runs each part of it in integers or in float, whichever is faster.</source>
+      <translation>对模型计时，并让每个部分以整数或浮点中较快的方式运行。</translation>
+    </message>
+    <message>
+      <source>Timing each layer</source>
+      <translation>正在为每一层计时</translation>
+    </message>
+    <message>
+      <source>Timing shape</source>
+      <translation>计时形状</translation>
+    </message>
+    <message>
+      <source>Timing threads</source>
+      <translation>计时线程数</translation>
+    </message>
+    <message>
+      <source>Timing variants of the model</source>
+      <translation>正在为模型的各个变体计时</translation>
+    </message>
+    <message>
       <source>To learn more, set rounding.iterations in the recipe.</source>
       <translation>如需进一步学习，请在配方中设置 rounding.iterations。</translation>
     </message>
@@ -2264,8 +2392,12 @@
       <translation>正在尝试更宽的张量和层</translation>
     </message>
     <message>
-      <source>Unsigned 8-bit weights and activations, which give the right result on every CPU. The safe choice when you do not know the machine.</source>
-      <translation>无符号 8 位权重和激活，在任何 CPU 上都能得到正确结果。不清楚运行环境时，这是稳妥的选择。</translation>
+      <source>Turn on 'speed.remeasure' to search on this computer.</source>
+      <translation>如需在这台计算机上搜索，请打开“speed.remeasure”。</translation>
+    </message>
+    <message>
+      <source>Unsigned 8-bit weights and activations. They are right on every CPU, but never reach the fast kernels. Files of format version 1 mean this by 'ort'.</source>
+      <translation>无符号 8 位权重和激活。它们在所有 CPU 上都正确，但无法使用快速算子。格式版本 1 的文件中的“ort”指的就是它。</translation>
     </message>
     <message>
       <source>Update Equant.</source>
@@ -2360,6 +2492,10 @@
       <translation>没有标签时，训练学习浮点模型的输出。</translation>
     </message>
     <message>
+      <source>Write it as in %2=1x3x224x224, with at most %3 values in all.</source>
+      <translation>请写成 %2=1x3x224x224 的形式，总共不超过 %3 个值。</translation>
+    </message>
+    <message>
       <source>Write the files in that order, or each as INPUT:=FILE, with spaces between them.</source>
       <translation>请按该顺序书写文件，或逐个写成 INPUT:=FILE，并以空格分隔。</translation>
     </message>
@@ -2374,6 +2510,10 @@
     <message>
       <source>a top-1 drop of at most %1</source>
       <translation>top-1 最多下降 %1</translation>
+    </message>
+    <message>
+      <source>accuracy quantizes all that the target can. speed times the model on this computer, and quantizes what is faster that way.</source>
+      <translation>accuracy 量化目标平台能量化的全部内容。speed 在这台计算机上对模型计时，只量化因此变快的部分。</translation>
     </message>
     <message>
       <source>applied|kept|rolled back|no change</source>
@@ -2423,6 +2563,10 @@
       <translation>%1 小时</translation>
     </message>
     <message>
+      <source>%1 in float, and %2 now, of which %3 go into conversions.</source>
+      <translation>浮点时为 %1，现在为 %2，其中 %3 用于转换。</translation>
+    </message>
+    <message>
       <source>%1 min</source>
       <translation>%1 分钟</translation>
     </message>
@@ -2449,6 +2593,10 @@
     <message>
       <source>A step of the pipeline has refined these weights.</source>
       <translation>流水线中的某个步骤优化过这些权重。</translation>
+    </message>
+    <message>
+      <source>About the same</source>
+      <translation>大致相同</translation>
     </message>
     <message>
       <source>Above the scale</source>
@@ -2547,8 +2695,16 @@
       <translation>未达到要求</translation>
     </message>
     <message>
+      <source>Faster</source>
+      <translation>更快</translation>
+    </message>
+    <message>
       <source>Fused</source>
       <translation>已融合</translation>
+    </message>
+    <message>
+      <source>Fused or not measured</source>
+      <translation>已融合或未测量</translation>
     </message>
     <message>
       <source>Goal</source>
@@ -2569,6 +2725,10 @@
     <message>
       <source>Kept</source>
       <translation>已保留</translation>
+    </message>
+    <message>
+      <source>Latency (% of the float model)</source>
+      <translation>延迟（占浮点模型的百分比）</translation>
     </message>
     <message>
       <source>Layer</source>
@@ -2617,6 +2777,14 @@
     <message>
       <source>Model</source>
       <translation>模型</translation>
+    </message>
+    <message>
+      <source>Much faster</source>
+      <translation>快得多</translation>
+    </message>
+    <message>
+      <source>Much slower than in float</source>
+      <translation>比浮点慢得多</translation>
     </message>
     <message>
       <source>No change</source>
@@ -2753,6 +2921,10 @@
     <message>
       <source>Simulated under the target's rules, on %1.</source>
       <translation>按目标的规则模拟，基于 %1。</translation>
+    </message>
+    <message>
+      <source>Slower</source>
+      <translation>更慢</translation>
     </message>
     <message>
       <source>Standard error</source>
@@ -3056,8 +3228,16 @@
       <translation>最佳</translation>
     </message>
     <message>
+      <source>Effort</source>
+      <translation>力度</translation>
+    </message>
+    <message>
       <source>Fast</source>
       <translation>快速</translation>
+    </message>
+    <message>
+      <source>For an accelerator, or a device that is unlike this computer.</source>
+      <translation>适用于加速器，或与这台计算机不同的设备。</translation>
     </message>
     <message>
       <source>Goal</source>
@@ -3072,8 +3252,24 @@
       <translation>可选。设定精度要求后，会先尝试修复，再为尽可能少的张量和层增加位宽。20 dB 表示误差为输出大小的十分之一；每再增加 20 dB，误差再缩小到十分之一。</translation>
     </message>
     <message>
+      <source>Quantizing all that the target can</source>
+      <translation>量化目标平台能量化的全部内容</translation>
+    </message>
+    <message>
+      <source>Speed</source>
+      <translation>速度</translation>
+    </message>
+    <message>
       <source>This model has no classes, so state its goal in dB.</source>
       <translation>此模型没有类别，请以 dB 表述精度要求。</translation>
+    </message>
+    <message>
+      <source>Times the model here, and quantizes the parts that are faster that way. The file is just as small.</source>
+      <translation>在本机对模型计时，只量化因此变快的部分。文件同样小。</translation>
+    </message>
+    <message>
+      <source>What matters most?</source>
+      <translation>什么最重要？</translation>
     </message>
     <message>
       <source>about %1</source>
@@ -3226,6 +3422,14 @@
     <message>
       <source>Show weights</source>
       <translation>显示权重</translation>
+    </message>
+    <message>
+      <source>Time</source>
+      <translation>耗时</translation>
+    </message>
+    <message>
+      <source>Time the layers</source>
+      <translation>为各层计时</translation>
     </message>
     <message>
       <source>What the colours show</source>
@@ -3604,6 +3808,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Theme</source>
       <translation>主题</translation>
+    </message>
+    <message>
+      <source>Time the layers</source>
+      <translation>为各层计时</translation>
     </message>
     <message>
       <source>Tools</source>
@@ -4198,6 +4406,53 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
   </context>
   <context>
+    <name>equant::ui::TimePanel</name>
+    <message>
+      <source>Change</source>
+      <translation>变化</translation>
+    </message>
+    <message>
+      <source>Float</source>
+      <translation>浮点</translation>
+    </message>
+    <message>
+      <source>Kernel</source>
+      <translation>算子实现</translation>
+    </message>
+    <message>
+      <source>Measure again</source>
+      <translation>重新测量</translation>
+    </message>
+    <message>
+      <source>Node</source>
+      <translation>节点</translation>
+    </message>
+    <message>
+      <source>Of that, converting</source>
+      <translation>其中转换</translation>
+    </message>
+    <message>
+      <source>Quantized</source>
+      <translation>量化后</translation>
+    </message>
+    <message>
+      <source>Run the pipeline to see where the time goes, in float and quantized.</source>
+      <translation>运行流水线后，可查看浮点和量化模型的时间花在哪里。</translation>
+    </message>
+    <message>
+      <source>Time the layers</source>
+      <translation>为各层计时</translation>
+    </message>
+    <message>
+      <source>Under the profiler: %1 in float, and %2 quantized, of which %3 go into conversions.</source>
+      <translation>性能分析结果：浮点 %1，量化后 %2，其中 %3 用于转换。</translation>
+    </message>
+    <message>
+      <source>Where does the time go? This profiles the float and the quantized model on this computer.</source>
+      <translation>时间花在哪里？这会在这台计算机上对浮点模型和量化模型做性能分析。</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::TradeOffPanel</name>
     <message>
       <source>Adopt</source>
@@ -4206,6 +4461,18 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Adopt variant %1</source>
       <translation>采用方案 %1</translation>
+    </message>
+    <message>
+      <source>Against cost</source>
+      <translation>按开销</translation>
+    </message>
+    <message>
+      <source>Against latency</source>
+      <translation>按延迟</translation>
+    </message>
+    <message>
+      <source>Arithmetic</source>
+      <translation>算术</translation>
     </message>
     <message>
       <source>Cost</source>
@@ -4222,6 +4489,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>It widens nothing.</source>
       <translation>它没有加宽任何部分。</translation>
+    </message>
+    <message>
+      <source>Latency</source>
+      <translation>延迟</translation>
     </message>
     <message>
       <source>Layers: %1 wider, %2 in float</source>
@@ -4280,6 +4551,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>张量</translation>
     </message>
     <message>
+      <source>The fastest variant that is accurate enough was adopted.</source>
+      <translation>已采用精度足够的最快变体。</translation>
+    </message>
+    <message>
       <source>The model has changed since the search. Run the step Reach the goal again to see its variants.</source>
       <translation>搜索之后模型已更改。请重新运行“达到精度要求”步骤以查看其方案。</translation>
     </message>
@@ -4294,6 +4569,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>The search was cut short.</source>
       <translation>搜索被提前结束。</translation>
+    </message>
+    <message>
+      <source>Timing variants of the model.</source>
+      <translation>正在为模型的各个变体计时。</translation>
     </message>
     <message>
       <source>To</source>
@@ -4461,6 +4740,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>敏感度</translation>
     </message>
     <message>
+      <source>Time</source>
+      <translation>耗时</translation>
+    </message>
+    <message>
       <source>Trade-offs</source>
       <translation>权衡</translation>
     </message>
@@ -4510,6 +4793,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Saving %1</source>
       <translation>正在保存 %1</translation>
+    </message>
+    <message>
+      <source>Timing the layers</source>
+      <translation>正在为各层计时</translation>
     </message>
     <message>
       <source>Verifying</source>

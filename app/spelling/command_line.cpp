@@ -22,7 +22,7 @@ std::pair<Names, Recipe> flagsFor(const Recipe& recipe) {
     // The options of steps and of the preprocessing change others along with them, so they are left to a recipe file.
     std::erase_if(options, [](const Option& option) {
         const bool isPlain =
-            option.key == option.group() || isOneOf(option.group(), {"data", "evaluationData", "goal"});
+            option.key == option.group() || isOneOf(option.group(), {"data", "evaluationData", "goal", "timing"});
         return !isPlain || flagOf(option.key).empty() || option.kind == Option::Kind::Switch;
     });
     const auto say = [&](bool ofData) {

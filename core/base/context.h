@@ -12,6 +12,7 @@ namespace equant {
 struct Backend {
     std::string runtime = "onnxruntime";
     std::string provider = "CPU";
+    int timingThreads = 0;  ///< above 0, a model is loaded as a user would load it, and one run uses that many cores
 
     bool operator==(const Backend&) const = default;
 };

@@ -83,11 +83,12 @@ Json findingsAsJson(const std::vector<Diagnostic>& findings) {
     return list;
 }
 
-void takeVersion(Json& json, int newestKnown) {
+int takeVersion(Json& json, int newestKnown, int unstated) {
     if (!json.is_object()) json::refuseType("", "{...}", json);
-    const int found = json::Reader<>::scalar<int>(json.value("version", Json(1)), "version");
+    const int found = json::Reader<>::scalar<int>(json.value("version", Json(unstated)), "version");
     if (found > newestKnown) throw Error(failure(kNewerFormat, found, newestKnown));
     json.erase("version");
+    return found;
 }
 
 void json::refuseType(const std::string& where, std::string_view expected, const Json& found) {

@@ -23,8 +23,8 @@ std::string printJson(const Json& json);
 /// Findings as other programs read them: severity, code, node and the finished text.
 Json findingsAsJson(const std::vector<Diagnostic>& findings);
 
-/// Takes the "version" key out of `json`, and refuses a file from a later release.
-void takeVersion(Json& json, int newestKnown);
+/// Takes the "version" key out of `json` and returns it. Refuses a file from a later release.
+int takeVersion(Json& json, int newestKnown, int unstated = 1);
 
 namespace json {
 

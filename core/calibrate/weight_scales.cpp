@@ -2,6 +2,7 @@
 
 #include "core/base/simd.h"
 #include "core/graph/layer.h"
+#include "core/quant/pairs.h"
 #include "core/quant/weights.h"
 
 #include <cmath>
@@ -60,17 +61,35 @@ EQUANT_VECTORIZED Errors errorsOf(const float* exact, const float* rounded, cons
     return {mean, variance};
 }
 
+EQUANT_VECTORIZED void copyWithBoundedPairs(const float* weights, float* result, size_t length, float step) {
+    result[length - 1] = weights[length - 1];
+#pragma omp simd
+    for (size_t pair = 0; pair < length / 2; ++pair) {
+        float first = weights[2 * pair];
+        float second = weights[2 * pair + 1];
+        boundPair(first, second, step);
+        result[2 * pair] = first;
+        result[2 * pair + 1] = second;
+    }
+}
+
 /// The weights of one output channel after another, each with the moments of its input.
 class Filters {
 public:
-    Filters(const Layer& layer, const Tensor& weights, const InputMoments& moments)
+    Filters(const Layer& layer, const Tensor& weights, const InputMoments& moments, bool inPairs)
         : m_length(weights.size() / layer.outputs()), m_perGroup(layer.outputs() / layer.groups), m_weights(weights) {
         for (size_t i = 0; i < layer.inputs() * layer.kernel; ++i) {
-            m_moments.means.push_back(moments.means[i / layer.kernel]);
-            m_moments.variances.push_back(moments.variances[i / layer.kernel]);
+            // Pairs are neighbours once the inputs run fastest.
+            const size_t perGroup = layer.inputs() / layer.groups;
+            const size_t input = inPairs ? i / m_length * perGroup + i % perGroup : i / layer.kernel;
+            m_moments.means.push_back(moments.means[input]);
+            m_moments.variances.push_back(moments.variances[input]);
         }
-        if (layer.rowsAreOutputs) return;
         const auto size = [](size_t value) { return int64_t(value); };
+        if (inPairs && layer.kernel > 1)
+            m_weights =
+                weights.reshaped({size(layer.rows), size(layer.columns), size(layer.kernel)}).transposed({0, 2, 1});
+        if (layer.rowsAreOutputs) return;
         m_weights = weights
                         .reshaped({size(layer.groups), size(layer.rows / layer.groups), size(layer.columns),
                                    size(layer.kernel)})
@@ -84,7 +103,9 @@ public:
                   std::span<float> scratch) const {
         const auto exact = m_weights.floats().subspan(output * m_length + first, scratch.size());
         const size_t input = output / m_perGroup * m_length + first;
-        quantizer.fake(exact, scratch, index);
+        if (quantizer.pairAxis)
+            copyWithBoundedPairs(exact.data(), scratch.data(), scratch.size(), quantizer.scales[index]);
+        quantizer.fake(quantizer.pairAxis ? scratch : exact, scratch, index);
         return errorsOf(exact.data(), scratch.data(), &m_moments.means[input], &m_moments.variances[input],
                         scratch.size());
     }
@@ -162,7 +183,8 @@ NameSet chooseWeightScales(const Graph& graph, Plan& plan, const Statistics& sta
         if (isTied || quantizer.scheme.precision == Precision::Float8 || quantizer.scheme.precision == Precision::Int16)
             return;
         const Filters filters(layer, weights,
-                              momentsByChannel(layer, inputStatistics(plan, statistics, index, node, layer)));
+                              momentsByChannel(layer, inputStatistics(plan, statistics, index, node, layer)),
+                              quantizer.pairAxis.has_value());
         Quantizer chosen = leastErrorScales(layer, filters, widest, search, meanCounts, context);
         if (chosen == quantizer) return;
         quantizer = std::move(chosen);

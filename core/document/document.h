@@ -5,6 +5,7 @@
 #include "core/document/recipe.h"
 #include "core/export/verification.h"
 #include "core/passes/options.h"
+#include "core/speed/profile.h"
 #include "core/train/options.h"
 
 namespace equant {
@@ -135,7 +136,8 @@ struct Document {
     std::vector<Diagnostic> runFindings;     ///< from running the recipe
 
     std::optional<Evaluation> evaluation;
-    std::vector<LayerError> layerErrors;  ///< empty until they are asked for, and after each edit
+    std::vector<LayerError> layerErrors;     ///< empty until they are asked for, and after each edit
+    std::vector<TimeComparison> layerTimes;  ///< likewise
     std::vector<RunRecord> earlierRuns;
     std::vector<Path> exportedFiles;  ///< by the latest export, the model first
 
@@ -157,6 +159,7 @@ struct Document {
         field("modelFindings", modelFindings)("runFindings", runFindings)("evaluation", evaluation);
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
         field("search", search)("sensitivities", sensitivities)("refinements", refinements)("triedSteps", triedSteps);
+        field("layerTimes", layerTimes);
     }
 };
 

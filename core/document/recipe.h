@@ -5,6 +5,7 @@
 #include "core/document/edits.h"
 #include "core/document/step_options.h"
 #include "core/export/format.h"
+#include "core/runtime/timing.h"
 
 #include <bit>
 
@@ -12,6 +13,9 @@ namespace equant {
 
 enum class Preset { Fast, Balanced, Best };
 constexpr auto enumNames(Preset) { return namesOf("fast", "balanced", "best"); }
+
+enum class Aim { Accuracy, Speed };
+constexpr auto enumNames(Aim) { return namesOf("accuracy", "speed"); }
 
 constexpr Message kOnlyForBlocks{"idle-setting",
                                  "'%1' has no effect, since only 4-bit weights with float activations have blocks."};
@@ -32,6 +36,8 @@ struct Recipe {
     double percentile = 99.999;
     Names keepFloat;
     Goal goal;
+    Aim optimize = Aim::Accuracy;
+    TimingOptions timing;
 
     DataSpec data;
     DataSpec evaluationData;
@@ -84,7 +90,11 @@ struct Recipe {
         field("seed", seed, Label{"Seed", "For every random choice."});
         field("statistics", statistics,
               Label{"Saved statistics", "Files of statistics that were collected earlier. They are merged."});
-        field("goal", goal)("steps", steps);
+        field("optimize", optimize,
+              Label{"Optimize",
+                    "accuracy quantizes all that the target can. speed times the model on this computer, and quantizes "
+                    "what is faster that way."});
+        field("timing", timing)("goal", goal)("steps", steps);
         options.fields(field);
         field("edits", edits);
     }

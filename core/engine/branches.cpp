@@ -61,6 +61,9 @@ Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> secon
     for (const Step& step : steps()) {
         if (step.needsWholeModel) recipe.setRuns(step.name, false);
     }
+    if (std::exchange(recipe.optimize, Aim::Accuracy) == Aim::Speed)
+        recipe.goal.bounds.clear();  // that search reaches in from outside
+    recipe.timing = {};
     // Classes and labels belong to the whole model.
     std::erase_if(recipe.goal.bounds, [](const auto& entry) { return metrics().at(entry.first).needsClasses; });
     if (seconds) recipe.goal.timeLimit = std::max(*seconds, kInstant);

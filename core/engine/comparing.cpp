@@ -3,9 +3,23 @@
 #include "core/analysis/accuracy_findings.h"
 #include "core/analysis/sample_check.h"
 #include "core/graph/model_file.h"
+#include "core/passes/normalize.h"
 #include "core/steps/recipe_checks.h"
 
 namespace equant {
+
+namespace {
+
+/// Absent if importing changes nothing, or cannot be done: any two models can be compared.
+std::optional<Graph> importedForm(const Graph& source) try {
+    Graph imported = source;
+    normalize(imported);
+    return imported.nodes.size() == source.nodes.size() ? std::nullopt : std::optional(imported);
+} catch (const Error&) {
+    return {};
+}
+
+}  // namespace
 
 Samples samplesToCompare(const Recipe& recipe, const Graph& model) {
     const Samples all(recipe.data, recipe.preprocessing, model);
@@ -39,7 +53,15 @@ Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, con
     std::ranges::copy(idleSettings(recipe, Purpose::Compare, first.graph, samples),
                       std::back_inserter(evaluation.findings));
     if (withSpeed) {
-        evaluation.latency = measureLatency(exact, quantized, samples.batch(0).feed, context);
+        const Backend timed = recipe.timing.on(context.backend);
+        std::vector<Session> models{exact, quantized};
+        if (timed.timingThreads > 1)
+            models = {sessionToCompare(floatModel, first.graph, timed),
+                      sessionToCompare(quantizedModel, second.graph, timed)};
+        if (const auto imported = importedForm(first.graph))
+            models.emplace(models.begin(), *imported, Execution::Fused, timed);
+        const Feed feed = timingFeed(first.graph, samples.batch(0).feed, recipe.timing);
+        evaluation.latency = measureLatency(models, first.graph, feed, timed.timingThreads, kTimingSeconds, context);
         evaluation.kernels = countKernels(quantizedModel);
     }
     return evaluation;

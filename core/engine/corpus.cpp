@@ -163,6 +163,26 @@ const Session& Corpus::floatModel() {
     return m_floatModel ? *m_floatModel : m_floatModel.emplace(*m_original, Execution::Fused, m_backend);
 }
 
+Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, double seconds, const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    std::vector<Session>& floats = m_timedFloatModels[timing.threads];
+    if (floats.empty()) {
+        const Backend backend = timing.on(m_backend);
+        const Session& source = floatModel();
+        if (timing.threads == 1) {
+            floats.push_back(source);
+        } else if (m_runsSource) {
+            floats.push_back(sessionToCompare(m_source.file, *m_original, backend));
+        }
+        if (floats.empty() || (m_runsSource && m_original->nodes.size() != m_source.nodes))
+            floats.emplace_back(*m_original, Execution::Fused, backend);
+    }
+    std::vector<Session> models = floats;
+    models.push_back(model);
+    return measureLatency(models, *m_original, timingFeed(*m_original, m_evaluation.batch(0).feed, timing),
+                          timing.threads, seconds, context);
+}
+
 std::unique_ptr<Reference> Corpus::referenceOn(const Samples& samples, const Context& context) {
     auto reference = std::make_unique<Reference>(*m_original, samples);
     reference->fill(floatModel(), context);

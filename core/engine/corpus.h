@@ -42,6 +42,8 @@ public:
     const Judge& judge(const Context& context);
     /// The source file, or the imported graph if that file has changed or is too large to hold twice.
     const Session& floatModel();
+    /// Times a model beside the faster of the source and its imported form.
+    Latency latencyOf(const Session& model, const TimingOptions& timing, double seconds, const Context& context);
     /// On the evaluation samples.
     const Reference& reference(const Context& context);
     /// On `parts().all`.
@@ -69,6 +71,7 @@ private:
     std::optional<Parts> m_parts;
     std::optional<Judge> m_judge;
     std::optional<Session> m_floatModel;
+    std::map<int, std::vector<Session>> m_timedFloatModels;  ///< by the number of threads
     bool m_runsSource = false;
     std::optional<double> m_importDb;
     std::unique_ptr<Reference> m_reference;

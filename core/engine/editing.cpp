@@ -32,6 +32,7 @@ public:
                 this->perform(action);
             },
             edit);
+        boundNewIntegerLayers();
         protectBiases(graph(), plan());
         return m_replacedPlan;
     }
@@ -52,6 +53,20 @@ private:
     void perform(const edits::Adopt& edit) { adoptWidenings(m_draft, edit.widenings); }
     void perform(const edits::SetCalibrator& edit) {
         recalibrate(groupIds(edit.nodes, edit.tensors), required(edit.calibrator, "calibrator"));
+    }
+
+    /// An edit can give quantized inputs to a layer whose weights were made for float ones.
+    void boundNewIntegerLayers() {
+        for (const Node& node : graph().nodes) {
+            const NodePlan* planned = plan().node(node.name);
+            if (planned == nullptr || !planned->weights || planned->weights->pairAxis ||
+                planned->weights->scheme.precision != Precision::Int8 || planned->inputs.empty() ||
+                !plan().quantizer(node.input(0)))
+                continue;
+            Quantizer& weights = *plan().nodes.at(node.name).weights;
+            weights.pairAxis = pairAxisFor(graph(), node, m_draft.target);
+            if (weights.pairAxis) weights = fitWeights(weightsOf(graph(), node, *planned), weights);
+        }
     }
 
     void setActive(Names names, const Names& tensors, bool active) {
@@ -76,11 +91,11 @@ private:
                 StepRunner(m_draft, m_observer, true).run(step, m_context) == Verdict::Kept || m_draft.graph != before;
             return;
         }
-        if (step.name == kReachGoalStep) {
-            if (!m_draft.recipe.goal.isSet()) throw Error(failure(kEditIncomplete, m_kind, "goal"));
-            adoptWidenings(m_draft, {});
-        }
-        runSearch(step, m_draft, m_draft.recipe.goal.timeLimit, m_context, m_observer);
+        if (step.name == kReachGoalStep && !m_draft.recipe.goal.isSet())
+            throw Error(failure(kEditIncomplete, m_kind, "goal"));
+        adoptWidenings(m_draft, {});
+        m_draft.search.reset();
+        runSearch(step, m_draft, m_draft.recipe.goal.timeLimit, 0, m_context, m_observer);
     }
 
     /// The groups of the named tensors, and of those that the named nodes read and write.

@@ -9,6 +9,7 @@
 #include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
 #include "core/report/findings.h"
+#include "core/speed/rewrite.h"
 
 #include <utility>
 
@@ -103,7 +104,7 @@ Document exportModel(const Document& document, const Path& output, const Context
     requirePlan(document);
     requireNoInput(document, output);
     context.part(0, 0.1, kWriting).check();
-    Graph lowered = lower(*document.graph, *document.plan, document.target);
+    Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
     requireTargetTakesExport(lowered, document.target);
     stamp(lowered, document);
     if (document.target.opensImageSize) openImageSizes(lowered);
@@ -129,7 +130,10 @@ Document exportModel(const Document& document, const Path& output, const Context
             if (job == 0) mismatch = compareWithLiteralRun(lowered, model, feed, last);
             if (job == 1) evaluation.kernels = countKernels(staged.measured.back());
         });
-        evaluation.latency = measureLatency(result.corpus->floatModel(), model, feed, last);
+        const TimingOptions& timing = document.recipe.timing;
+        const Session timed =
+            timing.threads == 1 ? model : sessionToCompare(staged.measured.back(), lowered, timing.on(context.backend));
+        evaluation.latency = result.corpus->latencyOf(timed, timing, kTimingSeconds, last);
     }
     evaluation.findings = interpretEvaluation(result, result.corpus->evaluation());
     if (mismatch) evaluation.findings.push_back(*mismatch);

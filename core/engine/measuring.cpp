@@ -5,6 +5,7 @@
 #include "core/quant/lowering.h"
 #include "core/report/findings.h"
 #include "core/search/sensitivity.h"
+#include "core/speed/rewrite.h"
 
 namespace equant {
 namespace {
@@ -52,7 +53,7 @@ Evaluation evaluate(Document& document, const Graph& lowered, const Session& mod
 Document measureAccuracy(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
-    const Graph lowered = lower(*document.graph, *document.plan, document.target);
+    const Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
     result.evaluation =
         evaluate(result, lowered, Session(lowered, executionFor(document.target), context.backend), context);
     const Skeleton skeleton = toSkeleton(lowered, 1 << 16);

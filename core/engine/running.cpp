@@ -80,9 +80,13 @@ public:
                          m_observer);
         for (const Step* search : m_searches) {
             const double from = std::exchange(searchStarts, searchStarts + search->cost / total);
-            runSearch(*search, m_draft, secondsUntil(1), context.part(from, searchStarts), m_observer);
+            runSearch(*search, m_draft, secondsUntil(1), m_clock.seconds(), context.part(from, searchStarts),
+                      m_observer);
+            if (m_draft.search && m_draft.search->cutShort &&
+                (m_skipped.empty() || m_skipped.back() != m_searches.front()->name))
+                m_skipped.push_back(search->name);
         }
-        if (m_draft.search && m_draft.search->cutShort) m_skipped.emplace_back(kReachGoalStep);
+
         if (!m_skipped.empty()) m_draft.runFindings.push_back(warning(kStepsSkipped, joined(m_skipped)));
     }
 
@@ -165,6 +169,8 @@ private:
 Document runRecipe(const Document& document, const Recipe& recipe, const Context& context, const Observer& observer) {
     Document draft = startingPoint(document, recipe);
     const size_t samples = Corpus::of(draft, context).calibration().size();
+    // A shape that does not fit is refused before any time is spent.
+    std::ignore = timingFeed(*draft.original, draft.corpus->calibration().batch(0).feed, recipe.timing);
     const auto report = [&](const Diagnostics& more) {
         std::ranges::copy(more, std::back_inserter(draft.runFindings));
     };

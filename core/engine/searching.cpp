@@ -5,16 +5,32 @@
 #include "core/engine/split_advice.h"
 #include "core/quant/lowering.h"
 #include "core/search/goal_meter.h"
+#include "core/speed/rewrite.h"
 
 namespace equant {
 namespace {
+
+/// Enough to place a point in a plot.
+constexpr double kSecondsForAPoint = 0.02;
+/// The default preset takes about this many times as long as calibrating alone.
+constexpr double kRepairsOverCalibration = 8;
+/// A search that runs by itself has no repairs to go by, and a user who is waiting.
+constexpr double kSecondsOnTopOfEdits = 10;
 
 void measureVariant(TradeOff& point, const Document& draft, const Plan& plan, const Context& context) {
     const Corpus::Parts& parts = draft.corpus->parts(context.quiet());
     const GoalMeter meter{draft.recipe.goal, draft.corpus->calibrationReference(context.quiet()),
                           parts.overlap ? 0 : parts.fit.size()};
-    meter.measure(point, Session(lower(*draft.graph, plan, draft.target), executionFor(draft.target), context.backend),
-                  context);
+    const Graph lowered = lowerForExport(*draft.graph, plan, draft.target);
+    const Execution execution = executionFor(draft.target);
+    const Session model(lowered, execution, TimingOptions().on(context.backend));
+    meter.measure(point, model, context);
+    if (execution != Execution::Fused || draft.corpus->isDerived()) return;
+    const TimingOptions& timing = draft.recipe.timing;
+    const Latency latency =
+        draft.corpus->latencyOf(timing.threads == 1 ? model : Session(lowered, execution, timing.on(context.backend)),
+                                timing, kSecondsForAPoint, context);
+    point.timeRatio = latency.quantizedMs / latency.floatMs;
 }
 
 }  // namespace
@@ -26,8 +42,8 @@ bool meetsGoal(Document& draft, const Context& context) {
     return point.meetsGoal;
 }
 
-void runSearch(const Step& step, Document& draft, std::optional<double> seconds, const Context& context,
-               const Observer& observer) {
+void runSearch(const Step& step, Document& draft, std::optional<double> seconds, double secondsSoFar,
+               const Context& context, const Observer& observer) {
     if (observer.onStepStarted) observer.onStepStarted(step.name);
     const Stopwatch clock;
     const Corpus::Parts parts = Corpus::of(draft, context).parts(context.quiet());
@@ -36,7 +52,10 @@ void runSearch(const Step& step, Document& draft, std::optional<double> seconds,
         .samples = parts.fit,
         .observer = observer,
         .seconds = seconds,
+        .repairSeconds = secondsSoFar > 0 ? secondsSoFar * (wantsRepairs(draft.recipe) ? 1 : kRepairsOverCalibration)
+                                          : kSecondsOnTopOfEdits,
         .measuredSamples = parts.all.size(),
+        .timingSample = draft.corpus->evaluation().batch(0).feed,
         .measure = measureVariant,
         .suggestSplits = [](const Document& document,
                             const Context& part) { return suggestSplits(document, part).splitSuggestions; },

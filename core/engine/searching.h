@@ -8,7 +8,7 @@ namespace equant {
 bool meetsGoal(Document& draft, const Context& context);
 
 /// When `seconds` are over or the user asks to finish, the step keeps its best variant so far.
-void runSearch(const Step& step, Document& draft, std::optional<double> seconds, const Context& context,
-               const Observer& observer);
+void runSearch(const Step& step, Document& draft, std::optional<double> seconds, double secondsSoFar,
+               const Context& context, const Observer& observer);
 
 }  // namespace equant

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/quant/pairs.h"
 
 #include <cmath>
 
@@ -19,6 +20,9 @@ constexpr Message kScaleRefused{
 constexpr Message kZeroPointRefused{"target-zero-point", "The target '%1' takes only symmetric quantizers here."};
 constexpr Message kTypeRefused{"target-type", "The target '%1' does not take values of type %2 here.",
                                "Choose another width for this node."};
+constexpr Message kPairsOverflow{"target-pairs",
+                                 "Its weights could overflow on a CPU without VNNI, which the target '%1' rules out.",
+                                 "Choose the target 'ort-u8', or 'ort-vnni' for CPUs with VNNI."};
 constexpr Message kAxisRefused{"target-axis", "The target '%1' takes only one scale for this tensor."};
 
 bool takesType(const TensorRule& rule, DataType type, bool isWeight) {
@@ -26,6 +30,24 @@ bool takesType(const TensorRule& rule, DataType type, bool isWeight) {
         const Precision stored = precision == Precision::Int4 && !isWeight ? Precision::Int8 : precision;
         return Quantizer{{stored, rule.isSigned}}.storage() == type;
     });
+}
+
+bool couldOverflow(const Graph& graph, const GraphIndex& index, const Node& layer) {
+    const auto sourceOf = [&](size_t slot) {
+        const Node* producer = index.producer(layer.input(slot));
+        return producer != nullptr && producer->is("DequantizeLinear") ? producer : nullptr;
+    };
+    if (!layer.is({"Conv", "Gemm", "MatMul"}) || sourceOf(0) == nullptr || sourceOf(1) == nullptr) return false;
+    const Tensor* codes = graph.constant(sourceOf(1)->input(0));
+    if (codes == nullptr || codes->type() != DataType::Int8 || codes->rank() < 2) return false;
+    if (layer.is("Conv") && codes->shape()[1] == 1 && codes->shape()[0] == layer.integer("group", 1)) return false;
+    const std::string_view bytes = codes->bytes().view;
+    int largest = 0;
+    forEachPair(codes->shape(), layer.is("Conv") || layer.integer("transB") != 0 ? 1 : 0,
+                [&](size_t first, size_t second, size_t) {
+                    largest = std::max(largest, std::abs(int8_t(bytes[first]) + int8_t(bytes[second])));
+                });
+    return float(largest) > kLargestPairSum;
 }
 
 std::optional<Diagnostic> breachBy(const Graph& graph, const GraphIndex& index, const Node& node,
@@ -45,7 +67,8 @@ std::optional<Diagnostic> breachBy(const Graph& graph, const GraphIndex& index, 
         node.attributes.contains("axis") ||
         (graph.constant(node.input(0)) != nullptr && !takesType(target.activations, zeros->type(), false)) ||
         (graph.constant(node.input(0)) != nullptr && !readers.empty() && readers[0]->is({"Conv", "ConvTranspose"}));
-    const TensorRule& rule = isWeight ? target.weights : target.activations;
+    TensorRule rule = isWeight ? target.weights : target.activations;
+    rule.isSigned &= !rule.unsignedBlocks || !node.attributes.contains("block_size");
     if (!takesType(rule, zeros->type(), isWeight)) return failure(kTypeRefused, target.name, typeName(zeros->type()));
     if (scales->size() > 1 && target.granularity == Granularity::Tensor) return failure(kAxisRefused, target.name);
     for (const float scale : scales->floats()) {
@@ -77,6 +100,8 @@ void requireTargetTakesExport(const Graph& lowered, const Target& target) {
     for (const Node& node : lowered.nodes) {
         const auto breach = node.is("DequantizeLinear") ? breachBy(lowered, index, node, target) : std::nullopt;
         if (breach) throw Error(breach->in(lowered.file).at(node.name));
+        if (target.weights.boundedPairs && couldOverflow(lowered, index, node))
+            throw Error(failure(kPairsOverflow, target.name).in(lowered.file).at(node.name));
     }
 }
 

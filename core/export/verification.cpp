@@ -2,28 +2,24 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/runtime/cpu.h"
 #include "core/runtime/onnx_runtime.h"
 
 namespace equant {
 namespace {
 
+constexpr Message kTimedOn{"timed-on", "Timed on %1; threads: %2; input: %3."};
 constexpr Message kFusionMismatch{
     "fusion-mismatch", "ONNX Runtime's fused kernels and a literal run of the model disagree, first here (%1 dB).",
     "The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that."};
 
-/// The fewest that have a median. A quick model gets more, within a time that nobody notices.
+/// The first run of a model is slow, and one more may be disturbed.
 constexpr size_t kFewestTimedRuns = 3;
-constexpr size_t kMostTimedRuns = 200;
-constexpr double kTimingSeconds = 0.1;
+
 /// Kernels may round a few values to the neighbouring code. A wrong kernel is off by far more.
 constexpr double kAgreementDb = 25;
 /// Outputs that agree this well leave no room for a wrong kernel, so none is looked for.
 constexpr double kSameOutputDb = 40;
-
-double medianOf(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
 
 /// The DequantizeLinear results that mark the ends of kernels, each with the node that starts the kernel.
 std::vector<std::pair<std::string, const Node*>> kernelEnds(const Graph& graph, const GraphIndex& index) {
@@ -64,21 +60,14 @@ Graph kernelBefore(const Graph& graph, const GraphIndex& index, const std::strin
 
 }  // namespace
 
-Latency measureLatency(const Session& floatModel, const Session& quantized, const Feed& feed, const Context& context) {
-    const auto time = [&](const Session& model) {
-        const Stopwatch clock;
-        std::ignore = model.run(feed, context.stop);
-        return 1000 * clock.seconds();
-    };
-    std::vector<double> floatTimes;
-    std::vector<double> quantizedTimes;
-    for (const Stopwatch clock; floatTimes.size() < kFewestTimedRuns ||
-                                (floatTimes.size() < kMostTimedRuns && clock.seconds() < kTimingSeconds);) {
-        floatTimes.push_back(time(floatModel));
-        quantizedTimes.push_back(time(quantized));
-    }
-    return {medianOf(floatTimes), medianOf(quantizedTimes)};
+Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const Feed& feed, int threads,
+                       double seconds, const Context& context) {
+    const std::vector<Timing> timings = timeInTurn(models, feed, kFewestTimedRuns, seconds, context);
+    return {std::ranges::min(std::span(timings).first(timings.size() - 1), {}, &Timing::ms).ms(), timings.back().ms(),
+            cpuName(), threads, shapesOf(graph, feed)};
 }
+
+Diagnostic Latency::conditions() const { return note(kTimedOn, cpu, threads, shapes); }
 
 KernelCount countKernels(const Path& file) {
     KernelCount count;

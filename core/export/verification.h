@@ -1,18 +1,32 @@
 #pragma once
 
 #include "core/analysis/accuracy.h"
+#include "core/runtime/timing.h"
 
 namespace equant {
 
-/// Median times of single runs on one core, taken in turn.
+/// Times of single runs, taken in turn.
 struct Latency {
-    double floatMs = 0;
+    double floatMs = 0;  ///< of the faster form of the float model
     double quantizedMs = 0;
+    std::string cpu;  ///< empty in a project of version 1
+    int threads = 1;
+    std::string shapes;
 
-    void fields(auto& field) { field("floatMs", floatMs)("quantizedMs", quantizedMs); }
+    /// Where and how it was timed, in words.
+    [[nodiscard]] Diagnostic conditions() const;
+
+    void fields(auto& field) {
+        field("floatMs", floatMs)("quantizedMs", quantizedMs)("cpu", cpu)("threads", threads)("shapes", shapes);
+    }
 };
 
-Latency measureLatency(const Session& floatModel, const Session& quantized, const Feed& feed, const Context& context);
+/// Long enough for a quick model to get a steady figure, and too short for anyone to notice.
+constexpr double kTimingSeconds = 0.1;
+
+/// `models` are the forms of the float model, and then the quantized one.
+Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const Feed& feed, int threads,
+                       double seconds, const Context& context);
 
 struct KernelCount {
     size_t integer = 0;  ///< weighted layers that ONNX Runtime runs as integer kernels

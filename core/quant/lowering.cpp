@@ -5,6 +5,7 @@
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/quant/activations.h"
+#include "core/quant/kernel_guards.h"
 #include "core/quant/weights.h"
 #include "core/runtime/cpu.h"
 
@@ -37,7 +38,10 @@ public:
         for (const Node& node : m_source.nodes) {
             if (!m_emitted.contains(node.name)) emit(node, index);
         }
-        if (m_target.runsInOnnxRuntime) keepMatMulsWhole();
+        if (m_target.runsInOnnxRuntime) {
+            keepMatMulsWhole();
+            guardKernels(m_result, m_plan, m_target, m_names);
+        }
         m_result.prune();
         return std::move(m_result);
     }
@@ -83,7 +87,7 @@ private:
             const auto slot = node.is("Add") ? constantOperand(m_result, node) : std::nullopt;
             const Node* layer = slot ? index.producer(node.input(1 - *slot)) : nullptr;
             const NodePlan* planned = layer != nullptr && layer->is("MatMul") ? m_plan.active(layer->name) : nullptr;
-            if (planned == nullptr || !planned->weights) continue;
+            if (planned == nullptr || !planned->weights || expandsAtLoad(sources.node(layer->name), *planned)) continue;
             const Tensor bias = m_result.constants.at(node.input(*slot));
             const int rank = m_source.rankOf(sources.node(layer->name).input(0)).value_or(0);
             if (rank < 3 || bias.rank() != 1) continue;
@@ -141,7 +145,7 @@ private:
         return m_alwaysQuantized.contains(tensor) ||
                std::ranges::any_of(index.consumers(tensor), [&](const Node* reader) {
                    const NodePlan* planned = m_plan.active(reader->name);
-                   return planned != nullptr && planned->role == Role::Weighted;
+                   return planned != nullptr && planned->role == Role::Weighted && !planned->onlyStoresWeights();
                });
     }
 
@@ -263,8 +267,33 @@ private:
         return storeCodes(name, quantizer.encode(values, storage), quantizer);
     }
 
+    /// A float kernel behind a DQ gets its weights expanded at every run. Blocks have a kernel of their own.
+    [[nodiscard]] bool expandsAtLoad(const Node& node, const NodePlan& planned) const {
+        const bool isInteger = planned.weights->scheme.precision != Precision::Float8;
+        return isInteger && planned.weights->blockSize == 0 &&
+               (planned.onlyStoresWeights() || (m_target.keepsFastKernels && !m_plan.quantizer(node.input(0))));
+    }
+
+    /// A Cast and a Mul, which ONNX Runtime folds as it loads the model.
+    std::string storeExpandable(const std::string& name, const Tensor& values, const Quantizer& quantizer) {
+        Shape shape(quantizer.axis ? values.rank() - *quantizer.axis : 0, 1);
+        if (quantizer.axis) shape[0] = std::ssize(quantizer.scales);
+        std::string steps =
+            add("Cast", name + "/widen", {store(name + "/quantized", quantizer.encode(values, quantizer.storage()))},
+                m_names.fresh(name + "/widened"), {{"to", int64_t(DataType::Float)}});
+        if (std::ranges::any_of(quantizer.zeroPoints, [](int32_t zero) { return zero != 0; })) {
+            const Tensor zeros(shape, std::vector<float>(quantizer.zeroPoints.begin(), quantizer.zeroPoints.end()));
+            steps = add("Sub", name + "/centre", {steps, store(name + "/zero_point", zeros)});
+        }
+        return add("Mul", name + "/rescale", {steps, store(name + "/scale", Tensor(shape, quantizer.scales))});
+    }
+
     void quantizeParameters(const Node& source, const NodePlan& planned, Node& node) {
         const Quantizer& weights = *planned.weights;
+        if (expandsAtLoad(source, planned)) {
+            node.inputs[1] = storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights);
+            return;
+        }
         node.inputs[1] =
             storeQuantized(source.input(1), weightsOf(m_source, source, planned), weights, weights.storage());
         const auto input = contains(planned.inputs, 0) ? m_plan.quantizer(source.input(0)) : std::nullopt;

@@ -308,6 +308,15 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
     return plan;
 }
 
+std::optional<int> pairAxisFor(const Graph& graph, const Node& node, const Target& target) {
+    const std::optional<Layer> layer = Layer::of(graph, node);
+    if (!layer || !target.weights.boundedPairs || !target.weights.isSigned || !target.weights.symmetric) return {};
+    // A depthwise kernel multiplies in 16 bits, and a transposed convolution has no integer kernel.
+    const bool isDepthwise = node.is("Conv") && layer->columns == 1 && layer->rows == layer->groups;
+    if (isDepthwise || node.is("ConvTranspose")) return {};
+    return layer->rowsAreOutputs ? 1 : 0;
+}
+
 std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node, const Target& target,
                                             const PlacementOptions& options) {
     const std::optional<Layer> layer = Layer::of(graph, node);
@@ -323,8 +332,11 @@ std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node
         like.axis) {
         like.axis = 0;
         like.blockSize = options.blockSize;
+        like.scheme.isSigned &= !target.weights.unsignedBlocks;
         like.scheme.symmetric = like.scheme.isSigned;
     }
+    if (options.weights == Precision::Int8 && options.activations != Precision::Float)
+        like.pairAxis = pairAxisFor(graph, node, target);
     Quantizer fitted = fitWeights(graph.constants.at(layer->weight), like);
     if (granularity == Granularity::Group && layer->rowsAreOutputs && layer->groups > 1) {
         const size_t width = layer->rows / layer->groups;

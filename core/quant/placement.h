@@ -16,6 +16,9 @@ struct PlacementOptions {
 /// activation ranges are left to calibration.
 Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOptions& options);
 
+/// The axis along which the target bounds a layer's 8-bit weights in pairs, if the layer's kernel could overflow.
+std::optional<int> pairAxisFor(const Graph& graph, const Node& node, const Target& target);
+
 /// The min-max quantizer that the target gives a layer's weights; none for Precision::Float.
 std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node, const Target& target,
                                             const PlacementOptions& options);

@@ -62,6 +62,8 @@ struct NodePlan {
     std::vector<float> biasShift;  ///< added to each output channel; empty if there is none
     std::optional<BiasGuard> guard;
 
+    /// Whether only its weights are quantized, by choice, so that it computes in float.
+    [[nodiscard]] bool onlyStoresWeights() const { return weights && inputs.empty(); }
     /// What it reads and writes quantized, weights apart.
     [[nodiscard]] Names tensorsOf(const Node& node) const;
     bool operator==(const NodePlan&) const = default;
@@ -103,6 +105,7 @@ struct Plan {
     std::vector<Diagnostic> notes;                ///< where calibration had to step in
     std::map<std::string, TablePlan> tables;      ///< by the name of the Gather
     std::vector<BranchPlan> branches;
+    Names rewrites;  ///< exact ones, for faster kernels; only the export gets them
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
     /// The node's plan, if it is quantized now.
@@ -124,7 +127,7 @@ struct Plan {
 
     void fields(auto& field) {
         field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat)("notes", notes);
-        field("tables", tables)("branches", branches);
+        field("tables", tables)("branches", branches)("rewrites", rewrites);
     }
 };
 

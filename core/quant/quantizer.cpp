@@ -1,6 +1,7 @@
 #include "core/quant/quantizer.h"
 
 #include "core/base/simd.h"
+#include "core/quant/pairs.h"
 
 #include <array>
 #include <bit>
@@ -75,6 +76,16 @@ void roundToGrid(const Quantizer& quantizer, std::span<const float> values, std:
     const int32_t zero = quantizer.zeroPoints[index];
     roundAndScale(values.data(), result.data(), values.size(), scale, float(quantizer.lowest() - zero),
                   float(quantizer.highest() - zero), factor, quantizer.scheme.rounding);
+}
+
+Tensor withBoundedPairs(const Quantizer& quantizer, const Tensor& tensor) {
+    if (!quantizer.pairAxis) return tensor;
+    std::vector<float> values = tensor.toFloats();
+    const size_t stride = quantizer.scales.size() > 1 ? 1 : 0;
+    forEachPair(tensor.shape(), *quantizer.pairAxis, [&](size_t first, size_t second, size_t output) {
+        boundPair(values[first], values[second], quantizer.scales[output * stride]);
+    });
+    return {tensor.shape(), std::move(values)};
 }
 
 int codeBits(const Scheme& scheme) { return scheme.usedBits > 0 ? scheme.usedBits : bitsOf(scheme.precision); }
@@ -189,7 +200,8 @@ float Quantizer::fake(float value, size_t index) const {
 }
 
 Tensor Quantizer::fake(const Tensor& tensor) const {
-    const std::span<const float> values = tensor.floats();
+    const Tensor bounded = withBoundedPairs(*this, tensor);
+    const std::span<const float> values = bounded.floats();
     std::vector<float> result(values.size());
     const auto fakeRow = [&](size_t offset, size_t length, size_t first) {
         roundAcross(&values[offset], &result[offset], length, &scales[first], &zeroPoints[first], lowest(), highest());
@@ -205,7 +217,8 @@ Tensor Quantizer::fake(const Tensor& tensor) const {
 }
 
 Tensor Quantizer::encode(const Tensor& tensor, DataType type) const {
-    const std::span<const float> values = tensor.floats();
+    const Tensor bounded = withBoundedPairs(*this, tensor);
+    const std::span<const float> values = bounded.floats();
     std::vector<int32_t> codes(values.size());
     std::vector<float> rounded;
     const auto encodeRow = [&](size_t offset, size_t length, size_t first) {

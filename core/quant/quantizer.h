@@ -61,6 +61,9 @@ struct Quantizer {
     std::vector<int32_t> zeroPoints;
     std::optional<int> axis;
     int64_t blockSize = 0;
+    /// For weights whose neighbours must keep the bound of pairs.h: their axis of inputs. The bound is part of the
+    /// grid, so whatever is rounded as a whole tensor keeps it.
+    std::optional<int> pairAxis;
 
     /// One scale for each range. Every range is widened to hold zero, which stays exact.
     static Quantizer fit(const Scheme& scheme, std::span<const Range> ranges, std::optional<int> axis = {},
@@ -104,6 +107,7 @@ struct Quantizer {
     bool operator==(const Quantizer&) const = default;
     void fields(auto& field) {
         field("scheme", scheme)("scales", scales)("zeroPoints", zeroPoints)("axis", axis)("blockSize", blockSize);
+        field("pairAxis", pairAxis);
     }
 };
 

@@ -14,7 +14,7 @@ constexpr Message kBadWinogradBits{"bad-winograd-bits", "'winogradBits' must be 
 constexpr Message kPrecisionRefused{"precision-refused", "The target '%1' does not take %2 here.",
                                     "Choose one of: %3."};
 
-constexpr int kTargetVersion = 1;
+constexpr int kTargetVersion = 2;
 constexpr std::string_view kTargetFolder = "targets/";
 
 Target parseTarget(std::string_view text);
@@ -45,7 +45,8 @@ void expandOperators(Json& rules, Target& target) {
 
 Target parseTarget(std::string_view text) {
     Json rules = parseJson(text);
-    takeVersion(rules, kTargetVersion);
+    if (takeVersion(rules, kTargetVersion) == 1 && rules.value("extends", Json()) == "ort")
+        rules["extends"] = kOrtOfVersion1;
     Target target;
     if (rules.contains("extends")) {
         target = builtInTarget(json::Reader<>::scalar<std::string>(rules["extends"], "extends"));

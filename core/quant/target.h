@@ -49,9 +49,12 @@ struct TensorRule {
     bool isSigned = true;
     bool symmetric = true;
     bool narrow = false;
+    bool boundedPairs = false;    ///< for 8-bit weights; see Quantizer::pairAxis
+    bool unsignedBlocks = false;  ///< 4-bit weights in blocks are unsigned, and so get a zero point for each block
 
     void fields(auto& field) {
         field("precisions", precisions)("signed", isSigned)("symmetric", symmetric)("narrow", narrow);
+        field("boundedPairs", boundedPairs)("unsignedBlocks", unsignedBlocks);
     }
 };
 
@@ -78,6 +81,7 @@ struct Target {
     bool runsInOnnxRuntime = false;  ///< otherwise figures come from a literal run, and are called simulated
     bool needsDotProduct = false;    ///< its kernels saturate on x86 without VNNI
     bool pairPerConsumer = false;    ///< a Q and DQ pair may feed only one node
+    bool keepsFastKernels = false;   ///< the export avoids the forms for which ONNX Runtime has only slow kernels
     bool allowsControlFlow = true;
     bool quantizesTables = false;             ///< embedding tables are stored in 8 bits
     bool opensImageSize = false;              ///< the export declares no height or width for its 4-D inputs
@@ -96,9 +100,12 @@ struct Target {
         field("needsDotProduct", needsDotProduct)("pairPerConsumer", pairPerConsumer);
         field("allowsControlFlow", allowsControlFlow)("newestOpset", newestOpset)("formats", formats);
         field("operators", operators)("sideFileUsage", sideFileUsage)("opensImageSize", opensImageSize);
-        field("quantizesTables", quantizesTables);
+        field("quantizesTables", quantizesTables)("keepsFastKernels", keepsFastKernels);
     }
 };
+
+/// The target that files of format version 1 mean by "ort".
+constexpr const char* kOrtOfVersion1 = "ort-u8";
 
 /// The built-in targets, the default first.
 std::vector<std::string> targetNames();

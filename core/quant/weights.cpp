@@ -2,6 +2,7 @@
 
 #include "core/base/simd.h"
 #include "core/graph/layer.h"
+#include "core/quant/pairs.h"
 
 #include <cmath>
 #include <utility>
@@ -39,7 +40,15 @@ Quantizer fitWeights(const Tensor& weights, const Quantizer& like) {
             ranges[index] = ranges[index].united(Range::of(values.subspan(offset, length)));
         });
     }
-    return Quantizer::fit(like.scheme, ranges, like.axis, like.blockSize);
+    Quantizer fitted = Quantizer::fit(like.scheme, ranges, like.axis, like.blockSize);
+    fitted.pairAxis = like.pairAxis;
+    if (!like.pairAxis) return fitted;
+    const size_t stride = fitted.scales.size() > 1 ? 1 : 0;
+    forEachPair(weights.shape(), *like.pairAxis, [&](size_t first, size_t second, size_t output) {
+        float& scale = fitted.scales[output * stride];
+        scale = std::max(scale, std::abs(values[first] + values[second]) / kLargestPairSum);
+    });
+    return fitted;
 }
 
 const Tensor& weightsOf(const Graph& graph, const Node& node, const NodePlan& plan) {

@@ -24,16 +24,15 @@ constexpr Message kSlowerOnOldCpu{
     "slower-without-vnni",
     "On this computer the quantized model takes %1 times as long as the float one. Its CPU has no integer dot-product "
     "instructions (VNNI), and without them small int8 models are often slower.",
-    "Measure on the device that you deploy on."};
-constexpr Message kSlowerUnsigned{
-    "slower-unsigned",
-    "On this computer the quantized model takes %1 times as long as the float one. Unsigned weights are right on every "
-    "CPU, but cannot use this one's dot-product instructions.",
-    "If you deploy only on CPUs with VNNI, or on ARM, choose the target 'ort-vnni'."};
+    "Optimize for speed, on the kind of device that you deploy on."};
+constexpr Message kSlowerUnsigned{"slower-unsigned",
+                                  "On this computer the quantized model takes %1 times as long as the float one. "
+                                  "Unsigned weights never reach the fast kernels.",
+                                  "Choose the target 'ort', which is right on every CPU too."};
 constexpr Message kSlower{"slower",
                           "On this computer the quantized model takes %1 times as long as the float one. Converting "
                           "between float and integer costs more here than the integer kernels save.",
-                          "Measure on the device that you deploy on."};
+                          "Optimize for speed, on the kind of device that you deploy on."};
 constexpr Message kFloatKernels{"float-kernels", "%1 of %2 weighted layers do not run as integer kernels: %3."};
 constexpr Message kSimulated{
     "simulated",
@@ -83,11 +82,12 @@ void addSpeedFindings(const Document& document, std::vector<Diagnostic>& finding
     if (evaluation.latency && evaluation.latency->quantizedMs > 1.05 * evaluation.latency->floatMs) {
         const bool isEightBit =
             document.recipe.weights == Precision::Int8 && document.recipe.activations == Precision::Int8;
-        const Message& withDotProduct = isEightBit && !document.target.weights.isSigned ? kSlowerUnsigned : kSlower;
-        findings.push_back(warning(cpuHasDotProduct() ? withDotProduct : kSlowerOnOldCpu,
+        const Message& ofCpu = cpuHasDotProduct() ? kSlower : kSlowerOnOldCpu;
+        findings.push_back(warning(isEightBit && !document.target.weights.isSigned ? kSlowerUnsigned : ofCpu,
                                    formatDecimal(evaluation.latency->quantizedMs / evaluation.latency->floatMs, 2)));
     }
-    if (!evaluation.kernels || evaluation.kernels->inFloat.empty()) return;
+    // After a search for speed, the float kernels are those that it chose.
+    if (!evaluation.kernels || evaluation.kernels->inFloat.empty() || document.recipe.optimize == Aim::Speed) return;
     const Names& names = evaluation.kernels->inFloat;
     findings.push_back(note(kFloatKernels, names.size(), names.size() + evaluation.kernels->integer, joinedFew(names)));
 }

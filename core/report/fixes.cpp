@@ -11,6 +11,7 @@ constexpr Message kFixDropGoal{"fix-drop-goal", "Search for a model that loses a
 constexpr Message kFixKeepFloat{"fix-keep-float", "Keep '%1' in float"};
 constexpr Message kFixPerChannel{"fix-per-channel", "Use a weight scale for each channel"};
 constexpr Message kFixTarget{"fix-target", "Switch to the target '%1'"};
+constexpr Message kFixSpeed{"fix-speed", "Optimize for speed"};
 constexpr Message kFixHoldOut{"fix-hold-out", "Calibrate on %1 samples and measure on the rest"};
 
 std::optional<Fix> keepInFloat(Recipe recipe, const Document& document, const std::string& node) {
@@ -45,8 +46,12 @@ std::optional<Fix> fixFor(const Diagnostic& finding, const Document& document) {
     if (finding.code == "top1-dropped" || finding.code == "output-noisy") return fixForLoss(document);
     if (finding.code == "fusion-mismatch") return keepInFloat(recipe, document, finding.node);
     if (finding.code == "slower-unsigned" || finding.code == "needs-dot-product") {
-        recipe.target = finding.code == "needs-dot-product" ? "ort" : "ort-vnni";
+        recipe.target = "ort";
         return Fix{note(kFixTarget, recipe.target), recipe};
+    }
+    if (isOneOf(finding.code, {"slower", "slower-without-vnni"}) && recipe.optimize != Aim::Speed) {
+        recipe.optimize = Aim::Speed;
+        return Fix{note(kFixSpeed), recipe};
     }
     if (finding.code == "measured-on-calibration" && document.evaluation &&
         document.evaluation->accuracy.samples >= 32) {

@@ -18,7 +18,7 @@ constexpr Message kReportSections{"report-sections",
                                   "Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions"};
 constexpr Message kReportSummary{
     "report-summary",
-    "Measure|Float|Quantized|Top-1|Same class|Size|Latency on one core|Quantized layers|Weights left in float|Same "
+    "Measure|Float|Quantized|Top-1|Same class|Size|Latency|Quantized layers|Weights left in float|Same "
     "largest value"};
 constexpr Message kReportOutputs{"report-outputs", "Output|SNR (dB)|Cosine|Same value"};
 constexpr Message kReportUnmeasured{"report-unmeasured", "unmeasured"};
@@ -119,6 +119,8 @@ private:
         m_body += html::element("p", text(note(kReportMeasured, m_document.target.name,
                                                text(note(describe(evaluation.origin), accuracy.samples)))));
         m_body += html::element("p", translated(m_document.target.evidence), "soft");
+        if (evaluation.latency && !evaluation.latency->cpu.empty())
+            m_body += html::element("p", text(evaluation.latency->conditions()), "soft");
         m_body += html::table({w[0], w[1], w[2]}, rows) + "<br>" + html::table(words(kReportOutputs), outputs);
     }
 

@@ -6,6 +6,7 @@
 #include "core/graph/model_file.h"
 #include "core/runtime/block_allocator.h"
 #include "core/runtime/noise.h"
+#include "core/runtime/ort_profile.h"
 #include "core/runtime/ort_values.h"
 #include "core/runtime/runtime.h"
 #include "core/runtime/tapped_session.h"
@@ -67,7 +68,17 @@ void appendProvider(Ort::SessionOptions& options, const std::string& name) {
 Ort::SessionOptions optionsOn(const Backend& backend, Execution execution) {
     Ort::SessionOptions options = optionsFor(execution);
     appendProvider(options, backend.provider);
+    if (backend.timingThreads > 1) {
+        options.SetIntraOpNumThreads(backend.timingThreads);
+        // Models are timed in turn, and the pool of one must not spin during another's run.
+        options.AddConfigEntry("session.force_spinning_stop", "1");
+    }
     return options;
+}
+
+void saveOptimizedTo(Ort::SessionOptions& options, const Path& file) {
+    options.SetOptimizedModelFilePath(file.c_str());
+    options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "fused.data");
 }
 
 [[noreturn]] void rethrowAs(const Message& message, const Ort::Exception& error, const Path& file = {}) {
@@ -102,11 +113,13 @@ std::vector<const char*> pointersTo(const Names& names) {
 
 class OrtExecutable : public Executable {
 public:
-    OrtExecutable(const Graph& graph, Execution execution, const Backend& backend);
+    /// With a folder, it profiles into that, and writes its optimized graph there.
+    OrtExecutable(const Graph& graph, Execution execution, const Backend& backend, const Path& profileFolder = {});
     OrtExecutable(const Path& file, Execution execution, const Backend& backend);
 
     [[nodiscard]] Feed run(const Feed& feed, const std::stop_token& stop) const override;
     [[nodiscard]] const Names& outputNames() const override { return m_outputs; }
+    Path endProfile() { return m_session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get(); }
 
 private:
     void open(const auto& create) {
@@ -135,7 +148,8 @@ private:
     Names m_outputs;
 };
 
-OrtExecutable::OrtExecutable(const Graph& graph, Execution execution, const Backend& backend) : m_file(graph.file) {
+OrtExecutable::OrtExecutable(const Graph& graph, Execution execution, const Backend& backend, const Path& profileFolder)
+    : m_file(graph.file) {
     Graph bare = graph;
     makeNoiseRepeatable(bare);
     // ONNX Runtime infers shapes itself, and would refuse ones that an edit has outdated.
@@ -147,9 +161,15 @@ OrtExecutable::OrtExecutable(const Graph& graph, Execution execution, const Back
     m_constants = std::move(skeleton.constants);
     open([&](Ort::Env& env) {
         Ort::SessionOptions options = optionsOn(backend, execution);
-        // Results outlive the session, and each would otherwise hold on to its whole arena.
-        options.DisableCpuMemArena();
-        if (keepsFreedMemory()) options.AddConfigEntry("session.use_env_allocators", "1");
+        if (backend.timingThreads == 0) {
+            // Results outlive the session, and each would otherwise hold on to its whole arena.
+            options.DisableCpuMemArena();
+            if (keepsFreedMemory()) options.AddConfigEntry("session.use_env_allocators", "1");
+        }
+        if (!profileFolder.empty()) {
+            options.EnableProfiling((profileFolder / "trace").c_str());
+            saveOptimizedTo(options, profileFolder / "optimized.onnx");
+        }
         if (graph.opsets.contains(kTapDomain)) options.Add(tapOperators());
         if (bare.opsets.contains(kNoiseDomain)) options.Add(noiseOperators());
         Names names;
@@ -200,6 +220,19 @@ Feed OrtExecutable::run(const Feed& feed, const std::stop_token& stop) const {
     return results;
 }
 
+std::vector<KernelTime> profileInOrt(const Graph& graph, const Feed& feed, const Backend& backend, double seconds,
+                                     const std::stop_token& stop) {
+    // The first run allocates, and the trace of more than a few dozen takes longer to read than it is worth.
+    constexpr size_t kFewestRuns = 4;
+    constexpr size_t kMostRuns = 40;
+    const ScratchFolder scratch;
+    OrtExecutable model(graph, Execution::Fused, backend, scratch.path());
+    const Stopwatch clock;
+    for (size_t run = 0; run < kFewestRuns || (run < kMostRuns && clock.seconds() < seconds); ++run)
+        std::ignore = model.run(feed, stop);
+    return readOrtProfile(model.endProfile(), loadNodes(scratch.path() / "optimized.onnx"));
+}
+
 Names providersOfOrt() {
     Names names = Ort::GetAvailableProviders();
     for (std::string& name : names) name = name.substr(0, name.find("ExecutionProvider"));
@@ -228,13 +261,12 @@ Runtime onnxRuntime() {
     const auto load = [](const auto& model, Execution execution, const Backend& backend) {
         return std::make_shared<const OrtExecutable>(model, execution, backend);
     };
-    return {Backend().runtime, providersOfOrt, startProviderOfOrt, load, load};
+    return {Backend().runtime, providersOfOrt, startProviderOfOrt, load, load, profileInOrt};
 }
 
 void saveFused(const Path& file, const Path& fused) {
     Ort::SessionOptions options = optionsFor(Execution::Tapped);
-    options.SetOptimizedModelFilePath(fused.c_str());
-    options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "fused.data");
+    saveOptimizedTo(options, fused);
     try {
         const Ort::Session session(environment(), file.c_str(), options);
     } catch (const Ort::Exception& error) {

@@ -13,6 +13,13 @@ public:
     [[nodiscard]] virtual const Names& outputNames() const = 0;
 };
 
+/// What one kernel takes, as the runtime's profiler has measured it.
+struct KernelTime {
+    Node kernel;  ///< as it stands in the graph that the runtime has optimized
+    double ms = 0;
+    double elements = 0;  ///< of its first output
+};
+
 /// A library that runs models.
 struct Runtime {
     using Loaded = std::shared_ptr<const Executable>;
@@ -23,6 +30,10 @@ struct Runtime {
     std::function<std::string(const std::string&)> startProvider;
     std::function<Loaded(const Graph&, Execution, const Backend&)> loadGraph;
     std::function<Loaded(const Path&, Execution, const Backend&)> loadFile;
+    /// In the order in which they run. It times for about `seconds`.
+    std::function<std::vector<KernelTime>(const Graph&, const Feed&, const Backend&, double seconds,
+                                          const std::stop_token&)>
+        profile;
 };
 
 /// The first is the default. It also does the literal runs, and runs the graphs that hold operators of ours.

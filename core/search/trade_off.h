@@ -20,17 +20,21 @@ struct Widening {
     std::string node;
     std::string tensor;  ///< one of the two is empty
     Precision precision = Precision::Float;
+    bool keepsWeights = false;  ///< with Float: the node computes in float, and its weights are still stored quantized
 
     bool operator==(const Widening&) const = default;
-    void fields(auto& field) { field("node", node)("tensor", tensor)("precision", precision); }
+    void fields(auto& field) {
+        field("node", node)("tensor", tensor)("precision", precision)("keepsWeights", keepsWeights);
+    }
 };
 
 /// A variant of the model that the search has run.
 struct TradeOff {
     std::vector<Widening> widenings;
-    double cost = 0;      ///< bits moved and multiplied, as a share of the float model's
-    double snrDb = 0;     ///< of the worst output, on all calibration samples
-    double snrError = 0;  ///< one standard error
+    double cost = 0;                  ///< bits moved and multiplied, as a share of the float model's
+    std::optional<double> timeRatio;  ///< its measured time over the float model's, where the target's runtime is here
+    double snrDb = 0;                 ///< of the worst output, on all calibration samples
+    double snrError = 0;              ///< one standard error
     double heldOutSnrDb = 0;
     std::optional<double> drop;  ///< where the model has classes
     double dropError = 0;
@@ -43,7 +47,7 @@ struct TradeOff {
     void fields(auto& field) {
         field("widenings", widenings)("cost", cost)("snrDb", snrDb)("snrError", snrError);
         field("heldOutSnrDb", heldOutSnrDb)("drop", drop)("dropError", dropError)("wideLayers", wideLayers);
-        field("floatLayers", floatLayers)("meetsGoal", meetsGoal)("doubts", doubts);
+        field("floatLayers", floatLayers)("meetsGoal", meetsGoal)("doubts", doubts)("timeRatio", timeRatio);
     }
 };
 

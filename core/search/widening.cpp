@@ -1,5 +1,6 @@
 #include "core/search/widening.h"
 
+#include "core/graph/branch.h"
 #include "core/quant/weights.h"
 
 namespace equant {
@@ -14,6 +15,36 @@ void leaveInFloat(const Graph& graph, Plan& plan, const std::string& id) {
         const NodePlan* planned = plan.active(node.name);
         const auto isInGroup = [&](size_t slot) { return plan.groupIds.at(node.input(slot)) == id; };
         if (planned != nullptr && std::ranges::any_of(planned->inputs, isInGroup)) plan.setActive(node.name, false);
+    }
+}
+
+void computeInFloat(const Graph& graph, Plan& plan, const Target& target, const NameSet& nodes,
+                    const NameSet& unquantized) {
+    for (BranchPlan& branch : plan.branches) {
+        Plan inner = *branch.plan;
+        computeInFloat(*branch.graph, inner, target, nodes, unquantized);
+        branch.plan = std::make_shared<const Plan>(std::move(inner));
+    }
+    NameSet readAsCodes;
+    for (const Node& node : graph.nodes) {
+        if (!plan.nodes.contains(node.name)) continue;
+        NodePlan& planned = plan.nodes.at(node.name);
+        if (nodes.contains(node.name) && planned.weights) {
+            planned.inputs.clear();
+            planned.outputs.clear();
+        } else if (nodes.contains(node.name) || unquantized.contains(node.name)) {
+            planned.active = false;
+        }
+        for (const size_t slot : planned.active ? planned.inputs : std::vector<size_t>())
+            readAsCodes.insert(node.input(slot));
+    }
+    // A kernel that can write floats does so once nothing reads its codes.
+    for (const Node& node : graph.nodes) {
+        const NodePlan* planned = plan.active(node.name);
+        const OperatorRule* rule = target.rule(node.op);
+        if (planned != nullptr && rule != nullptr && rule->output == OutputRule::Optional &&
+            !planned->outputs.empty() && !readAsCodes.contains(planned->outputs[0]))
+            plan.nodes.at(node.name).outputs.clear();
     }
 }
 
@@ -38,7 +69,14 @@ Precision nextWider(const TensorRule& rule, Precision precision) {
 
 Plan Widener::widened(Plan plan, const std::vector<Widening>& widenings) const {
     const GraphIndex index(graph);
+    NameSet inFloat;
+    NameSet insideBranches;
     for (const Widening& widening : widenings) {
+        if (widening.keepsWeights ||
+            (widening.tensor.empty() && graph.findNode(widening.node) == nullptr && holdsNode(graph, widening.node))) {
+            (widening.keepsWeights ? inFloat : insideBranches).insert(widening.node);
+            continue;
+        }
         if (!widening.tensor.empty()) {
             ScaleGroup* group = plan.group(widening.tensor);
             if (group == nullptr) throw Error(failure(kNothingToWiden, widening.tensor));
@@ -64,6 +102,7 @@ Plan Widener::widened(Plan plan, const std::vector<Widening>& widenings) const {
             entry->second.biasShift.clear();
         }
     }
+    if (!inFloat.empty() || !insideBranches.empty()) computeInFloat(graph, plan, target, inFloat, insideBranches);
     protectBiases(graph, plan);
     return plan;
 }
@@ -78,6 +117,7 @@ void Widener::exchange(Plan& plan, const Plan& narrow, const std::vector<Widenin
         for (const Widening& widening : widenings) {
             const bool isLayer = widening.node.empty() || narrow.nodes.contains(widening.node);
             if (!isLayer) plan.setActive(widening.node, undoes);
+            if (!isLayer && graph.findNode(widening.node) == nullptr) plan.branches = source.branches;
         }
     };
     apply(from, true);

@@ -23,6 +23,10 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
         }
         NodePlan& planned = entry->second;
         planned.active = old->active;
+        if (old->onlyStoresWeights()) {
+            planned.inputs.clear();
+            planned.outputs.clear();
+        }
         planned.weights = old->weights && isChanged
                               ? fitWeights(draft.graph->constants.at(node.input(1)), *old->weights)
                               : old->weights;
@@ -101,6 +105,7 @@ void planAround(Document& draft, const PassReport& change, const Samples& sample
                            samples, context.part(0, 0.4));
     carryOverNodes(draft, fresh, change);
     fresh.branches = draft.plan->branches;
+    fresh.rewrites = draft.plan->rewrites;
     for (const auto& [name, table] : draft.plan->tables) fresh.setActive(name, table.active);
     const GraphIndex index(graph);
     for (auto& [id, group] : fresh.groups) {
@@ -125,6 +130,7 @@ void planAround(Document& draft, const PassReport& change, const Samples& sample
 void forgetMeasurements(Document& draft) {
     draft.evaluation.reset();
     draft.layerErrors.clear();
+    draft.layerTimes.clear();
     draft.splitSuggestions.clear();
     draft.exportedFiles.clear();
 }

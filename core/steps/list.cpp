@@ -14,8 +14,10 @@ Registry<Step>& steps() {
                                            EQUANT_LISTED(Step, splitChannelsStep),
                                            EQUANT_LISTED(Step, splitLayersStep),
                                            EQUANT_LISTED(Step, clipWeightsStep),
+                                           EQUANT_LISTED(Step, balanceRoundingStep),
                                            EQUANT_LISTED(Step, learnRoundingStep),
                                            EQUANT_LISTED(Step, trainStep),
+                                           EQUANT_LISTED(Step, optimizeSpeedStep),
                                            EQUANT_LISTED(Step, reachGoalStep),
                                        });
     return list;

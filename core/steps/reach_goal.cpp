@@ -124,6 +124,9 @@ Step reachGoalStep() {
             .insists = [](const Recipe& recipe) { return recipe.goal.isSet(); },
             .search =
                 [](const SearchWork& work, const Context& context) {
+                    // The search for speed has met the goal in its own way.
+                    if (work.draft.recipe.optimize == Aim::Speed && work.draft.search)
+                        return StepReport{.verdict = Verdict::NoChange};
                     GoalStep step(work);
                     step.run(context);
                     return step.report;

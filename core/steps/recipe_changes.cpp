@@ -1,6 +1,7 @@
 #include "core/steps/recipe_changes.h"
 
 #include "core/base/text.h"
+#include "core/speed/options.h"
 
 namespace equant {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 /// It leaves no switch that the step would overrule.
 void makeRun(Recipe& recipe, const Step& step, bool on) {
     recipe.setRuns(step.name, on);
-    if (step.runsIn(recipe) != on) recipe.steps.erase(step.name);
+    if (step.insists && step.insists(recipe)) recipe.steps.erase(step.name);
 }
 
 Recipe withOptionsOf(const Step& step, const Recipe& wanted, Recipe recipe) {
@@ -51,16 +52,25 @@ void setTarget(Recipe& recipe, const std::string& nameOrFile) {
 }
 
 void switchStep(Recipe& recipe, const Step& step, bool on) {
+    if (step.name == kOptimizeSpeedStep) recipe.optimize = on ? Aim::Speed : Aim::Accuracy;
     if (step.name != kReachGoalStep) return makeRun(recipe, step, on);
     Goal goal{.timeLimit = recipe.goal.timeLimit};
     if (on) goal.set(metrics().begin()->name, metrics().begin()->usualBound);
     setGoal(recipe, goal);
 }
 
+void takeResults(Recipe& draft, const Recipe& ran) {
+    draft.edits = ran.edits;
+    draft.options.edit<SpeedOptions>() = ran.options.get<SpeedOptions>();
+}
+
 LoneStep loneStep(const Document& document, const Recipe& wanted, const Step& step) {
+    // The search for speed is measured against the repairs' time and meets the goal itself, so it needs the whole run.
+    if (step.search && wanted.optimize == Aim::Speed) return {wanted};
     if (!document.plan || step.stage == Step::Stage::Baseline) {
         Recipe recipe = wanted;
         if (step.name != kReachGoalStep) switchStep(recipe, steps().at(kReachGoalStep), false);
+        recipe.optimize = Aim::Accuracy;
         for (const Step& other : steps()) makeRun(recipe, other, &other == &step);
         return {recipe};
     }

@@ -14,6 +14,9 @@ void setTarget(Recipe& recipe, const std::string& nameOrFile);
 /// The search for a goal runs exactly when there is one, so its switch sets or drops the goal.
 void switchStep(Recipe& recipe, const Step& step, bool on);
 
+/// Gives a draft what a run has added to its recipe: the edits, and the choices of the search for speed.
+void takeResults(Recipe& draft, const Recipe& ran);
+
 /// How to run one step alone: as an edit on the model as it stands, or else by running the recipe from the start.
 struct LoneStep {
     Recipe recipe;

@@ -49,7 +49,7 @@ bool serves(const Option& option, Purpose purpose, const Recipe& recipe) {
     };
     switch (purpose) {
         case Purpose::Collect: return readsSamples || places || group == "statistics";
-        case Purpose::Compare: return readsSamples || isOneOf(group, {"data", "goal"});
+        case Purpose::Compare: return readsSamples || isOneOf(group, {"data", "goal", "timing"});
         case Purpose::Transform:
             return readsSamples || group == "preset" || ownerOf(option) != nullptr ||
                    ((places || isOneOf(group, {"granularity", "blockSize"})) &&

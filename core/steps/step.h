@@ -31,8 +31,10 @@ struct SearchWork {
     const FitSamples& samples;
     const Observer& observer;
     std::optional<double> seconds;
+    double repairSeconds = 0;  ///< what the default preset's steps have taken, or would take
     size_t measuredSamples = 0;
-    /// Fills in a point's accuracy, for a document with another plan.
+    Feed timingSample;
+    /// Fills in a point's accuracy and time, for a document with another plan.
     std::function<void(TradeOff&, const Document&, const Plan&, const Context&)> measure;
     std::function<std::vector<SplitSuggestion>(const Document&, const Context&)> suggestSplits;
     std::function<Document(const Document&, const Edit&, const Context&)> edited;
@@ -91,6 +93,7 @@ Registry<Step>& steps();
 constexpr const char* kEqualizeStep = "equalize";
 constexpr const char* kSplitLayersStep = "split-layers";
 constexpr const char* kTrainStep = "train";
+constexpr const char* kOptimizeSpeedStep = "optimize-speed";
 constexpr const char* kReachGoalStep = "reach-goal";
 
 /// Whether the recipe has the repairs tried. They cost nothing at run time, so a goal does that in any preset.

@@ -142,15 +142,16 @@ void save(const auto& value, const Format& format, const Path& file) {
 }
 
 template <class T>
-T load(const Format& format, const Path& file) {
+T load(const Format& format, const Path& file, void (*upgrade)(T&, int version) = nullptr) {
     const ZipReader zip(file);
     if (!contains(zip.names(), format.index)) throw Error(failure(format.refusal));
     Json index = Json::parse(zip.read(format.index), nullptr, false);
     if (!index.is_object()) throw Error(failure(format.refusal));
-    takeVersion(index, format.version);
+    const int version = takeVersion(index, format.version);
     BlobReader blobs(zip);
     T value;
     json::Reader<BlobReader>{&blobs}.read(index, value, "");
+    if (upgrade != nullptr && version < format.version) upgrade(value, version);
     return value;
 }
 

@@ -14,10 +14,19 @@ constexpr Message kModelChanged{
     "The source model '%1' has changed since the project was saved. The project still holds the earlier one.",
     "Open the model again to work on the new one."};
 
-constexpr archive::Format kProjectFormat{"project.json", 1, kNotProject};
+constexpr archive::Format kProjectFormat{"project.json", 2, kNotProject};
 
-/// Projects of version 1 tell what was done to them only in the steps' reports.
-void recoverStateFromReports(Document& document) {
+void upgradeFromVersion1(Document& document, int /*version*/) {
+    if (document.recipe.target == "ort") {
+        const Target renamed = loadTarget(kOrtOfVersion1);
+        document.recipe.target = document.target.name = renamed.name;
+        document.target.title = renamed.title;
+        document.target.description = renamed.description;
+    }
+    for (RunRecord& run : document.earlierRuns) {
+        if (run.recipe.target == "ort") run.recipe.target = kOrtOfVersion1;
+    }
+    // What was done to the model stood only in the steps' reports.
     for (const StepReport& report : document.steps) {
         document.triedSteps.push_back(report.step);
         document.refinements.correctsBias |= report.step == "correct-bias" && report.verdict == Verdict::Kept;
@@ -53,9 +62,9 @@ void saveProject(const Document& document, const Path& file) {
 
 Document loadProject(const Path& file) {
     return blaming(file, [&] {
-        auto document = archive::load<Document>(kProjectFormat, file);
+        auto document = archive::load<Document>(kProjectFormat, file, upgradeFromVersion1);
         if (!document.original || !document.graph || document.source.files.empty()) throw Error(failure(kNotProject));
-        if (document.triedSteps.empty()) recoverStateFromReports(document);
+
         relocateSource(document, std::filesystem::absolute(file).parent_path());
         return document;
     });

@@ -6,15 +6,16 @@
 namespace equant {
 namespace {
 
-constexpr int kRecipeVersion = 1;
+constexpr int kRecipeVersion = 2;
 
 }  // namespace
 
-Recipe parseRecipe(std::string_view text) {
+Recipe parseRecipe(std::string_view text, bool isOfFile) {
     Json json = parseJson(text);
-    takeVersion(json, kRecipeVersion);
+    const int version = takeVersion(json, kRecipeVersion, isOfFile ? 1 : kRecipeVersion);
     Recipe recipe;
     fromJson(json, recipe);
+    if (version == 1 && recipe.target == "ort") recipe.target = kOrtOfVersion1;
     return recipe;
 }
 
@@ -26,7 +27,7 @@ std::string recipeText(const Recipe& recipe) {
 
 Recipe loadRecipe(const Path& file) {
     return blaming(file, [&] {
-        Recipe recipe = parseRecipe(readTextFile(file));
+        Recipe recipe = parseRecipe(readTextFile(file), true);
         changePaths(recipe, [&](const Path& path) {
             std::string text = path;
             std::ranges::replace(text, '\\', '/');

@@ -1,5 +1,6 @@
 #include "core/train/gptq.h"
 
+#include "core/quant/pairs.h"
 #include "core/quant/weights.h"
 #include "core/train/autodiff/kernel.h"
 #include "core/train/autodiff/matrix.h"
@@ -36,6 +37,10 @@ public:
             m_lowest.push_back(grid.lowest[index]);
             m_highest.push_back(grid.highest[index]);
         }
+        if (grid.partner.empty()) return;
+        std::unordered_map<size_t, size_t> columnOf;
+        for (size_t k = 0; k < m_depth; ++k) columnOf[m_indices[k * m_count]] = k;
+        for (size_t k = 0; k < m_depth; ++k) m_partners.push_back(columnOf.at(grid.partner[m_indices[k * m_count]]));
     }
 
     /// Solves for the weights from the last column to the first, with the scales times `factor`. Returns each output's
@@ -83,6 +88,13 @@ private:
         autodiff::vectorized(m_count, [=, low = &m_lowest[at], high = &m_highest[at]](size_t i) {
             result[i] = autodiff::clamped((weights[i] + goals[i] / pivot) / (scales[i] * factor), low[i], high[i]);
         });
+        if (!m_partners.empty() && m_partners[k] > k) {
+            // The first of a pair was free, and this one gets the room that is left. Later columns make up for it.
+            autodiff::vectorized(m_count, [=, other = &m_result[m_partners[k] * m_count]](size_t i) {
+                const float taken = other[i] / (scales[i] * factor);
+                result[i] = autodiff::clamped(result[i], -kLargestPairSum - taken, kLargestPairSum - taken);
+            });
+        }
         m_unit->fake({result, m_count}, {result, m_count});
         autodiff::vectorized(m_count, [=, removed = &m_removed[at]](size_t i) {
             result[i] *= scales[i] * factor;
@@ -108,6 +120,8 @@ private:
     size_t m_firstInGroup;
     const Quantizer* m_unit = nullptr;
     std::vector<size_t> m_indices;
+    std::vector<size_t>
+        m_partners;  ///< for each column, the one that it shares a bound with; empty without bounded pairs
     std::vector<float> m_weights;
     std::vector<float> m_scales;
     std::vector<float> m_lowest;

@@ -65,6 +65,7 @@ void TrainableLayer::toSteps(std::span<float> result) const {
                                low = m_grid.lowest.data(), high = m_grid.highest.data()](size_t i) {
         out[i] = clamped(weights[i] / steps[i], low[i], high[i]);
     });
+    m_grid.boundPairs(result);
 }
 
 void TrainableLayer::pullToGrid(float rate) {

@@ -64,8 +64,10 @@ Plan placeLikePaddle(const Graph& graph, const Target& target, const PlacementOp
             plan.addGroup(node.input(0), likePaddle(target.activationScheme(options.activations)));
         }
         if (layer && options.weights != Precision::Float) {
-            planned.weights =
-                fitWeights(graph.constants.at(layer->weight), {likePaddle(target.weightScheme(options.weights))});
+            planned.weights = fitWeights(
+                graph.constants.at(layer->weight),
+                {.scheme = likePaddle(target.weightScheme(options.weights)),
+                 .pairAxis = options.weights == Precision::Int8 ? pairAxisFor(graph, node, target) : std::nullopt});
             const OperatorRule* rule = target.rule(node.op);
             planned.floatBias = rule != nullptr && rule->floatBias;
         }

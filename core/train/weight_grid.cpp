@@ -1,4 +1,5 @@
 #include "core/train/weight_grid.h"
+#include "core/quant/pairs.h"
 
 namespace equant {
 
@@ -18,6 +19,17 @@ WeightGrid::WeightGrid(const Quantizer& quantizer, const Shape& shape) : unit{qu
     };
     lowest = stepsTo(quantizer.lowest());
     highest = stepsTo(quantizer.highest());
+    if (!quantizer.pairAxis) return;
+    for (size_t i = 0; i < scaleIndex.size(); ++i) partner.push_back(uint32_t(i));
+    forEachPair(shape, *quantizer.pairAxis,
+                [&](size_t first, size_t second, size_t) { std::swap(partner[first], partner[second]); });
+}
+
+void WeightGrid::boundPairs(std::span<float> steps) const {
+    for (size_t i = 0; i < partner.size(); ++i) {
+        if (partner[i] > i && std::abs(steps[i] + steps[partner[i]]) > kLargestPairSum - 1)
+            boundPair(steps[i], steps[partner[i]], 1);
+    }
 }
 
 std::vector<float> WeightGrid::spread(std::span<const float> perScale) const {

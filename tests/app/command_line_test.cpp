@@ -95,6 +95,16 @@ private Q_SLOTS:
         QCOMPARE(run("collect model.onnx --statistics a.stats -o a.stats").status, 1);
     }
 
+    void profilesAModelWithoutData() {
+        const Outcome outcome = run("profile model.onnx --json --timing-shape x=2x3x8x8");
+        QCOMPARE(outcome.status, 0);
+        const Json profile = Json::parse(outcome.out.toStdString());
+        QVERIFY(std::ranges::any_of(
+            profile["layers"], [](const Json& layer) { return layer["node"] == "head" && layer["ms"].is_number(); }));
+        QVERIFY(run("quantize model.onnx --data data -o quick.onnx --optimize speed --timing-threads 2")
+                    .out.contains("threads: 2; input: x 1x3x8x8"));
+    }
+
     void namesAFlagThatHasNoEffect() {
         const Outcome outcome = run("quantize model.onnx --data data -o idle.onnx --preset fast --loss-threshold 0.5");
         QCOMPARE(outcome.status, 0);

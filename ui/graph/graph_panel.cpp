@@ -31,15 +31,18 @@ GraphPanel::GraphPanel(Workspace& workspace)
       m_view(new GraphView),
       m_search(new GraphSearch),
       m_overlay(new QComboBox),
-      m_measure(button(tr("Measure the sensitivity"), "measureForOverlay", this,
-                       [this] { m_workspace.measureSensitivity(); })),
+      m_measure(button({}, "measureForOverlay", this,
+                       [this] {
+                           if (Overlay(m_overlay->currentIndex()) == Overlay::Time) return m_workspace.measureTimes();
+                           m_workspace.measureSensitivity();
+                       })),
       m_place(new ElidedLabel),
       m_legend(new QLabel) {
     m_options.font = font();
     m_overlay->setObjectName("overlay");
     m_overlay->setToolTip(tr("What the colours show"));
-    m_overlay->addItems(
-        {tr("Operator kind"), tr("Precision"), tr("Layer error"), tr("Accumulated error"), tr("Sensitivity")});
+    m_overlay->addItems({tr("Operator kind"), tr("Precision"), tr("Layer error"), tr("Accumulated error"),
+                         tr("Sensitivity"), tr("Time")});
     m_legend->setWordWrap(true);
     m_legend->setTextFormat(Qt::RichText);
     m_legend->setContentsMargins(6, 2, 6, 2);
@@ -182,8 +185,12 @@ void GraphPanel::present(const std::shared_ptr<const Diagram>& diagram, bool kee
 void GraphPanel::redress() { m_view->setDressing(dressingFor(*m_view->picture().diagram)); }
 
 void GraphPanel::offerToMeasure() {
-    m_measure->setVisible(Overlay(m_overlay->currentIndex()) == Overlay::Sensitivity && m_workspace.hasPlan() &&
-                          m_workspace.document()->sensitivities.empty());
+    const auto overlay = Overlay(m_overlay->currentIndex());
+    const Snapshot document = m_workspace.document();
+    m_measure->setText(overlay == Overlay::Time ? tr("Time the layers") : tr("Measure the sensitivity"));
+    m_measure->setVisible(m_workspace.hasPlan() &&
+                          ((overlay == Overlay::Sensitivity && document->sensitivities.empty()) ||
+                           (overlay == Overlay::Time && document->layerTimes.empty())));
     m_measure->setEnabled(m_workspace.isReady());
 }
 

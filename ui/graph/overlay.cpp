@@ -43,6 +43,14 @@ Legend legendOf(Overlay overlay, const Bands& bands) {
                 {colour(Hue::Teal), "fp8"},
                 {colour(Hue::Grey), "float"}};
     }
+    if (overlay == Overlay::Time) {
+        return {{colour(Hue::Red), Text::tr("Much slower than in float")},
+                {colour(Hue::Orange), Text::tr("Slower")},
+                {colour(Hue::Yellow), Text::tr("About the same")},
+                {colour(Hue::Teal), Text::tr("Faster")},
+                {colour(Hue::Blue), Text::tr("Much faster")},
+                {colour(Hue::Grey), Text::tr("Fused or not measured")}};
+    }
     return {{colour(Hue::Red), "< " + bands.edge(1) + " dB"},
             {colour(Hue::Orange), bands.span(1)},
             {colour(Hue::Yellow), bands.span(2)},
@@ -108,6 +116,23 @@ void addSensitivityTips(Dressing& dressing, const Document& document) {
     }
 }
 
+void showTimes(Dressing& dressing, const Diagram& diagram, const Document& document) {
+    std::unordered_map<std::string, const TimeComparison*> times;
+    for (const TimeComparison& each : document.layerTimes) times[each.node] = &each;
+    for (size_t i = 0; i < diagram.boxes.size(); ++i) {
+        const std::string& name = diagram.boxes[i].name;
+        if (diagram.boxes[i].op.empty() || !times.contains(name) || times.at(name)->quantizedMs <= 0) continue;
+        const TimeComparison& time = *times.at(name);
+        const auto isFasterThan = [&](double ratio) { return time.quantizedMs < ratio * time.floatMs; };
+        dressing.boxes[i].colour =
+            dressing.legend[std::ranges::count_if(std::array{1.5, 1.1, 0.9, 0.6}, isFasterThan)].first;
+        dressing.boxes[i].badge = millisecondsText(time.quantizedMs);
+        dressing.nodeTips[name] = Text::tr("%1 in float, and %2 now, of which %3 go into conversions.")
+                                      .arg(millisecondsText(time.floatMs), millisecondsText(time.quantizedMs),
+                                           millisecondsText(time.conversionMs));
+    }
+}
+
 }  // namespace
 
 Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay) {
@@ -133,6 +158,7 @@ Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay
             if (error->second < 200) look.badge = decimal(error->second, 0) + " dB";
         }
     }
+    if (overlay == Overlay::Time) showTimes(dressing, diagram, document);
     return dressing;
 }
 

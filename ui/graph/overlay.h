@@ -6,7 +6,7 @@
 
 namespace equant::ui {
 
-enum class Overlay { OperatorKind, Precision, LayerError, AccumulatedError, Sensitivity };
+enum class Overlay { OperatorKind, Precision, LayerError, AccumulatedError, Sensitivity, Time };
 
 /// How a diagram is dressed for one document. It changes with each edit, while the diagram stays.
 struct Dressing {

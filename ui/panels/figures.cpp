@@ -18,8 +18,10 @@ QString changeText(std::optional<double> now, std::optional<double> before, int 
 QString provenanceOf(const Evaluation& evaluation) {
     const QString samples =
         translated(describe(evaluation.origin).problem, {std::to_string(evaluation.accuracy.samples)});
+    const bool isTimed = evaluation.latency && !evaluation.latency->cpu.empty();
     return (evaluation.simulated ? Text::tr("Simulated under the target's rules, on %1.") : Text::tr("Measured on %1."))
-        .arg(samples);
+               .arg(samples) +
+           (isTimed ? ' ' + sentenceOf(evaluation.latency->conditions()) : QString());
 }
 
 QString verdictText(const StepReport& report) {

@@ -80,18 +80,19 @@ QWidget* PipelinePanel::makeSettings() {
             optionOf(recipe, "preset"),
             {tr("Fast").toStdString(), tr("Balanced").toStdString(), tr("Best").toStdString()},
             [&recipe] { return int(recipe.preset); }, [&recipe](int index) { setPreset(recipe, Preset(index)); });
-        for (const char* key : {"weights", "activations", "granularity"}) form.add(key);
+        for (const char* key : {"optimize", "weights", "activations", "granularity"}) form.add(key);
     });
 }
 
 OptionForm* PipelinePanel::formOf(const Step& step) {
     return m_draft.form([&step](OptionForm& form, const Recipe& recipe) {
+        if (step.name == kOptimizeSpeedStep) form.addGroup("timing");
         if (step.options) form.addGroup(step.options->key);
         if (step.stage != Step::Stage::Baseline) return;
         // The recipe's own options, as far as they are not shown above.
         for (const Option& option : optionsOf(recipe)) {
             if (option.key == option.group() &&
-                !isOneOf(option.key, {"target", "preset", "weights", "activations", "granularity"}))
+                !isOneOf(option.key, {"target", "preset", "optimize", "weights", "activations", "granularity"}))
                 form.add(option.key);
         }
     });

@@ -16,6 +16,7 @@ std::optional<size_t> placeOfVariant(const std::vector<TradeOff>& points, const 
 
 QString partText(const Widening& widening) {
     if (!widening.tensor.empty()) return TradeOffPanel::tr("Tensor");
+    if (widening.keepsWeights) return TradeOffPanel::tr("Arithmetic");
     return widening.precision == Precision::Float ? TradeOffPanel::tr("Node") : TradeOffPanel::tr("Weights");
 }
 
@@ -30,18 +31,22 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
       m_caption(new ElidedLabel),
       m_selectedTitle(new ElidedLabel),
       m_yardstick(new QComboBox),
+      m_axis(new QComboBox),
       m_adopt(button(tr("Adopt"), "adopt", this, [this] { adopt(); })) {
     m_caption->setObjectName("tradeOffCaption");
     m_caption->setForegroundRole(QPalette::PlaceholderText);
     m_yardstick->setObjectName("yardstick");
     m_yardstick->addItems({tr("Output SNR"), tr("Top-1 drop")});
+    m_axis->setObjectName("costAxis");
+    m_axis->addItems({tr("Against latency"), tr("Against cost")});
+    connect(m_axis, &QComboBox::currentIndexChanged, this, &Panel::invalidate);
     m_adopt->setToolTip(tr("Makes the selected variant the model. Undo takes it back."));
     for (Table* table : {m_points, m_widenings}) {
         table->setSelectionMode(QAbstractItemView::SingleSelection);
         table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     }
     setContent(column(
-        {row({{m_caption, 1}, m_yardstick}),
+        {row({{m_caption, 1}, m_yardstick, m_axis}),
          {row({{m_chart, 16}, {m_points, 15}, {column({row({{m_selectedTitle, 1}, m_adopt}), {m_widenings, 1}}), 12}}),
           1}},
         4));
@@ -86,6 +91,7 @@ TradeOffView TradeOffPanel::currentView() const {
 QString TradeOffPanel::reasonForNoPoints() const {
     const LiveRun& live = m_workspace.live();
     const Snapshot document = m_workspace.document();
+    if (live.step == steps().find(kOptimizeSpeedStep)) return tr("Timing variants of the model.");
     if (live.shows(Step::Plot::TradeOffs)) return tr("Ranking the quantizers. Each variant appears here as it is run.");
     if (live.goal.isSet()) return tr("The search for the goal starts once the repairs are done.");
     if (!isLive() && document && document->search)
@@ -102,6 +108,8 @@ QString TradeOffPanel::caption() const {
     const GoalSearch& search = *m_workspace.document()->search;
     const QString samples = tr("Measured on the %1 calibration samples.").arg(search.samples);
     if (search.cutShort) return samples + ' ' + tr("The search was cut short.");
+    if (m_workspace.document()->recipe.optimize == Aim::Speed)
+        return samples + ' ' + tr("The fastest variant that is accurate enough was adopted.");
     if (!m_workspace.document()->plan->branches.empty())
         return samples + ' ' + tr("Each branch had a search of its own, whose widenings are in every variant.");
     if (m_view.points.front().meetsGoal) return samples + ' ' + tr("Nothing had to be widened.");
@@ -129,16 +137,18 @@ void TradeOffPanel::listPoints() {
     std::vector<TableRow> rows;
     for (size_t i = 0; i < m_view.points.size(); ++i) {
         const TradeOff& point = m_view.points[i];
-        QStringList state{point.meetsGoal ? tr("Met") : tr("Short")};
+        QStringList state;
+        if (m_view.goal.isSet()) state << (point.meetsGoal ? tr("Met") : tr("Short"));
         if (m_view.adopted == i) state << tr("adopted");
         rows.push_back({std::to_string(i),
                         {{QString::number(i + 1), i + 1},
-                         {costText(point), point.cost},
+                         m_view.byTime ? Cell{latencyText(point), point.timeRatio} : Cell{costText(point), point.cost},
                          {accuracyText(point, yardstick),
                           yardstick == Yardstick::Snr ? decibelCell(point.snrDb).number : point.drop},
                          {state.join(", ")}}});
     }
-    m_points->setRows({"#", tr("Cost"), m_yardstick->currentText(), tr("Goal")}, std::move(rows));
+    m_points->setRows({"#", m_view.byTime ? tr("Latency") : tr("Cost"), m_yardstick->currentText(), tr("Goal")},
+                      std::move(rows));
 }
 
 void TradeOffPanel::showSelected() {
@@ -170,6 +180,9 @@ QString TradeOffPanel::refresh() {
     }
     const bool hasClasses = m_view.points.front().drop.has_value();
     m_yardstick->setVisible(hasClasses);
+    const bool isTimed = m_view.points.front().timeRatio.has_value();
+    m_axis->setVisible(isTimed);
+    m_view.byTime = isTimed && m_axis->currentIndex() == 0;
     if (m_view.goal != before || !hasClasses) {
         const QSignalBlocker quiet(m_yardstick);
         m_yardstick->setCurrentIndex(int(hasClasses && m_view.goal.needsClasses() ? Yardstick::Drop : Yardstick::Snr));

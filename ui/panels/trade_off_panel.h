@@ -40,6 +40,7 @@ private:
     ElidedLabel* m_caption;
     ElidedLabel* m_selectedTitle;
     QComboBox* m_yardstick;
+    QComboBox* m_axis;
     QPushButton* m_adopt;
     TradeOffView m_view;
     /// The user's choice, by its widenings, since a running search renumbers the points.

@@ -21,9 +21,10 @@ double ceilingOf(const TradeOffView& view) {
 
 ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     const bool bySnr = yardstick == Yardstick::Snr;
-    ChartData chart{.xTitle = Text::tr("Cost (% of the float model)"),
-                    .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Top-1 drop (points)"),
-                    .counted = false};
+    ChartData chart{
+        .xTitle = view.byTime ? Text::tr("Latency (% of the float model)") : Text::tr("Cost (% of the float model)"),
+        .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Top-1 drop (points)"),
+        .counted = false};
     Series goal{Series::Kind::Levels, Text::tr("Goal"), Hue::Red};
     Series errors{Series::Kind::Whiskers, Text::tr("Standard error"), Hue::Grey};
     Series missing{Series::Kind::Discs, Text::tr("Falls short"), Hue::Orange};
@@ -37,7 +38,7 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
         const TradeOff& point = view.points[i];
         if (bySnr && std::isnan(point.snrDb)) continue;
         const bool isBeyond = bySnr && point.snrDb >= kOffTheScaleDb;
-        const double x = 100 * point.cost;
+        const double x = 100 * (view.byTime ? point.timeRatio.value_or(0) : point.cost);
         const double y = isBeyond ? ceiling : (bySnr ? point.snrDb : point.drop.value_or(0));
         const double error = bySnr ? point.snrError : point.dropError;
         (isBeyond ? beyond : (point.meetsGoal ? meeting : missing)).add(x, y);
@@ -48,15 +49,17 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
         if (view.adopted == i) adopted.add(x, y);
         if (view.selected == i) selected.add(x, y);
         chart.keys.push_back(std::to_string(i));
-        chart.spots.emplace_back(QPointF(x, y),
-                                 Text::tr("Variant %1: %2 at a cost of %3")
-                                     .arg(countText(i + 1), accuracyText(point, yardstick), costText(point)));
+        chart.spots.emplace_back(QPointF(x, y), Text::tr("Variant %1: %2 at a cost of %3")
+                                                    .arg(countText(i + 1), accuracyText(point, yardstick),
+                                                         view.byTime ? latencyText(point) : costText(point)));
     }
     chart.series = {goal, errors, missing, meeting, beyond, adopted, selected};
     return chart;
 }
 
 QString costText(const TradeOff& point) { return point.cost > 0 ? percent(100 * point.cost) : "—"; }
+
+QString latencyText(const TradeOff& point) { return point.timeRatio ? percent(100 * *point.timeRatio, 0) : "—"; }
 
 QString accuracyText(const TradeOff& point, Yardstick yardstick) {
     if (yardstick == Yardstick::Drop) return point.drop ? decimal(*point.drop) + " ± " + decimal(point.dropError) : "—";

@@ -13,12 +13,14 @@ struct TradeOffView {
     std::vector<TradeOff> points;
     std::optional<size_t> adopted;
     std::optional<size_t> selected;
+    bool byTime = false;  ///< the horizontal axis is the measured latency, and not the cost
 };
 
-/// Accuracy against cost. A point's key is its place in the view.
+/// Accuracy against cost or latency. A point's key is its place in the view.
 ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick);
 
 QString costText(const TradeOff& point);
+QString latencyText(const TradeOff& point);
 /// With its standard error.
 QString accuracyText(const TradeOff& point, Yardstick yardstick);
 

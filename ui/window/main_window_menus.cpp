@@ -142,6 +142,10 @@ void MainWindow::makeQuantizeMenu() {
         m_workbench->reveal("sensitivity");
         m_workspace.measureSensitivity();
     });
+    add(menu, "timeLayers", tr("Time the layers"), {}, Needs::Plan, [this] {
+        m_workbench->reveal("time");
+        m_workspace.measureTimes();
+    });
     add(menu, "split", tr("Look for layers to split"), {}, Needs::Plan, [this] { m_workspace.suggestSplits(); });
 }
 

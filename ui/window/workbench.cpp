@@ -11,6 +11,7 @@
 #include "ui/panels/ranges_panel.h"
 #include "ui/panels/runs_panel.h"
 #include "ui/panels/sensitivity_panel.h"
+#include "ui/panels/time_panel.h"
 #include "ui/panels/trade_off_panel.h"
 #include "ui/panels/training_panel.h"
 
@@ -38,6 +39,7 @@ Workbench::Workbench(Workspace& workspace)
     addDock("runs", tr("Runs"), Qt::BottomDockWidgetArea, new RunsPanel(workspace));
     addDock("trade-offs", tr("Trade-offs"), Qt::BottomDockWidgetArea, new TradeOffPanel(workspace), "quantized");
     addDock("sensitivity", tr("Sensitivity"), Qt::BottomDockWidgetArea, new SensitivityPanel(workspace), "search");
+    addDock("time", tr("Time"), Qt::BottomDockWidgetArea, new TimePanel(workspace));
     stackDocks();  // side by side they would force the window wider
 
     // The view of what is going on comes to the front, unless the user has closed it.
@@ -71,7 +73,7 @@ void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidge
         connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
 
     auto* action = new QAction(icon(iconName.isEmpty() ? name : iconName), title, this);
-    action->setShortcut(QString("Alt+%1").arg(m_docks.size() % 10));
+    action->setShortcut(QString(m_docks.size() > 10 ? "Ctrl+Alt+%1" : "Alt+%1").arg(m_docks.size() % 10));
     connect(action, &QAction::triggered, this, [this, dock, name] {
         if (!isInFront(*dock)) return reveal(name);
         dock->close();

@@ -17,7 +17,7 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
                                      "Each repair is kept only if it helps.")),
         std::pair(tr("Best"),
                   tr("Also learns how to round each weight. Worth the time for small models and for 4-bit weights."))};
-    QBoxLayout* list = column({}, 6);
+    QBoxLayout* list = column({heading(tr("What matters most?"), 1.2), makeAims(), heading(tr("Effort"), 1.2)}, 6);
     for (const auto& [title, explanation] : texts) {
         const auto preset = Preset(m_presets.size());
         auto* choice = new QRadioButton(title);
@@ -28,7 +28,7 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
         connect(choice, &QRadioButton::clicked, this,
                 [this, preset] { this->workspace().changeDraft([&](Recipe& recipe) { setPreset(recipe, preset); }); });
         QLabel* text = mutedLabel(explanation);
-        text->setContentsMargins(22, 0, 0, 16);
+        text->setContentsMargins(22, 0, 0, 4);
         m_presets.emplace_back(choice, plainLabel());
         list->addLayout(row({{choice, 1}, m_presets.back().second}));
         list->addWidget(text);
@@ -47,6 +47,26 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
     });
 }
 
+QWidget* EffortPage::makeAims() {
+    const std::array texts{
+        std::pair(tr("Quantizing all that the target can"),
+                  tr("For an accelerator, or a device that is unlike this computer.")),
+        std::pair(
+            tr("Speed"),
+            tr("Times the model here, and quantizes the parts that are faster that way. The file is just as small."))};
+    QBoxLayout* choices = row({});
+    for (size_t i = 0; i < texts.size(); ++i) {
+        m_aims.at(i) = new QRadioButton(texts.at(i).first);
+        m_aims.at(i)->setObjectName(qs(nameOf(Aim(i))));
+        connect(m_aims.at(i), &QRadioButton::clicked, this,
+                [this, i] { workspace().changeDraft([&](Recipe& recipe) { recipe.optimize = Aim(i); }); });
+        QLabel* text = mutedLabel(texts.at(i).second);
+        text->setContentsMargins(22, 0, 0, 4);
+        choices->addLayout(column({m_aims.at(i), text, Item::space()}), 1);
+    }
+    return widgetOf(choices);
+}
+
 bool EffortPage::hasClasses() const {
     return m_samples.check() && std::ranges::any_of(m_samples.check()->previews, [](const SamplePreview& sample) {
                return sample.predicted.has_value();
@@ -61,6 +81,7 @@ QString EffortPage::refusal() const {
 void EffortPage::enter() {
     if (!m_samples.check()) return;
     m_goal->setHasClasses(hasClasses());
+    m_aims.at(size_t(workspace().draft().optimize))->setChecked(true);
     const DataCheck& check = *m_samples.check();
     for (size_t i = 0; i < m_presets.size(); ++i) {
         Recipe recipe = workspace().draft();

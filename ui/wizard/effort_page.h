@@ -20,9 +20,11 @@ public:
 
 private:
     [[nodiscard]] bool hasClasses() const;
+    QWidget* makeAims();
 
     const DataPage& m_samples;
     GoalEditor* m_goal;
+    std::array<QRadioButton*, 2> m_aims{};  ///< in the order of Aim
     std::vector<std::pair<QRadioButton*, QLabel*>> m_presets;
 };
 

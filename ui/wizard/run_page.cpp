@@ -46,7 +46,8 @@ RunPage::RunPage(Workspace& workspace)
 }
 
 void RunPage::enter() {
-    m_plots->setTabVisible(TradeOffPlot, workspace().draft().goal.isSet());
+    m_plots->setTabVisible(TradeOffPlot,
+                           workspace().draft().goal.isSet() || workspace().draft().optimize == Aim::Speed);
     if (!workspace().isUpToDate()) workspace().run();
     follow();
 }

@@ -1,5 +1,6 @@
 #include "ui/workspace/workspace.h"
 
+#include "core/steps/recipe_changes.h"
 #include "ui/base/text.h"
 
 namespace equant::ui {
@@ -110,7 +111,7 @@ void Workspace::move(const std::function<void()>& change) {
     m_stoppedCurve.clear();
     // Options that the user has changed but not yet run stay as they are.
     Recipe draft = before->plan && m_draft == before->recipe && hasPlan() ? document()->recipe : m_draft;
-    draft.edits = document()->recipe.edits;
+    takeResults(draft, document()->recipe);
     setDraft(draft);
     resetLive();
     announce();

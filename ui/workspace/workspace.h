@@ -76,6 +76,7 @@ public:
 
     void measureLayers();
     void measureSensitivity();
+    void measureTimes();
     void verify();
     void suggestSplits();
     void exportModel(const Path& file);

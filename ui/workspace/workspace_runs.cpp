@@ -102,6 +102,15 @@ void Workspace::measureSensitivity() {
         [this](Snapshot better) { amend(std::move(better)); });
 }
 
+void Workspace::measureTimes() {
+    transform(
+        tr("Timing the layers"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::measureTimes(document, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); });
+}
+
 void Workspace::verify() {
     transform(
         tr("Verifying"),

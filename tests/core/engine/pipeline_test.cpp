@@ -126,7 +126,7 @@ private Q_SLOTS:
                                                                      .weights = Precision::Int4,
                                                                      .inputs = {Precision::Int16},
                                                                      .outputs = {Precision::Int8}});
-        QCOMPARE(edited.plan->node("head")->weights->storage(), DataType::UInt4);
+        QCOMPARE(edited.plan->node("head")->weights->storage(), DataType::Int4);
         QCOMPARE(edited.plan->quantizer(edited.graph->node("head").input(0))->storage(), DataType::UInt16);
         QCOMPARE(m_bench.exported(edited).nodes.back().op, "DequantizeLinear");
         QCOMPARE(edited.statistics.at("x"), quantized.statistics.at("x"));

@@ -2,6 +2,8 @@
 #include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
 #include "core/report/report.h"
+#include "core/speed/options.h"
+#include "core/speed/rewrite.h"
 #include "core/store/project.h"
 #include "core/store/recipe_file.h"
 #include "tests/support/suite.h"
@@ -60,6 +62,32 @@ private Q_SLOTS:
         QVERIFY(snrBetween(model, lower(*project.graph, *project.plan, project.target), b.feeds(32)) > 30);
         QVERIFY(loadRecipe(testData("version-1.recipe.json")).edits.at(0) == edits::Dequantize{{"skip"}});
         QCOMPARE(loadTarget(testData("version-1.target.json")).rule("Conv")->fuses, Names{"Relu"});
+    }
+
+    void inVersion1OrtMeansUnsignedWeights() {
+        const Document project = loadProject(testData("version-1.equant"));
+        QCOMPARE(project.recipe.target, "ort-u8");
+        QCOMPARE(project.target.name, "ort-u8");
+        QCOMPARE(loadRecipe(testData("version-1.recipe.json")).target, "ort-u8");
+        QCOMPARE(loadRecipe(m_bench.write("r.json", "{}")).target, "ort-u8");
+        QCOMPARE(loadRecipe(m_bench.write("r.json", R"({"version": 2})")).target, "ort");
+        QCOMPARE(parseRecipe("{}").target, "ort");
+        QVERIFY(!loadTarget(m_bench.write("t.json", R"({"version": 1, "extends": "ort"})")).weights.isSigned);
+        QVERIFY(loadTarget(m_bench.write("t.json", R"({"version": 2, "extends": "ort"})")).weights.boundedPairs);
+    }
+
+    void filesOfVersion2StillOpen() {
+        const Document project = loadProject(testData("version-2.equant"));
+        QCOMPARE(project.recipe.target, "ort");
+        QVERIFY(project.plan->nodes.at("first").weights->pairAxis == 1);
+        QVERIFY(project.plan->nodes.at("third").onlyStoresWeights());
+        QCOMPARE(project.plan->rewrites, Names{"pad-channels"});
+        ModelBuilder b;
+        const Graph model = smallCnn(b, 100);
+        QVERIFY(snrBetween(model, lowerForExport(*project.graph, *project.plan, project.target), b.feeds(32)) > 30);
+        QCOMPARE(loadRecipe(testData("version-2.recipe.json")).options.get<SpeedOptions>().choices.inFloat,
+                 NameSet{"third"});
+        QVERIFY(!loadTarget(testData("version-2.target.json")).keepsFastKernels);
     }
 
     void aRecipeMayComeFromWindows() {

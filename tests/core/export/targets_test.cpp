@@ -56,7 +56,7 @@ class TargetsTest : public QObject {
 
 private Q_SLOTS:
     void everyTargetExportsInEveryFormat() {
-        QCOMPARE(targetNames().size(), 9);
+        QCOMPARE(targetNames().size(), 11);
         for (const std::string& name : targetNames()) {
             for (const std::string& format : loadTarget(name).formats) {
                 const Document document = exportedFor(name, {.format = format});

@@ -31,8 +31,7 @@ private Q_SLOTS:
             "MatMul", {b.input("x", {1, 64}), b.constant(Tensor({64, 2}, std::vector<float>(128, 1)))}, {}, "dot")});
         const Feed ones{{"x", Tensor({1, 64}, std::vector<float>(64, 1))}};
         const Graph out = bench.exported(bench.quantize(source, {ones}));
-        QCOMPARE(out.constants.at(GraphIndex(out).producer(out.node("dot").input(1))->input(0)).type(),
-                 DataType::UInt8);
+        QCOMPARE(out.constants.at(GraphIndex(out).producer(out.node("dot").input(1))->input(0)).type(), DataType::Int8);
         COMPARE_NEAR(Session(out).run(ones).at("dot.out").floats()[0], 64, 0.1);
     }
 

@@ -78,6 +78,7 @@ void shootManual(Driver& driver, const QDir& folder) {
     std::filesystem::current_path(driver.file({}));
     Demo demo = unpackDemo("demo");
     demo.recipe.granularity = Granularity::Tensor;
+    demo.recipe.optimize = Aim::Accuracy;
     driver.open(absolute(demo.model));
     driver.workspace().setDraft(demo.recipe);
     setLook(driver, {1440, 900}, ui::Theme::Light, "en");
@@ -102,6 +103,17 @@ void shootManual(Driver& driver, const QDir& folder) {
     driver.workspace().select({.nodes = {driver.document()->sensitivities.at(0).node}});
     showView(driver, "trade-offs", "inspector", int(ui::Overlay::Sensitivity));
     shoot(driver.window(), folder.filePath("trade-offs"));
+
+    driver.workspace().changeDraft([](Recipe& recipe) {
+        recipe.goal = {};
+        recipe.optimize = Aim::Speed;
+    });
+    for (const char* action : {"run", "timeLayers"}) {
+        driver.trigger(action);
+        driver.settle();
+    }
+    showView(driver, "time", "findings", int(ui::Overlay::Time));
+    shoot(driver.window(), folder.filePath("time"));
 }
 
 void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {

@@ -1,0 +1,55 @@
+#include "core/engine/profiling.h"
+
+#include "core/engine/comparing.h"
+#include "core/engine/corpus.h"
+#include "core/graph/model_file.h"
+#include "core/quant/lowering.h"
+#include "core/runtime/cpu.h"
+#include "core/speed/rewrite.h"
+#include "core/steps/recipe_checks.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kProfiling{"profiling", "Timing each layer"};
+constexpr Message kTargetNotTimed{"target-not-timed", "The target '%1' cannot be timed on this computer.",
+                                  "Time the export on its own device."};
+
+/// A user who asks for a profile waits for it, and a longer one is no steadier.
+constexpr double kProfileSeconds = 1;
+
+}  // namespace
+
+ModelProfile profileModel(const Path& file, const Recipe& recipe, const Context& context) {
+    validate(recipe);
+    context.part(0, 1, kProfiling).check();
+    const Graph graph = loadModel(file).graph;
+    requireLoadable(graph);
+    const Samples samples = recipe.data.empty() ? Samples() : samplesToCompare(recipe, graph);
+    const Feed feed = timingFeed(graph, samples.empty() ? Feed() : samples.batch(0).feed, recipe.timing);
+    return blaming(file, [&] {
+        const Session model = sessionToCompare(file, graph, recipe.timing.on(context.backend));
+        return ModelProfile{cpuName(),
+                            recipe.timing.threads,
+                            shapesOf(graph, feed),
+                            timeInTurn({model}, feed, 3, kProfileSeconds / 2, context)[0].ms(),
+                            profileLayers(graph, graph, feed, recipe.timing, kProfileSeconds, context),
+                            idleSettings(recipe, Purpose::Compare, graph, samples)};
+    });
+}
+
+Document measureTimes(const Document& document, const Context& context) {
+    requirePlan(document);
+    if (executionFor(document.target) != Execution::Fused) throw Error(failure(kTargetNotTimed, document.target.name));
+    Document result = document;
+    const TimingOptions& timing = document.recipe.timing;
+    const Feed feed = timingFeed(*document.graph, Corpus::of(result, context).evaluation().batch(0).feed, timing);
+    const auto inFloat = profileLayers(*document.original, *document.original, feed, timing, kProfileSeconds,
+                                       context.part(0, 0.5, kProfiling));
+    const Graph exported = lowerForExport(*document.graph, *document.plan, document.target);
+    result.layerTimes = sideBySide(inFloat, profileLayers(exported, *document.graph, feed, timing, kProfileSeconds,
+                                                          context.part(0.5, 1, kProfiling)));
+    return result;
+}
+
+}  // namespace equant
