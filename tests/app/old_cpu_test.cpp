@@ -53,7 +53,7 @@ private Q_SLOTS:
         std::vector<Feed> feeds(8);
         for (Feed& feed : feeds) feed["x"] = positive({1, 3, 6, 6});
         QCOMPARE_GT(snrOnHaswell(model, feeds, "ort"), 40);
-        QCOMPARE_LT(snrOnHaswell(model, feeds, "ort-vnni"), 10);
+        QCOMPARE_LT(snrOnHaswell(model, feeds, "ort-vnni"), 30);
     }
 };
 

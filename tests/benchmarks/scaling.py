@@ -90,9 +90,13 @@ def inputs(equant, work):
         names = [f"x{i}" for i in range(count)]
         nodes = [helper.make_node("MatMul", [name, f"w{name}"], [f"y{name}"]) for name in names]
         weights = [numpy_helper.from_array(RANDOM.standard_normal((16, 16), np.float32), f"w{x}") for x in names]
-        ends = [[helper.make_tensor_value_info(end + x, TensorProto.FLOAT, [1, 16]) for x in names] for end in ("", "y")]
+        ends = [
+            [helper.make_tensor_value_info(end + x, TensorProto.FLOAT, [1, 16]) for x in names] for end in ("", "y")
+        ]
         graph = helper.make_graph(nodes, "inputs", *ends, weights)
-        onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "m.onnx")
+        onnx.save(
+            helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / "m.onnx"
+        )
         np.savez(folder / "samples.npz", **{name: RANDOM.standard_normal((32, 16), np.float32) for name in names})
         flags = "--data", folder / "samples.npz", "--preset", "fast", "-o", folder / "q.onnx"
         return quickest(3, equant, "quantize", folder / "m.onnx", *flags).seconds
