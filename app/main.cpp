@@ -9,6 +9,8 @@
 #include "core/steps/step.h"
 #include "core/store/recipe_file.h"
 
+#include <utility>
+
 namespace equant::cli {
 namespace {
 

@@ -13,6 +13,8 @@
 #include "core/steps/recipe_checks.h"
 #include "core/store/saved_statistics.h"
 
+#include <utility>
+
 namespace equant {
 namespace {
 

@@ -10,6 +10,8 @@
 #include "core/steps/drafting.h"
 #include "core/steps/option_group.h"
 
+#include <utility>
+
 namespace equant {
 namespace {
 

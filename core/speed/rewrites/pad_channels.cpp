@@ -2,6 +2,7 @@
 #include "core/speed/rewrite.h"
 
 #include <numeric>
+#include <utility>
 
 // ONNX Runtime's fast integer convolution needs inputs in fours, and at least 16 outputs in eights; its depthwise one
 // needs channels in sixteens. Channels with zero weights get a layer there, and change no result.
