@@ -18,7 +18,7 @@ def feeds_in(folder):
     return [dict(np.load(file)) for file in sorted(Path(folder).glob("*.npz"))]
 
 
-def with_onnx_runtime(model, feeds, output, method, operators=None, stride=None, unsigned=False):
+def with_onnx_runtime(model, feeds, output, method, operators=None, stride=None):
     """With a stride, the calibrator holds that many samples' activations at a time, and not all of them."""
     from onnxruntime import quantization as q
 
@@ -43,7 +43,7 @@ def with_onnx_runtime(model, feeds, output, method, operators=None, stride=None,
         op_types_to_quantize=operators,
         per_channel=True,
         activation_type=q.QuantType.QUInt8,
-        weight_type=q.QuantType.QUInt8 if unsigned else q.QuantType.QInt8,
+        weight_type=q.QuantType.QInt8,
         calibrate_method=q.CalibrationMethod[method],
         extra_options=options | ({"OpTypesToExcludeOutputQuantization": operators} if operators else {}),
     )
@@ -94,7 +94,6 @@ SETTINGS = {
     "ort-percentile": partial(with_onnx_runtime, method="Percentile", stride=8),
     "ort-percentile-layers": partial(with_onnx_runtime, method="Percentile", operators=LAYERS, stride=1),
     "ort-percentile-default": partial(with_onnx_runtime, method="Percentile"),
-    "ort-uint8": partial(with_onnx_runtime, method="MinMax", stride=8, unsigned=True),
     "nncf-performance": partial(with_nncf, preset="performance"),
     "nncf-mixed": partial(with_nncf, preset="mixed"),
     "nncf-transformer": partial(with_nncf, preset="mixed", transformer=True),

@@ -51,13 +51,6 @@ class Floor:
         return middle, f"{statistics.median(ratios):.2f}× the floor{spread}"
 
 
-def latency_ratio(ours, theirs, feed):
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    first, second = (ort.InferenceSession(str(file), options) for file in (ours, theirs))
-    return statistics.median(seconds_of(first, [feed]) / seconds_of(second, [feed]) for _ in range(100))
-
-
 def ten_times(samples, folder):
     folder.mkdir()
     for copy in range(10):
@@ -97,9 +90,6 @@ def measure(equant, folder, scratch):
 
     balanced, ratio = floor.against(quantize(samples), times=1)
     yield "balanced", f"{ratio}, {balanced.peak_bytes / 1e9:.2f} GB"
-    run(sys.executable, PEERS, "ort-uint8", model, samples, scratch / "uint8.onnx")
-    ratio = latency_ratio(scratch / "ours.onnx", scratch / "uint8.onnx", feeds[0])
-    yield "Latency of that export", f"{ratio:.2f}× that of ONNX Runtime's uint8 export"
 
 
 def main(equant, *folders):
