@@ -9,6 +9,7 @@
 #include "core/steps/step.h"
 #include "core/store/recipe_file.h"
 
+#include <cmath>
 #include <utility>
 
 namespace equant::cli {
@@ -27,7 +28,7 @@ std::string toBytes(const std::string& size) {
     std::string number = size;
     if (const std::string problem = kUnits(number); !problem.empty()) throw CLI::ValidationError(problem);
     const double bytes = std::stod(number);
-    if (!(bytes >= 0 && bytes < 0x1p64)) throw CLI::ValidationError(size + " is no size");
+    if (std::isnan(bytes) || bytes < 0 || bytes >= 0x1p64) throw CLI::ValidationError(size + " is no size");
     return std::to_string(uint64_t(bytes));
 }
 

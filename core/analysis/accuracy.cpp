@@ -207,7 +207,7 @@ std::vector<SampleErrors> Reference::errorsIn(const Batch& batch, const Feed& ex
 
 std::vector<SampleErrors> Reference::errorsOf(const Session& model, const Context& context) const {
     std::vector<SampleErrors> errors(m_samples.size());
-    const Names provided = model.outputNames();
+    const Names& provided = model.outputNames();
     for (const std::string& name : m_comparer.names()) {
         if (!contains(provided, name)) throw Error(failure(kOutputMissing, name));
     }

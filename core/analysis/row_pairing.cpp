@@ -79,7 +79,7 @@ std::vector<Match> nearestMatches(const Distances& distances, const std::vector<
         std::partial_sort(own.begin(), kept, own.end());
         matches.insert(matches.end(), own.begin(), kept);
     }
-    std::sort(matches.begin(), matches.end());
+    std::ranges::sort(matches);
     return matches;
 }
 

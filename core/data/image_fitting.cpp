@@ -37,10 +37,10 @@ Taps tapsAt(int64_t pixel, int64_t source, int64_t resized, Interpolation interp
     const double stretch = interpolation == Interpolation::OpenCvLinear ? 1 : std::max(step, 1.0);
     const double radius = stretch * (interpolation == Interpolation::Bicubic ? 2 : 1);
     const double centre = (double(pixel) + 0.5) * step;
-    Taps taps{std::max<int64_t>(int64_t(centre - radius + 0.5), 0)};
+    Taps taps{std::max<int64_t>(std::lround(centre - radius), 0)};
     std::vector<double> weights;
     double total = 0;
-    for (int64_t i = taps.first; i < std::min(int64_t(centre + radius + 0.5), source); ++i)
+    for (int64_t i = taps.first; i < std::min<int64_t>(std::lround(centre + radius), source); ++i)
         total += weights.emplace_back(filterAt((double(i) + 0.5 - centre) / stretch, interpolation));
     for (const double weight : weights)
         taps.weights.push_back(int32_t(std::lround(weight / total * (1 << kWeightBits))));
