@@ -11,7 +11,7 @@ target_link_libraries(studio_screenshots PRIVATE studio_driver)
 
 # The job code alone under ThreadSanitizer, which needs no instrumented Qt or ONNX Runtime.
 add_executable(jobs_tsan EXCLUDE_FROM_ALL suites/job_runner_test.cpp ../core/main.cpp ../support/suite.cpp
-               ../../ui/jobs/job_runner.cpp ../../core/base/context.cpp ../../core/base/diagnostic.cpp)
+               ../../ui/jobs/job_runner.cpp ../../core/base/context.cpp ../../core/base/diagnostic.cpp tsan_suppressions.cpp)
 set_target_properties(jobs_tsan PROPERTIES AUTOMOC ON EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(jobs_tsan PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(jobs_tsan PRIVATE QT_NO_KEYWORDS)

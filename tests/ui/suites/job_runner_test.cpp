@@ -2,20 +2,23 @@
 
 #include "tests/support/suite.h"
 
+#include <array>
 #include <atomic>
+#include <thread>
 
 namespace equant::ui {
 namespace {
 
 constexpr Message kBroken{"broken", "It broke."};
 
-/// Reports from several threads until it is stopped.
+/// Reports from several threads until it is stopped. They are its own, since ThreadSanitizer cannot see into oneTBB.
 Work endlessWork(std::atomic<int>& rounds, int& delivered) {
     return [&](const Context& context, const Post& post) -> Delivery {
         while (true) {
-            context.forEach(8, [&](size_t, size_t) { post([&] { ++delivered; }); });
+            std::array<std::jthread, 4> reporters;
+            for (std::jthread& reporter : reporters) reporter = std::jthread([&] { post([&] { ++delivered; }); });
+            context.report(0.5);
             ++rounds;
-            context.check();
         }
     };
 }
