@@ -130,7 +130,7 @@ private Q_SLOTS:
         QCOMPARE(cli::commandLine(recipe, "m.onnx", "o.onnx", "r.json"),
                  "equant quantize m.onnx --data 'my photos' --preprocess imagenet --preset fast --keep-float "
                  "'it'\\''s' -o o.onnx");
-        recipe.edits.push_back({});
+        recipe.edits.emplace_back();
         QCOMPARE(cli::commandLine(recipe, "m.onnx", "o.onnx", "r.json"),
                  "equant quantize m.onnx --recipe r.json -o o.onnx");
     }

@@ -109,10 +109,10 @@ private Q_SLOTS:
 
     void aProfileUsesTheModelsOwnNames() {
         Graph model = m_model;
-        model.node("third").name = "a \"quoted\" name\\";
+        model.node("third").name = R"(a "quoted" name\)";
         const ModelProfile profile = profileModel(m_bench.save(model), {.timing = {2, {"x=3x3x8x8"}}});
         QCOMPARE(profile.shapes, "x 3x3x8x8");
-        for (const char* layer : {"first", "depthwise", "a \"quoted\" name\\", "skip", "head"})
+        for (const char* layer : {"first", "depthwise", R"(a "quoted" name\)", "skip", "head"})
             QVERIFY2(std::ranges::count(profile.layers, layer, &LayerTime::node) > 0, layer);
         for (const LayerTime& layer : profile.layers) QVERIFY2(model.findNode(layer.node) != nullptr, layer.op.c_str());
 
