@@ -20,7 +20,7 @@ namespace {
 constexpr double kGoalDb = 42;
 
 /// Without repairs, the search has all the work.
-Recipe plainRecipe(Goal goal = {}) {
+Recipe plainRecipe(const Goal& goal = {}) {
     Recipe recipe = quickDemo().recipe;
     for (const std::string& step : steps().names()) recipe.setRuns(step, step == "calibrate");
     recipe.goal = goal;
