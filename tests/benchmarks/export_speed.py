@@ -15,6 +15,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime as ort
 from onnxruntime.quantization.shape_inference import quant_pre_process
 from peers import feeds_in, upgraded, with_onnx_runtime
@@ -52,10 +53,22 @@ def typical_seconds(sessions, feed):
     return {name: statistics.quantiles(values, n=4)[0] for name, values in times.items()}
 
 
+def with_constant_weights(model, output):
+    """Old files list their weights as inputs too, which keeps the runtime from its fast kernels."""
+    loaded = onnx.load(model)
+    weights = {tensor.name for tensor in loaded.graph.initializer}
+    for value in [value for value in loaded.graph.input if value.name in weights]:
+        loaded.graph.input.remove(value)
+    loaded.ir_version = max(loaded.ir_version, 7)
+    onnx.save(loaded, output)
+    return str(output)
+
+
 def peer_sessions(model, samples, work):
     """The float model as the peer simplifies it, and the peer's export if it can make one that loads."""
     simplified, export = work / "simplified.onnx", work / "peer.onnx"
-    quant_pre_process(upgraded(str(model), str(simplified)), str(simplified), skip_symbolic_shape=True)
+    constant = with_constant_weights(model, work / "constant.onnx")
+    quant_pre_process(upgraded(constant, constant), str(simplified), skip_symbolic_shape=True)
     sessions = {"simplified": on_one_core(simplified)}
     try:
         with_onnx_runtime(simplified, feeds_in(samples)[:PEER_SAMPLES], export, "MinMax")
