@@ -78,7 +78,6 @@ void shootManual(Driver& driver, const QDir& folder) {
     std::filesystem::current_path(driver.file({}));
     Demo demo = unpackDemo("demo");
     demo.recipe.granularity = Granularity::Tensor;
-    demo.recipe.optimize = Aim::Accuracy;
     driver.open(absolute(demo.model));
     driver.workspace().setDraft(demo.recipe);
     setLook(driver, {1440, 900}, ui::Theme::Light, "en");
@@ -97,6 +96,7 @@ void shootManual(Driver& driver, const QDir& folder) {
     shoot(driver.window(), folder.filePath("studio-dark-zh"));
 
     setLook(driver, {1440, 900}, ui::Theme::Light, "en");
+    driver.workspace().changeDraft([](Recipe& recipe) { recipe.optimize = Aim::Accuracy; });
     raiseTheGoal(driver);
     driver.trigger("run");
     driver.settle();
