@@ -14,11 +14,11 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
 import onnx
 import onnxruntime as ort
 from onnxruntime.quantization.shape_inference import quant_pre_process
 from peers import feeds_in, upgraded, with_onnx_runtime
+from zoo_accuracy import worst_snr
 
 PEER_SAMPLES = 32
 EVALUATION_SAMPLES = 128
@@ -33,12 +33,7 @@ def on_one_core(model):
 
 
 def snr_of(session, feeds, expected):
-    signal = noise = 0
-    for feed, wanted in zip(feeds, expected, strict=True):
-        pairs = list(zip(wanted, session.run(None, feed), strict=True))
-        signal += np.array([np.square(a, dtype=float).sum() for a, _ in pairs])
-        noise += np.array([np.square(a - b, dtype=float).sum() for a, b in pairs])
-    return (10 * np.log10(signal / np.maximum(noise, signal * 1e-20))).min()
+    return worst_snr(zip(expected, (session.run(None, feed) for feed in feeds), strict=True))
 
 
 def typical_seconds(sessions, feed):

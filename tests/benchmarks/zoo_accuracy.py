@@ -16,20 +16,28 @@ import numpy as np
 import onnxruntime
 
 
+def worst_snr(runs):
+    """Each run is the expected outputs and the actual ones, for one sample."""
+    signal = noise = 0
+    for expected, got in runs:
+        signal += np.array([np.square(a, dtype=float).sum() for a in expected])
+        noise += np.array([np.square(a - b, dtype=float).sum() for a, b in zip(expected, got, strict=True)])
+    return (10 * np.log10(signal / np.maximum(noise, signal * 1e-20))).min()
+
+
 def judge(model, export, data):
     """The worst output's SNR in dB, and both models' top-1 where there are labels."""
     sessions = [onnxruntime.InferenceSession(str(file)) for file in (model, export)]
     table = data / "evaluation.csv"
     labels = dict(csv.reader(table.read_text().splitlines())) if table.exists() else {}
-    signal, noise, right = 0, 0, []
+    runs, right = [], []
     for file in sorted((data / "evaluation").glob("*.npz")):
         feed = dict(np.load(file))
         expected, got = (session.run(None, feed) for session in sessions)
-        signal += np.array([np.square(a, dtype=float).sum() for a in expected])
-        noise += np.array([np.square(a - b, dtype=float).sum() for a, b in zip(expected, got, strict=True)])
+        runs.append((expected, got))
         if labels:
             right.append([outputs[0].argmax() == int(labels[file.name]) for outputs in (expected, got)])
-    snr = (10 * np.log10(signal / np.maximum(noise, signal * 1e-20))).min()
+    snr = worst_snr(runs)
     return f"{snr:.1f} dB" + (", top-1 {:.2f}% in float and {:.2f}%".format(*100 * np.mean(right, 0)) if right else "")
 
 

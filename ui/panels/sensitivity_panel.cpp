@@ -16,20 +16,14 @@ Precision precisionNow(const Plan& plan, const Precisions& precisions, const Sen
 }  // namespace
 
 SensitivityPanel::SensitivityPanel(Workspace& workspace)
-    : Panel("search"),
-      m_workspace(workspace),
-      m_table(new Table("sensitivityTable", 2)),
-      m_measure(button(tr("Measure the sensitivity"), "measureSensitivity", this,
-                       [this] { m_workspace.measureSensitivity(); })),
-      m_measureAgain(button(tr("Measure again"), "measureAgain", this, [this] { m_workspace.measureSensitivity(); })) {
+    : MeasuredPanel("search", workspace, new Table("sensitivityTable", 2)) {
     auto* caption = new ElidedLabel;
     caption->setFullText(
         tr("The output's SNR with only one quantizer at work, at the width that it had when measured."));
-    caption->setForegroundRole(QPalette::PlaceholderText);
-    setContent(column({row({{caption, 1}, m_measureAgain}), m_table}, 4));
-    offerBelowHint(m_measure);
-    connect(&workspace, &Workspace::stateChanged, this, &Panel::invalidate);
-    connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
+    arrange(
+        caption,
+        button(tr("Measure the sensitivity"), "measureSensitivity", this, [this] { m_workspace.measureSensitivity(); }),
+        button(tr("Measure again"), "measureAgain", this, [this] { m_workspace.measureSensitivity(); }));
     connect(m_table, &Table::picked, this, [this](const Names& keys) {
         const NameSet nodes(keys.begin(), keys.end());  // a node has a row for each of its quantizers
         m_workspace.select({.nodes = {nodes.begin(), nodes.end()}});
@@ -50,17 +44,10 @@ void SensitivityPanel::list(const Document& document) {
     m_table->setRows({"#", tr("Output SNR"), tr("Quantizer"), tr("Node"), tr("Precision now")}, std::move(rows));
 }
 
-QString SensitivityPanel::refresh() {
-    m_measure->setVisible(m_workspace.hasPlan());
-    for (QPushButton* each : {m_measure, m_measureAgain}) each->setEnabled(m_workspace.isReady());
+QString SensitivityPanel::whatIsMissing() const {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see which quantizers the output suffers from most.");
-    const Snapshot document = m_workspace.document();
-    if (document->sensitivities.empty())
+    if (m_workspace.document()->sensitivities.empty())
         return tr("Which quantizers does the output suffer from most? Measuring tries each of them alone.");
-    if (m_listed.lock() != document) list(*document);
-    m_listed = document;
-    const Names& selected = m_workspace.selection().nodes;
-    m_table->mark({selected.begin(), selected.end()});
     return {};
 }
 

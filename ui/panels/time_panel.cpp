@@ -7,17 +7,9 @@
 namespace equant::ui {
 
 TimePanel::TimePanel(Workspace& workspace)
-    : Panel("time"),
-      m_workspace(workspace),
-      m_table(new Table("timeTable")),
-      m_caption(new ElidedLabel),
-      m_measure(button(tr("Time the layers"), "measureTimes", this, [this] { m_workspace.measureTimes(); })),
-      m_measureAgain(button(tr("Measure again"), "timeAgain", this, [this] { m_workspace.measureTimes(); })) {
-    m_caption->setForegroundRole(QPalette::PlaceholderText);
-    setContent(column({row({{m_caption, 1}, m_measureAgain}), m_table}, 4));
-    offerBelowHint(m_measure);
-    connect(&workspace, &Workspace::stateChanged, this, &Panel::invalidate);
-    connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
+    : MeasuredPanel("time", workspace, new Table("timeTable")), m_caption(new ElidedLabel) {
+    arrange(m_caption, button(tr("Time the layers"), "measureTimes", this, [this] { m_workspace.measureTimes(); }),
+            button(tr("Measure again"), "timeAgain", this, [this] { m_workspace.measureTimes(); }));
     connect(m_table, &Table::picked, this, [this](const Names& keys) { m_workspace.select({.nodes = keys}); });
 }
 
@@ -47,17 +39,10 @@ void TimePanel::list(const Document& document) {
                                     millisecondsText(total.conversionMs)));
 }
 
-QString TimePanel::refresh() {
-    m_measure->setVisible(m_workspace.hasPlan());
-    for (QPushButton* each : {m_measure, m_measureAgain}) each->setEnabled(m_workspace.isReady());
+QString TimePanel::whatIsMissing() const {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see where the time goes, in float and quantized.");
-    const Snapshot document = m_workspace.document();
-    if (document->layerTimes.empty())
+    if (m_workspace.document()->layerTimes.empty())
         return tr("Where does the time go? This profiles the float and the quantized model on this computer.");
-    if (m_listed.lock() != document) list(*document);
-    m_listed = document;
-    const Names& selected = m_workspace.selection().nodes;
-    m_table->mark({selected.begin(), selected.end()});
     return {};
 }
 
