@@ -5,8 +5,8 @@
 
 namespace equant::ui {
 
-MeasuredPanel::MeasuredPanel(const QString& name, Workspace& workspace, Table* table)
-    : Panel(name), m_workspace(workspace), m_table(table) {
+MeasuredPanel::MeasuredPanel(const QString& iconName, Workspace& workspace, Table* table)
+    : Panel(iconName), m_workspace(workspace), m_table(table) {
     connect(&workspace, &Workspace::stateChanged, this, &Panel::invalidate);
     connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
 }

@@ -12,7 +12,7 @@ class Table;
 /// A table of nodes that is filled only when the user asks for a measurement.
 class MeasuredPanel : public Panel {
 protected:
-    MeasuredPanel(const QString& name, Workspace& workspace, Table* table);
+    MeasuredPanel(const QString& iconName, Workspace& workspace, Table* table);
 
     void arrange(QWidget* caption, QPushButton* measure, QPushButton* measureAgain);
     QString refresh() override;
