@@ -83,10 +83,15 @@ int quantize(const Request& request) {
     if (request.ranksQuantizers && document.sensitivities.empty())
         document = measureSensitivity(document, extras.part(0.2, 0.5));
     if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
+    const bool showsOutputs = !request.report.empty() && extensionOf(request.report) != ".json";
     // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
     const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
     document = request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
-    if (!request.report.empty()) saveReport(document, request.report);
+    Context unstoppable = context.quiet();
+    unstoppable.stop = {};
+    if (!request.report.empty())
+        saveReport(document, request.report, {},
+                   showsOutputs ? showOutputs(document, unstoppable) : std::vector<Exhibit>());
     if (!request.savedRecipe.empty()) saveRecipe(document.recipe, request.savedRecipe);
     display.clear();
     printResult(document, clock.seconds());
@@ -143,6 +148,7 @@ int compare(const Request& request) {
     if (request.json) {
         Json json = toJson(evaluation);
         for (const char* key : {"origin", "simulated", "weightedLayers", "quantizedLayers"}) json.erase(key);
+        json["task"] = taskAsJson(evaluation.accuracy);
         json["findings"] = findingsAsJson(evaluation.findings);
         printJsonText(printJson(json));
         return Done;

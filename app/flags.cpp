@@ -157,6 +157,12 @@ void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {
 
 void RecipeFlags::addStatistics(CLI::App& command) { addOption(command, optionOf({}, "statistics"))->group("Data"); }
 
+void RecipeFlags::addTask(CLI::App& command) {
+    command.option_defaults()->group("Task and metric");
+    for (const char* key : kJudgingKeys) addGroup(command, key);
+    command.get_option("--evaluator")->type_name("COMMAND");
+}
+
 void RecipeFlags::addGoal(CLI::App& command) {
     command.option_defaults()->group("Accuracy goal");
     addGroup(command, "goal");
@@ -165,7 +171,7 @@ void RecipeFlags::addGoal(CLI::App& command) {
 void RecipeFlags::addQuantization(CLI::App& command) {
     command.option_defaults()->group("Quantization");
     for (const Option& option : optionsOf({})) {
-        if (option.key == option.group() &&
+        if (option.key == option.group() && !contains(kJudgingKeys, option.key) &&
             !isOneOf(option.key, {"preset", "optimize", "samples", "seed", "statistics"}))
             addGroup(command, option.key);
     }

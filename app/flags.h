@@ -13,6 +13,7 @@ public:
     void addPreset(CLI::App& command);
     void addData(CLI::App& command, bool withEvaluation);
     void addStatistics(CLI::App& command);
+    void addTask(CLI::App& command);
     void addGoal(CLI::App& command);
     void addTiming(CLI::App& command);
     /// Also takes every option that belongs to none of the other sections.

@@ -3,6 +3,7 @@
 #include "app/terminal.h"
 #include "core/base/memory.h"
 #include "core/base/resources.h"
+#include "core/engine/evaluator.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/runtime/runtime.h"
 #include "core/steps/recipe_checks.h"
@@ -84,6 +85,7 @@ public:
         addPath(comparing, "QUANTIZED", m_request.other, "The model to measure")->required()->type_name("");
         comparing.add_flag("--json", m_request.json, "Print JSON");
         m_flags.addData(comparing, false);
+        m_flags.addTask(comparing);
         m_flags.addTiming(comparing);
         addResources(comparing);
 
@@ -178,6 +180,7 @@ private:
         command.add_flag("--sensitivity", m_request.ranksQuantizers, "List the quantizers that harm the output most");
         m_flags.addData(command, true);
         m_flags.addStatistics(command);
+        m_flags.addTask(command);
         m_flags.addGoal(command);
         m_flags.addTiming(command);
         m_flags.addQuantization(command);
@@ -220,6 +223,7 @@ private:
             throw CLI::ValidationError(error.what());
         }
         m_request.flags = m_flags.given();
+        if (m_request.flags.contains("evaluator")) m_request.context.evaluator = evaluatorOf(m_request.recipe);
         const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare" ||
                                (m_command == "collect" && m_request.recipe.statistics.empty());
         if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");

@@ -36,10 +36,21 @@ Json valuesAsJson(const std::vector<ValueInfo>& values) {
     return list;
 }
 
+void printWorstClasses(const Accuracy& accuracy) {
+    constexpr size_t kListed = 3;
+    if (!accuracy.task || accuracy.task->classes.size() <= kListed) return;
+    Names parts;
+    for (const ClassFigure& one : std::span(accuracy.task->classes).first(kListed)) {
+        if (one.quantized < one.ofFloat)
+            parts.push_back(fmt::format("{} {:.1f} to {:.1f}", one.name, one.ofFloat, one.quantized));
+    }
+    if (!parts.empty()) fmt::print("The classes that lose most: {}.\n", printable(joined(parts, "; ")));
+}
+
 void printSearch(const GoalSearch& search) {
     const TradeOff* adopted = search.adoptedPoint();
     if (adopted == nullptr) return;
-    fmt::print("Variants tried, on {} calibration samples (± one standard error):\n", search.samples);
+    fmt::print("Variants tried, on {} samples (± one standard error):\n", search.samples);
     Rows rows{{"Cost", adopted->timeRatio ? "Time" : "", "SNR", "Held out", adopted->drop ? "Drop" : "", "Wider layers",
                "Float layers"}};
     const TradeOff* shown = nullptr;
@@ -131,9 +142,17 @@ void printEvaluation(const Evaluation& evaluation) {
     const Accuracy& accuracy = evaluation.accuracy;
     const auto percent = [](double value) { return formatDecimal(value, 2) + "%"; };
     Rows rows{{"", "Float", "Quantized"}};
-    if (accuracy.top1)
-        rows.push_back({"Top-1", percent(*accuracy.floatTop1), percent(*accuracy.top1),
-                        fmt::format("{:+.2f} points", *accuracy.top1 - *accuracy.floatTop1)});
+    bool hasInterval = false;
+    for (const Figure& figure : accuracy.figures()) {
+        const bool ofClasses = figure.metric.starts_with("top-");
+        if (ofClasses && !accuracy.top1) continue;
+        const bool hasNoFloatFigure = !accuracy.evaluator && !accuracy.task->isLabelled;
+        const std::string name = ofClasses ? "T" + figure.metric.substr(1) : figure.metric;
+        rows.push_back({hasNoFloatFigure ? name + " against float" : name, figure.text(figure.ofFloat),
+                        std::isnan(figure.quantized) ? "unmeasured" : figure.text(figure.quantized),
+                        figure.changeText()});
+        hasInterval |= !figure.interval.empty();
+    }
     if (accuracy.agreement)
         rows.push_back({accuracy.hasClasses ? "Same class" : "Same largest value", "", percent(*accuracy.agreement)});
     for (const OutputError& output : accuracy.outputs) {
@@ -151,6 +170,8 @@ void printEvaluation(const Evaluation& evaluation) {
                         fmt::format("{:.2f}×", latency->quantizedMs / latency->floatMs)});
     }
     printTable(rows);
+    if (hasInterval) fmt::print("In brackets is the 95% interval of the change.\n");
+    printWorstClasses(accuracy);
     if (evaluation.latency) fmt::print("{}\n", printable(evaluation.latency->conditions().text()));
 }
 

@@ -6,7 +6,8 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(onnxruntime CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash icu-i18n)
+pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash icu-i18n
+                  libpng yaml-cpp pugixml)
 find_package(TBB REQUIRED)
 find_library(LIBCSV csv REQUIRED)
 find_library(ONEDNN dnnl REQUIRED)
@@ -20,7 +21,7 @@ find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h REQUIRED HINTS ${runtime_fol
           PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 
 include(base/embed_resources.cmake)
-embed_resources(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${PROJECT_SOURCE_DIR}/resources targets/*.json demo/*)
+embed_resources(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${PROJECT_SOURCE_DIR}/resources targets/*.json detectors/*.json demo/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/core/api/")

@@ -50,6 +50,8 @@ bool needsRecipeFile(const Recipe& recipe) { return flagsFor(recipe).second != r
 
 std::string commandLine(const Recipe& recipe, const Path& model, const Path& output, const Path& recipeFile) {
     Names words = needsRecipeFile(recipe) ? Names{"--recipe", recipeFile} : flagsFor(recipe).first;
+    if (needsRecipeFile(recipe) && !recipe.evaluator.empty())
+        words.insert(words.end(), {flagOf("evaluator"), recipe.evaluator});
     words.insert(words.begin(), {"equant", "quantize", model});
     words.insert(words.end(), {"-o", output});
     std::ranges::transform(words, words.begin(), shellWord);

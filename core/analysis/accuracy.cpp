@@ -2,6 +2,7 @@
 
 #include "core/analysis/label_check.h"
 #include "core/base/text.h"
+#include "core/tasks/recognition.h"
 
 #include <cmath>
 
@@ -67,20 +68,10 @@ Feed partOf(const Feed& results, const Feed& other, size_t row, size_t rows) {
     return part;
 }
 
-/// Scores that add up to 1 are probabilities, and others are logits.
 double crossEntropy(std::span<const float> scores, size_t label) {
     // A quantized probability is often exactly 0, and one such sample must not outweigh all others.
     constexpr double kLeastProbability = 1e-6;
-    const auto [low, high] = std::ranges::minmax(scores);
-    double sum = 0;
-    double exponentials = 0;
-    for (const float score : scores) {
-        sum += score;
-        exponentials += std::exp(score - high);
-    }
-    const bool areProbabilities = low >= 0 && std::abs(sum - 1) < 0.05;
-    const double probability = areProbabilities ? scores[label] : std::exp(scores[label] - high) / exponentials;
-    return -std::log(std::fmax(probability, kLeastProbability));
+    return -std::log(std::fmax(probabilitiesOf(scores)[label], kLeastProbability));
 }
 
 }  // namespace
@@ -94,40 +85,23 @@ double Accuracy::worstSnrDb() const {
     return worst;
 }
 
+std::vector<Figure> Accuracy::figures() const {
+    std::vector<Figure> all = task ? task->figures : std::vector<Figure>();
+    if (evaluator) all.insert(all.begin(), *evaluator);
+    return all;
+}
+
+const Figure* Accuracy::goalFigure() const {
+    if (evaluator) return &*evaluator;
+    return task && task->name != kClassification ? &task->figures.at(0) : nullptr;
+}
+
 std::optional<double> Accuracy::drop() const {
+    if (const Figure* figure = goalFigure())
+        return std::isnan(figure->drop()) || (!evaluator && !labelDoubts.empty()) ? std::nullopt
+                                                                                  : std::optional(figure->drop());
     if (top1) return labelDoubts.empty() ? std::optional(*floatTop1 - *top1) : std::nullopt;
     return agreement ? std::optional(100 - *agreement) : std::nullopt;
-}
-
-ClassOutput ClassOutput::of(const Graph& graph, bool hasLabels) {
-    const Dataflow flow(graph);
-    for (const ValueInfo& output : graph.outputs) {
-        if (flow.holdsPickedClass(output.name)) return {output.name, true, true};
-        // A class's name often comes first, and the scores follow it.
-        if (flow.meaningOf(output.name) == Meaning::Labels && !flow.hasChosenRows(output.name)) continue;
-        const ClassScores scores = flow.classScoresIn(output.name);
-        const bool isCertain = scores == ClassScores::Yes || (hasLabels && !flow.hasChosenRows(output.name));
-        return isCertain || scores == ClassScores::Possibly ? ClassOutput{output.name, isCertain} : ClassOutput();
-    }
-    return {};
-}
-
-std::vector<int64_t> ClassOutput::classesIn(const Feed& results) const {
-    const Tensor scores = results.contains(name) ? results.at(name) : Tensor();
-    if (isPicked)
-        return scores.rank() == 0 || scores.size() == size_t(scores.shape()[0]) ? scores.toIntegers() : Shape();
-    if (!isFloating(scores.type()) || scores.rank() == 0 || scores.size() == 0) return {};
-    const size_t rows = scores.rank() == 1 ? 1 : scores.shape()[0];
-    const size_t classes = scores.size() / rows;
-    if (classes < 2 || std::ranges::count(scores.shape(), int64_t(classes)) == 0) return {};
-    const std::vector<float> values = scores.toFloats();
-    std::vector<int64_t> picked;
-    for (size_t row = 0; row < rows; ++row) {
-        const auto line = std::span(values).subspan(row * classes, classes);
-        const bool isBroken = std::ranges::any_of(line, [](float score) { return std::isnan(score); });
-        picked.push_back(isBroken ? -1 : std::ranges::max_element(line) - line.begin());
-    }
-    return picked;
 }
 
 Deviation typicalDeviation(std::span<const SampleErrors> samples, size_t output, std::vector<size_t>* outliers) {
@@ -144,11 +118,14 @@ Deviation typicalDeviation(std::span<const SampleErrors> samples, size_t output,
     return others.snrDb() < all.snrDb() ? others : all;
 }
 
-Reference::Reference(const Graph& floatModel, Samples samples)
+Reference::Reference(const Graph& floatModel, Samples samples, std::shared_ptr<const Examiner> examiner)
     : m_comparer(floatModel, floatModel.outputNames()),
-      m_classes(ClassOutput::of(floatModel, samples.hasLabels())),
+      m_classes(examiner && examiner->task != kClassification
+                    ? ClassOutput()
+                    : ClassOutput::of(floatModel, samples.hasLabels() || examiner)),
       m_stored(floatModel.outputNames()),
       m_samples(std::move(samples)),
+      m_examiner(std::move(examiner)),
       m_results(m_samples.batchCount(), kReferenceMemory) {}
 
 Reference::Reference(const Graph& floatModel, const Names& tensors, Samples samples)
@@ -190,6 +167,11 @@ std::vector<SampleErrors> Reference::errorsIn(const Batch& batch, const Feed& ex
                       : m_comparer.compare(partOf(expected, got, row, rows), partOf(got, expected, row, rows))});
         sample.change = {m_samples.name(position), position, sample.outputs.at(shown).amounts.snrDb()};
         if (m_samples.hasLabels()) sample.change.label = m_samples.label(position);
+        if (m_examiner)
+            sample.outcome = m_examiner->examine({m_samples,
+                                                  position,
+                                                  rowOfBatch(batch.feed, row, rows),
+                                                  {rowOfBatch(expected, row, rows), rowOfBatch(got, row, rows)}});
         // Where the float model gives NaN, there is no class to keep.
         if (row >= before.size() || row >= after.size() || before[row] < 0) continue;
         sample.change.floatClass = before[row];
@@ -220,6 +202,21 @@ std::vector<SampleErrors> Reference::errorsOf(const Session& model, const Contex
     return errors;
 }
 
+void Reference::addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
+                              std::vector<SampleChange>& changes) const {
+    std::vector<Outcome> outcomes;
+    for (const SampleErrors& sample : errors) outcomes.push_back(sample.outcome);
+    m_examiner->relate(outcomes, m_samples);
+    accuracy.task = scoreTask(*m_examiner, outcomes);
+    std::ranges::copy(m_examiner->doubtsAbout(accuracy.task->figures[0].ofFloat),
+                      std::back_inserter(accuracy.labelDoubts));
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+        changes[i].damage =
+            std::isnan(outcomes[i].damage) ? std::numeric_limits<double>::infinity() : outcomes[i].damage;
+        changes[i].answers = std::move(outcomes[i].answers);
+    }
+}
+
 Accuracy Reference::accuracyFrom(std::span<const SampleErrors> errors) const {
     Accuracy accuracy{.samples = errors.size()};
     for (const std::string& name : m_comparer.names()) {
@@ -238,8 +235,10 @@ Accuracy Reference::accuracyFrom(std::span<const SampleErrors> errors) const {
     accuracy.hasClasses = accuracy.agreement && m_classes.isCertain;
     if (accuracy.top1) accuracy.labelDoubts = checkLabels(answered);
 
+    if (m_examiner) addTaskResult(accuracy, errors, changes);
     std::ranges::stable_sort(changes, {}, [](const SampleChange& c) {
-        return std::pair(c.floatClass == c.quantizedClass, std::isnan(c.snrDb) ? -kExactDb : c.snrDb);
+        return std::tuple(c.floatClass == c.quantizedClass, -c.damage.value_or(0),
+                          std::isnan(c.snrDb) ? -kExactDb : c.snrDb);
     });
     changes.resize(std::min(changes.size(), kMostChangedShown));
     accuracy.mostChanged = std::move(changes);

@@ -3,6 +3,8 @@
 #include "core/analysis/comparer.h"
 #include "core/data/feed_store.h"
 #include "core/data/samples.h"
+#include "core/tasks/class_output.h"
+#include "core/tasks/task_result.h"
 
 namespace equant {
 
@@ -31,10 +33,12 @@ struct SampleChange {
     std::optional<int64_t> label;
     std::optional<int64_t> floatClass;
     std::optional<int64_t> quantizedClass;
+    std::optional<double> damage;  ///< in the task's own terms; it only ranks the samples
+    Both<Names> answers;           ///< as in Outcome
 
     void fields(auto& field) {
         field("name", name)("position", position)("snrDb", snrDb)("label", label)("floatClass", floatClass);
-        field("quantizedClass", quantizedClass);
+        field("quantizedClass", quantizedClass)("damage", damage)("floatAnswers", answers[0])("answers", answers[1]);
     }
 };
 
@@ -47,28 +51,25 @@ struct Accuracy {
     bool hasClasses = true;           ///< false where only the output's shape suggests that
     Diagnostics labelDoubts;          ///< signs that the labels do not fit the model
     std::vector<SampleChange> mostChanged;
+    std::optional<TaskResult> task;   ///< absent where the task is not clear
+    std::optional<Figure> evaluator;  ///< the user's own metric
 
     /// Among the outputs of amounts; kUnmeasured if one of them is, or if there is none.
     [[nodiscard]] double worstSnrDb() const;
-    /// The points of top-1 that were lost; without labels, the points of agreement, which bound that loss. Labels in
-    /// doubt give no figure.
+    /// The user's own, and then the task's.
+    [[nodiscard]] std::vector<Figure> figures() const;
+    /// The figure that a goal bounds: the user's own, or else the task's. Null for a classifier, whose figures stand
+    /// above.
+    [[nodiscard]] const Figure* goalFigure() const;
+    /// What that figure has lost. For a classifier, the points of top-1; without labels, the points of agreement,
+    /// which bound that loss. Labels in doubt give no figure.
     [[nodiscard]] std::optional<double> drop() const;
 
     void fields(auto& field) {
         field("samples", samples)("outputs", outputs)("floatTop1", floatTop1)("top1", top1)("agreement", agreement);
         field("hasClasses", hasClasses)("labelDoubts", labelDoubts)("mostChanged", mostChanged);
+        field("task", task)("evaluator", evaluator);
     }
-};
-
-/// Where a model's answer for a sample stands, if it is a class.
-struct ClassOutput {
-    std::string name;        ///< empty if the model has none
-    bool isCertain = false;  ///< otherwise only its shape suggests it
-    bool isPicked = false;   ///< it holds the class itself, and not a score for each
-
-    static ClassOutput of(const Graph& graph, bool hasLabels);
-    /// The class of each row; empty if the results do not have that shape.
-    [[nodiscard]] std::vector<int64_t> classesIn(const Feed& results) const;
 };
 
 /// How a model's results for one sample differ from the float model's.
@@ -77,6 +78,7 @@ struct SampleErrors {
     SampleChange change;
     size_t classes = 0;               ///< how many scores the float model gave, if it gave scores
     std::optional<double> labelLoss;  ///< the other model's cross-entropy
+    Outcome outcome;
 };
 
 /// The sum over the samples, or over those that are no outliers if that is worse.
@@ -87,7 +89,7 @@ Deviation typicalDeviation(std::span<const SampleErrors> samples, size_t output,
 class Reference {
 public:
     /// Of the graph's outputs. The results come later, from `fill` or `put`.
-    Reference(const Graph& floatModel, Samples samples);
+    Reference(const Graph& floatModel, Samples samples, std::shared_ptr<const Examiner> examiner = {});
     /// Of any of its tensors. The models that it is compared with take the float model's choices as inputs.
     Reference(const Graph& floatModel, const Names& tensors, Samples samples);
 
@@ -100,15 +102,20 @@ public:
         return accuracyFrom(errorsOf(model, context));
     }
     [[nodiscard]] const Samples& samples() const { return m_samples; }
+    [[nodiscard]] const Examiner* examiner() const { return m_examiner.get(); }
 
 private:
     [[nodiscard]] std::vector<SampleErrors> errorsIn(const Batch& batch, const Feed& expected, const Feed& got) const;
+
+    void addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
+                       std::vector<SampleChange>& changes) const;
 
     Comparer m_comparer;
     ClassOutput m_classes;
     Names m_choices;
     Names m_stored;
     Samples m_samples;
+    std::shared_ptr<const Examiner> m_examiner;
     FeedStore m_results;
 };
 

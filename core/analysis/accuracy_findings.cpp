@@ -40,6 +40,15 @@ constexpr Message kRowsPaired{"rows-paired",
 constexpr Message kLabelsWithoutClasses{"labels-without-classes",
                                         "The labels were not used, since the model's first output holds no classes."};
 
+constexpr Message kTooFewToDecide{"too-few-to-decide",
+                                  "On these %1 samples, %2 changes by %3 to %4 (95% interval). That is too few to tell "
+                                  "whether it loses more than %5.",
+                                  "Measure on more samples."};
+constexpr Message kFloatAsLabels{
+    "float-as-labels",
+    "There are no labels, so %1 is measured against the float model's answers. It counts every change as a loss.",
+    "Give labels to see what is really lost."};
+
 const Message& causeOf(Obstacle obstacle) {
     switch (obstacle) {
         case Obstacle::NothingFinite: return kNothingFinite;
@@ -52,9 +61,24 @@ const Message& causeOf(Obstacle obstacle) {
 
 }  // namespace
 
+Diagnostics taskCaveatsOf(const Accuracy& accuracy, double bound) {
+    if (!accuracy.task || accuracy.evaluator) return {};
+    const Figure& figure = accuracy.task->figures.at(0);
+    Diagnostics findings;
+    if (!accuracy.task->isLabelled && isOneOf(accuracy.task->name, {"detection", "segmentation", "ctc"}))
+        findings.push_back(note(kFloatAsLabels, figure.metric));
+    if (figure.leavesOpen(bound) && accuracy.labelDoubts.empty()) {
+        findings.push_back(note(kTooFewToDecide, accuracy.samples, figure.metric,
+                                fmt::format("{:+.2f}", figure.interval[0]), fmt::format("{:+.2f}", figure.interval[1]),
+                                fmt::format("{:g}{}", bound, figure.isRelative ? "%" : "")));
+    }
+    return findings;
+}
+
 Diagnostics caveatsOf(const Accuracy& accuracy, bool hasLabels) {
     Diagnostics findings = accuracy.labelDoubts;
-    if (hasLabels && !accuracy.top1) findings.push_back(warning(kLabelsWithoutClasses));
+    if (hasLabels && !accuracy.top1 && !(accuracy.task && accuracy.task->isLabelled))
+        findings.push_back(warning(kLabelsWithoutClasses));
     Names paired;
     double unpaired = 0;
     for (const OutputError& output : accuracy.outputs) {

@@ -26,19 +26,6 @@ constexpr size_t kEnoughSamples = 16;
 /// Trying other presets must not keep the user waiting.
 constexpr double kSecondsForPresets = 12;
 
-std::vector<double> probabilitiesOf(const Tensor& row) {
-    const std::vector<float> scores = row.toFloats();
-    std::vector<double> values(scores.begin(), scores.end());
-    const auto [lowest, highest] = std::ranges::minmax(values);
-    const auto sum = [&] { return std::accumulate(values.begin(), values.end(), 0.0); };
-    if (lowest < 0 || std::abs(sum() - 1) > 0.01) {
-        for (double& value : values) value = std::exp(value - highest);
-    }
-    const double total = sum();
-    for (double& value : values) value /= total;
-    return values;
-}
-
 double entropyOf(const std::vector<double>& probabilities) {
     double sum = 0;
     for (const double p : probabilities) sum -= p > 0 ? p * std::log(p) : 0;
@@ -74,7 +61,8 @@ Answers ask(const Session& model, const ClassOutput& output, const Samples& samp
         const size_t rows = output.isPicked ? 0 : output.classesIn(results).size();
         for (size_t row = 0; row < std::min(batch.samples.size(), rows); ++row) {
             const Tensor& scores = results.at(output.name);
-            answers.probabilities[batch.samples[row]] = probabilitiesOf(scores.rank() > 1 ? scores.row(row) : scores);
+            answers.probabilities[batch.samples[row]] =
+                probabilitiesOf((scores.rank() > 1 ? scores.row(row) : scores).toFloats());
         }
     });
     const size_t classes = answers.probabilities[0].size();
@@ -153,6 +141,36 @@ SamplePreview previewOf(const Graph& graph, const Samples& samples, size_t sampl
     return preview;
 }
 
+/// For a model whose answer is more than a class.
+void examineFloat(DataCheck& check, const Session& model, const Samples& samples, const Context& context) {
+    const Examiner& examiner = *check.task.examiner;
+    context.quiet().forEach(check.previews.size(), [&](size_t i, size_t) {
+        check.previews[i].answer = exhibitOf(examiner, samples, i, {&model, &model}, {}, context.stop).panes.at(0);
+    });
+    if (!examiner.isLabelled) return;
+    std::vector<Outcome> outcomes(samples.size());
+    samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t) {
+        const Feed results = model.run(batch.feed, context.stop);
+        for (size_t row = 0; row < batch.samples.size(); ++row) {
+            const Feed own = rowOfBatch(results, row, samples.batchSize());
+            outcomes[batch.samples[row]] = examiner.examine(
+                {samples, batch.samples[row], rowOfBatch(batch.feed, row, samples.batchSize()), {own, own}});
+        }
+    });
+    check.figure = scoreTask(examiner, outcomes).figures.at(0);
+    std::ranges::copy(examiner.doubtsAbout(check.figure->ofFloat), std::back_inserter(check.findings));
+}
+
+void nameClasses(DataCheck& check) {
+    const auto nameOf = [&](std::optional<int64_t> kind) {
+        return check.task.examiner && kind ? check.task.examiner->nameOfClass(*kind) : std::to_string(kind.value_or(0));
+    };
+    for (SamplePreview& preview : check.previews) {
+        preview.predictedName = nameOf(preview.predicted);
+        preview.labelName = nameOf(preview.label);
+    }
+}
+
 Diagnostics doubtsAbout(const Samples& samples, const Answers& answers) {
     Answered answered{.classes = answers.probabilities[0].size(), .classNames = samples.classNames()};
     for (size_t i = 0; i < samples.size(); ++i) {
@@ -165,18 +183,24 @@ Diagnostics doubtsAbout(const Samples& samples, const Answers& answers) {
 }  // namespace
 
 DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
-                    const Context& context) {
+                    const Context& context, const TaskOptions& task, const Path& modelFile) {
     const Samples all(data, preprocessing, graph);
     const Samples tried = triedOf(all);
     const Session model(graph, Execution::Fused, context.backend);
     DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
+    check.task = recognizeTask(graph, modelFile, model, all, preprocessing, task, context.stop);
+    const bool isOtherTask = check.task.examiner && check.task.examiner->task != kClassification;
     const Stopwatch clock;
-    const Answers answers = ask(model, ClassOutput::of(graph, all.hasLabels()), tried, context.part(0, 0.15));
+    const Answers answers =
+        ask(model, isOtherTask ? ClassOutput() : ClassOutput::of(graph, all.hasLabels() || check.task.examiner), tried,
+            context.part(0, 0.15));
     check.secondsPerSample = clock.seconds() / double(tried.size());
     for (size_t i = 0; i < std::min(kPreviewCount, tried.size()); ++i)
         check.previews.push_back(previewOf(graph, tried, i, answers));
     check.findings = checkSampleCount(all.size());
     std::ranges::copy(checkSamples(tried, context.quiet()), std::back_inserter(check.findings));
+    nameClasses(check);
+    if (isOtherTask) examineFloat(check, model, tried, context.part(0.15, 1));
     if (!answers.right.empty()) {
         check.top1 = answers.top1();
         std::ranges::copy(doubtsAbout(tried, answers), std::back_inserter(check.findings));

@@ -3,6 +3,8 @@
 #include "core/data/image.h"
 #include "core/data/samples.h"
 #include "core/quant/quantizer.h"
+#include "core/tasks/recognition.h"
+#include "core/tasks/task_result.h"
 
 namespace equant {
 
@@ -13,6 +15,9 @@ struct SamplePreview {
     std::optional<int64_t> label;
     std::optional<int64_t> predicted;
     double confidence = 0;  ///< the probability of the predicted class
+    std::string predictedName;
+    std::string labelName;
+    std::optional<Pane> answer;  ///< the float model's, where that is more than a class
 };
 
 struct DataCheck {
@@ -22,6 +27,8 @@ struct DataCheck {
     size_t tried = 0;             ///< how many samples the figures rest on
     std::optional<double> top1;   ///< of the float model, in percent
     double secondsPerSample = 0;  ///< for one float run, on all cores
+    Recognition task;
+    std::optional<Figure> figure;  ///< of the float model, where labels give one and it is no classifier
     std::vector<SamplePreview> previews;
     std::string betterPreset;  ///< a preprocessing preset that suits the model clearly better, if there is one
     std::vector<Diagnostic> findings;
@@ -29,6 +36,6 @@ struct DataCheck {
 
 /// Runs the float model on some of the samples, and looks for signs of wrong preprocessing.
 DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
-                    const Context& context);
+                    const Context& context, const TaskOptions& task = {}, const Path& modelFile = {});
 
 }  // namespace equant

@@ -49,6 +49,11 @@ SnrEstimate estimateSnr(const Measurements& measured) {
 }
 
 std::optional<DropEstimate> estimateDrop(const Measurements& measured) {
+    if (const Figure* figure = measured.accuracy.goalFigure()) {
+        if (std::isnan(figure->ofFloat)) return {};
+        // A variant that has no figure is as far from the goal as any can be.
+        return DropEstimate{std::fmin(figure->drop(), 1e9), std::abs(figure->asDrop(figure->error))};
+    }
     if (!measured.accuracy.agreement) return {};
     const bool usesLabels = measured.accuracy.top1 && measured.accuracy.labelDoubts.empty();
     double lost = 0;

@@ -24,7 +24,7 @@ struct DropEstimate {
     double points = 0;
     double error = 0;
 };
-/// Absent for a model without classes. Without trusted labels, the float model's classes serve as such.
+/// Absent if the float model has no figure for its task. Without trusted labels, its classes serve as such.
 std::optional<DropEstimate> estimateDrop(const Measurements& measured);
 
 }  // namespace equant

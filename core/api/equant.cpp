@@ -22,8 +22,10 @@ Recipe recipeOf(const Options& options) {
     return recipe;
 }
 
-Context contextOf(const Options& options) {
+Context contextOf(const Options& options, const Hooks& hooks) {
     Context context;
+    if (hooks.evaluator)
+        context.evaluator = [&hooks](const Path& model, const std::stop_token&) { return hooks.evaluator(model); };
     context.threads = options.threads;
     if (!options.onProgress) return context;
     std::stop_source source;
@@ -42,21 +44,36 @@ Names warningsAmong(const Diagnostics& findings) {
     return texts;
 }
 
-Result resultOf(const Evaluation& evaluation) {
+std::optional<TaskFigure> taskFigureOf(const Accuracy& accuracy) {
+    if (accuracy.figures().empty()) return {};
+    Figure figure = accuracy.figures()[0];
+    figure.interval.resize(2, NAN);
+    return TaskFigure{accuracy.task ? accuracy.task->name : "",
+                      figure.metric,
+                      figure.ofFloat,
+                      figure.quantized,
+                      figure.interval[0],
+                      figure.interval[1],
+                      accuracy.evaluator || accuracy.task->isLabelled};
+}
+
+TaskReport resultOf(const Evaluation& evaluation) {
     const Accuracy& accuracy = evaluation.accuracy;
-    return {.samples = accuracy.samples,
-            .snrDb = accuracy.worstSnrDb(),
-            .floatTop1Percent = accuracy.floatTop1,
-            .top1Percent = accuracy.top1,
-            .agreementPercent = accuracy.agreement,
-            .floatBytes = evaluation.floatBytes,
-            .bytes = evaluation.bytes};
+    return {{.samples = accuracy.samples,
+             .snrDb = accuracy.worstSnrDb(),
+             .floatTop1Percent = accuracy.floatTop1,
+             .top1Percent = accuracy.top1,
+             .agreementPercent = accuracy.agreement,
+             .floatBytes = evaluation.floatBytes,
+             .bytes = evaluation.bytes},
+            taskFigureOf(accuracy)};
 }
 
 /// No exception type of the core may cross the library's border.
-Result guarded(const Options& options, const std::function<Result(const Recipe&, const Context&)>& work) {
+TaskReport guarded(const Options& options, const Hooks& hooks,
+                   const std::function<TaskReport(const Recipe&, const Context&)>& work) {
     try {
-        return work(recipeOf(options), contextOf(options));
+        return work(recipeOf(options), contextOf(options, hooks));
     } catch (const Cancelled& cancelled) {
         throw Failure("cancelled", cancelled.what());
     } catch (const std::exception& error) {
@@ -68,7 +85,15 @@ Result guarded(const Options& options, const std::function<Result(const Recipe&,
 }  // namespace
 
 Result v1::quantize(const Path& model, const Path& output, const Options& options) {
-    return guarded(options, [&](const Recipe& recipe, const Context& context) {
+    return quantize(model, output, options, {});
+}
+
+Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options) {
+    return compare(floatModel, quantizedModel, options, {});
+}
+
+TaskReport v1::quantize(const Path& model, const Path& output, const Options& options, const Hooks& hooks) {
+    return guarded(options, hooks, [&](const Recipe& recipe, const Context& context) {
         Document document = openModel(model, context.part(0, 0.02));
         document.recipe = recipe;
         requireNoInput(document, output);
@@ -76,7 +101,7 @@ Result v1::quantize(const Path& model, const Path& output, const Options& option
         document = runRecipe(document, recipe, context.part(0.02, runEnds));
         document = exportModel(document, output, context.part(runEnds, 1));
 
-        Result result = resultOf(*document.evaluation);
+        TaskReport result = resultOf(*document.evaluation);
         result.goalMet = document.goalMet();
         result.files = document.exportedFiles;
         result.warnings = warningsAmong(document.findings());
@@ -85,14 +110,14 @@ Result v1::quantize(const Path& model, const Path& output, const Options& option
     });
 }
 
-Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options) {
-    return guarded(options, [&](const Recipe& recipe, const Context& context) {
+TaskReport v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options, const Hooks& hooks) {
+    return guarded(options, hooks, [&](const Recipe& recipe, const Context& context) {
         const Evaluation evaluation = compareModels(floatModel, quantizedModel, recipe, false, context);
         const Accuracy& accuracy = evaluation.accuracy;
-        Result result = resultOf(evaluation);
+        TaskReport result = resultOf(evaluation);
         result.warnings = warningsAmong(evaluation.findings);
         if (recipe.goal.isSet()) result.goalMet = recipe.goal.isMetBy(accuracy);
-        result.json = printJson({{"accuracy", toJson(accuracy)}});
+        result.json = printJson({{"accuracy", toJson(accuracy)}, {"task", taskAsJson(accuracy)}});
         return result;
     });
 }

@@ -35,6 +35,10 @@ public:
     /// Called from worker threads, but never from two at once.
     std::function<void(const Progress&)> onProgress;
 
+    /// The user's own metric of a model file, higher being better. It is here and in no document, so that only the
+    /// caller can have it run.
+    std::function<double(const std::filesystem::path& model, const std::stop_token& stop)> evaluator;
+
     /// The same context for the share of the work between two fractions.
     [[nodiscard]] Context part(double from, double to) const;
     [[nodiscard]] Context part(double from, double to, const Message& activity) const;

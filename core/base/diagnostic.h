@@ -34,6 +34,11 @@ struct Diagnostic {
 
     [[nodiscard]] Diagnostic in(std::filesystem::path where) const;
     [[nodiscard]] Diagnostic at(std::string nodeName) const;
+    [[nodiscard]] Diagnostic asError() const {
+        Diagnostic copy = *this;
+        copy.severity = Severity::Error;
+        return copy;
+    }
     /// The whole message in English: file, node, problem and remedy.
     [[nodiscard]] std::string text() const;
 

@@ -180,6 +180,14 @@ std::string readTextFile(const Path& path) {
     return decodeText(file.read(0, file.size()));
 }
 
+std::string readTextFile(const Path& path, uint64_t mostBytes) {
+    constexpr Message kTooLarge{"file-too-large", "It has %1, above the limit of %2 for a file of this kind.",
+                                "Check that it is the right file, or give a part of it."};
+    if (const uint64_t size = File::open(path).size(); size > mostBytes)
+        throw Error(failure(kTooLarge, formatBytes(size), formatBytes(mostBytes)).in(path));
+    return readTextFile(path);
+}
+
 void writeFile(const Path& path, std::string_view bytes) {
     AtomicFile file(path);
     file.append(bytes);

@@ -82,6 +82,8 @@ private:
 
 std::string readFile(const Path& path);
 std::string readTextFile(const Path& path);
+/// Refuses a larger file before it reads any of it.
+std::string readTextFile(const Path& path, uint64_t mostBytes);
 void writeFile(const Path& path, std::string_view bytes);
 
 /// Fails now if `path` could not be written later, after minutes of work.

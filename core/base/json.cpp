@@ -24,8 +24,9 @@ std::string shortened(const Json& json) {
     return text.size() > 40 ? text.substr(0, 40) + "..." : text;
 }
 
-/// Blanks out comments, and commas before a closing bracket, keeping every line and column where it was.
-std::string relaxed(std::string_view source) {
+}  // namespace
+
+std::string strictJson(std::string_view source) {
     std::string text(source);
     size_t comma = std::string::npos;
     int depth = 0;
@@ -50,7 +51,10 @@ std::string relaxed(std::string_view source) {
     return text;
 }
 
-}  // namespace
+void refuseJson(const std::exception& parseError) {
+    const std::string_view reason = parseError.what();
+    throw Error(failure(kBadJson, std::string(reason.substr(reason.find(']') + 2)) + "."));
+}
 
 Json parseJson(std::string_view text) {
     std::vector<std::unordered_set<std::string>> open;
@@ -63,10 +67,9 @@ Json parseJson(std::string_view text) {
         return true;
     };
     try {
-        return Json::parse(relaxed(text), watchKeys);
+        return Json::parse(strictJson(text), watchKeys);
     } catch (const Json::exception& error) {
-        const std::string_view reason = error.what();
-        throw Error(failure(kBadJson, std::string(reason.substr(reason.find(']') + 2)) + "."));
+        refuseJson(error);
     }
 }
 

@@ -18,6 +18,9 @@ using Json = nlohmann::ordered_json;
 
 /// Parses text as editors save it, with comments and trailing commas.
 Json parseJson(std::string_view text);
+/// The same text as strict JSON, for a reader of events. Every line and column stays where it was.
+std::string strictJson(std::string_view source);
+[[noreturn]] void refuseJson(const std::exception& parseError);
 std::string printJson(const Json& json);
 
 /// Findings as other programs read them: severity, code, node and the finished text.

@@ -59,6 +59,43 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
     return fmt::to_string(fmt::join(parts, separator));
 }
 
+std::vector<std::string> splitLines(std::string_view text) {
+    std::vector<std::string> lines;
+    while (!text.empty()) {
+        const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+        lines.emplace_back(text.substr(0, end));
+        text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
+    }
+    return lines;
+}
+
+std::vector<std::string> splitWords(std::string_view text) {
+    std::vector<std::string> words;
+    for (size_t start = 0; (start = text.find_first_not_of(" \t", start)) != std::string_view::npos;) {
+        const size_t end = text.find_first_of(" \t", start);
+        words.emplace_back(text.substr(start, end - start));
+        start = end;
+    }
+    return words;
+}
+
+std::vector<std::string> splitCharacters(std::string_view text) {
+    std::vector<std::string> characters;
+    for (const char byte : text) {
+        if (characters.empty() || (uint8_t(byte) & 0xC0) != 0x80) characters.emplace_back();
+        characters.back() += byte;
+    }
+    return characters;
+}
+
+std::optional<double> parseNumber(std::string_view text) {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc() && end == text.data() + text.size() && std::isfinite(value) ? std::optional(value)
+                                                                                            : std::nullopt;
+}
+
 std::optional<int64_t> parseInteger(std::string_view text) {
     double value = 0;
     const char* last = std::to_address(text.end());

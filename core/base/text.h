@@ -14,6 +14,14 @@ std::string lowerCase(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
+/// The lines of a text, whichever of the three usual ways they end in.
+std::vector<std::string> splitLines(std::string_view text);
+/// What stands between spaces and tabs.
+std::vector<std::string> splitWords(std::string_view text);
+/// Each character of a UTF-8 text.
+std::vector<std::string> splitCharacters(std::string_view text);
+/// A finite number, and nothing else.
+std::optional<double> parseNumber(std::string_view text);
 /// A whole number; "3.0" counts, since spreadsheets write it.
 std::optional<int64_t> parseInteger(std::string_view text);
 

@@ -43,7 +43,7 @@ bool takesImages(const ValueInfo& input) {
     return couldBeChannels(axes[0]) || couldBeChannels(axes[2]) || axes[0] < 0;
 }
 
-Tensor preprocess(const Image& image, const Preprocessing& options, const ValueInfo& input) {
+Tensor preprocess(const Image& image, const Preprocessing& options, const ValueInfo& input, Framing* framing) {
     if (!takesImages(input)) throw Error(failure(kNoImageInput, input.name, input.shapeText()));
     const Shape axes = imageAxes(input);
     if (std::ranges::max(axes) > kLongestSide)
@@ -57,6 +57,7 @@ Tensor preprocess(const Image& image, const Preprocessing& options, const ValueI
     const int width = chosenSize(options.width, axes[last ? 1 : 2], usual > 0 ? usual : image.width);
     const int height = chosenSize(options.height, axes[last ? 0 : 1], usual > 0 ? usual : image.height);
     const Image sized = fitted(image, width, height, options);
+    if (framing != nullptr) *framing = framingOf(image, width, height, options);
     const size_t area = size_t(width) * height;
     std::vector<float> values(area * channels);
     // A model that takes bytes does its own scaling.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/framing.h"
 #include "core/data/preprocessing.h"
 #include "core/graph/graph.h"
 
@@ -19,10 +20,16 @@ Image decodeImage(std::string_view bytes);
 /// The image at this size, by the options' fit, crop and interpolation.
 Image fitted(const Image& image, int width, int height, const Preprocessing& options);
 
+/// Where `fitted` puts the image.
+Framing framingOf(const Image& image, int width, int height, const Preprocessing& options);
+/// The image, made smaller if its longer side exceeds `side`.
+Image shrunk(const Image& image, int side);
+std::string encodeJpeg(const Image& image);
+
 /// Whether an input could take an image: four axes, of which the second or last holds 1 or 3 channels.
 bool takesImages(const ValueInfo& input);
 /// The tensor, with a batch axis of 1, that `input` gets for this image.
-Tensor preprocess(const Image& image, const Preprocessing& options, const ValueInfo& input);
+Tensor preprocess(const Image& image, const Preprocessing& options, const ValueInfo& input, Framing* framing = nullptr);
 /// The picture that a tensor shows, with its values stretched to 0..255 and its first channel as red.
 std::optional<Image> toPicture(const Tensor& tensor);
 

@@ -109,6 +109,19 @@ std::array<Placing, 2> placingsOf(const Image& image, int width, int height, con
 
 }  // namespace
 
+Framing framingOf(const Image& image, int width, int height, const Preprocessing& options) {
+    const auto [x, y] = placingsOf(image, width, height, options);
+    return {{image.width, width, double(x.start), double(x.resized)},
+            {image.height, height, double(y.start), double(y.resized)},
+            true};
+}
+
+Image shrunk(const Image& image, int side) {
+    const int64_t longer = std::max(image.width, image.height);
+    const auto scaled = [&](int64_t own) { return int(std::max<int64_t>(own * side / longer, 1)); };
+    return longer <= side ? image : fitted(image, scaled(image.width), scaled(image.height), {});
+}
+
 Image fitted(const Image& image, int width, int height, const Preprocessing& options) {
     const auto [x, y] = placingsOf(image, width, height, options);
     if (x.resized == image.width && y.resized == image.height && width == image.width && height == image.height)

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/zip.h"
 #include "core/data/npy.h"
+#include "core/data/sample_finder.h"
 #include "core/data/table_text.h"
 
 #include <functional>
@@ -29,44 +30,6 @@ constexpr Message kNoLabelArray{"no-label-array", "It is not clear which of its 
                                 "Save the labels as a .npy file of their own."};
 
 using Row = TableRow;
-
-/// Finds the sample that a cell names: by its path, its file name or its stem, in any case and with either slash.
-class SampleFinder {
-public:
-    explicit SampleFinder(const Names& samples) {
-        for (size_t i = 0; i < samples.size(); ++i) {
-            const std::string name = normalized(samples[i]);
-            m_exact[name] = i;
-            const Path path = lowerCase(name);
-            m_ownEndings.insert(path.extension());
-            for (const Path& key : {path, path.filename(), path.stem()}) {
-                const auto [entry, isNew] = m_loose.emplace(key, i);
-                if (!isNew && entry->second != i) entry->second.reset();
-            }
-        }
-    }
-
-    [[nodiscard]] std::optional<size_t> find(std::string cell) const {
-        std::ranges::replace(cell, '\\', '/');
-        if (const auto exact = m_exact.find(cell); exact != m_exact.end()) return exact->second;
-        // The table may name files from some folder further up.
-        for (cell = lowerCase(cell);; cell.erase(0, cell.find('/') + 1)) {
-            if (const auto loose = m_loose.find(cell); loose != m_loose.end()) return loose->second;
-            if (cell.find('/') == std::string::npos) break;
-        }
-        // Samples are often converted after they were labelled, as from 1.JPEG to 1.npy.
-        const std::string ending = Path(cell).extension();
-        const bool namesFile = ending.size() > 1 && std::isalpha(uint8_t(ending[1])) != 0 &&
-                               ending.find_first_of(",;|\t ") == std::string::npos;
-        const auto converted = namesFile ? m_loose.find(Path(cell).stem()) : m_loose.end();
-        return converted == m_loose.end() || m_ownEndings.contains(ending) ? std::nullopt : converted->second;
-    }
-
-private:
-    NameSet m_ownEndings;
-    std::unordered_map<std::string, size_t> m_exact;
-    std::unordered_map<std::string, std::optional<size_t>> m_loose;
-};
 
 struct Table {
     std::vector<Row> rows;

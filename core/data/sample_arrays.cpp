@@ -202,22 +202,26 @@ SampleSource openStack(const Path& file, const Destination& destination) {
     return stack.source(file);
 }
 
-Tensor readInput(const Path& file, const ValueInfo& input, const Preprocessing& preprocessing) {
-    return blaming(file, [&] {
-        if (isImageFile(file)) return preprocess(decodeImage(readFile(file)), preprocessing, input);
+Feed readInput(const Path& file, const ValueInfo& input, const Preprocessing& preprocessing) {
+    return blaming(file, [&]() -> Feed {
+        if (isImageFile(file)) {
+            Framing framing;
+            Feed feed{{input.name, preprocess(decodeImage(readFile(file)), preprocessing, input, &framing)}};
+            framing.putInto(feed);
+            return feed;
+        }
         const Bytes bytes = Bytes::of(readFile(file));
-        if (!isOneOf(extensionOf(file), {".raw", ".bin"})) return parseNpy(bytes);
+        if (!isOneOf(extensionOf(file), {".raw", ".bin"})) return {{input.name, parseNpy(bytes)}};
         const Tensor rows = rawRows(bytes, input);
         if (rows.shape()[0] != 1) throw Error(failure(kRawSize, bytes.view.size(), input.shapeText(), input.name));
-        return rows.row(0);
+        return {{input.name, rows.row(0)}};
     });
 }
 
 Feed readFeed(const Path& file, const Destination& destination) {
     if (extensionOf(file) == ".npz") return readNpzFeed(file, destination);
     if (std::filesystem::is_directory(file)) return readTestDataSet(file, destination.inputs);
-    const ValueInfo& input = destination.onlyInput();
-    return {{input.name, readInput(file, input, destination.preprocessing)}};
+    return readInput(file, destination.onlyInput(), destination.preprocessing);
 }
 
 }  // namespace equant::forms

@@ -27,8 +27,8 @@ bool isList(const Path& file);
 /// The files that a list names, as far as they exist.
 std::vector<Path> listedFiles(const Path& list);
 
-/// An image, or a .npy or .raw array.
-Tensor readInput(const Path& file, const ValueInfo& input, const Preprocessing& preprocessing);
+/// An image with its Framing, or a .npy or .raw array.
+Feed readInput(const Path& file, const ValueInfo& input, const Preprocessing& preprocessing);
 /// A file that feeds the whole model: one of those, a .npz file or a test_data_set folder.
 Feed readFeed(const Path& file, const Destination& destination);
 

@@ -130,7 +130,7 @@ SampleSource openList(const Path& file, const Destination& destination) {
         Feed feed;
         for (const ValueInfo& input : destination.inputs) {
             if (files.contains(input.name))
-                feed[input.name] = readInput(files.at(input.name), input, destination.preprocessing);
+                feed.merge(readInput(files.at(input.name), input, destination.preprocessing));
         }
         return feed;
     };

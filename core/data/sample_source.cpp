@@ -13,6 +13,8 @@ using forms::Destination;
 constexpr Message kNoSamples{"no-samples", "It holds no samples.",
                              "Give a folder of images, of .npz, .npy or .raw files or of test_data_set folders, one "
                              "array file, or a .txt list of files."};
+constexpr Message kNoYoloImages{"no-samples", "The images that it names under 'val' cannot be found.",
+                                "Correct its 'path', or give the folder of the images."};
 constexpr Message kDataMissing{"data-missing", "There is no such file or folder.", "Check the path."};
 constexpr Message kNoDataGiven{"no-data", "No samples were given.", "Choose a folder of images or of arrays."};
 constexpr Message kNeedsAllInputs{"needs-all-inputs", "These samples feed one input, but the model has several: %1.",
@@ -26,6 +28,40 @@ constexpr Message kDataWithoutInput{"data-without-input", "This data was not rea
 constexpr Message kWholeDataUnused{"whole-data-unused", "This data was not read, since each input has its own."};
 constexpr Message kPartlyLabelled{"partly-labelled", "Only some of the data has labels, so none were used.",
                                   "Give one table of labels for all of it."};
+
+void readTruthsInto(SampleSource& source, const Path& labels) {
+    std::vector<Path> files;
+    for (size_t i = 0; i < source.names.size(); ++i) files.push_back(source.fileOf(i));
+    source.labels = {};
+    source.truths = readTruths(labels, source.names, files);
+}
+
+/// Whether the model gives scores for each step of a sequence, so that a table may hold transcripts.
+bool mayWriteText(const Graph& model) {
+    const auto shape = model.outputs.empty() ? std::nullopt : model.info(model.outputs[0].name).shape;
+    return shape && shape->size() == 3 && (*shape)[2] != 1 && ((*shape)[1] != 1 || (*shape)[0] != 1) &&
+           std::ranges::any_of(model.inputs, [](const ValueInfo& input) { return isFloating(input.type); });
+}
+
+void readLabelsInto(SampleSource& source, const Path& labels, const Graph& model) {
+    constexpr uint64_t kLargestTranscripts = 256 << 20;
+    if (holdsTruths(labels)) return readTruthsInto(source, labels);
+    const bool mayBeTexts = mayWriteText(model) && !isOneOf(extensionOf(labels), {".npy", ".npz"});
+    if (mayBeTexts) {
+        try {
+            source.truths = blaming(
+                labels, [&] { return parseTranscripts(readTextFile(labels, kLargestTranscripts), source.names); });
+            source.truths.source = labels;
+        } catch (const Error&) {
+            source.truths = {};  // the reader of classes takes more forms, and says what is wrong
+        }
+    }
+    try {
+        source.labels = readLabels(labels, source.names);
+    } catch (const Error&) {
+        if (source.truths.each.empty()) throw;
+    }
+}
 
 SampleSource openPath(const Path& path, const Destination& destination) {
     return blaming(path, [&] {
@@ -41,6 +77,11 @@ SampleSource openPath(const Path& path, const Destination& destination) {
                       true};
         } else if (isOneOf(extensionOf(path), {".npy", ".npz", ".raw"})) {
             source = forms::openStack(path, destination);
+        } else if (isOneOf(extensionOf(path), {".yaml", ".yml"})) {
+            const Path images = readYoloDataSet(path).images;
+            if (images.empty() || isOneOf(extensionOf(images), {".yaml", ".yml"})) throw Error(failure(kNoYoloImages));
+            source = openPath(images, destination);
+            if (destination.labels.empty()) readTruthsInto(source, path);
         } else if (forms::isList(path)) {
             source = forms::openList(path, destination);
         }
@@ -145,17 +186,17 @@ bool isPartOf(const DataSpec& data, const Path& file) {
         return isTheFile(root) || (couldBeRead && forms::isList(root) && fs::is_regular_file(root) &&
                                    std::ranges::any_of(forms::listedFiles(root), isTheFile));
     };
-    return isTheFile(data.labels) || std::ranges::any_of(data.wholePaths(), holds) ||
+    return (!data.labels.empty() && holds(data.labels)) || std::ranges::any_of(data.wholePaths(), holds) ||
            std::ranges::any_of(data.inputs, [&](const auto& input) { return holds(input.second); });
 }
 
-SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const std::vector<ValueInfo>& inputs,
-                        int64_t classes) {
-    const Destination destination{inputs, preprocessing, classes, data.labels};
-    const bool isByInput = !data.inputs.empty() && !inputs.empty();
+SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const Graph& model, int64_t classes) {
+    Destination destination{model.inputs, preprocessing, classes, data.labels};
+    for (ValueInfo& input : destination.inputs) input.isOptional |= model.inputs.size() > 1 && describesPhoto(input);
+    const bool isByInput = !data.inputs.empty() && !model.inputs.empty();
     if (!isByInput && data.wholePaths().empty()) throw Error(failure(kNoDataGiven));
     SampleSource source = isByInput ? openByInput(data, destination) : openPaths(data.wholePaths(), destination);
-    if (!data.labels.empty()) source.labels = readLabels(data.labels, source.names);
+    if (!data.labels.empty()) readLabelsInto(source, data.labels, model);
     return source;
 }
 

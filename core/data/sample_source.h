@@ -2,6 +2,7 @@
 
 #include "core/data/labels.h"
 #include "core/data/samples.h"
+#include "core/data/truths.h"
 
 namespace equant {
 
@@ -13,13 +14,13 @@ public:
     /// A sample as it is stored, by input name. It is safe to call from several threads.
     std::function<Feed(size_t)> load;
     bool areImages = false;
-    Labels labels;         ///< those that come with the samples
+    Labels labels;  ///< those that come with the samples
+    Truths truths;
     Diagnostics findings;  ///< what was passed over
 };
 
 /// Works out which form the data has. `classes` is the model's number of classes, or 0.
-SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const std::vector<ValueInfo>& inputs,
-                        int64_t classes);
+SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const Graph& model, int64_t classes);
 
 /// Whether `file` is one of the data's samples, or its labels.
 bool isPartOf(const DataSpec& data, const Path& file);

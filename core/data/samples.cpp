@@ -81,7 +81,7 @@ std::vector<Path> DataSpec::wholePaths() const {
 }
 
 Samples::Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph)
-    : m_source(std::make_shared<const SampleSource>(openSource(data, preprocessing, graph.inputs, classesOf(graph)))),
+    : m_source(std::make_shared<const SampleSource>(openSource(data, preprocessing, graph, classesOf(graph)))),
       m_ledger(std::make_shared<Ledger>()),
       m_indices(countUp(0, m_source->names.size())),
       m_inputs(graph.inputs),
@@ -108,8 +108,26 @@ bool Samples::areImages() const { return m_source && m_source->areImages; }
 bool Samples::hasLabels() const { return m_source && !m_source->labels.values.empty(); }
 int64_t Samples::label(size_t sample) const { return m_source->labels.values.at(m_indices.at(sample)); }
 size_t Samples::classNames() const { return m_source ? m_source->labels.classNames : 0; }
+const Truths& Samples::truths() const {
+    static const Truths kNone;
+    return m_source ? m_source->truths : kNone;
+}
+
+Framing Samples::framing(size_t sample) const {
+    if (!m_ledger->find(m_indices.at(sample))) std::ignore = load(sample);
+    return m_ledger->find(m_indices[sample]).value().framing;
+}
+
+std::optional<Image> Samples::picture(size_t sample) const {
+    const Path file = m_source->fileOf(m_indices.at(sample));
+    if (!isImageFile(file)) return toPicture(pictureIn(load(sample)));
+    return blaming(file, [&] { return decodeImage(readFile(file)); });
+}
+
 Diagnostics Samples::findings() const { return m_source ? m_source->findings : Diagnostics(); }
 std::string Samples::name(size_t sample) const { return m_source->names[m_indices.at(sample)]; }
+
+std::string Samples::caption(size_t sample) const { return name(sample); }
 
 std::vector<Fingerprint> Samples::fingerprints(const Context& context) const {
     std::vector<Fingerprint> prints(size());
@@ -122,6 +140,7 @@ std::vector<Fingerprint> Samples::fingerprints(const Context& context) const {
 
 Feed Samples::read(size_t index) const {
     Feed feed = m_source->load(index);
+    const Framing framing = Framing::takeFrom(feed, m_inputs);
     for (const ValueInfo& input : m_inputs) {
         if (input.mustBeFed() || feed.contains(input.name)) feed[input.name] = conform(feed[input.name], input);
     }
@@ -131,7 +150,8 @@ Feed Samples::read(size_t index) const {
         // What was measured on it earlier would be compared with something else.
         if (known->hash != hash) throw Error(failure(kSampleChanged));
     } else {
-        const Fingerprint print = fingerprintOf(feed, hash, m_layerInputs);
+        Fingerprint print = fingerprintOf(feed, hash, m_layerInputs);
+        print.framing = framing;
         const std::scoped_lock lock(m_ledger->mutex);
         m_ledger->prints[index] = print;
     }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/base/context.h"
+#include "core/data/image.h"
 #include "core/data/preprocessing.h"
+#include "core/data/truths.h"
 #include "core/runtime/session.h"
 
 namespace equant {
@@ -20,7 +22,9 @@ struct DataSpec {
         field("path", path, Label{"Data", "A folder of images or arrays, one array file, or a list of files."});
         field("morePaths", morePaths)("inputs", inputs);
         field("labels", labels,
-              Label{"Labels", "A table of file and label, or a .npy file. A folder for each class needs none."});
+              Label{"Labels",
+                    "Classes or transcripts in a table, a .npy file, COCO JSON, a data.yaml, or a folder of YOLO "
+                    "files, VOC files, masks or target images. A folder for each class needs none."});
     }
 };
 
@@ -38,6 +42,7 @@ struct Fingerprint {
     uint64_t hash = 0;
     float peak = 0;  ///< the largest magnitude that it gives to a layer
     bool isBlank = false;
+    Framing framing;
 };
 
 class SampleSource;
@@ -57,7 +62,19 @@ public:
     [[nodiscard]] int64_t label(size_t sample) const;
     /// How many class names the labels were numbered from; 0 if they came as numbers.
     [[nodiscard]] size_t classNames() const;
+    /// Of all samples that were opened together; for one sample, ask `truth`.
+    [[nodiscard]] const Truths& truths() const;
+    [[nodiscard]] const Truth& truth(size_t sample) const { return truths().each.at(m_indices.at(sample)); }
+    [[nodiscard]] Framing framing(size_t sample) const;
+    /// The photo as it is stored, or the picture that an array shows.
+    [[nodiscard]] std::optional<Image> picture(size_t sample) const;
     [[nodiscard]] std::string name(size_t sample) const;
+    /// Whether a sample that was measured earlier is still in its place.
+    [[nodiscard]] bool holds(size_t sample, const std::string& itsName) const {
+        return sample < size() && name(sample) == itsName;
+    }
+    /// What a reader knows the sample by: its text if it is one, and else its name.
+    [[nodiscard]] std::string caption(size_t sample) const;
     /// What was passed over when the data was opened.
     [[nodiscard]] Diagnostics findings() const;
     /// It reads only the samples that have never been read.

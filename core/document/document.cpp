@@ -73,7 +73,7 @@ void requirePlan(const Document& document) {
 
 void requireNoInput(const Document& document, const Path& output) {
     std::vector<Path> inputs = document.source.files;
-    inputs.emplace_back(document.recipe.target);
+    inputs.insert(inputs.end(), {document.recipe.target, document.recipe.task.decode, document.recipe.task.classNames});
     inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
     if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }) ||
         isPartOf(document.recipe.data, output) || isPartOf(document.recipe.evaluationData, output))

@@ -40,7 +40,9 @@ void changePaths(Recipe& recipe, const std::function<Path(const Path&)>& change)
         std::ranges::for_each(data->morePaths, apply);
         for (auto& [input, path] : data->inputs) apply(path);
     }
-    if (extensionOf(recipe.target) == ".json") apply(recipe.target);
+    for (std::string* nameOrFile : {&recipe.target, &recipe.task.decode}) {
+        if (extensionOf(*nameOrFile) == ".json") apply(*nameOrFile);
+    }
 }
 
 Recipe withAbsolutePaths(Recipe recipe) {

@@ -6,6 +6,7 @@
 #include "core/document/step_options.h"
 #include "core/export/format.h"
 #include "core/runtime/timing.h"
+#include "core/tasks/task_options.h"
 
 #include <bit>
 
@@ -23,6 +24,11 @@ constexpr Message kNoActivationRanges{"idle-setting", "'%1' has no effect, since
 constexpr Message kNoWeightScales{"idle-setting", "'%1' has no effect, since the weights stay in float."};
 constexpr Message kOtherCalibrator{"idle-setting", "'%1' has no effect with the calibrator that is chosen."};
 
+constexpr Message kNoEvaluator{"idle-setting", "'%1' has no effect, since there is no evaluator."};
+
+/// The options that say how a model's answers are judged.
+inline constexpr std::array kJudgingKeys{"task", "decode", "classNames", "evaluator", "evaluatorTimeout"};
+
 /// Everything that decides what comes out. The command line, the wizard and the studio all just build one.
 struct Recipe {
     Preset preset = Preset::Balanced;
@@ -35,6 +41,9 @@ struct Recipe {
     std::string calibrator = kAutoCalibrator;
     double percentile = 99.999;
     Names keepFloat;
+    TaskOptions task;
+    std::string evaluator;  ///< a command; it runs only if the caller puts it into the Context
+    double evaluatorTimeout = 3600;
     Goal goal;
     Aim optimize = Aim::Accuracy;
     TimingOptions timing;
@@ -94,6 +103,13 @@ struct Recipe {
               Label{"Optimize",
                     "accuracy quantizes all that the target can. speed times the model on this computer, and quantizes "
                     "what is faster that way."});
+        task.fields(field);
+        field("evaluator", evaluator,
+              Label{"Evaluator",
+                    "Your own metric: a command that gets a model's path as its last argument, and ends its output "
+                    "with a line of one number, higher being better."});
+        field("evaluatorTimeout", evaluatorTimeout, Label{"Evaluator's time limit", "In seconds, for each call."},
+              Limits::above(0, 1e7), IdleIf{evaluator.empty(), kNoEvaluator});
         field("timing", timing)("goal", goal)("steps", steps);
         options.fields(field);
         field("edits", edits);

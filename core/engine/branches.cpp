@@ -65,7 +65,7 @@ Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> secon
         recipe.goal.bounds.clear();  // that search reaches in from outside
     recipe.timing = {};
     // Classes and labels belong to the whole model.
-    std::erase_if(recipe.goal.bounds, [](const auto& entry) { return metrics().at(entry.first).needsClasses; });
+    std::erase_if(recipe.goal.bounds, [](const auto& entry) { return metrics().at(entry.first).needsTask; });
     if (seconds) recipe.goal.timeLimit = std::max(*seconds, kInstant);
     return recipe;
 }

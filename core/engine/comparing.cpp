@@ -2,9 +2,11 @@
 
 #include "core/analysis/accuracy_findings.h"
 #include "core/analysis/sample_check.h"
+#include "core/engine/evaluator.h"
 #include "core/graph/model_file.h"
 #include "core/passes/normalize.h"
 #include "core/steps/recipe_checks.h"
+#include "core/tasks/recognition.h"
 
 namespace equant {
 
@@ -27,8 +29,8 @@ Samples samplesToCompare(const Recipe& recipe, const Graph& model) {
 }
 
 Evaluation compareSessions(const Graph& model, const Session& exact, const Session& other, const Samples& samples,
-                           const Context& context) {
-    Reference reference(model, samples);
+                           const Context& context, std::shared_ptr<const Examiner> examiner) {
+    Reference reference(model, samples, std::move(examiner));
     reference.fill(exact, context.part(0, 0.5));
     Evaluation evaluation{.accuracy = reference.compare(other, context.part(0.5, 1))};
     evaluation.findings = caveatsOf(evaluation.accuracy, samples.hasLabels());
@@ -47,7 +49,18 @@ Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, con
     const Session quantized = sessionToCompare(quantizedModel, second.graph, context.backend);
     const Samples samples = samplesToCompare(recipe, first.graph);
 
-    Evaluation evaluation = compareSessions(first.graph, exact, quantized, samples, context);
+    const Recognition task =
+        recognizeTask(first.graph, floatModel, exact, samples, recipe.preprocessing, recipe.task, context.stop);
+    const Diagnostics ofEvaluator = checkEvaluator(recipe, context);
+    Evaluation evaluation = compareSessions(first.graph, exact, quantized, samples, context, task.examiner);
+    if (context.evaluator) {
+        const double ofFloat = callEvaluator(floatModel, context.quiet());
+        evaluation.accuracy.evaluator = evaluatorFigure(ofFloat, callEvaluator(quantizedModel, context.quiet()));
+    }
+    for (const Diagnostics& more :
+         {task.findings, ofEvaluator,
+          taskCaveatsOf(evaluation.accuracy, recipe.goal.bound(kMaxDrop).value_or(kNoticeablePoints))})
+        std::ranges::copy(more, std::back_inserter(evaluation.findings));
     evaluation.floatBytes = totalSize(first.files);
     evaluation.bytes = totalSize(second.files);
     std::ranges::copy(idleSettings(recipe, Purpose::Compare, first.graph, samples),

@@ -11,6 +11,6 @@ Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, con
 Samples samplesToCompare(const Recipe& recipe, const Graph& model);
 /// The accuracy of `other`, and what the user should know about it. `exact` runs `model`.
 Evaluation compareSessions(const Graph& model, const Session& exact, const Session& other, const Samples& samples,
-                           const Context& context);
+                           const Context& context, std::shared_ptr<const Examiner> examiner = {});
 
 }  // namespace equant

@@ -2,6 +2,7 @@
 
 #include "core/analysis/sample_check.h"
 #include "core/base/text.h"
+#include "core/engine/evaluator.h"
 #include "core/graph/model_file.h"
 
 namespace equant {
@@ -58,7 +59,7 @@ Corpus& Corpus::of(Document& document, const Context& context) {
 
 bool Corpus::serves(const Document& document) const {
     const auto key = [](const Recipe& r) {
-        return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed);
+        return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed, r.task, r.evaluator);
     };
     return m_original == document.original && key(m_recipe) == key(document.recipe);
 }
@@ -183,29 +184,83 @@ Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, dou
                           timing.threads, seconds, context);
 }
 
-std::unique_ptr<Reference> Corpus::referenceOn(const Samples& samples, const Context& context) {
-    auto reference = std::make_unique<Reference>(*m_original, samples);
+const Recognition& Corpus::task(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_task) return *m_task;
+    return m_task.emplace(isDerived() ? Recognition()
+                                      : recognizeTask(*m_original, m_source.file, floatModel(), m_evaluation,
+                                                      m_recipe.preprocessing, m_recipe.task, context.stop));
+}
+
+double Corpus::evaluatorOnFloat(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_floatFigure) return *m_floatFigure;
+    if (m_source.isIntact()) return m_floatFigure.emplace(callEvaluator(m_source.file, context));
+    const ScratchFolder scratch;
+    return m_floatFigure.emplace(callEvaluator(saveModel(*m_original, scratch.path() / "float.onnx").back(), context));
+}
+
+Figure Corpus::evaluatorOn(const std::vector<Path>& files, const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    const double ofFloat = evaluatorOnFloat(context);
+    const std::string hash = hashOf(files);
+    if (!m_figures.contains(hash)) m_figures[hash] = callEvaluator(files.back(), context);
+    return evaluatorFigure(ofFloat, m_figures.at(hash));
+}
+
+std::vector<Exhibit> Corpus::exhibits(const Session& model, const std::vector<SampleChange>& samples,
+                                      const Context& context) {
+    const std::shared_ptr<const Examiner> examiner = task(context).examiner;
+    const Session& exact = floatModel();
+    std::vector<Exhibit> shown(examiner ? samples.size() : 0);
+    context.forEach(shown.size(), [&](size_t i, size_t) {
+        shown[i] =
+            exhibitOf(*examiner, m_evaluation, samples[i].position, {&exact, &model}, samples[i].answers, context.stop);
+    });
+    return shown;
+}
+
+std::unique_ptr<Reference> Corpus::referenceOn(const Samples& samples, std::shared_ptr<const Examiner> examiner,
+                                               const Context& context) {
+    auto reference = std::make_unique<Reference>(*m_original, samples, std::move(examiner));
     reference->fill(floatModel(), context);
     return reference;
 }
 
 const Reference& Corpus::reference(const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    if (!m_reference) m_reference = referenceOn(m_evaluation, context);
+    if (!m_reference) m_reference = referenceOn(m_evaluation, task(context).examiner, context);
     return *m_reference;
 }
 
 const Reference& Corpus::calibrationReference(const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    if (!m_calibrationReference) m_calibrationReference = referenceOn(parts(context).all, context);
+    if (m_calibrationReference) return *m_calibrationReference;
+    std::shared_ptr<const Examiner> examiner = task(context).examiner;
+    if (examiner && m_origin == SampleOrigin::EvaluationData) {
+        TaskOptions same = m_recipe.task;
+        same.name = examiner->task;
+        examiner = recognizeTask(*m_original, m_source.file, floatModel(), m_calibration, m_recipe.preprocessing, same,
+                                 context.stop)
+                       .examiner;
+    }
+    m_calibrationReference = referenceOn(parts(context).all, examiner, context);
     return *m_calibrationReference;
+}
+
+const Reference& Corpus::goalReference(const Goal& goal, const Context& context) {
+    const Reference& own = calibrationReference(context);
+    // A classifier cannot lose more than it disagrees, but a detector disagrees far more than it loses.
+    const bool lacksLabels = goal.needsTask() && !context.evaluator && own.examiner() != nullptr &&
+                             own.examiner()->task != kClassification && !own.examiner()->isLabelled;
+    return lacksLabels && task(context).examiner->isLabelled ? reference(context) : own;
 }
 
 void Corpus::collect(Statistics& statistics, const Names& tensors, const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_reference || m_origin != SampleOrigin::CalibrationSamples)
         return collectMissing(statistics, *m_original, tensors, m_calibration, context);
-    auto reference = std::make_unique<Reference>(*m_original, m_calibration);
+    auto reference = std::make_unique<Reference>(*m_original, m_calibration, task(context).examiner);
     std::map<size_t, Feed> first;
     for (size_t batch = 0; batch < std::min(kImportCheckBatches, m_calibration.batchCount()); ++batch) first[batch];
     collectMissing(statistics, *m_original, tensors, m_calibration, context, [&](size_t batch, const Feed& outputs) {

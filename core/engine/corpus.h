@@ -2,6 +2,7 @@
 
 #include "core/analysis/judge.h"
 #include "core/document/document.h"
+#include "core/tasks/recognition.h"
 
 namespace equant {
 
@@ -49,13 +50,26 @@ public:
     /// On `parts().all`.
     const Reference& calibrationReference(const Context& context);
 
+    /// The task, as the evaluation samples and their labels show it.
+    const Recognition& task(const Context& context);
+    /// What a search measures a goal on: the calibration samples, unless only the evaluation samples have the labels
+    /// that its metric needs.
+    const Reference& goalReference(const Goal& goal, const Context& context);
+    /// The user's own metric of the float model and of these files, the model last. Each is asked for only once.
+    Figure evaluatorOn(const std::vector<Path>& files, const Context& context);
+    double evaluatorOnFloat(const Context& context);
+    /// What the float model and `model` make of some of the evaluation samples.
+    std::vector<Exhibit> exhibits(const Session& model, const std::vector<SampleChange>& samples,
+                                  const Context& context);
+
     /// Collects statistics of the imported graph on the calibration samples. Where those also measure the accuracy,
     /// the same pass yields the reference.
     void collect(Statistics& statistics, const Names& tensors, const Context& context);
 
 private:
     [[nodiscard]] bool serves(const Document& document) const;
-    std::unique_ptr<Reference> referenceOn(const Samples& samples, const Context& context);
+    std::unique_ptr<Reference> referenceOn(const Samples& samples, std::shared_ptr<const Examiner> examiner,
+                                           const Context& context);
     /// Of the worst output, between the source file and `imported` on these batches.
     double importDb(const std::map<size_t, Feed>& imported, const Context& context);
 
@@ -69,6 +83,9 @@ private:
 
     std::recursive_mutex m_mutex;
     std::optional<Parts> m_parts;
+    std::optional<Recognition> m_task;
+    std::optional<double> m_floatFigure;
+    std::map<std::string, double> m_figures;  ///< the evaluator's, by the hash of the files
     std::optional<Judge> m_judge;
     std::optional<Session> m_floatModel;
     std::map<int, std::vector<Session>> m_timedFloatModels;  ///< by the number of threads

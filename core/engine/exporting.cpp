@@ -122,6 +122,9 @@ Document exportModel(const Document& document, const Path& output, const Context
     });
     Evaluation& evaluation = result.evaluation.emplace(evaluate(result, lowered, model, context.part(0.1, 0.9)));
     evaluation.bytes = totalSize(staged.measured);
+    if (context.evaluator)
+        evaluation.accuracy.evaluator = result.corpus->evaluatorOn(
+            formats().at(document.format()).isQuantized ? staged.files : staged.measured, context.part(0.9, 0.9));
     const Context last = context.part(0.9, 1, kVerifying);
     const Feed feed = result.corpus->evaluation().batch(0).feed;
     std::optional<Diagnostic> mismatch;

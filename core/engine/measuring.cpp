@@ -1,5 +1,6 @@
 #include "core/engine/measuring.h"
 #include "core/engine/corpus.h"
+#include "core/engine/evaluator.h"
 #include "core/graph/branch.h"
 #include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
@@ -40,8 +41,12 @@ double floatWeightsIn(const Graph& graph) {
 Evaluation evaluate(Document& document, const Graph& lowered, const Session& model, const Context& context) {
     Corpus& corpus = Corpus::of(document, context);
     const Reference& reference = corpus.reference(context.part(0, 0.5, kRunningFloat));
+    Accuracy accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring));
+    // It is slow, so only verifying calls it. Until then, a goal in its unit is unmeasured.
+    if (context.evaluator || (!document.recipe.evaluator.empty() && document.recipe.goal.needsTask()))
+        accuracy.evaluator = evaluatorFigure();
     return {
-        .accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring)),
+        .accuracy = std::move(accuracy),
         .origin = corpus.origin(context),
         .simulated = executionFor(document.target) == Execution::Literal,
         .weightedLayers = countLayers(*document.graph),
@@ -70,6 +75,26 @@ Document measureLayers(const Document& document, const Context& context) {
     result.layerErrors = measureLayerErrors(*document.graph, *document.plan, document.target, samples,
                                             context.part(0, 1, kMeasuringLayers));
     return result;
+}
+
+std::vector<Exhibit> showOutputs(const Document& document, const Context& context) {
+    requirePlan(document);
+    if (!document.evaluation || !document.evaluation->accuracy.task) return {};
+    Document copy = document;
+    const Session model(lowerForExport(*document.graph, *document.plan, document.target), executionFor(document.target),
+                        context.backend);
+    Corpus& corpus = Corpus::of(copy, context);
+    std::vector<SampleChange> samples = document.evaluation->accuracy.mostChanged;
+    std::erase_if(samples,
+                  [&](const SampleChange& sample) { return !corpus.evaluation().holds(sample.position, sample.name); });
+    return corpus.exhibits(model, samples, context);
+}
+
+std::vector<LayerError> measureLayersOn(const Document& document, size_t position, const Context& context) {
+    requirePlan(document);
+    Document copy = document;
+    return measureLayerErrors(*document.graph, *document.plan, document.target,
+                              Corpus::of(copy, context).evaluation().select({position}), context);
 }
 
 Document measureSensitivity(const Document& document, const Context& context) {

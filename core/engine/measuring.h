@@ -8,6 +8,10 @@ namespace equant {
 Document measureAccuracy(const Document& document, const Context& context = {});
 /// Fills in `layerErrors`.
 Document measureLayers(const Document& document, const Context& context = {});
+/// The same for one of the evaluation samples alone.
+std::vector<LayerError> measureLayersOn(const Document& document, size_t position, const Context& context = {});
+/// Both models' answers for the samples that changed most; none where the task is not clear.
+std::vector<Exhibit> showOutputs(const Document& document, const Context& context = {});
 /// Fills in `sensitivities`, for the quantizers as they stand.
 Document measureSensitivity(const Document& document, const Context& context = {});
 

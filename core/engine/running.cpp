@@ -5,6 +5,7 @@
 #include "core/base/time_limit.h"
 #include "core/engine/branches.h"
 #include "core/engine/editing.h"
+#include "core/engine/evaluator.h"
 #include "core/engine/opening.h"
 #include "core/engine/searching.h"
 #include "core/engine/step_runner.h"
@@ -130,7 +131,7 @@ private:
         m_draft.originalStatistics = m_draft.statistics;
 
         // Asking now also refuses a goal that does not suit the model before any time is spent on it.
-        const bool asks = recipe.goal.isSet() && (recipe.preset == Preset::Fast || recipe.goal.needsClasses());
+        const bool asks = recipe.goal.isSet() && (recipe.preset == Preset::Fast || recipe.goal.needsTask());
         if (asks && meetsGoal(m_draft, context.quiet()) && recipe.preset == Preset::Fast) {
             Recipe plain = recipe;
             plain.goal = {};
@@ -177,6 +178,12 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
         std::ranges::copy(more, std::back_inserter(draft.runFindings));
     };
     report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
+    if (!draft.corpus->isDerived()) {
+        // So are labels that do not fit, and an evaluator that fails.
+        report(draft.corpus->task(context).findings);
+        report(checkEvaluator(recipe, context));
+        if (context.evaluator) draft.corpus->evaluatorOnFloat(context.part(0, 0));
+    }
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
     RecipeRun(draft, observer).run(context.part(0, stepsShare));
     if (!draft.corpus->isDerived()) {

@@ -3,6 +3,7 @@
 #include "core/engine/corpus.h"
 #include "core/engine/editing.h"
 #include "core/engine/split_advice.h"
+#include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
 #include "core/search/goal_meter.h"
 #include "core/speed/rewrite.h"
@@ -17,14 +18,30 @@ constexpr double kRepairsOverCalibration = 8;
 /// A search that runs by itself has no repairs to go by, and a user who is waiting.
 constexpr double kSecondsOnTopOfEdits = 10;
 
+constexpr Message kSteeredByEvaluation{"searched-on-evaluation",
+                                       "Only the evaluation samples have labels, so the search measured its variants "
+                                       "on them. The figure may flatter the model a little.",
+                                       "Give labels for the calibration samples too."};
+
+bool asksEvaluator(const Document& draft, const Context& context) {
+    return context.evaluator && draft.recipe.goal.needsTask();
+}
+
 void measureVariant(TradeOff& point, const Document& draft, const Plan& plan, const Context& context) {
     const Corpus::Parts& parts = draft.corpus->parts(context.quiet());
-    const GoalMeter meter{draft.recipe.goal, draft.corpus->calibrationReference(context.quiet()),
-                          parts.overlap ? 0 : parts.fit.size()};
+    const Reference& reference = draft.corpus->goalReference(draft.recipe.goal, context.quiet());
+    const bool isOnCalibration = &reference == &draft.corpus->calibrationReference(context.quiet());
+    GoalMeter meter{draft.recipe.goal, reference, parts.overlap || !isOnCalibration ? 0 : parts.fit.size()};
     const Graph lowered = lowerForExport(*draft.graph, plan, draft.target);
+    if (asksEvaluator(draft, context)) {
+        const ScratchFolder scratch;
+        meter.evaluator =
+            draft.corpus->evaluatorOn(saveModel(lowered, scratch.path() / "variant.onnx"), context.quiet());
+    }
     const Execution execution = executionFor(draft.target);
     const Session model(lowered, execution, TimingOptions().on(context.backend));
     meter.measure(point, model, context);
+    if (!isOnCalibration) point.doubts.push_back(note(kSteeredByEvaluation));
     if (execution != Execution::Fused || draft.corpus->isDerived()) return;
     const TimingOptions& timing = draft.recipe.timing;
     const Latency latency =
@@ -54,8 +71,11 @@ void runSearch(const Step& step, Document& draft, std::optional<double> seconds,
         .seconds = seconds,
         .repairSeconds = secondsSoFar > 0 ? secondsSoFar * (wantsRepairs(draft.recipe) ? 1 : kRepairsOverCalibration)
                                           : kSecondsOnTopOfEdits,
-        .measuredSamples = parts.all.size(),
+        .measuredSamples = draft.corpus->goalReference(draft.recipe.goal, context.quiet()).samples().size(),
         .timingSample = draft.corpus->evaluation().batch(0).feed,
+        .examiner =
+            draft.recipe.goal.needsTask() ? draft.corpus->calibrationReference(context.quiet()).examiner() : nullptr,
+        .measuresSlowly = asksEvaluator(draft, context),
         .measure = measureVariant,
         .suggestSplits = [](const Document& document,
                             const Context& part) { return suggestSplits(document, part).splitSuggestions; },

@@ -9,6 +9,8 @@ namespace {
 
 constexpr Message kTop1Dropped{"top1-dropped", "Top-1 accuracy fell by %1 points.",
                                "Use a higher effort, or state an accuracy goal."};
+constexpr Message kMetricDropped{"metric-dropped", "%1 went from %2 to %3.",
+                                 "Use a higher effort, or state an accuracy goal."};
 constexpr Message kOutputNoisy{"output-noisy",
                                "The output '%1' keeps only %2 dB, so its results will differ noticeably.",
                                "Use a higher effort, or state an accuracy goal."};
@@ -51,11 +53,16 @@ void addAccuracyFindings(const Evaluation& evaluation, const Samples& measured, 
     const bool hasTop1 = accuracy.top1 && accuracy.drop();
     if (hasTop1 && *accuracy.drop() > kNoticeablePoints)
         findings.push_back(warning(kTop1Dropped, formatDecimal(*accuracy.drop())));
+    const Figure* figure = accuracy.evaluator ? nullptr : accuracy.goalFigure();
+    const bool hasFigure = figure != nullptr && accuracy.task->isLabelled && accuracy.drop();
+    if (hasFigure && figure->drop() > kNoticeablePoints)
+        findings.push_back(
+            warning(kMetricDropped, figure->metric, figure->text(figure->ofFloat), figure->text(figure->quantized)));
     const OutputError* worst = nullptr;
     for (const OutputError& output : accuracy.outputs) {
         if (output.snrDb < (worst != nullptr ? worst->snrDb : kNoticeableDb)) worst = &output;
     }
-    if (!hasTop1 && worst != nullptr)
+    if (!hasTop1 && !hasFigure && worst != nullptr)
         findings.push_back(warning(kOutputNoisy, worst->name, formatDecimal(worst->snrDb)));
     if (evaluation.quantizedLayers == 0) findings.push_back(warning(kNoLayerQuantized));
     if (evaluation.origin == SampleOrigin::CalibrationSamples) findings.push_back(note(kSeenSamples));
@@ -64,8 +71,9 @@ void addAccuracyFindings(const Evaluation& evaluation, const Samples& measured, 
 void addGoalFindings(const Document& document, std::vector<Diagnostic>& findings) {
     const Accuracy& accuracy = document.evaluation->accuracy;
     // The user has said what loss is acceptable.
-    std::erase_if(findings,
-                  [](const Diagnostic& d) { return d.code == kTop1Dropped.code || d.code == kOutputNoisy.code; });
+    std::erase_if(findings, [](const Diagnostic& d) {
+        return d.code == kTop1Dropped.code || d.code == kMetricDropped.code || d.code == kOutputNoisy.code;
+    });
     for (const auto& [name, bound] : document.recipe.goal.bounds) {
         const Metric& metric = metrics().at(name);
         const double figure = metric.figure(accuracy);
@@ -97,6 +105,9 @@ void addSpeedFindings(const Document& document, std::vector<Diagnostic>& finding
 std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samples& measured) {
     std::vector<Diagnostic> findings;
     addAccuracyFindings(*document.evaluation, measured, findings);
+    std::ranges::copy(
+        taskCaveatsOf(document.evaluation->accuracy, document.recipe.goal.bound(kMaxDrop).value_or(kNoticeablePoints)),
+        std::back_inserter(findings));
     if (document.recipe.goal.isSet()) addGoalFindings(document, findings);
     addSpeedFindings(document, findings);
     const Target& target = document.target;

@@ -31,7 +31,8 @@ std::optional<Fix> fixForLoss(const Document& document) {
         recipe.preset = recipe.preset == Preset::Fast ? Preset::Balanced : Preset::Best;
         return Fix{note(kFixPreset, nameOf(recipe.preset)), recipe};
     }
-    if (document.evaluation && document.evaluation->accuracy.top1) {
+    if (document.evaluation && document.evaluation->accuracy.task && document.evaluation->accuracy.task->isLabelled &&
+        recipe.evaluator.empty()) {
         recipe.goal.set(kMaxDrop, kNoticeablePoints);
         return Fix{note(kFixDropGoal, kNoticeablePoints), recipe};
     }
@@ -43,7 +44,7 @@ std::optional<Fix> fixForLoss(const Document& document) {
 
 std::optional<Fix> fixFor(const Diagnostic& finding, const Document& document) {
     Recipe recipe = document.recipe;
-    if (finding.code == "top1-dropped" || finding.code == "output-noisy") return fixForLoss(document);
+    if (isOneOf(finding.code, {"top1-dropped", "metric-dropped", "output-noisy"})) return fixForLoss(document);
     if (finding.code == "fusion-mismatch") return keepInFloat(recipe, document, finding.node);
     if (finding.code == "slower-unsigned" || finding.code == "needs-dot-product") {
         recipe.target = "ort";

@@ -22,6 +22,17 @@ p.note, p.warning, p.error { border-left: 4px solid var(--s0); padding-left: .7r
 p.warning, p.error { border-color: var(--s1); }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; border: 1px solid var(--line); padding: .7rem; }
 svg { width: 100%; font-size: 12px; fill: var(--soft); }
+h3 { font-size: 1rem; margin: 1.4rem 0 .2rem; overflow-wrap: anywhere; }
+.panes { display: flex; gap: .8rem; }
+figure { flex: 1; min-width: 0; margin: 0; }
+figure p { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0; }
+figcaption { color: var(--soft); }
+del, ins { text-decoration: none; background: #ef444455; }
+ins { background: #f59e0b66; }
+.slider { position: relative; }
+.slider svg { display: block; }
+.slider div { position: absolute; inset: 0 50% 0 0; max-width: 100%; overflow: hidden; resize: horizontal; border-right: 2px solid var(--s1); }
+.slider div svg { width: auto; height: 100%; }
 )";
 
 constexpr double kLeft = 60;

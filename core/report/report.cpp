@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/report/exhibit_html.h"
 #include "core/report/html.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/steps/step.h"
@@ -38,6 +39,11 @@ constexpr Message kReportSearch{"report-search",
 constexpr Message kReportSensitivity{"report-sensitivity",
                                      "Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights"};
 
+constexpr Message kReportTask{"report-task",
+                              "Metric|Float|Quantized|Change (95% interval)|to|Class|The samples that changed most"};
+constexpr Message kReportMarks{
+    "report-marks", "Red marks what only the float model gives, and amber what only the quantized one does."};
+constexpr size_t kClassesShown = 20;
 constexpr size_t kSensitivitiesShown = 20;
 constexpr int kReportVersion = 1;
 /// Above this, a layer is exact for all purposes, and plotting it would only flatten the others.
@@ -48,9 +54,10 @@ public:
     ReportPage(const Document& document, const Translate& translate)
         : m_document(document), m_translate(translate), m_sections(words(kReportSections)) {}
 
-    std::string build() {
+    std::string build(const std::vector<Exhibit>& exhibits) {
         if (m_document.evaluation) summary(*m_document.evaluation);
         findings();
+        outputs(exhibits);
         steps();
         if (m_document.search) search(*m_document.search);
         sensitivities();
@@ -121,7 +128,31 @@ private:
         m_body += html::element("p", translated(m_document.target.evidence), "soft");
         if (evaluation.latency && !evaluation.latency->cpu.empty())
             m_body += html::element("p", text(evaluation.latency->conditions()), "soft");
-        m_body += html::table({w[0], w[1], w[2]}, rows) + "<br>" + html::table(words(kReportOutputs), outputs);
+        m_body += html::table({w[0], w[1], w[2]}, rows) + "<br>";
+        task(accuracy);
+        m_body += html::table(words(kReportOutputs), outputs);
+    }
+
+    void task(const Accuracy& accuracy) {
+        const html::Cells w = words(kReportTask);
+        std::vector<html::Cells> rows;
+        for (const Figure& one : accuracy.figures())
+            rows.push_back({translated(one.metric), one.text(one.ofFloat),
+                            std::isnan(one.quantized) ? figure(NAN) : one.text(one.quantized), one.changeText(w[4])});
+        if (!rows.empty()) m_body += html::table({w[0], w[1], w[2], w[3]}, rows) + "<br>";
+        rows.clear();
+        for (const ClassFigure& one : accuracy.task ? accuracy.task->classes : std::vector<ClassFigure>()) {
+            if (rows.size() < kClassesShown) rows.push_back({one.name, figure(one.ofFloat), figure(one.quantized)});
+        }
+        if (!rows.empty()) m_body += html::table({w[5], w[1], w[2]}, rows) + "<br>";
+    }
+
+    void outputs(const std::vector<Exhibit>& exhibits) {
+        if (exhibits.empty()) return;
+        m_body +=
+            html::element("h2", words(kReportTask)[6]) + html::element("p", translated(kReportMarks.problem), "soft");
+        for (const Exhibit& one : exhibits)
+            m_body += html::exhibit(one, [this](std::string_view title) { return translated(title); });
     }
 
     void findings() {
@@ -235,8 +266,19 @@ private:
 
 }  // namespace
 
-std::string htmlReport(const Document& document, const Translate& translate) {
-    return ReportPage(document, translate).build();
+std::string htmlReport(const Document& document, const Translate& translate, const std::vector<Exhibit>& exhibits) {
+    return ReportPage(document, translate).build(exhibits);
+}
+
+Json taskAsJson(const Accuracy& accuracy) {
+    if (!accuracy.task && !accuracy.evaluator) return {};
+    const Figure figure = accuracy.figures().at(0);
+    return {{"name", accuracy.task ? Json(accuracy.task->name) : Json()},
+            {"metric", figure.metric},
+            {"float", toJson(figure.ofFloat)},
+            {"quantized", toJson(figure.quantized)},
+            {"interval", figure.interval.empty() ? Json() : toJson(figure.interval)},
+            {"labelled", accuracy.evaluator || accuracy.task->isLabelled}};
 }
 
 std::string jsonReport(const Document& document) {
@@ -255,6 +297,7 @@ std::string jsonReport(const Document& document) {
                       {"source", toJson(document.source)},
                       {"files", toJson(document.exportedFiles)},
                       {"evaluation", evaluation},
+                      {"task", document.evaluation ? taskAsJson(document.evaluation->accuracy) : Json()},
                       {"findings", findingsAsJson(document.findings())},
                       {"steps", toJson(document.steps)},
                       {"goalMet", toJson(document.goalMet())},
@@ -266,9 +309,10 @@ std::string jsonReport(const Document& document) {
                       {"recipe", toJson(document.recipe)}});
 }
 
-void saveReport(const Document& document, const Path& file, const Translate& translate) {
+void saveReport(const Document& document, const Path& file, const Translate& translate,
+                const std::vector<Exhibit>& exhibits) {
     requireNoInput(document, file);
-    writeFile(file, extensionOf(file) == ".json" ? jsonReport(document) : htmlReport(document, translate));
+    writeFile(file, extensionOf(file) == ".json" ? jsonReport(document) : htmlReport(document, translate, exhibits));
 }
 
 }  // namespace equant

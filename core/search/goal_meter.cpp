@@ -6,7 +6,8 @@ namespace equant {
 
 void GoalMeter::measure(TradeOff& point, const Session& model, const Context& context) const {
     const std::vector<SampleErrors> samples = reference.errorsOf(model, context);
-    const Accuracy accuracy = reference.accuracyFrom(samples);
+    Accuracy accuracy = reference.accuracyFrom(samples);
+    accuracy.evaluator = evaluator;
     const Measurements measured{accuracy, samples, firstHeldOut};
     const SnrEstimate snr = estimateSnr(measured);
     point.snrDb = snr.db;

@@ -50,6 +50,7 @@ bool GoalSearcher::climb(const std::vector<Widenings>& ladder, const Context& co
         const size_t middle = (low + high) / 2;
         (pointFor(ladder[middle], context).meetsGoal ? high : low) = middle;
     }
+    if (m_isFrugal) return true;
     takeBack(ladder[high], context);
     for (const double gainDb : kOutlookDb) pointFor(ladder[rungWith(high, gainDb)], context);
     return true;
@@ -84,10 +85,11 @@ void GoalSearcher::takeBack(Widenings widenings, const Context& context) {
     }
 }
 
-void GoalSearcher::run(const TradeOff& narrow, const Context& context) {
+void GoalSearcher::run(const TradeOff& narrow, bool isFrugal, const Context& context) {
+    m_isFrugal = isFrugal;
     m_points = {narrow};
     const std::vector<Widenings> ladder = m_forecast.ladder(context);
-    if (climb(ladder, context)) return;
+    if (climb(ladder, context) || isFrugal) return;
     // The goal is out of reach, so show what can be had for less.
     for (const size_t quarter : {1, 2, 3}) pointFor(ladder[(ladder.size() - 1) * quarter / 4], context);
 }

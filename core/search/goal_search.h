@@ -13,7 +13,8 @@ public:
     GoalSearcher(const Forecast& forecast, Measure measure);
 
     /// What was measured stays in `result()`, also when this throws Cancelled. `narrow` has been measured already.
-    void run(const TradeOff& narrow, const Context& context);
+    /// A frugal search measures only what it needs to meet the goal.
+    void run(const TradeOff& narrow, bool isFrugal, const Context& context);
 
     /// Adopts the cheapest point that meets the goal; failing that, the one that comes closest.
     [[nodiscard]] GoalSearch result() const;
@@ -29,6 +30,7 @@ private:
 
     const Forecast& m_forecast;
     Measure m_measure;
+    bool m_isFrugal = false;
     std::vector<TradeOff> m_points;
 };
 

@@ -21,6 +21,9 @@ constexpr size_t kEnoughProbabilities = 16384;
 /// For each worker, between two advances of the cache.
 constexpr size_t kQuantizersPerStop = 3;
 
+/// An input that only describes the sample, such as a photo's size.
+constexpr size_t kSmallBytes = 1024;
+
 struct PlacedEffect {
     Effect effect;
     size_t position = 0;  ///< of the first node that it touches
@@ -95,17 +98,24 @@ Names frontAt(const Graph& graph, size_t position, const Names& watched) {
 class EffectMeter {
 public:
     EffectMeter(const Graph& graph, const Plan& plan, const Target& target, Names watched, const Samples& samples,
-                const Context& context)
+                const Examiner* examiner, const Context& context)
         : m_graph(graph),
           m_plan(plan),
           m_target(target),
           m_watched(std::move(watched)),
           m_comparer(graph, m_watched),
+          m_samples(samples),
+          m_examiner(examiner),
+          m_smallInputs(samples.batchCount()),
           m_cache(samples, context),
           m_expected(samples.batchCount(), context.memoryBudget / 4) {
         const Session model(graph.extract(m_watched), Execution::Tapped, context.backend);
         samples.forEachBatch(context.quiet(), [&](const Batch& batch, size_t index, size_t) {
             m_expected.put(index, model.run(batch.feed, context.stop));
+
+            m_smallInputs[index] = batch.feed;
+            std::erase_if(m_smallInputs[index],
+                          [](const auto& input) { return input.second.byteSize() > kSmallBytes; });
         });
     }
 
@@ -121,8 +131,18 @@ private:
                             executionFor(m_target, Execution::Tapped), context.backend);
         std::vector<Deviation> deviations(m_watched.size());
         for (size_t batch = 0; batch < m_cache.batchCount(); ++batch) {
-            const std::vector<Difference> differences = m_comparer.compare(
-                m_expected.get(batch, m_watched), model.run(m_cache.get(batch, rest.inputNames()), context.stop));
+            const Case one{
+                m_samples,
+                batch,
+                m_smallInputs[batch],
+                {m_expected.get(batch, m_watched), model.run(m_cache.get(batch, rest.inputNames()), context.stop)}};
+            if (m_examiner != nullptr) {
+                const auto [error, signal] = m_examiner->noiseIn(one).value();
+                deviations.resize(1);
+                deviations[0].merge({signal, error, signal, 1});
+                continue;
+            }
+            const std::vector<Difference> differences = m_comparer.compare(one.results[0], one.results[1]);
             for (size_t i = 0; i < m_watched.size(); ++i)
                 deviations[i].merge(differences[i].amounts, m_cache.weight(batch));
         }
@@ -136,12 +156,29 @@ private:
     const Target& m_target;
     Names m_watched;
     Comparer m_comparer;
+    const Samples& m_samples;
+    const Examiner* m_examiner;
+    std::vector<Feed> m_smallInputs;
     ActivationCache m_cache;
     FeedStore m_expected;
 };
 
+bool hasOwnNoise(const Examiner& examiner, const Graph& graph, const Samples& samples, const Context& context) {
+    if (samples.batchSize() > 1) return false;
+    const Session model(graph, Execution::Tapped, context.backend);
+    // The model has to find something, or there is nothing to weigh.
+    for (size_t i = 0; i < samples.size(); ++i) {
+        const Feed feed = samples.load(i);
+        const Feed results = model.run(feed, context.stop);
+        const auto noise = examiner.noiseIn({samples, i, feed, {results, results}});
+        if (!noise || noise->signal > 0) return noise.has_value();
+    }
+    return false;
+}
+
 void measurePlaced(std::span<PlacedEffect> effects, const Graph& graph, const Plan& plan, const Target& target,
-                   const Samples& samples, std::optional<double> seconds, const Context& context) {
+                   const Samples& samples, std::optional<double> seconds, const Examiner* examiner,
+                   const Context& context) {
     const Batch first = samples.batch(0);
     const Session model(graph.extract(amountsToJudge(graph)), Execution::Tapped, context.backend);
     const Stopwatch clock;
@@ -154,9 +191,10 @@ void measurePlaced(std::span<PlacedEffect> effects, const Graph& graph, const Pl
     const Samples used = samples.first(
         size_t(std::clamp(batches * double(first.samples.size()), kFewestRankingSamples, kMostRankingSamples)));
 
-    Names watched = watchedTensors(graph, outputs, used.batchCount());
+    if (examiner != nullptr && !hasOwnNoise(*examiner, graph, used, context)) examiner = nullptr;
+    Names watched = examiner != nullptr ? graph.outputNames() : watchedTensors(graph, outputs, used.batchCount());
     if (watched.empty()) return;
-    EffectMeter meter(graph, plan, target, std::move(watched), used, context);
+    EffectMeter meter(graph, plan, target, std::move(watched), used, examiner, context);
     const size_t stride = kQuantizersPerStop * context.workers();
     const auto done = [&](size_t count) { return 1 - std::pow(1 - double(count) / double(effects.size()), 2); };
     for (size_t start = 0; start < effects.size(); start += stride) {
@@ -169,11 +207,12 @@ void measurePlaced(std::span<PlacedEffect> effects, const Graph& graph, const Pl
 }  // namespace
 
 std::vector<Effect> measureEffects(const Graph& graph, const Plan& plan, const Target& target, const Samples& samples,
-                                   std::optional<double> seconds, const Context& context) {
+                                   std::optional<double> seconds, const Context& context, const Examiner* examiner) {
     std::vector<PlacedEffect> placed = quantizersOf(graph, plan);
     if (placed.empty()) return {};
-    runWithin(seconds, context,
-              [&](const Context& limited) { measurePlaced(placed, graph, plan, target, samples, seconds, limited); });
+    runWithin(seconds, context, [&](const Context& limited) {
+        measurePlaced(placed, graph, plan, target, samples, seconds, examiner, limited);
+    });
     std::vector<Effect> effects;
     effects.reserve(placed.size());
     for (PlacedEffect& entry : placed) effects.push_back(std::move(entry.effect));

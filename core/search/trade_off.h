@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/goals/goal.h"
 #include "core/quant/plan.h"
-#include "core/tasks/goal.h"
 
 // What the search for a goal finds.
 namespace equant {
@@ -36,7 +36,7 @@ struct TradeOff {
     double snrDb = 0;                 ///< of the worst output, on all calibration samples
     double snrError = 0;              ///< one standard error
     double heldOutSnrDb = 0;
-    std::optional<double> drop;  ///< where the model has classes
+    std::optional<double> drop;  ///< where the model's task has a metric
     double dropError = 0;
     size_t wideLayers = 0;  ///< weighted layers with an operand that is wider than the recipe's
     size_t floatLayers = 0;

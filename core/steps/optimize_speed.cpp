@@ -34,6 +34,8 @@ constexpr double kMostLossDb = 0.4;
 std::string basisOf(const Document& document) {
     std::string text = document.source.hash + toJson(document.target).dump() + toJson(document.recipe.steps).dump();
     for (const Option& option : optionsOf(document.recipe)) {
+        // An option that an earlier release lacked must not outdate that release's recipes.
+        if (contains(kJudgingKeys, option.key) && option.value == optionOf({}, option.key).value) continue;
         if (option.kind != Option::Kind::File &&
             !isOneOf(option.key, {"target", "format", "speed.remeasure", "goal.timeLimit"}))
             text += option.key + joined(option.value);
@@ -144,7 +146,7 @@ private:
 
     void climbToGoal(const SpeedVariant& start, const RegionModel& regions, const Context& context) {
         const auto effects = measureEffects(*m_draft.graph, *m_draft.plan, m_draft.target, m_work.samples, {},
-                                            context.part(0, 0.6, kRanking));
+                                            context.part(0, 0.6, kRanking), m_work.examiner);
         m_draft.sensitivities = rankedBySensitivity(effects);
         const std::vector<SpeedVariant> ladder = accuracyLadder(start, *m_draft.plan, regions, effects, context);
         size_t low = 0;

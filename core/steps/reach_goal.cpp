@@ -45,7 +45,8 @@ private:
     [[nodiscard]] Forecast forecastFor(Document& draft, std::optional<double> seconds, const Context& context) const {
         const Samples& samples = m_work.samples;
         const auto work = workByNode(*draft.graph, samples.batch(0).feed, context.stop);
-        auto effects = measureEffects(*draft.graph, *draft.plan, m_draft.target, samples, seconds, context);
+        auto effects =
+            measureEffects(*draft.graph, *draft.plan, m_draft.target, samples, seconds, context, m_work.examiner);
         draft.sensitivities = rankedBySensitivity(effects);
         return {*draft.graph, *draft.plan, m_draft.target, std::move(effects), work};
     }
@@ -74,7 +75,8 @@ private:
     void search(const Context& context) {
         m_narrow = narrowPointOf(m_draft, context.part(0, 0.04));
         m_startDb = m_narrow->snrDb;
-        if (!m_narrow->meetsGoal && nextWider(m_draft.target.weights, m_draft.recipe.weights) == Precision::Float)
+        if (!m_narrow->meetsGoal && !m_work.measuresSlowly &&
+            nextWider(m_draft.target.weights, m_draft.recipe.weights) == Precision::Float)
             runWithin(timeLeft(0.25), context.part(0.04, 0.1), [&](const Context& part) { splitWhereItPays(part); });
         if (m_observer.onTradeOff) m_observer.onTradeOff(*m_narrow);
         if (m_narrow->meetsGoal) return;
@@ -84,7 +86,7 @@ private:
             m_work.measure(point, m_draft, widenerFor(m_draft).widened(*m_draft.plan, point.widenings), part);
             if (m_observer.onTradeOff) m_observer.onTradeOff(point);
         });
-        m_searcher->run(*m_narrow, context.part(0.6, 1, kWidening));
+        m_searcher->run(*m_narrow, m_work.measuresSlowly, context.part(0.6, 1, kWidening));
     }
 
     void finishReport() {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/steps/step.h"
+#include "core/tasks/box_layout.h"
 
 namespace equant {
 namespace {
@@ -49,7 +50,8 @@ bool serves(const Option& option, Purpose purpose, const Recipe& recipe) {
     };
     switch (purpose) {
         case Purpose::Collect: return readsSamples || places || group == "statistics";
-        case Purpose::Compare: return readsSamples || isOneOf(group, {"data", "goal", "timing"});
+        case Purpose::Compare:
+            return readsSamples || isOneOf(group, {"data", "goal", "timing"}) || contains(kJudgingKeys, group);
         case Purpose::Transform:
             return readsSamples || group == "preset" || ownerOf(option) != nullptr ||
                    ((places || isOneOf(group, {"granularity", "blockSize"})) &&
@@ -86,6 +88,8 @@ const Message* idleByWork(const Option& option, const Recipe& recipe, Purpose pu
 
 void validate(const Recipe& recipe) {
     for (const Option& option : optionsOf(recipe)) option.check();
+    if (recipe.task.decode != kAutomatic && extensionOf(recipe.task.decode) != ".json")
+        std::ignore = loadBoxLayout(recipe.task.decode);
     if (recipe.weights == Precision::Float && recipe.activations == Precision::Float)
         throw Error(failure(kNothingQuantized));
     for (const auto& [name, on] : recipe.steps) {

@@ -34,6 +34,8 @@ struct SearchWork {
     double repairSeconds = 0;  ///< what the default preset's steps have taken, or would take
     size_t measuredSamples = 0;
     Feed timingSample;
+    const Examiner* examiner = nullptr;  ///< of `samples`, where the goal bounds the task's metric
+    bool measuresSlowly = false;         ///< the user's evaluator runs for each point
     /// Fills in a point's accuracy and time, for a document with another plan.
     std::function<void(TradeOff&, const Document&, const Plan&, const Context&)> measure;
     std::function<std::vector<SplitSuggestion>(const Document&, const Context&)> suggestSplits;

@@ -1,65 +1,103 @@
-#include "core/analysis/estimates.h"
 #include "core/base/text.h"
-#include "core/tasks/metric.h"
-
-#include <cmath>
+#include "core/tasks/class_output.h"
+#include "core/tasks/task.h"
 
 namespace equant {
 namespace {
 
-constexpr Message kPoints{"points", "points"};
-constexpr Message kDropGoal{"drop-goal", "a top-1 drop of at most %1"};
-constexpr Message kNoClasses{"goal-needs-classes",
-                             "The goal limits the drop of top-1, but the model's first output holds no class scores.",
-                             "State the goal as a signal-to-noise ratio."};
-constexpr Message kDropGoalMissed{"drop-goal-missed",
-                                  "The goal of at most %1 points was missed: the drop is %2 points.",
-                                  "Lower the goal, allow more time, or give more calibration samples."};
-constexpr Message kDropGoalUnmeasured{
-    "goal-unmeasured",
-    "The goal of at most %1 points counts as missed, since the labels or the classes give no drop to trust.",
-    "Correct the labels, or leave them out to limit the disagreement with the float model."};
-constexpr Message kDropUnresolved{
-    "drop-unresolved",
-    "The search had %1 samples, and each one is worth %2 points, so it cannot resolve a drop of %3 points.",
-    "Give more samples, or state the goal as a signal-to-noise ratio."};
+constexpr size_t kTopClasses = 5;
 
-/// Among n samples, none may change although three in n would.
-constexpr double kFewestResolved = 3;
-/// Keeps the ratio of two drops finite where one is 0.
-constexpr double kFloorPoints = 0.1;
+class ClassExaminer : public Examiner {
+public:
+    explicit ClassExaminer(const Subject& subject) : m_output(ClassOutput::of(subject.graph, true)) {
+        isLabelled = subject.samples.hasLabels();
+        classes = subject.classNames;
+        measures = {{Message{"metric-top1", "top-1"}}};
+        if (!m_output.isPicked && subject.results.at(m_output.name).size() > kTopClasses)
+            measures.push_back({Message{"metric-top5", "top-5"}});
+    }
 
-Standing standingByDrop(const Measurements& measured, double bound) {
-    const auto drop = estimateDrop(measured);
-    if (!drop) throw Error(failure(kNoClasses));
-    const double assured = drop->points + drop->error;
-    // The number of samples that change their class grows with the amplitude of the noise.
-    Standing standing{metrics().at(kMaxDrop).isWithin(assured, bound),
-                      20 * std::log10((std::max(assured, 0.0) + kFloorPoints) / (bound + kFloorPoints))};
-    const size_t samples = measured.samples.size();
-    if (const double worth = 100 / double(samples); bound < kFewestResolved * worth)
-        standing.doubt = note(kDropUnresolved, samples, formatDecimal(worth, 2), formatDecimal(bound, 2));
-    return standing;
+    [[nodiscard]] Outcome examine(const Case& one) const override {
+        const Both<Ranking> rankings{rankingIn(one.results[0]), rankingIn(one.results[1])};
+        if (rankings[0].empty()) return {};
+        const int64_t truth = isLabelled ? one.samples.label(one.position) : rankings[0][0].kind;
+        Outcome outcome;
+        for (const size_t side : {0, 1}) {
+            const auto found = std::ranges::find(rankings[side], truth, &Ranked::kind);
+            const bool isAmong = found != rankings[side].end();
+            outcome.sums[side] = {isAmong && found == rankings[side].begin() ? 100.0 : 0.0, isAmong ? 100.0 : 0.0, 1};
+        }
+        const auto kept = std::ranges::find(rankings[1], rankings[0][0].kind, &Ranked::kind);
+        const bool isKept = kept != rankings[1].end();
+        outcome.damage = double(!isKept || kept != rankings[1].begin()) +
+                         std::abs(rankings[0][0].probability - (isKept ? kept->probability : 0));
+        return outcome;
+    }
+
+    [[nodiscard]] Exhibit show(const Case& one, const Both<Names>& /*answers*/) const override {
+        Exhibit exhibit = bothPanes(one.samples.picture(one.position));
+        const Both<Ranking> rankings{rankingIn(one.results[0]), rankingIn(one.results[1])};
+        const bool changed = rankings[0].empty() || rankings[1].empty() || rankings[0][0].kind != rankings[1][0].kind;
+        for (const size_t side : {0, 1}) {
+            std::vector<TextRun>& text = exhibit.panes[side].text;
+            for (const auto& [kind, probability] : rankings[side]) {
+                const std::string share = m_output.isPicked ? "" : formatDecimal(100 * probability) + "%  ";
+                text.push_back({share + nameOfClass(kind) + "\n", markOf(side, changed && text.empty())});
+            }
+        }
+        if (isLabelled)
+            exhibit.panes.push_back(
+                {.title = kLabelPane.problem, .text = {{nameOfClass(one.samples.label(one.position))}}});
+        return exhibit;
+    }
+
+protected:
+    [[nodiscard]] std::vector<double> figuresFrom(std::span<const double> sums) const override {
+        std::vector<double> figures = Examiner::figuresFrom(sums);
+        figures.resize(measures.size());
+        return figures;
+    }
+
+private:
+    struct Ranked {
+        int64_t kind;
+        double probability;
+    };
+    using Ranking = std::vector<Ranked>;
+
+    [[nodiscard]] Ranking rankingIn(const Feed& results) const {
+        const std::vector<int64_t> picked = m_output.classesIn(results);
+        if (picked.empty() || picked[0] < 0) return {};
+        if (m_output.isPicked) return {{picked[0], 1}};
+        std::vector<float> scores = results.at(m_output.name).toFloats();
+        scores.resize(scores.size() / picked.size());
+        const std::vector<double> probabilities = probabilitiesOf(scores);
+        Ranking ranking;
+        for (size_t i = 0; i < scores.size(); ++i) ranking.push_back({int64_t(i), probabilities[i]});
+        const auto last = ranking.begin() + ptrdiff_t(std::min(kTopClasses, ranking.size()));
+        std::ranges::partial_sort(ranking, last, {},
+                                  [&](const Ranked& one) { return std::pair(-scores[one.kind], one.kind); });
+        ranking.erase(last, ranking.end());
+        return ranking;
+    }
+
+    ClassOutput m_output;
+};
+
+Suits suitsClassification(const Subject& subject) {
+    const bool isWanted = subject.samples.hasLabels() || subject.options.name == kClassification;
+    const ClassOutput output = ClassOutput::of(subject.graph, isWanted || !subject.classNames.empty());
+    if (output.classesIn(subject.results).empty() || (!isWanted && subject.labels() != Truths::Kind::None))
+        return Suits::No;
+    const bool isNamed = !output.isPicked && subject.classNames.size() == subject.results.at(output.name).size();
+    return ClassOutput::of(subject.graph, isWanted).isCertain || isNamed ? Suits::Likely : Suits::Possibly;
 }
 
 }  // namespace
 
-Metric topOneDropMetric() {
-    return {.name = kMaxDrop,
-            .label = Label{"Lose at most",
-                           "Points of top-1 accuracy; without labels, of agreement with the float model. Only for a "
-                           "model that tells classes apart."},
-            .unit = kPoints.problem,
-            .decimals = 2,
-            .limits = {0, 100},
-            .usualBound = 1,
-            .isLowerBound = false,
-            .needsClasses = true,
-            .phrase = kDropGoal,
-            .unmeasured = kDropGoalUnmeasured,
-            .missed = kDropGoalMissed,
-            .figure = [](const Accuracy& accuracy) { return accuracy.drop().value_or(kUnmeasured); },
-            .standing = standingByDrop};
+Task classificationTask() {
+    return {kClassification, Message{"task-classification", "Classification"}, suitsClassification,
+            [](const Subject& subject) { return std::make_unique<ClassExaminer>(subject); }};
 }
 
 }  // namespace equant

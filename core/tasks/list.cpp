@@ -1,13 +1,25 @@
-#include "core/tasks/metric.h"
+#include "core/tasks/task.h"
 
 namespace equant {
 
-Registry<Metric>& metrics() {
-    static Registry<Metric> list("goal", {
-                                             EQUANT_LISTED(Metric, snrMetric),
-                                             EQUANT_LISTED(Metric, topOneDropMetric),
-                                         });
+Registry<Task>& tasks() {
+    static Registry<Task> list("task", {
+                                           EQUANT_LISTED(Task, detectionTask),
+                                           EQUANT_LISTED(Task, languageModelTask),
+                                           EQUANT_LISTED(Task, ctcTask),
+                                           EQUANT_LISTED(Task, segmentationTask),
+                                           EQUANT_LISTED(Task, imageTask),
+                                           EQUANT_LISTED(Task, signalTask),
+                                           EQUANT_LISTED(Task, classificationTask),
+                                           EQUANT_LISTED(Task, embeddingTask),
+                                       });
     return list;
+}
+
+std::vector<std::string> taskNames() {
+    Names names = tasks().names();
+    names.insert(names.begin(), kAutomatic);
+    return names;
 }
 
 }  // namespace equant

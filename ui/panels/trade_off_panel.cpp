@@ -185,7 +185,7 @@ QString TradeOffPanel::refresh() {
     m_view.byTime = isTimed && m_axis->currentIndex() == 0;
     if (m_view.goal != before || !hasClasses) {
         const QSignalBlocker quiet(m_yardstick);
-        m_yardstick->setCurrentIndex(int(hasClasses && m_view.goal.needsClasses() ? Yardstick::Drop : Yardstick::Snr));
+        m_yardstick->setCurrentIndex(int(hasClasses && m_view.goal.needsTask() ? Yardstick::Drop : Yardstick::Snr));
     }
     m_caption->setFullText(caption());
     listPoints();

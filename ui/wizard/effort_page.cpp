@@ -74,7 +74,7 @@ bool EffortPage::hasClasses() const {
 }
 
 QString EffortPage::refusal() const {
-    const bool suits = !workspace().draft().goal.needsClasses() || hasClasses();
+    const bool suits = !workspace().draft().goal.needsTask() || hasClasses();
     return suits ? QString() : tr("This model has no classes, so state its goal in dB.");
 }
 

@@ -27,7 +27,7 @@ struct Options {
     std::string recipe;
 
     std::optional<double> minSnrDb;          ///< a goal for the worst output
-    std::optional<double> maxDropPoints;     ///< a goal for top-1; without labels, for agreement with the float model
+    std::optional<double> maxDropPoints;     ///< a goal for the task's metric, such as top-1 or mAP
     std::optional<double> timeLimitSeconds;  ///< after it, the best result so far is written
 
     int threads = 0;  ///< 0 uses every core
@@ -53,6 +53,28 @@ struct Result {
     std::string json;
 };
 
+/// What the overloads below take on top of the options.
+struct Hooks {
+    /// Your own metric of a model file, higher being better. It gets the float model, a few variants if there is a
+    /// goal, and the result. `maxDropPoints` is then in its unit. An exception that it throws ends the work.
+    std::function<double(const std::filesystem::path& model)> evaluator;
+};
+
+/// The one figure that stands for a model. What could not be measured is NaN.
+struct TaskFigure {
+    std::string task;    ///< such as "detection"; empty if it is not known
+    std::string metric;  ///< such as "mAP", or "evaluator"
+    double floatValue = 0;
+    double quantizedValue = 0;
+    double changeLow = 0;  ///< the 95% interval of the change
+    double changeHigh = 0;
+    bool labelled = false;  ///< otherwise the float model's answers served as labels
+};
+
+struct TaskReport : Result {
+    std::optional<TaskFigure> task;  ///< absent if the task is not clear and there is no evaluator
+};
+
 /// The one error that these functions throw. what() names the file, the problem and the remedy.
 class Failure : public std::runtime_error {
 public:
@@ -69,9 +91,15 @@ private:
 /// After a failure, an earlier `output` is as it was.
 Result quantize(const std::filesystem::path& model, const std::filesystem::path& output, const Options& options);
 
-/// Measures any two models with the same inputs and outputs. Of the recipe, only the data and the goal count.
+/// Measures any two models with the same inputs and outputs. Of the recipe, only the data, the task and the goal count.
 Result compare(const std::filesystem::path& floatModel, const std::filesystem::path& quantizedModel,
                const Options& options);
+
+/// The same two, with the figure for the model's task.
+TaskReport quantize(const std::filesystem::path& model, const std::filesystem::path& output, const Options& options,
+                    const Hooks& hooks);
+TaskReport compare(const std::filesystem::path& floatModel, const std::filesystem::path& quantizedModel,
+                   const Options& options, const Hooks& hooks);
 
 /// Such as "0.1.0".
 std::string libraryVersion();

@@ -29,8 +29,8 @@ struct Metric {
     Limits limits;
     double usualBound = 0;
     bool isLowerBound = true;
-    bool needsClasses = false;  ///< so it also means nothing for a part of a model
-    Message phrase;             ///< these take the bound
+    bool needsTask = false;  ///< so it also means nothing for a part of a model
+    Message phrase;          ///< these take the bound
     Message unmeasured;
     Message missed;  ///< takes the bound and the figure
 

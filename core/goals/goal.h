@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tasks/metric.h"
+#include "core/goals/metric.h"
 
 #include <map>
 
@@ -21,8 +21,8 @@ struct Goal {
         bounds.erase(metric);
         if (bound) bounds[metric] = *bound;
     }
-    [[nodiscard]] bool needsClasses() const {
-        return std::ranges::any_of(bounds, [](const auto& entry) { return metrics().at(entry.first).needsClasses; });
+    [[nodiscard]] bool needsTask() const {
+        return std::ranges::any_of(bounds, [](const auto& entry) { return metrics().at(entry.first).needsTask; });
     }
     [[nodiscard]] bool isMetBy(const Accuracy& accuracy) const {
         return std::ranges::all_of(bounds, [&](const auto& entry) {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/data/truths.h"
+
+// COCO's mean average precision for boxes.
+
+namespace equant {
+
+double overlapOf(const Box& first, const Box& second);
+
+/// How one photo's detections fare, at each of the ten overlaps from 0.5 to 0.95.
+struct MatchedPhoto {
+    struct Hit {
+        float score;
+        int32_t kind;
+        uint16_t right;    ///< a bit for each overlap
+        uint16_t ignored;  ///< it lies on a crowd
+    };
+    std::vector<Hit> hits;
+    std::vector<int32_t> objects;  ///< the kind of each true box that counts
+    int64_t order = 0;             ///< decides among equal scores in different photos
+};
+
+MatchedPhoto matchBoxes(std::vector<Box> found, const std::vector<Box>& truths, int64_t order = 0);
+
+/// Sorts the detections of all photos once, so that scoring another draw of the photos is quick.
+class PrecisionCurves {
+public:
+    explicit PrecisionCurves(const std::vector<const MatchedPhoto*>& photos);
+
+    /// mAP, mAP50, and then each kind's AP, in percent; NaN where there is no true box.
+    [[nodiscard]] std::vector<double> score(std::span<const uint32_t> weights) const;
+
+private:
+    static constexpr size_t kOverlaps = 10;
+    struct Event {
+        uint32_t rank;
+        bool isRight;  ///< otherwise it is ignored
+    };
+    struct Curve {
+        std::vector<uint32_t> photos;  ///< of each detection, by falling score
+        std::vector<uint32_t> objectPhotos;
+        std::array<std::vector<Event>, kOverlaps> events;
+    };
+
+    std::vector<Curve> m_curves;
+};
+
+}  // namespace equant

@@ -1,0 +1,171 @@
+#include "core/tasks/average_precision.h"
+#include "core/tasks/box_guessing.h"
+#include "core/tasks/class_matching.h"
+
+namespace equant {
+namespace {
+
+constexpr Message kPhotoSizeDiffers{"photo-size-differs",
+                                    "The labels say that '%1' has %2×%3 pixels, but it has %4×%5.",
+                                    "Give the photos as they were labelled, neither cropped nor turned."};
+constexpr Message kNoLayoutFits{"layout-unknown", "The model's outputs have none of the built-in detectors' layouts.",
+                                "Name one with --decode, or describe it in a .json file."};
+constexpr Message kFindsNothing{
+    "accuracy-at-chance", "The float model has an mAP of only %1 on these samples.",
+    "Check the preprocessing, the detector's layout, and that the labels' classes are the model's."};
+
+/// The score from which a box is shown, and counts as a label where there are none.
+constexpr float kShownScore = 0.25F;
+/// The boxes a little below that still decide the ranking that mAP rests on.
+constexpr float kWeighedScore = 0.1F;
+constexpr double kPoorestMap = 1;
+
+std::vector<Box> above(std::vector<Box> boxes, float score) {
+    std::erase_if(boxes, [&](const Box& box) { return box.score <= score; });
+    return boxes;
+}
+
+/// For each of `boxes`, how far it is from the likest of `others`: 0 for the same box and score, 1 for none.
+double distanceTo(const Box& box, const std::vector<Box>& others) {
+    double least = 1;
+    for (const Box& other : others) {
+        if (other.kind != box.kind) continue;
+        const double apart = 1 - overlapOf(box, other);
+        least = std::min(least, apart * apart + std::pow(box.score - other.score, 2));
+    }
+    return least;
+}
+
+class BoxExaminer : public Examiner {
+public:
+    BoxExaminer(const Subject& subject, BoxLayout layout) : m_layout(std::move(layout)), m_outputs(subject.outputs()) {
+        const Detections first =
+            decodeBoxes(m_layout, m_outputs, subject.results, subject.samples.framing(0), subject.feed);
+        m_match = matchClasses(subject.samples.truths(), subject.classNames, first.classes);
+        classes = m_match.names;
+        isLabelled = subject.labels() == Truths::Kind::Boxes;
+        measures = {{Message{"metric-map", "mAP"}}, {Message{"metric-map50", "mAP50"}}};
+        if (isLabelled) std::ignore = truthOf({subject.samples, 0});
+    }
+
+    [[nodiscard]] Outcome examine(const Case& one) const override {
+        const Both<std::vector<Box>> found = boxesIn(one);
+        const std::vector<Box> truth = isLabelled ? truthOf(one) : above(found[0], kShownScore);
+        const int64_t order = isLabelled ? one.samples.truth(one.position).order : 0;
+        Outcome outcome{.details =
+                            Both<MatchedPhoto>{matchBoxes(found[0], truth, order), matchBoxes(found[1], truth, order)}};
+        for (const size_t side : {0, 1}) {
+            for (const Box& box : above(found[side], kShownScore))
+                outcome.damage += box.score * distanceTo(box, found[1 - side]);
+        }
+        return outcome;
+    }
+
+    [[nodiscard]] Scorer scorerOf(std::span<const Outcome> outcomes) const override {
+        const auto curvesOf = [&](size_t side) {
+            std::vector<const MatchedPhoto*> photos;
+            for (const Outcome& outcome : outcomes)
+                photos.push_back(&std::any_cast<const Both<MatchedPhoto>&>(outcome.details)[side]);
+            return PrecisionCurves(photos);
+        };
+        return [curves = Both<PrecisionCurves>{curvesOf(0), curvesOf(1)}](
+                   size_t side, std::span<const uint32_t> weights) { return curves[side].score(weights); };
+    }
+
+    [[nodiscard]] std::optional<Noise> noiseIn(const Case& one) const override {
+        const Both<std::vector<Box>> found = boxesIn(one);
+        Noise noise;
+        for (const Box& box : above(found[0], kWeighedScore)) {
+            // One box that is lost to a tie in the suppression must not outweigh a shift of all others.
+            constexpr double kMostDistance = 0.25;
+            noise.error += box.score * box.score * std::min(distanceTo(box, found[1]), kMostDistance);
+            noise.signal += box.score * box.score;
+        }
+        return noise;
+    }
+
+    [[nodiscard]] Diagnostics doubtsAbout(double floatFigure) const override {
+        return isLabelled && floatFigure < kPoorestMap
+                   ? Diagnostics{warning(kFindsNothing, fmt::format("{:.1f}", floatFigure))}
+                   : Diagnostics();
+    }
+
+    [[nodiscard]] Exhibit show(const Case& one, const Both<Names>& /*answers*/) const override {
+        Exhibit exhibit = bothPanes(one.samples.picture(one.position));
+        const Framing framing = one.samples.framing(one.position);
+        const auto width = float(framing.x.photo);
+        const auto height = float(framing.y.photo);
+        const Both<std::vector<Box>> found = boxesIn(one);
+        for (const size_t side : {0, 1}) {
+            const std::vector<Box> others = above(found[1 - side], kShownScore);
+            for (const Box& box : above(found[side], kShownScore)) {
+                const auto isTwin = [&](const Box& other) {
+                    return other.kind == box.kind && overlapOf(box, other) >= 0.5;
+                };
+                exhibit.panes[side].boxes.push_back(
+                    {{box.left / width, box.top / height, box.right / width, box.bottom / height},
+                     fmt::format("{} {:.2f}", nameOfClass(box.kind), box.score),
+                     markOf(side, std::ranges::none_of(others, isTwin))});
+            }
+        }
+        return exhibit;
+    }
+
+private:
+    /// With the labels' kinds.
+    [[nodiscard]] Both<std::vector<Box>> boxesIn(const Case& one) const {
+        Both<std::vector<Box>> found;
+        for (const size_t side : {0, 1}) {
+            found[side] =
+                decodeBoxes(m_layout, m_outputs, one.results[side], one.samples.framing(one.position), one.feed).boxes;
+            for (Box& box : found[side]) box.kind = m_match.kindOf(box.kind);
+            std::erase_if(found[side], [](const Box& box) { return box.kind < 0; });
+        }
+        return found;
+    }
+
+    /// In the photo's pixels, also if the photo was resized after it was labelled.
+    static std::vector<Box> truthOf(const Case& one) {
+        const Truth& truth = one.samples.truth(one.position);
+        if (truth.width <= 0 || truth.height <= 0) return truth.boxes;
+        const Framing framing = one.samples.framing(one.position);
+        const double across = framing.x.photo / truth.width;
+        const double down = framing.y.photo / truth.height;
+        if (framing.isOfPhoto && truth.width > 1 && std::abs(across / down - 1) > 0.02) {
+            throw Error(failure(kPhotoSizeDiffers, one.samples.name(one.position), truth.width, truth.height,
+                                framing.x.photo, framing.y.photo)
+                            .in(one.samples.truths().source));
+        }
+        std::vector<Box> boxes = truth.boxes;
+        for (Box& box : boxes)
+            box = {float(box.left * across),
+                   float(box.top * down),
+                   float(box.right * across),
+                   float(box.bottom * down),
+                   box.kind,
+                   1,
+                   box.isCrowd};
+        return boxes;
+    }
+
+    BoxLayout m_layout;
+    Names m_outputs;
+    ClassMatch m_match;
+};
+
+Suits suitsDetection(const Subject& subject) {
+    if (boxLayoutOf(subject)) return Suits::Likely;
+    return subject.options.name == "detection" && subject.samples.framing(0).exists() ? Suits::Possibly : Suits::No;
+}
+
+std::unique_ptr<Examiner> boxExaminer(const Subject& subject) {
+    const std::optional<BoxLayout> layout = boxLayoutOf(subject);
+    if (!layout) throw Error(failure(kNoLayoutFits).in(subject.graph.file));
+    return std::make_unique<BoxExaminer>(subject, *layout);
+}
+
+}  // namespace
+
+Task detectionTask() { return {"detection", Message{"task-detection", "Detection"}, suitsDetection, boxExaminer}; }
+
+}  // namespace equant
