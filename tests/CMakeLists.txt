@@ -30,6 +30,9 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)
 add_test_program(app_tests app Equant::Equant)
 add_dependencies(app_tests equant quantize_example)
 
+add_executable(score_boxes EXCLUDE_FROM_ALL benchmarks/score_boxes.cpp)
+target_link_libraries(score_boxes PRIVATE equant_core)
+
 # The fuzzers are a project of their own, since they need clang. This shows them to the lint, and is never built.
 file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*.cpp)
 add_library(fuzzers_index OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})

@@ -28,6 +28,8 @@ constexpr Message kDropUnresolved{
 
 /// Among n samples, none may change although three in n would.
 constexpr double kFewestResolved = 3;
+/// In standard errors: the drop stays below the bound with 95% confidence.
+constexpr double kDropMargin = 1.65;
 /// Keeps the ratio of two drops finite where one is 0.
 constexpr double kFloorPoints = 0.1;
 
@@ -35,9 +37,12 @@ Standing standingByDrop(const Measurements& measured, double bound) {
     const auto drop = estimateDrop(measured);
     const Figure* figure = measured.accuracy.goalFigure();
     if (!drop) throw Error(figure != nullptr ? failure(kNoFloatFigure, figure->metric) : failure(kNoClasses));
-    if (figure != nullptr && !measured.accuracy.evaluator && !measured.accuracy.labelDoubts.empty())
-        throw Error(measured.accuracy.labelDoubts[0].asError());
-    const double assured = drop->points + drop->error;
+
+    const bool isDrawn = figure != nullptr && !measured.accuracy.evaluator;
+    if (isDrawn && !measured.accuracy.labelDoubts.empty()) throw Error(measured.accuracy.labelDoubts[0].asError());
+    // A gain is luck. The spread of the change grows steadily with the damage, so it keeps a lucky draw from passing.
+    const double assured =
+        isDrawn ? std::max(drop->points, 0.0) + kDropMargin * drop->error : drop->points + drop->error;
     const double floor = measured.accuracy.evaluator ? kFloorPoints * bound + 1e-9 : kFloorPoints;
     // The number of answers that change grows with the amplitude of the noise.
     Standing standing{metrics().at(kMaxDrop).isWithin(assured, bound),

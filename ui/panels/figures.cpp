@@ -32,6 +32,27 @@ QString verdictText(const StepReport& report) {
     return parts.join(" · ");
 }
 
+QString figureText(const Figure& figure, double value) {
+    if (std::isnan(value)) return "—";
+    if (figure.unit.empty()) return significant(value, 5);
+    return figure.unit == "%" ? percent(value, 2) : decimal(value, 2) + ' ' + qs(figure.unit);
+}
+
+QString figuresText(const Accuracy& accuracy) {
+    QStringList parts;
+    for (const Figure& figure : accuracy.figures()) {
+        QString text = translated(figure.metric) + ' ' +
+                       (std::isnan(figure.ofFloat) ? "" : figureText(figure, figure.ofFloat) + " → ") +
+                       figureText(figure, figure.quantized);
+        if (!figure.interval.empty() && parts.empty())
+            text += ' ' + Text::tr("(a change of %1 to %2, with 95% confidence)")
+                              .arg(signedDecimal(figure.interval[0], 2), signedDecimal(figure.interval[1], 2));
+        parts << text;
+    }
+    const bool lacksLabels = accuracy.task && !accuracy.task->isLabelled;
+    return (lacksLabels ? Text::tr("Against the float model: %1") : QString("%1")).arg(parts.join("  ·  "));
+}
+
 QString agreementTitle(const Accuracy& accuracy) {
     return accuracy.hasClasses ? Text::tr("Same class") : Text::tr("Same largest value");
 }
@@ -120,7 +141,19 @@ void Scoreboard::follow() {
     const Snapshot previous = m_workspace.history().previous();
     const Accuracy* before = previous && previous->evaluation ? &previous->evaluation->accuracy : nullptr;
 
-    if (accuracy.top1 && accuracy.floatTop1) {
+    if (const Figure* figure = accuracy.goalFigure()) {
+        const Figure* earlier = before != nullptr ? before->goalFigure() : nullptr;
+        const bool isComparable = earlier != nullptr && earlier->metric == figure->metric &&
+                                  !std::isnan(earlier->quantized + figure->quantized);
+        const QString name = accuracy.evaluator || accuracy.task->isLabelled
+                                 ? translated(figure->metric)
+                                 : tr("%1 against float").arg(translated(figure->metric));
+        const QString value =
+            std::isnan(figure->quantized) ? tr("not verified") : figureText(*figure, figure->quantized);
+        showTile(0, name + (isComparable ? changeText(figure->quantized, earlier->quantized, 2) : QString()),
+                 std::isnan(figure->ofFloat) ? value : fromTo(figureText(*figure, figure->ofFloat), value));
+        m_tiles[0].value->setToolTip(plainTip(figuresText(accuracy)));
+    } else if (accuracy.top1 && accuracy.floatTop1) {
         showTile(0, tr("Top-1") + changeText(accuracy.top1, before != nullptr ? before->top1 : std::nullopt, 2),
                  fromTo(percent(*accuracy.floatTop1, 2), percent(*accuracy.top1, 2)));
     } else if (accuracy.agreement) {

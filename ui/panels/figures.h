@@ -11,6 +11,10 @@ class ElidedLabel;
 /// Which samples the figures were measured on, and whether they are simulated.
 QString provenanceOf(const Evaluation& evaluation);
 QString verdictText(const StepReport& report);
+/// In the user's language, with the metric's unit; "—" for NaN.
+QString figureText(const Figure& figure, double value);
+/// Each of the task's figures, with its change and that change's interval.
+QString figuresText(const Accuracy& accuracy);
 /// "Same class" only where the output is known to hold classes.
 QString agreementTitle(const Accuracy& accuracy);
 

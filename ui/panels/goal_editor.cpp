@@ -69,8 +69,8 @@ void GoalEditor::addLimit(const Metric* metric, const Option& option, const QStr
     limit.value->setValue(usual);
 }
 
-void GoalEditor::setHasClasses(bool hasClasses) {
-    m_hasClasses = hasClasses;
+void GoalEditor::setHasMetric(bool hasMetric) {
+    m_hasMetric = hasMetric;
     follow();
 }
 
@@ -90,7 +90,7 @@ void GoalEditor::follow() {
         const Goal& goal = m_workspace.draft().goal;
         const std::optional<double> value = limit.metric != nullptr ? goal.bound(limit.metric->name) : goal.timeLimit;
         limit.isOn->setChecked(value.has_value());
-        limit.isOn->setEnabled(value || m_hasClasses || limit.metric == nullptr || !limit.metric->needsTask);
+        limit.isOn->setEnabled(value || m_hasMetric || limit.metric == nullptr || !limit.metric->needsTask);
         limit.value->setEnabled(value.has_value());
         const QSignalBlocker quiet(limit.value);
         // Setting the same value would rewrite what the user is typing.

@@ -15,8 +15,8 @@ class GoalEditor : public QWidget {
 public:
     explicit GoalEditor(Workspace& workspace);
 
-    /// Without classes, a limit on top-1 can only be turned off.
-    void setHasClasses(bool hasClasses);
+    /// Without a metric for the model's task, a limit on its drop can only be turned off.
+    void setHasMetric(bool hasMetric);
 
 private:
     struct Limit {
@@ -30,7 +30,7 @@ private:
 
     Workspace& m_workspace;
     std::vector<Limit> m_limits;
-    bool m_hasClasses = true;
+    bool m_hasMetric = true;
 };
 
 }  // namespace equant::ui

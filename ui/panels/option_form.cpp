@@ -32,7 +32,9 @@ void OptionForm::add(const std::string& key, const Names& choices) {
     const Option option = optionOf(m_recipe, key);
     Names names = choices.empty() ? option.choices : choices;
     if (option.kind == Option::Kind::Switch) return addSwitch(option);
+    if (option.kind == Option::Kind::File && !option.isList && !option.isOptional) return addFile(option);
     if (names.empty()) return addText(option);
+    if (option.allowsOthers) return addText(option, names);
     std::vector<Names> values;
     if (option.isOptional) values.emplace_back();
     for (const std::string& name : names) values.push_back({name});
@@ -83,8 +85,24 @@ void OptionForm::addChoice(const Option& option, const Names& names, std::functi
     addRow(option, box);
 }
 
-void OptionForm::addText(const Option& option) {
+void OptionForm::addFile(const Option& option) {
+    auto* edit = new PathEdit(PathEdit::Kind::File, {});
+    connect(edit, &PathEdit::edited, this, [this, edit, key = option.key] {
+        if (trySetting(key, {edit->path()})) Q_EMIT edited();
+    });
+    m_reloaders.emplace_back([this, edit, key = option.key] { edit->setPath(valueOf(key).at(0)); });
+    addRow(option, edit);
+}
+
+void OptionForm::addText(const Option& option, const Names& suggestions) {
+    auto* box = suggestions.empty() ? nullptr : new QComboBox;
     auto* line = new QLineEdit;
+    if (box != nullptr) {
+        for (const std::string& name : suggestions) box->addItem(qs(name));
+        box->setLineEdit(line);
+        box->setInsertPolicy(QComboBox::NoInsert);
+        connect(box, &QComboBox::textActivated, line, &QLineEdit::textEdited);
+    }
     if (option.isOptional) line->setPlaceholderText(tr("automatic"));
     QAction* complaint = line->addAction(icon("warning", Hue::Red), QLineEdit::TrailingPosition);
     complaint->setToolTip(tr("This is not a valid value, so the last valid one still holds."));
@@ -107,7 +125,7 @@ void OptionForm::addText(const Option& option) {
     m_reloaders.emplace_back([line, show] {
         if (!line->isModified()) show();  // otherwise the user is typing
     });
-    addRow(option, line);
+    addRow(option, box != nullptr ? static_cast<QWidget*>(box) : line);
 }
 
 void OptionForm::reload() {

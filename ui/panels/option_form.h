@@ -28,7 +28,8 @@ Q_SIGNALS:
 
 private:
     void addSwitch(const Option& option);
-    void addText(const Option& option);
+    void addText(const Option& option, const Names& suggestions = {});
+    void addFile(const Option& option);
     [[nodiscard]] Names valueOf(const std::string& key) const { return optionOf(m_recipe, key).value; }
     /// Leaves the recipe alone, and returns false, unless the option can have that value.
     bool trySetting(const std::string& key, const Names& value);

@@ -46,7 +46,10 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
           m_workspace.run();
       })) {
     m_runAll->setIcon(icon("run", Hue::Green));
-    QBoxLayout* list = column({makeSettings(), heading(tr("Goal")), m_goal, heading(tr("Steps"))}, 8);
+    QBoxLayout* list =
+        column({makeSettings(), heading(tr("Goal")), m_goal,
+                m_draft.form([](OptionForm& form, const Recipe&) { form.add("evaluator"); }), heading(tr("Steps"))},
+               8);
     list->setSpacing(4);
     for (const Step& step : steps()) list->addLayout(makeStep(step));
     list->addWidget(m_edits);
@@ -87,11 +90,12 @@ QWidget* PipelinePanel::makeSettings() {
 OptionForm* PipelinePanel::formOf(const Step& step) {
     return m_draft.form([&step](OptionForm& form, const Recipe& recipe) {
         if (step.name == kOptimizeSpeedStep) form.addGroup("timing");
+        if (step.name == kReachGoalStep) form.add("evaluatorTimeout");
         if (step.options) form.addGroup(step.options->key);
         if (step.stage != Step::Stage::Baseline) return;
         // The recipe's own options, as far as they are not shown above.
         for (const Option& option : optionsOf(recipe)) {
-            if (option.key == option.group() &&
+            if (option.key == option.group() && !contains(kJudgingKeys, option.key) &&
                 !isOneOf(option.key, {"target", "preset", "optimize", "weights", "activations", "granularity"}))
                 form.add(option.key);
         }
@@ -144,8 +148,9 @@ void PipelinePanel::followRun() {
     const Snapshot document = m_workspace.document();
     const LiveRun& live = m_workspace.live();
     for (QWidget* widget : {m_runAll, m_dropEdits, m_data}) widget->setEnabled(m_workspace.isReady());
-    // Until a model has been evaluated, it may have classes.
-    m_goal->setHasClasses(!document || !document->evaluation || document->evaluation->accuracy.agreement);
+    // Until a model has been evaluated, it may have such a metric.
+    const Accuracy* accuracy = document && document->evaluation ? &document->evaluation->accuracy : nullptr;
+    m_goal->setHasMetric(accuracy == nullptr || accuracy->agreement || accuracy->drop() || m_workspace.isStale());
     for (const StepRow& parts : m_steps) {
         const StepReport* report = latestReport(live.steps, parts.step);
         if (report == nullptr && !live.fromStart && document) report = latestReport(document->steps, parts.step);

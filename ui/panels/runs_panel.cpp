@@ -49,20 +49,25 @@ QString RunsPanel::refresh() {
     for (const auto& [recipe, result] : m_runs) {
         const Accuracy& accuracy = result.accuracy;
         const std::optional<Latency>& latency = result.latency;
+        const Figure* figure = accuracy.goalFigure();
         rows.push_back({std::to_string(rows.size()),
                         {{QString::number(rows.size() + 1), rows.size() + 1},
                          {recipeSummary(recipe)},
-                         percentCell(accuracy.top1),
+                         figure != nullptr ? Cell{figureText(*figure, figure->quantized), figure->quantized}
+                                           : percentCell(accuracy.top1),
                          percentCell(accuracy.agreement),
                          decibelCell(accuracy.worstSnrDb()),
                          {bytesText(result.bytes), result.bytes},
                          latency ? Cell{millisecondsText(latency->quantizedMs), latency->quantizedMs} : Cell{"—"},
                          {countText(accuracy.samples), accuracy.samples}}});
     }
-    m_table->setRows({"#", tr("Recipe"), tr("Top-1"), agreementTitle(document->evaluation->accuracy), tr("Output SNR"),
-                      tr("Size"), tr("Latency"), tr("Samples")},
-                     std::move(rows));
+    const Figure* latest = document->evaluation->accuracy.goalFigure();
+    m_table->setRows(
+        {"#", tr("Recipe"), latest != nullptr ? translated(latest->metric) : tr("Top-1"),
+         agreementTitle(document->evaluation->accuracy), tr("Output SNR"), tr("Size"), tr("Latency"), tr("Samples")},
+        std::move(rows));
     m_reuse->setEnabled(false);
+    m_table->setColumnHidden(3, !document->evaluation->accuracy.agreement);
     return {};
 }
 

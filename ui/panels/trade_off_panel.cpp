@@ -36,7 +36,7 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     m_caption->setObjectName("tradeOffCaption");
     m_caption->setForegroundRole(QPalette::PlaceholderText);
     m_yardstick->setObjectName("yardstick");
-    m_yardstick->addItems({tr("Output SNR"), tr("Top-1 drop")});
+    m_yardstick->addItems({tr("Output SNR"), tr("Drop")});
     m_axis->setObjectName("costAxis");
     m_axis->addItems({tr("Against latency"), tr("Against cost")});
     connect(m_axis, &QComboBox::currentIndexChanged, this, &Panel::invalidate);
@@ -106,7 +106,7 @@ QString TradeOffPanel::reasonForNoPoints() const {
 QString TradeOffPanel::caption() const {
     if (isLive()) return tr("Searching. Variants run so far: %1").arg(m_view.points.size());
     const GoalSearch& search = *m_workspace.document()->search;
-    const QString samples = tr("Measured on the %1 calibration samples.").arg(search.samples);
+    const QString samples = tr("Measured on %1 samples.").arg(search.samples);
     if (search.cutShort) return samples + ' ' + tr("The search was cut short.");
     if (m_workspace.document()->recipe.optimize == Aim::Speed)
         return samples + ' ' + tr("The fastest variant that is accurate enough was adopted.");
@@ -178,14 +178,14 @@ QString TradeOffPanel::refresh() {
         m_view = {};
         return reasonForNoPoints();
     }
-    const bool hasClasses = m_view.points.front().drop.has_value();
-    m_yardstick->setVisible(hasClasses);
+    const bool hasMetric = m_view.points.front().drop.has_value();
+    m_yardstick->setVisible(hasMetric);
     const bool isTimed = m_view.points.front().timeRatio.has_value();
     m_axis->setVisible(isTimed);
     m_view.byTime = isTimed && m_axis->currentIndex() == 0;
-    if (m_view.goal != before || !hasClasses) {
+    if (m_view.goal != before || !hasMetric) {
         const QSignalBlocker quiet(m_yardstick);
-        m_yardstick->setCurrentIndex(int(hasClasses && m_view.goal.needsTask() ? Yardstick::Drop : Yardstick::Snr));
+        m_yardstick->setCurrentIndex(int(hasMetric && m_view.goal.needsTask() ? Yardstick::Drop : Yardstick::Snr));
     }
     m_caption->setFullText(caption());
     listPoints();

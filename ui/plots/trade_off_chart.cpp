@@ -23,7 +23,7 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     const bool bySnr = yardstick == Yardstick::Snr;
     ChartData chart{
         .xTitle = view.byTime ? Text::tr("Latency (% of the float model)") : Text::tr("Cost (% of the float model)"),
-        .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Top-1 drop (points)"),
+        .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Drop of the metric"),
         .counted = false};
     Series goal{Series::Kind::Levels, Text::tr("Goal"), Hue::Red};
     Series errors{Series::Kind::Whiskers, Text::tr("Standard error"), Hue::Grey};

@@ -15,6 +15,7 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QPointer>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -63,6 +64,7 @@ MainWindow::MainWindow(Workspace& workspace)
                         widget->mapToGlobal(place));
         });
     }
+    workspace.mayRun = [window = QPointer(this)](const QString& command) { return window && window->mayRun(command); };
     connect(m_workbench->pipeline(), &PipelinePanel::dataWanted, this, &MainWindow::chooseData);
     connect(&workspace, &Workspace::stateChanged, this, &MainWindow::follow);
     connect(&workspace.jobs(), &JobRunner::canFinishChanged, this, &MainWindow::follow);
@@ -168,6 +170,19 @@ void MainWindow::chooseData() {
     dialog.resize(860, 560);
     page->enter();
     dialog.exec();
+}
+
+bool MainWindow::mayRun(const QString& command) {
+    QMessageBox question(
+        QMessageBox::Warning, "Equant",
+        tr("The recipe names an evaluator. It can do all that you can do on this computer. Run this command?") +
+            "\n\n" + command,
+        QMessageBox::NoButton, this);
+    question.setTextFormat(Qt::PlainText);
+    const QPushButton* allow = question.addButton(tr("Run it"), QMessageBox::AcceptRole);
+    question.setDefaultButton(question.addButton(tr("Go on without it"), QMessageBox::RejectRole));
+    question.exec();
+    return question.clickedButton() == allow;
 }
 
 void MainWindow::showAbout() {

@@ -53,6 +53,7 @@ private:
     void exportModel(const Path& file);
     void chooseData();
     void showAbout();
+    bool mayRun(const QString& command);
 
     Workspace& m_workspace;
     Workbench* m_workbench;

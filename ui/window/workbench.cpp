@@ -6,6 +6,7 @@
 #include "ui/panels/findings_panel.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/layers_panel.h"
+#include "ui/panels/outputs_panel.h"
 #include "ui/panels/pairs_panel.h"
 #include "ui/panels/pipeline_panel.h"
 #include "ui/panels/ranges_panel.h"
@@ -40,6 +41,7 @@ Workbench::Workbench(Workspace& workspace)
     addDock("trade-offs", tr("Trade-offs"), Qt::BottomDockWidgetArea, new TradeOffPanel(workspace), "quantized");
     addDock("sensitivity", tr("Sensitivity"), Qt::BottomDockWidgetArea, new SensitivityPanel(workspace), "search");
     addDock("time", tr("Time"), Qt::BottomDockWidgetArea, new TimePanel(workspace));
+    addDock("outputs", tr("Outputs"), Qt::BottomDockWidgetArea, new OutputsPanel(workspace), "image");
     stackDocks();  // side by side they would force the window wider
 
     // The view of what is going on comes to the front, unless the user has closed it.

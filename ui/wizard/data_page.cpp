@@ -2,6 +2,8 @@
 
 #include "core/analysis/sample_check.h"
 #include "ui/base/widgets.h"
+#include "ui/panels/figures.h"
+#include "ui/plots/exhibit_view.h"
 
 #include <QCheckBox>
 #include <QListWidget>
@@ -12,23 +14,30 @@ namespace {
 constexpr int kPreviewSide = 84;
 
 Recipe dataPartOf(const Recipe& recipe) {
-    return {.data = recipe.data, .evaluationData = recipe.evaluationData, .preprocessing = recipe.preprocessing};
+    return {.task = recipe.task,
+            .data = recipe.data,
+            .evaluationData = recipe.evaluationData,
+            .preprocessing = recipe.preprocessing};
 }
 
 QListWidgetItem* previewItem(const SamplePreview& sample, int iconSide, int lineHeight) {
     const auto bound = [](float value) { return significant(std::round(value * 100) / 100, 3); };
     QStringList lines;
+    const QPixmap answer = sample.answer ? paneAsPixmap(*sample.answer, QSize(iconSide, iconSide)) : QPixmap();
     if (!sample.picture) lines << qs(sample.name);
     if (sample.predicted)
-        lines << DataPage::tr("class %1, %2").arg(*sample.predicted).arg(percent(100 * sample.confidence, 0));
+        lines << DataPage::tr("class %1, %2").arg(qs(sample.predictedName), percent(100 * sample.confidence, 0));
     if (sample.label)
-        lines << DataPage::tr("label %1").arg(*sample.label) + (sample.label == sample.predicted ? " ✓" : " ✗");
+        lines << DataPage::tr("label %1").arg(qs(sample.labelName)) + (sample.label == sample.predicted ? " ✓" : " ✗");
+    if (sample.answer && !sample.answer->text.empty()) lines << plainTextOf(*sample.answer);
     lines << bound(sample.values.min) + " … " + bound(sample.values.max);
     auto* item = new QListWidgetItem(icon("data", Hue::Grey), lines.join('\n'));
     // Qt's own measure leaves no room for the taller lines of a fallback font, as in Chinese.
-    item->setSizeHint({lineHeight * 7, iconSide + int(lines.size()) * (lineHeight + 4) + 8});
-    item->setToolTip(plainTip(qs(sample.name)));
-    if (const std::optional<Image>& picture = sample.picture) {
+    item->setSizeHint({std::max(lineHeight * 7, iconSide + 8), iconSide + int(lines.size()) * (lineHeight + 4) + 8});
+    item->setToolTip(plainTip(qs(sample.name) + '\n' + lines.join('\n')));
+    if (!answer.isNull()) {
+        item->setIcon(answer);
+    } else if (const std::optional<Image>& picture = sample.picture) {
         const QImage image(picture->pixels.data(), picture->width, picture->height, picture->width * 3,
                            QImage::Format_RGB888);
         // A small input shows its pixels, as the model gets them.
@@ -58,7 +67,7 @@ DataPage::DataPage(Workspace& workspace)
     m_previews->setSpacing(4);
     m_anyway->setObjectName("anyway");
     m_anyway->hide();
-    QWidget* form = scrolling(widgetOf(column({m_sources, m_preprocessing, Item::space()}, 2)));
+    QWidget* form = scrolling(widgetOf(column({m_sources, m_preprocessing, makeTask(), Item::space()}, 2)));
     setLayout(row({{form, 2}, {column({m_notices, m_anyway, m_summary, {m_previews, 1}}), 3}}));
     layout()->setSpacing(12);
 
@@ -87,7 +96,11 @@ void DataPage::enter() {
 
 void DataPage::makeSources() {
     clearLayout(m_sources);
-    const Names inputs = workspace().document()->original->inputNames();
+    Names inputs = workspace().document()->original->inputNames();
+    if (inputs.size() > 1)
+        std::erase_if(inputs, [&](const std::string& name) {
+            return describesPhoto(workspace().document()->original->info(name));
+        });
     addSource(tr("Samples"), "samples", tr("A folder of images or arrays, one .npz, or a list"), true,
               [](Recipe& recipe) -> Path& { return recipe.data.path; });
     const size_t more = workspace().draft().data.morePaths.size();
@@ -105,19 +118,20 @@ void DataPage::makeSources() {
         addSource(tr("Or, for the input %1").arg(qs(inputs[i])), "input-" + qs(inputs[i]), tr("A folder, or one .npy"),
                   true, [name = inputs[i]](Recipe& recipe) -> Path& { return recipe.data.inputs[name]; });
     }
-    addSource(tr("Labels"), "labels", tr("Optional: a .csv or .npy"), false,
+    addSource(tr("Labels"), "labels", tr("Optional: a table, COCO JSON, or a folder"), false,
               [](Recipe& recipe) -> Path& { return recipe.data.labels; });
     addSource(tr("Evaluation samples"), "evaluationSamples", tr("Optional: only to measure accuracy"), true,
               [](Recipe& recipe) -> Path& { return recipe.evaluationData.path; });
-    addSource(tr("Evaluation labels"), "evaluationLabels", tr("Optional: a .csv or .npy"), false,
+    addSource(tr("Evaluation labels"), "evaluationLabels", tr("Optional: a table, COCO JSON, or a folder"), false,
               [](Recipe& recipe) -> Path& { return recipe.evaluationData.labels; });
 }
 
 void DataPage::addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
                          const std::function<Path&(Recipe&)>& member) {
     auto* edit = takesFolders ? new PathEdit(PathEdit::Kind::FolderOrFile, name,
-                                             tr("Arrays and lists (*.npy *.npz *.raw *.txt)"))
-                              : new PathEdit(PathEdit::Kind::File, name, tr("Labels (*.csv *.txt *.npy *.npz)"));
+                                             tr("Arrays and lists (*.npy *.npz *.raw *.txt *.yaml *.yml)"))
+                              : new PathEdit(PathEdit::Kind::FolderOrFile, name,
+                                             tr("Labels (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)"));
     edit->setHint(hint);
     Recipe draft = workspace().draft();
     edit->setPath(member(draft));
@@ -157,6 +171,19 @@ QWidget* DataPage::makePreprocessing() {
     return whole;
 }
 
+QWidget* DataPage::makeTask() {
+    return m_draft.form([](OptionForm& form, Recipe& recipe) {
+        Names titles{tr("automatic").toStdString()};
+        for (const Task& task : tasks()) titles.push_back(translated(task.title.problem).toStdString());
+        form.addChoice(
+            optionOf(recipe, "task"), titles,
+            [&recipe, names = taskNames()] { return int(std::ranges::find(names, recipe.task.name) - names.begin()); },
+            [&recipe](int index) { recipe.task.name = taskNames().at(index); });
+        form.add("decode");
+        form.add("classNames");
+    });
+}
+
 void DataPage::followDraft() {
     const Recipe wanted = dataPartOf(workspace().draft());
     if (wanted == m_checked && !m_failed && !wanted.data.empty()) return;
@@ -181,14 +208,14 @@ void DataPage::followDraft() {
 }
 
 void DataPage::startCheck() {
-    m_jobs.start(
-        {}, [this, graph = workspace().document()->original, recipe = m_checked](const Context& context, const Post&) {
-            DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context);
-            // Better to refuse unusable evaluation data now than at the end of a long run.
-            if (!recipe.evaluationData.empty())
-                std::ignore = Samples(recipe.evaluationData, recipe.preprocessing, *graph).load(0);
-            return [this, check = std::move(check)] { showCheck(check); };
-        });
+    m_jobs.start({}, [this, graph = workspace().document()->original, file = workspace().document()->source.file,
+                      recipe = m_checked](const Context& context, const Post&) {
+        DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context, recipe.task, file);
+        // Better to refuse unusable evaluation data now than at the end of a long run.
+        if (!recipe.evaluationData.empty())
+            std::ignore = Samples(recipe.evaluationData, recipe.preprocessing, *graph).load(0);
+        return [this, check = std::move(check)] { showCheck(check); };
+    });
 }
 
 void DataPage::addNotice(const Diagnostic& finding) {
@@ -205,13 +232,30 @@ void DataPage::showCheck(DataCheck check) {
         summary +=
             ' ' + tr("The float model gets %1 of %2 right.").arg(percent(*m_check->top1, 0), countText(m_check->tried));
     }
+    if (const auto& examiner = m_check->task.examiner)
+        summary += ' ' + tr("Task: %1.").arg(translated(tasks().at(examiner->task).title.problem));
+    if (const auto& figure = m_check->figure)
+        summary +=
+            ' ' + tr("The float model's %1 on %2 of them is %3.")
+                      .arg(translated(figure->metric), countText(m_check->tried), figureText(*figure, figure->ofFloat));
     m_summary->setText(summary);
     m_previews->clear();
-    const int side = m_check->areImages ? kPreviewSide : kPreviewSide / 2;
+    const std::optional<Pane>& answer = m_check->previews.at(0).answer;
+    const bool drawsAnswers = answer && answer->text.empty();
+    const int side = drawsAnswers ? 2 * kPreviewSide : kPreviewSide / (m_check->areImages ? 1 : 2);
     m_previews->setIconSize({side, side});
     for (const SamplePreview& sample : m_check->previews)
         m_previews->addItem(previewItem(sample, side, fontMetrics().height()));
     for (const Diagnostic& finding : m_check->findings) addNotice(finding);
+    if (!m_check->task.candidates.empty())
+        addNotice({.problem =
+                       tr("What does this model do? If you choose nothing, only its signal-to-noise ratio is measured.")
+                           .toStdString()});
+    for (const std::string& name : m_check->task.candidates) {
+        m_notices->addWidget(button(translated(tasks().at(name).title.problem), "task-" + qs(name), this, [this, name] {
+            workspace().changeDraft([&](Recipe& recipe) { recipe.task.name = name; });
+        }));
+    }
     if (const std::string better = m_check->betterPreset; !better.empty()) {
         m_notices->addWidget(button(tr("Use the preset %1").arg(qs(better)), "useBetterPreset", this, [this, better] {
             workspace().changeDraft([&](Recipe& recipe) { recipe.preprocessing = preprocessingPreset(better); });

@@ -25,6 +25,7 @@ private:
     void addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
                    const std::function<Path&(Recipe&)>& member);
     QWidget* makePreprocessing();
+    QWidget* makeTask();
     void followDraft();
     void startCheck();
     void showCheck(DataCheck check);

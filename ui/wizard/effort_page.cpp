@@ -67,20 +67,26 @@ QWidget* EffortPage::makeAims() {
     return widgetOf(choices);
 }
 
-bool EffortPage::hasClasses() const {
+bool EffortPage::hasMetric() const {
+    if (!workspace().draft().evaluator.empty()) return true;
+    if (const Examiner* examiner = m_samples.check() ? m_samples.check()->task.examiner.get() : nullptr) {
+        // A figure in decibels has no value for the float model unless there are labels.
+        return examiner->measures[0].unit != "dB" || examiner->isLabelled ||
+               !workspace().draft().evaluationData.labels.empty();
+    }
     return m_samples.check() && std::ranges::any_of(m_samples.check()->previews, [](const SamplePreview& sample) {
                return sample.predicted.has_value();
            });
 }
 
 QString EffortPage::refusal() const {
-    const bool suits = !workspace().draft().goal.needsTask() || hasClasses();
-    return suits ? QString() : tr("This model has no classes, so state its goal in dB.");
+    const bool suits = !workspace().draft().goal.needsTask() || hasMetric();
+    return suits ? QString() : tr("This model has no metric to lose points of, so state its goal in dB.");
 }
 
 void EffortPage::enter() {
     if (!m_samples.check()) return;
-    m_goal->setHasClasses(hasClasses());
+    m_goal->setHasMetric(hasMetric());
     m_aims.at(size_t(workspace().draft().optimize))->setChecked(true);
     const DataCheck& check = *m_samples.check();
     for (size_t i = 0; i < m_presets.size(); ++i) {

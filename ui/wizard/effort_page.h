@@ -19,7 +19,7 @@ public:
     [[nodiscard]] QString refusal() const override;
 
 private:
-    [[nodiscard]] bool hasClasses() const;
+    [[nodiscard]] bool hasMetric() const;
     QWidget* makeAims();
 
     const DataPage& m_samples;

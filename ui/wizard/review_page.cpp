@@ -46,6 +46,7 @@ void ReviewPage::enter() {
             {sample.name, {{qs(sample.name)}, {classText(sample.label)}, {classes}, decibelCell(sample.snrDb)}});
     }
     m_samples->setRows({tr("Sample"), tr("Label"), tr("Class"), tr("SNR")}, std::move(rows));
+    for (const int ofClasses : {1, 2}) m_samples->setColumnHidden(ofClasses, !document->evaluation->accuracy.agreement);
 }
 
 QString ReviewPage::refusal() const { return workspace().busy() ? tr("Running…") : QString(); }

@@ -1,5 +1,6 @@
 #include "ui/workspace/workspace.h"
 
+#include "core/engine/evaluator.h"
 #include "core/steps/recipe_changes.h"
 #include "ui/base/text.h"
 
@@ -70,11 +71,19 @@ void Workspace::start(const QString& title, Work work, bool inBackground) {
 void Workspace::transform(const QString& title, Transform change, std::function<void(Snapshot)> publish,
                           bool inBackground) {
     if (!isReady()) return;
-    auto work = [this, input = document(), change = std::move(change), publish = std::move(publish)](
-                    const Context& context, const Post& post) {
+    auto work = [this, input = document(), change = std::move(change), publish = std::move(publish),
+                 evaluator = evaluatorOf(m_evaluated)](Context context, const Post& post) {
+        context.evaluator = evaluator;
         return std::bind_front(publish, std::make_shared<const Document>(change(*input, context, observerFor(post))));
     };
     start(title, std::move(work), inBackground);
+}
+
+void Workspace::askForEvaluator(const Recipe& recipe) {
+    const bool isAllowed = recipe.evaluator.empty() || m_allowedCommands.contains(recipe.evaluator) ||
+                           (mayRun && mayRun(qs(recipe.evaluator)));
+    if (isAllowed) m_allowedCommands.insert(recipe.evaluator);
+    m_evaluated = isAllowed ? recipe : Recipe();
 }
 
 void Workspace::undo() {
@@ -89,6 +98,8 @@ void Workspace::replace(Snapshot first) {
     m_draft = first ? first->recipe : Recipe();
     m_history.reset(std::move(first));
     m_projectFile.clear();
+    m_allowedCommands.clear();
+    m_evaluated = {};
     m_stoppedCurve.clear();
     m_selection = {};
     m_earlierSelections.clear();

@@ -57,6 +57,9 @@ public:
     void select(Selection selection);
     void selectPrevious();
 
+    /// Asks the user whether a command may run. Without it, none does.
+    std::function<bool(const QString& command)> mayRun;
+
     /// Opens a model or a project.
     void open(const Path& file);
     void openDemo(bool andRun = true);
@@ -114,6 +117,8 @@ private:
     /// A transform whose result can be undone.
     void advance(const QString& title, const QString& label, const Transform& change, const LiveRun& live = {});
     void writeNext();
+    /// Lets the next jobs run the recipe's evaluator, if the user agrees, or has agreed to that command before.
+    void askForEvaluator(const Recipe& recipe);
     [[nodiscard]] Path checkpoint() const;
     Observer observerFor(const Post& post);
 
@@ -132,6 +137,8 @@ private:
     Delivery m_repeat;  ///< starts the latest run or edit again
     std::vector<TrainingPoint> m_stoppedCurve;
     bool m_inBackground = false;
+    NameSet m_allowedCommands;
+    Recipe m_evaluated;  ///< whose evaluator the jobs get
     QTemporaryDir m_scratch;
     Recovery m_recovery;
     std::vector<std::pair<Path, std::function<void()>>> m_writes;

@@ -74,6 +74,7 @@ void Workspace::save(const Path& file) {
 }
 
 void Workspace::exportModel(const Path& file) {
+    if (isReady()) askForEvaluator(document()->recipe);
     transform(
         tr("Exporting %1").arg(fromPath(file.filename())),
         [file](const Document& document, const Context& context, const Observer&) {
@@ -88,7 +89,9 @@ void Workspace::exportModel(const Path& file) {
 void Workspace::saveReport(const Path& file) {
     const auto store = [file](Document document, const Context& context, const Observer&) {
         if (document.layerErrors.empty()) document = equant::measureLayers(document, context);
-        equant::saveReport(document, file, [](std::string_view text) { return translated(text).toStdString(); });
+        equant::saveReport(
+            document, file, [](std::string_view text) { return translated(text).toStdString(); },
+            extensionOf(file) == ".json" ? std::vector<Exhibit>() : showOutputs(document, context.quiet()));
         return document;
     };
     transform(tr("Saving %1").arg(fromPath(file.filename())), store, [this, file](Snapshot better) {

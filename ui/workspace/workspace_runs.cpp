@@ -35,6 +35,7 @@ void Workspace::run() { runRecipe(m_draft, tr("Run the recipe")); }
 
 void Workspace::runRecipe(const Recipe& recipe, const QString& label) {
     if (!isReady()) return;
+    askForEvaluator(recipe);
     const auto change = [recipe, file = checkpoint()](const Document& document, const Context& context,
                                                       const Observer& observer) {
         const auto work = [&](const Recipe& actual) {
@@ -50,6 +51,7 @@ void Workspace::runStep(const Step& step) {
     const QString label = translated(step.about.problem);
     const LoneStep lone = loneStep(*document(), m_draft, step);
     if (!lone.edit) return runRecipe(lone.recipe, label);
+    if (step.search) askForEvaluator(lone.recipe);
     const auto change = [lone, file = checkpoint()](Document document, const Context& context,
                                                     const Observer& observer) {
         const auto work = [&](const Recipe& actual) {
@@ -112,6 +114,7 @@ void Workspace::measureTimes() {
 }
 
 void Workspace::verify() {
+    if (isReady()) askForEvaluator(document()->recipe);
     transform(
         tr("Verifying"),
         [](const Document& document, const Context& context, const Observer&) {

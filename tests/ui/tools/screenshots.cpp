@@ -1,8 +1,11 @@
 // studio_screenshots FOLDER                                            the manual's pictures, of the demo
+// studio_screenshots FOLDER MODEL RECIPE.json                          the views of that model's answers
 // studio_screenshots FOLDER MODEL DATA [PREPROCESSING [LABELS]]        every view in both sizes, themes and languages
 
+#include "core/store/recipe_file.h"
 #include "tests/ui/tools/tool.h"
 #include "ui/base/preferences.h"
+#include "ui/base/table.h"
 #include "ui/graph/overlay.h"
 #include "ui/window/workbench.h"
 
@@ -160,9 +163,30 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     }
 }
 
+void shootAnswers(Driver& driver, const QDir& folder, const Path& model, const Recipe& recipe) {
+    const QString name = ui::fromPath(model.stem());
+    driver.open(model);
+    driver.workspace().setDraft(recipe);
+    walkWizard(driver, [&](ui::Wizard& wizard) {
+        if (wizard.page() == ui::Wizard::Data) shoot(wizard, folder.filePath(name + "-data"));
+    });
+    for (const QString language : {"zh_CN", "en"}) {
+        setLook(driver, language == "en" ? QSize(1440, 900) : QSize(1280, 720),
+                language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
+        showView(driver, "outputs", "findings", 0);
+        auto& dock = driver.find<QDockWidget>("outputs");
+        driver.window().workbench()->resizeDocks({&dock}, {driver.window().height() / 2}, Qt::Vertical);
+        waitUntil([&] { return !driver.find<ui::Table>("sampleLayers").model()->index(0, 0).data().isNull(); });
+        shoot(driver.window(), folder.filePath(name + "-outputs-" + language));
+    }
+}
+
 void shootInto(Driver& driver, const QStringList& words) {
     const QDir folder(QDir(words.value(0, "docs/images")).absolutePath());
     folder.mkpath(".");
+    if (words.value(2).endsWith(".json"))
+        return shootAnswers(driver, folder, absolute(ui::toPath(words[1])),
+                            withAbsolutePaths(loadRecipe(ui::toPath(words[2]))));
     if (words.size() > 1) return shootEverything(driver, folder, subjectOf(words.mid(1)));
     shootManual(driver, folder);
 }
