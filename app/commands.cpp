@@ -5,6 +5,7 @@
 #include "app/terminal.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/data/model_folder.h"
 #include "core/engine/engine.h"
 #include "core/graph/model_file.h"
 #include "core/report/report.h"
@@ -44,6 +45,24 @@ void requireOutputs(Document document, const Request& request) {
     }
 }
 
+Document quantizeFile(const Request& request, const Context& context) {
+    Document document = openModel(request.model, context.part(0, 0.02));
+    requireOutputs(document, request);
+    const double extrasEnd = 0.9;
+    const bool hasExtras = !request.report.empty() || request.suggestsSplits || request.ranksQuantizers;
+    const double runEnds = (hasExtras ? 0.85 : 1) * (stepsOf(request.recipe).size() > 1 ? extrasEnd : 0.5);
+    const Context extras = context.part(runEnds, runEnds + (hasExtras ? 0.15 : 0));
+    document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
+    document.runFindings = spelledAsGiven(document.runFindings, request);
+    if (request.suggestsSplits) document = suggestSplits(document, extras.part(0, 0.2));
+    if (request.ranksQuantizers && document.sensitivities.empty())
+        document = measureSensitivity(document, extras.part(0.2, 0.5));
+    if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
+    // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
+    const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
+    return request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
+}
+
 /// The float output, where it was compared: its worst signal-to-noise ratio, or its worst agreement.
 std::string likenessOf(const Accuracy& accuracy) {
     if (!std::isnan(accuracy.worstSnrDb())) return fmt::format("is kept to {:.1f} dB", accuracy.worstSnrDb());
@@ -58,7 +77,7 @@ std::string likenessOf(const Accuracy& accuracy) {
 }  // namespace
 
 int inspect(const Request& request) {
-    const LoadedModel loaded = loadModel(request.model);
+    const LoadedModel loaded = loadModel(mainModelOf(request.model));
     if (request.json) {
         printJsonText(modelAsJson(loaded.graph, totalSize(loaded.files)));
     } else {
@@ -68,37 +87,43 @@ int inspect(const Request& request) {
 }
 
 int quantize(const Request& request) {
-    const Stopwatch clock;
     ProgressDisplay display;
-    const Context context = shownOn(display, request.context);
-    Document document = openModel(request.model, context.part(0, 0.02));
-    requireOutputs(document, request);
-    const double extrasEnd = 0.9;
-    const bool hasExtras = !request.report.empty() || request.suggestsSplits || request.ranksQuantizers;
-    const double runEnds = (hasExtras ? 0.85 : 1) * (stepsOf(request.recipe).size() > 1 ? extrasEnd : 0.5);
-    const Context extras = context.part(runEnds, runEnds + (hasExtras ? 0.15 : 0));
-    document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
-    document.runFindings = spelledAsGiven(document.runFindings, request);
-    if (request.suggestsSplits) document = suggestSplits(document, extras.part(0, 0.2));
-    if (request.ranksQuantizers && document.sensitivities.empty())
-        document = measureSensitivity(document, extras.part(0.2, 0.5));
-    if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
-    const bool showsOutputs = !request.report.empty() && extensionOf(request.report) != ".json";
-    // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
-    const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
-    document = request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
-    Context unstoppable = context.quiet();
+    std::vector<double> seconds;
+    const auto work = [&](const Path& model, const Path& output, const Recipe& recipe, const Context& context) {
+        const Stopwatch clock;
+        Request own = request;
+        own.model = model;
+        own.output = output;
+        own.recipe = recipe;
+        if (model != mainModelOf(request.model)) own.report.clear();
+        Document document = quantizeFile(own, context);
+        seconds.push_back(clock.seconds());
+        return document;
+    };
+    const std::vector<Document> documents =
+        forEachModel(request.model, request.output, request.recipe, shownOn(display, request.context), work);
+    const Document& main = documents.back();
+    Context unstoppable = request.context;
     unstoppable.stop = {};
     if (!request.report.empty())
-        saveReport(document, request.report, {},
-                   showsOutputs ? showOutputs(document, unstoppable) : std::vector<Exhibit>());
-    if (!request.savedRecipe.empty()) saveRecipe(document.recipe, request.savedRecipe);
+        saveReport(main, request.report, {},
+                   extensionOf(request.report) != ".json" ? showOutputs(main, unstoppable) : std::vector<Exhibit>());
+    if (!request.savedRecipe.empty())
+        saveRecipe(documents.size() > 1 ? request.recipe : main.recipe, request.savedRecipe);
     display.clear();
-    printResult(document, clock.seconds());
-    if (request.suggestsSplits && document.splitSuggestions.empty()) fmt::print("No layer split was found to help.\n");
-    if (request.ranksQuantizers) printSensitivities(document.sensitivities);
+
+    for (size_t i = 0; i < documents.size(); ++i) {
+        if (documents.size() > 1)
+            fmt::print("{}== {} ==\n", i > 0 ? "\n" : "", printable(documents[i].source.file.filename().string()));
+        printResult(documents[i], seconds[i]);
+        if (request.suggestsSplits && documents[i].splitSuggestions.empty())
+            fmt::print("No layer split was found to help.\n");
+        if (request.ranksQuantizers) printSensitivities(documents[i].sensitivities);
+    }
     if (!request.report.empty()) fmt::print("Wrote {}\n", printable(request.report.string()));
-    return document.goalMet().value_or(true) ? Done : GoalMissed;
+    return std::ranges::all_of(documents, [](const Document& document) { return document.goalMet().value_or(true); })
+               ? Done
+               : GoalMissed;
 }
 
 int transform(const Request& request) {

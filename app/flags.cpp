@@ -132,6 +132,10 @@ void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {
     if (withEvaluation)
         addSamples(command, "evaluationData", &Recipe::evaluationData, "Samples that only measure the accuracy.");
 
+    command.option_defaults()->group("Text, audio and state");
+    for (const char* key : SequenceOptions::kKeys) addGroup(command, key);
+    command.get_option("--state")->type_name("OUTPUT=INPUT");
+
     command.option_defaults()->group("Image preprocessing");
     Names presets;
     for (const auto& [name, preset] : preprocessingPresets()) presets.push_back(name);
@@ -172,6 +176,7 @@ void RecipeFlags::addQuantization(CLI::App& command) {
     command.option_defaults()->group("Quantization");
     for (const Option& option : optionsOf({})) {
         if (option.key == option.group() && !contains(kJudgingKeys, option.key) &&
+            !contains(SequenceOptions::kKeys, option.key) &&
             !isOneOf(option.key, {"preset", "optimize", "samples", "seed", "statistics"}))
             addGroup(command, option.key);
     }

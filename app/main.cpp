@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/resources.h"
 #include "core/engine/evaluator.h"
+#include "core/engine/opening.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/runtime/runtime.h"
 #include "core/steps/recipe_checks.h"
@@ -129,7 +130,9 @@ public:
 private:
     CLI::App& addCommand(const std::string& name, const std::string& help) {
         CLI::App& command = *m_app.add_subcommand(name, help);
-        addPath(command, "MODEL", m_request.model, "An ONNX model")->required()->type_name("");
+        addPath(command, "MODEL", m_request.model, "An ONNX model, or a folder that Optimum has exported")
+            ->required()
+            ->type_name("");
         return command;
     }
 
@@ -212,7 +215,8 @@ private:
     }
 
     void buildRecipe() {
-        Recipe recipe = m_request.recipeFile.empty() ? Recipe() : loadRecipe(m_request.recipeFile);
+        Recipe recipe =
+            m_request.recipeFile.empty() ? usualRecipeFor(m_request.model) : loadRecipe(m_request.recipeFile);
         // The fast preset turns no pass on by itself.
         if (m_command == "transform" && m_request.recipeFile.empty()) recipe.preset = Preset::Fast;
         if (m_command == "train") recipe.setRuns(kTrainStep, true);
@@ -224,7 +228,8 @@ private:
         }
         m_request.flags = m_flags.given();
         if (m_request.flags.contains("evaluator")) m_request.context.evaluator = evaluatorOf(m_request.recipe);
-        const bool needsData = m_command == "quantize" || m_command == "train" || m_command == "compare" ||
+        const bool needsData = (m_command == "quantize" && m_request.recipe.hasRanges()) || m_command == "train" ||
+                               m_command == "compare" ||
                                (m_command == "collect" && m_request.recipe.statistics.empty());
         if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
     }

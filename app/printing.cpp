@@ -155,7 +155,9 @@ void printEvaluation(const Evaluation& evaluation) {
     }
     if (accuracy.agreement)
         rows.push_back({accuracy.hasClasses ? "Same class" : "Same largest value", "", percent(*accuracy.agreement)});
-    for (const OutputError& output : accuracy.outputs) {
+    if (accuracy.samples == 0) rows.push_back({"Accuracy", "", "unmeasured"});
+    for (const OutputError& output :
+         std::span(accuracy.outputs).first(accuracy.samples > 0 ? accuracy.outputs.size() : 0)) {
         if (output.agreement) {
             rows.push_back({"Same " + output.name, "", percent(*output.agreement)});
         } else {
@@ -166,8 +168,12 @@ void printEvaluation(const Evaluation& evaluation) {
     rows.push_back({"Size", formatBytes(evaluation.floatBytes), formatBytes(evaluation.bytes),
                     fmt::format("{:.2f}×", double(evaluation.bytes) / double(evaluation.floatBytes))});
     if (const auto& latency = evaluation.latency) {
-        rows.push_back({"Latency", formatMilliseconds(latency->floatMs), formatMilliseconds(latency->quantizedMs),
-                        fmt::format("{:.2f}×", latency->quantizedMs / latency->floatMs)});
+        const auto addTimes = [&](const char* title, double floatMs, double ms) {
+            rows.push_back(
+                {title, formatMilliseconds(floatMs), formatMilliseconds(ms), fmt::format("{:.2f}×", ms / floatMs)});
+        };
+        addTimes(latency->floatTokenMs ? "Prompt" : "Latency", latency->floatMs, latency->quantizedMs);
+        if (latency->floatTokenMs) addTimes("One token", *latency->floatTokenMs, latency->quantizedTokenMs.value());
     }
     printTable(rows);
     if (hasInterval) fmt::print("In brackets is the 95% interval of the change.\n");

@@ -7,7 +7,7 @@ find_package(ONNX CONFIG REQUIRED)
 find_package(onnxruntime CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash icu-i18n
-                  libpng yaml-cpp pugixml)
+                  libpng yaml-cpp pugixml sndfile soxr)
 find_package(TBB REQUIRED)
 find_library(LIBCSV csv REQUIRED)
 find_library(ONEDNN dnnl REQUIRED)

@@ -30,8 +30,10 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)
 add_test_program(app_tests app Equant::Equant)
 add_dependencies(app_tests equant quantize_example)
 
-add_executable(score_boxes EXCLUDE_FROM_ALL benchmarks/score_boxes.cpp)
-target_link_libraries(score_boxes PRIVATE equant_core)
+foreach(helper score_boxes token_ids)
+    add_executable(${helper} EXCLUDE_FROM_ALL benchmarks/${helper}.cpp)
+    target_link_libraries(${helper} PRIVATE equant_core)
+endforeach()
 
 # The fuzzers are a project of their own, since they need clang. This shows them to the lint, and is never built.
 file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*.cpp)

@@ -54,6 +54,15 @@ OutputError errorOf(const std::string& name, Meaning meaning, std::span<const Sa
     return error;
 }
 
+/// The outputs, without those that only carry the state.
+Names answersOf(const Graph& model, const Samples& samples) {
+    Names names = model.outputNames();
+    std::erase_if(names, [&](const std::string& name) {
+        return samples.rollout() != nullptr && samples.rollout()->carries(name);
+    });
+    return names;
+}
+
 /// One sample's part of a batch's results. A result without a row for each sample goes to the first as a whole.
 Feed partOf(const Feed& results, const Feed& other, size_t row, size_t rows) {
     const auto hasRows = [&](const Tensor& tensor) { return tensor.rank() > 0 && size_t(tensor.shape()[0]) == rows; };
@@ -119,14 +128,16 @@ Deviation typicalDeviation(std::span<const SampleErrors> samples, size_t output,
 }
 
 Reference::Reference(const Graph& floatModel, Samples samples, std::shared_ptr<const Examiner> examiner)
-    : m_comparer(floatModel, floatModel.outputNames()),
-      m_classes(examiner && examiner->task != kClassification
+    : m_comparer(floatModel, answersOf(floatModel, samples)),
+      m_classes((examiner && examiner->task != kClassification) || samples.rollout() != nullptr
                     ? ClassOutput()
                     : ClassOutput::of(floatModel, samples.hasLabels() || examiner)),
-      m_stored(floatModel.outputNames()),
+      m_stored(m_comparer.names()),
       m_samples(std::move(samples)),
       m_examiner(std::move(examiner)),
-      m_results(m_samples.batchCount(), kReferenceMemory) {}
+      m_results(m_samples.batchCount(), kReferenceMemory) {
+    m_stored.emplace_back(kWrittenTokens);
+}
 
 Reference::Reference(const Graph& floatModel, const Names& tensors, Samples samples)
     : Reference(floatModel, std::move(samples)) {
@@ -139,7 +150,7 @@ Reference::Reference(const Graph& floatModel, const Names& tensors, Samples samp
 
 void Reference::fill(const Session& floatModel, const Context& context) {
     m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
-        put(index, floatModel.run(batch.feed, context.stop));
+        put(index, m_samples.run(floatModel, batch.feed, true, context.stop));
     });
 }
 
@@ -196,7 +207,8 @@ std::vector<SampleErrors> Reference::errorsOf(const Session& model, const Contex
     m_samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t) {
         Feed feed = m_results.get(index, m_choices);
         feed.insert(batch.feed.begin(), batch.feed.end());
-        for (SampleErrors& sample : errorsIn(batch, m_results.get(index, m_stored), model.run(feed, context.stop)))
+        for (SampleErrors& sample :
+             errorsIn(batch, m_results.get(index, m_stored), m_samples.run(model, feed, false, context.stop)))
             errors[sample.change.position] = std::move(sample);
     });
     return errors;

@@ -40,6 +40,8 @@ constexpr Message kRowsPaired{"rows-paired",
 constexpr Message kLabelsWithoutClasses{"labels-without-classes",
                                         "The labels were not used, since the model's first output holds no classes."};
 
+constexpr Message kNoSamplesToMeasure{"accuracy-unmeasured", "The accuracy is unmeasured, since no data was given.",
+                                      "With data, Equant measures it, and repairs what it can."};
 constexpr Message kTooFewToDecide{"too-few-to-decide",
                                   "On these %1 samples, %2 changes by %3 to %4 (95% interval). That is too few to tell "
                                   "whether it loses more than %5.",
@@ -76,6 +78,7 @@ Diagnostics taskCaveatsOf(const Accuracy& accuracy, double bound) {
 }
 
 Diagnostics caveatsOf(const Accuracy& accuracy, bool hasLabels) {
+    if (accuracy.samples == 0) return {note(kNoSamplesToMeasure)};
     Diagnostics findings = accuracy.labelDoubts;
     if (hasLabels && !accuracy.top1 && !(accuracy.task && accuracy.task->isLabelled))
         findings.push_back(warning(kLabelsWithoutClasses));

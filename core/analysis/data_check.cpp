@@ -4,6 +4,9 @@
 #include "core/analysis/label_check.h"
 #include "core/analysis/sample_check.h"
 #include "core/base/text.h"
+#include "core/data/audio.h"
+#include "core/data/conform.h"
+#include "core/tasks/waveforms.h"
 
 #include <cmath>
 #include <numeric>
@@ -57,7 +60,7 @@ struct Answers {
 Answers ask(const Session& model, const ClassOutput& output, const Samples& samples, const Context& context) {
     Answers answers{std::vector<std::vector<double>>(samples.size())};
     samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t) {
-        const Feed results = model.run(batch.feed, context.stop);
+        const Feed results = samples.run(model, batch.feed, true, context.stop);
         const size_t rows = output.isPicked ? 0 : output.classesIn(results).size();
         for (size_t row = 0; row < std::min(batch.samples.size(), rows); ++row) {
             const Tensor& scores = results.at(output.name);
@@ -127,8 +130,17 @@ void findBetterPreset(DataCheck& check, const Graph& graph, const DataSpec& data
 SamplePreview previewOf(const Graph& graph, const Samples& samples, size_t sample, const Answers& answers) {
     SamplePreview preview{samples.name(sample)};
     const auto first = std::ranges::find_if(graph.inputs, &ValueInfo::mustBeFed);
-    if (const Tensor input = first == graph.inputs.end() ? Tensor() : samples.load(sample).at(first->name);
-        bitsOf(input.type()) >= 8) {
+    Feed feed = samples.load(sample);
+    if (samples.sampleRate() > 0) {
+        const std::vector<float> wave = readAudio(samples.file(sample), samples.sampleRate());
+        preview.wave = envelopeOf(wave, largestMagnitude(wave));
+        preview.values = Range::of(wave);
+    } else if (samples.tokenizer() != nullptr && feed.contains(kTokenIds)) {
+        for (const int64_t token : feed.at(kTokenIds).toIntegers())
+            preview.tokens.emplace_back(trimmed(samples.tokenizer()->decode({&token, 1})));
+        std::erase(preview.tokens, "");
+    } else if (const Tensor input = first == graph.inputs.end() ? Tensor() : feed[first->name];
+               bitsOf(input.type()) >= 8) {
         preview.picture = toPicture(input);
         preview.values = Range::of(input.toFloats());
     }
@@ -150,7 +162,7 @@ void examineFloat(DataCheck& check, const Session& model, const Samples& samples
     if (!examiner.isLabelled) return;
     std::vector<Outcome> outcomes(samples.size());
     samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t) {
-        const Feed results = model.run(batch.feed, context.stop);
+        const Feed results = samples.run(model, batch.feed, true, context.stop);
         for (size_t row = 0; row < batch.samples.size(); ++row) {
             const Feed own = rowOfBatch(results, row, samples.batchSize());
             outcomes[batch.samples[row]] = examiner.examine(
@@ -183,17 +195,20 @@ Diagnostics doubtsAbout(const Samples& samples, const Answers& answers) {
 }  // namespace
 
 DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
-                    const Context& context, const TaskOptions& task, const Path& modelFile) {
-    const Samples all(data, preprocessing, graph);
-    const Samples tried = triedOf(all);
+                    const Context& context, const TaskOptions& task, const SequenceOptions& sequence) {
+    const Samples all(data, preprocessing, graph, sequence);
+    // Each of these takes many runs.
+    const Samples tried = triedOf(all).first(all.rollout() != nullptr ? kPreviewCount : kTriedSamples);
     const Session model(graph, Execution::Fused, context.backend);
     DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
-    check.task = recognizeTask(graph, modelFile, model, all, preprocessing, task, context.stop);
+    check.task = recognizeTask(graph, graph.file, model, all, preprocessing, task, context.stop);
     const bool isOtherTask = check.task.examiner && check.task.examiner->task != kClassification;
     const Stopwatch clock;
     const Answers answers =
-        ask(model, isOtherTask ? ClassOutput() : ClassOutput::of(graph, all.hasLabels() || check.task.examiner), tried,
-            context.part(0, 0.15));
+        ask(model,
+            isOtherTask || all.rollout() != nullptr ? ClassOutput()
+                                                    : ClassOutput::of(graph, all.hasLabels() || check.task.examiner),
+            tried, context.part(0, 0.15));
     check.secondsPerSample = clock.seconds() / double(tried.size());
     for (size_t i = 0; i < std::min(kPreviewCount, tried.size()); ++i)
         check.previews.push_back(previewOf(graph, tried, i, answers));

@@ -14,7 +14,9 @@ struct SamplePreview {
     Range values;                  ///< of its first input
     std::optional<int64_t> label;
     std::optional<int64_t> predicted;
-    double confidence = 0;  ///< the probability of the predicted class
+    double confidence = 0;    ///< the probability of the predicted class
+    Names tokens;             ///< of a text, as the model gets it
+    std::vector<float> wave;  ///< of a recording, as in Pane
     std::string predictedName;
     std::string labelName;
     std::optional<Pane> answer;  ///< the float model's, where that is more than a class
@@ -36,6 +38,6 @@ struct DataCheck {
 
 /// Runs the float model on some of the samples, and looks for signs of wrong preprocessing.
 DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
-                    const Context& context, const TaskOptions& task = {}, const Path& modelFile = {});
+                    const Context& context, const TaskOptions& task = {}, const SequenceOptions& sequence = {});
 
 }  // namespace equant

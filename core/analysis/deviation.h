@@ -10,9 +10,9 @@ inline constexpr double kUnmeasured = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double kExactDb = 200;
 
 /// Why two results could not be compared.
-enum class Obstacle { None, NoValues, NothingFinite, NoSignal, NotFinite, OtherShape };
+enum class Obstacle { None, NoValues, NothingFinite, NoSignal, NotFinite, OtherShape, NoData };
 constexpr auto enumNames(Obstacle) {
-    return namesOf("none", "no-values", "nothing-finite", "no-signal", "not-finite", "other-shape");
+    return namesOf("none", "no-values", "nothing-finite", "no-signal", "not-finite", "other-shape", "no-data");
 }
 
 /// Sums from which the likeness of two tensors follows. Where the expected tensor holds NaN, an infinity or the fill

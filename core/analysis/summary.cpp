@@ -11,19 +11,21 @@ namespace {
 
 constexpr Message kAlreadyQuantized{"already-quantized", "The model is already quantized: it holds a %1.",
                                     "Start from the float model, or measure this one with 'equant compare'."};
-constexpr Message kNotFloat32{"not-float32", "The model computes in %1, but quantization starts from float32.",
+constexpr Message kNotFloat32{"not-float32",
+                              "The model computes in %1, but quantization starts from float32 or float16.",
                               "Export it in float32."};
-constexpr Message kNoLayers{"no-layers",
-                            "The model has no Conv, ConvTranspose, Gemm or MatMul, so there is nothing to quantize."};
+constexpr Message kNoLayers{
+    "no-layers", "The model has no layer with weights, such as Conv or MatMul, so there is nothing to quantize."};
 constexpr Message kCustomOperator{
     "custom-operator", "The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float."};
-constexpr Message kLayersInBody{"layers-in-body",
-                                "The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of "
-                                "a loop cannot be observed from outside.",
-                                "To quantize them, export the model with the loop unrolled."};
+constexpr Message kLayersInBody{
+    "layers-in-body",
+    "The weighted layers inside this %1 (%2 of them) compute in float, because the tensors of a loop cannot be "
+    "observed from outside. For ONNX Runtime, their weights are stored in 8 bits."};
 constexpr Message kRecurrent{
     "recurrent-layers",
-    "Its recurrent layers (%1 of them) stay in float, since QDQ models have no integer form for them."};
+    "Its recurrent layers (%1 of them) compute in float. For ONNX Runtime, their weights are stored in 8 bits."};
+constexpr Message kPartlyQuantized{"partly-quantized", "A part of the model is quantized already, and stays as it is."};
 
 struct Census {
     ModelSummary summary;
@@ -32,6 +34,7 @@ struct Census {
     std::vector<Diagnostic> loops;
     DataType layerType = DataType::Undefined;
     size_t recurrent = 0;
+    bool hasFloatLayer = false;
 
     void add(const Graph& graph) {
         for (const auto& [name, value] : graph.constants)
@@ -47,21 +50,26 @@ struct Census {
         ++summary.operators[node.op];
         summary.macs += countMacs(graph, node);
         recurrent += node.is({"LSTM", "GRU", "RNN"}) ? 1 : 0;
-        if (!node.domain.empty()) ++custom[node.domain + "." + node.op];
+        if (!node.domain.empty() && !node.op.starts_with("Fused")) ++custom[node.domain + "." + node.op];
         if (!refusal &&
             (node.op.starts_with("QLinear") || isOneOf(node.op, {"DequantizeLinear", "ConvInteger", "MatMulInteger",
                                                                  "MatMulNBits", "DynamicQuantizeMatMul"}))) {
             refusal = failure(kAlreadyQuantized, node.op).at(node.name);
         }
-        if (isWeightedOp(node)) {
+        const bool isFused =
+            node.domain == "com.microsoft" && isOneOf(node.op, {"FusedConv", "FusedGemm", "FusedMatMul"});
+        if (isWeightedOp(node) || isFused || !weightSlotsOf(node).empty()) {
             ++summary.weightedLayers;
+            const Tensor* weights = graph.constant(node.input(1));
+            hasFloatLayer |= weights != nullptr && isFloating(weights->type());
             const DataType type = graph.info(node.input(1)).type;
-            if (layerType != DataType::Float) layerType = type == DataType::Undefined ? DataType::Float : type;
+            if (layerType != DataType::Float)
+                layerType = type == DataType::Undefined || type == DataType::Float16 ? DataType::Float : type;
         }
         for (const auto& body : node.bodies()) {
             add(*body);
             if (!node.is("If") && countLayers(*body) > 0)
-                loops.push_back(warning(kLayersInBody, node.op, countLayers(*body)).at(node.name));
+                loops.push_back(note(kLayersInBody, node.op, countLayers(*body)).at(node.name));
         }
     }
 };
@@ -72,7 +80,8 @@ ModelSummary summarize(const Graph& graph) {
     Census census{{.opset = graph.opset(), .inputs = graph.inputs, .outputs = graph.outputs}};
     census.add(graph);
     std::vector<Diagnostic>& findings = census.summary.findings;
-    if (census.refusal) {
+    // Our own exports may keep layers in float on purpose.
+    if (census.refusal && (!census.hasFloatLayer || graph.metadata.contains("equant.version"))) {
         findings.push_back(census.refusal->in(graph.file));
     } else if (census.summary.weightedLayers == 0) {
         findings.push_back(failure(kNoLayers).in(graph.file));
@@ -84,6 +93,7 @@ ModelSummary summarize(const Graph& graph) {
     } catch (const Error& error) {
         findings.insert(findings.begin(), error.diagnostic());
     }
+    if (census.refusal && findings.empty()) findings.push_back(note(kPartlyQuantized));
     findings.insert(findings.end(), census.loops.begin(), census.loops.end());
     for (const auto& [op, count] : census.custom) findings.push_back(note(kCustomOperator, op, count));
     if (census.recurrent > 0) findings.push_back(note(kRecurrent, census.recurrent));

@@ -10,8 +10,10 @@
 namespace equant {
 namespace {
 
-Recipe recipeOf(const Options& options) {
+Recipe recipeOf(const Path& model, const Options& options) {
     Recipe recipe = options.recipe.empty() ? Recipe() : parseRecipe(options.recipe);
+    if (options.recipe.find("\"preprocessing\"") == std::string::npos)
+        recipe.preprocessing = usualRecipeFor(model).preprocessing;
     if (!options.data.empty()) recipe.data = {.path = options.data, .labels = recipe.data.labels};
     if (!options.labels.empty()) recipe.data.labels = options.labels;
     if (!options.preprocess.empty()) recipe.preprocessing = preprocessingPreset(options.preprocess);
@@ -69,11 +71,19 @@ TaskReport resultOf(const Evaluation& evaluation) {
             taskFigureOf(accuracy)};
 }
 
+Document quantizeFile(const Path& model, const Path& output, const Recipe& recipe, const Context& context) {
+    Document document = openModel(model, context.part(0, 0.02));
+    document.recipe = recipe;
+    requireNoInput(document, output);
+    const double runEnds = recipe.preset == Preset::Fast ? 0.5 : 0.9;
+    return exportModel(runRecipe(document, recipe, context.part(0.02, runEnds)), output, context.part(runEnds, 1));
+}
+
 /// No exception type of the core may cross the library's border.
-TaskReport guarded(const Options& options, const Hooks& hooks,
+TaskReport guarded(const Path& model, const Options& options, const Hooks& hooks,
                    const std::function<TaskReport(const Recipe&, const Context&)>& work) {
     try {
-        return work(recipeOf(options), contextOf(options, hooks));
+        return work(recipeOf(model, options), contextOf(options, hooks));
     } catch (const Cancelled& cancelled) {
         throw Failure("cancelled", cancelled.what());
     } catch (const std::exception& error) {
@@ -93,17 +103,15 @@ Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Opt
 }
 
 TaskReport v1::quantize(const Path& model, const Path& output, const Options& options, const Hooks& hooks) {
-    return guarded(options, hooks, [&](const Recipe& recipe, const Context& context) {
-        Document document = openModel(model, context.part(0, 0.02));
-        document.recipe = recipe;
-        requireNoInput(document, output);
-        const double runEnds = recipe.preset == Preset::Fast ? 0.5 : 0.9;
-        document = runRecipe(document, recipe, context.part(0.02, runEnds));
-        document = exportModel(document, output, context.part(runEnds, 1));
-
+    return guarded(model, options, hooks, [&](const Recipe& recipe, const Context& context) {
+        const std::vector<Document> documents = forEachModel(model, output, recipe, context, quantizeFile);
+        const Document& document = documents.back();
         TaskReport result = resultOf(*document.evaluation);
         result.goalMet = document.goalMet();
-        result.files = document.exportedFiles;
+        for (const Document& each : documents) {
+            result.files.insert(result.files.begin(), each.exportedFiles.begin(), each.exportedFiles.end());
+            if (each.goalMet() == false) result.goalMet = false;
+        }
         result.warnings = warningsAmong(document.findings());
         result.json = jsonReport(document);
         return result;
@@ -111,7 +119,7 @@ TaskReport v1::quantize(const Path& model, const Path& output, const Options& op
 }
 
 TaskReport v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options, const Hooks& hooks) {
-    return guarded(options, hooks, [&](const Recipe& recipe, const Context& context) {
+    return guarded(floatModel, options, hooks, [&](const Recipe& recipe, const Context& context) {
         const Evaluation evaluation = compareModels(floatModel, quantizedModel, recipe, false, context);
         const Accuracy& accuracy = evaluation.accuracy;
         TaskReport result = resultOf(evaluation);

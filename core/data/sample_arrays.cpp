@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/base/zip.h"
+#include "core/data/audio.h"
 #include "core/data/conform.h"
 #include "core/data/image.h"
 #include "core/data/npy.h"
@@ -219,6 +220,7 @@ Feed readInput(const Path& file, const ValueInfo& input, const Preprocessing& pr
 }
 
 Feed readFeed(const Path& file, const Destination& destination) {
+    if (isAudioFile(file) && destination.audio) return destination.audio->feedOf(file);
     if (extensionOf(file) == ".npz") return readNpzFeed(file, destination);
     if (std::filesystem::is_directory(file)) return readTestDataSet(file, destination.inputs);
     return readInput(file, destination.onlyInput(), destination.preprocessing);

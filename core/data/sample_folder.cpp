@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/data/audio.h"
 #include "core/data/image.h"
 #include "core/data/sample_forms.h"
 
@@ -24,7 +25,7 @@ constexpr Message kFoldersNotClasses{"folders-not-classes",
 
 constexpr int kDeepestFolder = 16;
 
-enum class Form { Images, Feeds, Arrays, RawArrays, TestData, UnreadImages };
+enum class Form { Images, Audio, Feeds, Arrays, RawArrays, TestData, UnreadImages };
 
 std::optional<Form> formOf(const fs::directory_entry& entry) {
     const Path& path = entry.path();
@@ -36,6 +37,7 @@ std::optional<Form> formOf(const fs::directory_entry& entry) {
     if (!entry.is_regular_file()) return {};
     const std::string ending = extensionOf(path);
     if (isImageFile(path)) return Form::Images;
+    if (isAudioFile(path)) return Form::Audio;
     if (isOneOf(ending, {".heic", ".heif", ".avif", ".jxl", ".jp2", ".pbm", ".exr", ".hdr", ".dng", ".cr2", ".nef"}))
         return Form::UnreadImages;
     if (ending == ".npz") return Form::Feeds;
@@ -96,11 +98,13 @@ SampleSource openFolder(const Path& folder, const Destination& destination) {
     const Form form = commonest->first;
     const auto names = std::make_shared<const Names>(std::move(found.extract(commonest).mapped()));
     if (form == Form::UnreadImages) throw Error(failure(kUnreadImages, names->front()));
-    if (form != Form::Feeds && form != Form::TestData) std::ignore = destination.onlyInput();
+    const Destination ready = form == Form::Audio ? forAudio(destination) : destination;
+    if (form != Form::Feeds && form != Form::TestData && form != Form::Audio) std::ignore = destination.onlyInput();
 
     SampleSource source{*names, [=](size_t sample) { return folder / names->at(sample); },
-                        [=](size_t sample) { return readFeed(folder / names->at(sample), destination); },
+                        [=](size_t sample) { return readFeed(folder / names->at(sample), ready); },
                         form == Form::Images};
+    source.sampleRate = ready.audio ? ready.audio->rate() : 0;
     for (const auto& [other, skipped] : found) {
         const Message& reason = other == Form::UnreadImages ? kImagesSkipped : kOtherFormSkipped;
         source.findings.push_back(warning(reason, skipped.size(), joinedFew(skipped, 10)).in(folder));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/audio_feeder.h"
 #include "core/data/sample_source.h"
 
 // The reader of each form of data, for sample_source.cpp to choose from.
@@ -10,7 +11,11 @@ struct Destination {
     std::vector<ValueInfo> inputs;
     Preprocessing preprocessing;
     int64_t classes = 0;
-    Path labels;  ///< a file that is no sample, although it may lie among them
+    Path labels;                   ///< a file that is no sample, although it may lie among them
+    const Graph* model = nullptr;  ///< only while the source is opened
+    SequenceOptions sequence;
+    bool hasState = false;  ///< then `inputs` may be without it
+    std::optional<AudioFeeder> audio;
 
     /// Refuses a model that must be fed several.
     [[nodiscard]] const ValueInfo& onlyInput() const;
@@ -24,8 +29,16 @@ SampleSource openStack(const Path& file, const Destination& destination);
 SampleSource openList(const Path& file, const Destination& destination);
 
 bool isList(const Path& file);
+SampleSource openTexts(const Path& file, const Destination& destination);
+bool holdsTexts(const Path& file, const Destination& destination);
+std::optional<Tokenizer> tokenizerOf(const SequenceOptions& options, const Path& model);
+/// The same destination, ready for recordings.
+Destination forAudio(Destination destination);
+/// What the encoder beside a decoder makes of the samples that `open` gives it.
+SampleSource throughEncoder(const std::function<SampleSource(const Graph&)>& open, const Graph& decoder,
+                            const SequenceOptions& options);
 /// The files that a list names, as far as they exist.
-std::vector<Path> listedFiles(const Path& list);
+std::vector<Path> listedFiles(const Path& list, size_t mostLines = SIZE_MAX);
 
 /// An image with its Framing, or a .npy or .raw array.
 Feed readInput(const Path& file, const ValueInfo& input, const Preprocessing& preprocessing);

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/data/audio.h"
 #include "core/data/image.h"
 #include "core/data/sample_forms.h"
 
@@ -41,13 +42,13 @@ Names wordsOf(const std::string& text, const Path& list) {
     return words;
 }
 
-std::vector<Line> linesOf(const Path& list) {
+std::vector<Line> linesOf(const Path& list, size_t most = SIZE_MAX) {
     std::string text = readTextFile(list);
     if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     std::vector<Line> lines;
     std::istringstream stream(text);
     size_t number = 0;
-    for (std::string line; std::getline(stream, line);) {
+    for (std::string line; lines.size() < most && std::getline(stream, line);) {
         ++number;
         line = std::string(trimmed(line));
         // In QNN's lists, such lines name the outputs.
@@ -73,7 +74,8 @@ std::map<std::string, Path> filesOf(const Line& line, const Path& list, const De
         auto [input, name] = inputAndFile(word);
         const std::optional<Path> file = locate(name, list);
         if (!file) throw Error(failure(kListedFileMissing, line.number, name));
-        if (line.words.size() == 1 && (extensionOf(*file) == ".npz" || fs::is_directory(*file))) return {{"", *file}};
+        if (line.words.size() == 1 && (extensionOf(*file) == ".npz" || isAudioFile(*file) || fs::is_directory(*file)))
+            return {{"", *file}};
         if (input.empty() && files.size() < inputs.size()) input = inputs[files.size()].name;
         if (std::ranges::count(inputs, input, &ValueInfo::name) == 0 || !files.emplace(input, *file).second) refuse();
     }
@@ -99,9 +101,9 @@ Names namesOf(const std::vector<Path>& files) {
 
 bool isList(const Path& file) { return isOneOf(extensionOf(file), {".txt", ".lst", ".list"}); }
 
-std::vector<Path> listedFiles(const Path& list) {
+std::vector<Path> listedFiles(const Path& list, size_t mostLines) {
     std::vector<Path> files;
-    for (const Line& line : linesOf(list)) {
+    for (const Line& line : linesOf(list, mostLines)) {
         for (const std::string& word : line.words) {
             if (const auto file = locate(inputAndFile(word).second, list)) files.push_back(*file);
         }
@@ -124,7 +126,8 @@ SampleSource openList(const Path& file, const Destination& destination) {
         for (const auto& [input, path] : samples->back()) areImages |= isImageFile(path);
     }
     if (samples->empty()) return {};
-    const auto load = [samples, destination](size_t sample) {
+    const Destination ready = std::ranges::any_of(firstFiles, isAudioFile) ? forAudio(destination) : destination;
+    const auto load = [samples, destination = ready](size_t sample) {
         const std::map<std::string, Path>& files = samples->at(sample);
         if (files.contains("")) return readFeed(files.at(""), destination);
         Feed feed;
@@ -136,6 +139,7 @@ SampleSource openList(const Path& file, const Destination& destination) {
     };
     SampleSource source{namesOf(firstFiles), [samples](size_t sample) { return samples->at(sample).begin()->second; },
                         load, areImages};
+    source.sampleRate = ready.audio ? ready.audio->rate() : 0;
     source.labels =
         labels.size() == samples->size() ? Labels{labels} : labelsFromFolders(source.names, destination.classes);
     return source;

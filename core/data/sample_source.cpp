@@ -1,6 +1,7 @@
 #include "core/data/sample_source.h"
 
 #include "core/base/text.h"
+#include "core/data/audio.h"
 #include "core/data/image.h"
 #include "core/data/sample_forms.h"
 
@@ -11,8 +12,8 @@ namespace fs = std::filesystem;
 using forms::Destination;
 
 constexpr Message kNoSamples{"no-samples", "It holds no samples.",
-                             "Give a folder of images, of .npz, .npy or .raw files or of test_data_set folders, one "
-                             "array file, or a .txt list of files."};
+                             "Give a folder of images, of audio, of .npz, .npy or .raw files or of test_data_set "
+                             "folders, one array file, a file of texts, or a .txt list of files."};
 constexpr Message kNoYoloImages{"no-samples", "The images that it names under 'val' cannot be found.",
                                 "Correct its 'path', or give the folder of the images."};
 constexpr Message kDataMissing{"data-missing", "There is no such file or folder.", "Check the path."};
@@ -75,6 +76,13 @@ SampleSource openPath(const Path& path, const Destination& destination) {
                       [=](size_t) { return path; },
                       [=](size_t) { return forms::readFeed(path, destination); },
                       true};
+        } else if (isAudioFile(path)) {
+            const Destination ready = forms::forAudio(destination);
+            source = {
+                {path.filename()}, [=](size_t) { return path; }, [=](size_t) { return forms::readFeed(path, ready); }};
+            source.sampleRate = ready.audio->rate();
+        } else if (forms::holdsTexts(path, destination)) {
+            source = forms::openTexts(path, destination);
         } else if (isOneOf(extensionOf(path), {".npy", ".npz", ".raw"})) {
             source = forms::openStack(path, destination);
         } else if (isOneOf(extensionOf(path), {".yaml", ".yml"})) {
@@ -106,6 +114,9 @@ SampleSource openPaths(const std::vector<Path>& paths, const Destination& destin
         std::ranges::copy(part.findings, std::back_inserter(all.findings));
         all.labels.classNames = std::max(all.labels.classNames, part.labels.classNames);
         all.areImages |= part.areImages;
+        std::ranges::copy(part.texts, std::back_inserter(all.texts));
+        all.sampleRate = std::max(all.sampleRate, part.sampleRate);
+        if (part.tokenizer) all.tokenizer = part.tokenizer;
     }
     if (NameSet(all.names.begin(), all.names.end()).size() < all.names.size()) {
         for (size_t i = 0; i < all.names.size(); ++i)
@@ -116,6 +127,25 @@ SampleSource openPaths(const std::vector<Path>& paths, const Destination& destin
         if (destination.labels.empty()) all.findings.push_back(warning(kPartlyLabelled));
     }
     return all;
+}
+
+/// Samples may leave out what Equant can supply.
+Destination destinationOf(const Graph& model, Destination destination, const std::vector<StateLink>& links) {
+    destination.hasState = !links.empty();
+    for (ValueInfo& input : destination.inputs) {
+        const bool isState =
+            std::ranges::any_of(links, [&](const StateLink& link) { return link.input.name == input.name; });
+        const bool followsTokens = !links.empty() && model.isInput(kTokenIds) && input.name != kTokenIds;
+        input.isOptional |= isState || followsTokens || (model.inputs.size() > 1 && describesPhoto(input));
+    }
+    return destination;
+}
+
+/// Arrays, as opposed to recordings, photos or texts.
+bool holdsFeeds(const Path& path) {
+    const auto isArray = [](const Path& file) { return isOneOf(extensionOf(file), {".npz", ".pb"}); };
+    if (std::error_code unreadable; !fs::is_directory(path, unreadable)) return isArray(path);
+    return std::ranges::any_of(fs::recursive_directory_iterator(path), isArray);
 }
 
 SampleSource openByInput(const DataSpec& data, const Destination& destination) {
@@ -175,7 +205,8 @@ void forms::requireCount(size_t& count, size_t found, const std::string& input) 
 
 bool isPartOf(const DataSpec& data, const Path& file) {
     if (std::error_code missing; !fs::is_regular_file(file, missing)) return false;
-    const bool couldBeRead = isImageFile(file) || isOneOf(extensionOf(file), {".npy", ".npz", ".raw", ".bin", ".pb"}) ||
+    const bool couldBeRead = isAudioFile(file) || isImageFile(file) ||
+                             isOneOf(extensionOf(file), {".npy", ".npz", ".raw", ".bin", ".pb"}) ||
                              file.filename() == "labels.csv";
     const auto isTheFile = [&](const Path& other) { return isSameFile(file, other); };
     const auto holds = [&](const Path& root) {
@@ -190,13 +221,32 @@ bool isPartOf(const DataSpec& data, const Path& file) {
            std::ranges::any_of(data.inputs, [&](const auto& input) { return holds(input.second); });
 }
 
-SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const Graph& model, int64_t classes) {
-    Destination destination{model.inputs, preprocessing, classes, data.labels};
-    for (ValueInfo& input : destination.inputs) input.isOptional |= model.inputs.size() > 1 && describesPhoto(input);
+Destination forms::forAudio(Destination destination) {
+    destination.audio.emplace(destination.inputs, destination.sequence, destination.model->file, destination.hasState);
+    return destination;
+}
+
+SampleSource openSource(const DataSpec& data, const Preprocessing& preprocessing, const Graph& model, int64_t classes,
+                        const SequenceOptions& sequence) {
+    const std::vector<StateLink> links = stateLinksOf(model, sequence);
     const bool isByInput = !data.inputs.empty() && !model.inputs.empty();
     if (!isByInput && data.wholePaths().empty()) throw Error(failure(kNoDataGiven));
-    SampleSource source = isByInput ? openByInput(data, destination) : openPaths(data.wholePaths(), destination);
+    const auto open = [&](const Graph& fed) {
+        const Destination destination =
+            destinationOf(fed, {fed.inputs, preprocessing, classes, data.labels, &fed, sequence},
+                          &fed == &model ? links : std::vector<StateLink>());
+        return isByInput ? openByInput(data, destination) : openPaths(data.wholePaths(), destination);
+    };
+    const bool needsEncoder =
+        followsEncoder(model) && !isByInput && std::ranges::none_of(data.wholePaths(), holdsFeeds);
+    SampleSource source = needsEncoder ? forms::throughEncoder(open, model, sequence) : open(model);
     if (!data.labels.empty()) readLabelsInto(source, data.labels, model);
+    // Samples that bring their state along are single steps.
+    if (!needsEncoder &&
+        (links.empty() || blaming(source.fileOf(0), [&] { return source.load(0); }).contains(links[0].input.name)))
+        return source;
+    source.rollout =
+        model.isInput(kTokenIds) ? decoderRollout(model, links) : streamRollout(model, links, source.sampleRate > 0);
     return source;
 }
 

@@ -80,13 +80,18 @@ std::vector<Path> DataSpec::wholePaths() const {
     return paths;
 }
 
-Samples::Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph)
-    : m_source(std::make_shared<const SampleSource>(openSource(data, preprocessing, graph, classesOf(graph)))),
+Samples::Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph,
+                 const SequenceOptions& sequence)
+    : m_source(
+          std::make_shared<const SampleSource>(openSource(data, preprocessing, graph, classesOf(graph), sequence))),
       m_ledger(std::make_shared<Ledger>()),
       m_indices(countUp(0, m_source->names.size())),
       m_inputs(graph.inputs),
       m_layerInputs(inputsOfLayers(graph)),
       m_needsSeed(drawsNoise(graph)) {
+    if (rollout() != nullptr) m_inputs.clear();  // it fits each step to them
+    // Reading such a sample runs an encoder.
+    if (followsEncoder(graph)) *this = remembering(Context().memoryBudget / 4);
     const Feed example = load(0);
     for (const ValueInfo& input : m_inputs) {
         if (!input.mustBeFed()) continue;
@@ -127,7 +132,19 @@ std::optional<Image> Samples::picture(size_t sample) const {
 Diagnostics Samples::findings() const { return m_source ? m_source->findings : Diagnostics(); }
 std::string Samples::name(size_t sample) const { return m_source->names[m_indices.at(sample)]; }
 
-std::string Samples::caption(size_t sample) const { return name(sample); }
+std::string Samples::caption(size_t sample) const {
+    return m_source->texts.size() == m_source->names.size() ? m_source->texts[m_indices.at(sample)] : name(sample);
+}
+
+Path Samples::file(size_t sample) const { return m_source->fileOf(m_indices.at(sample)); }
+
+const Tokenizer* Samples::tokenizer() const {
+    return m_source && m_source->tokenizer ? &*m_source->tokenizer : nullptr;
+}
+
+int Samples::sampleRate() const { return m_source ? m_source->sampleRate : 0; }
+
+const Rollout* Samples::rollout() const { return m_source ? m_source->rollout.get() : nullptr; }
 
 std::vector<Fingerprint> Samples::fingerprints(const Context& context) const {
     std::vector<Fingerprint> prints(size());
@@ -251,6 +268,7 @@ Samples Samples::byContent(uint64_t seed, const Context& context) const {
 }
 
 Samples Samples::remembering(uint64_t bytes) const {
+    if (m_memory) return *this;
     Samples copy = *this;
     copy.m_memory = std::make_shared<Memory>();
     copy.m_memory->room = bytes;

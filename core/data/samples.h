@@ -3,8 +3,10 @@
 #include "core/base/context.h"
 #include "core/data/image.h"
 #include "core/data/preprocessing.h"
+#include "core/data/rollout.h"
 #include "core/data/truths.h"
 #include "core/runtime/session.h"
+#include "core/text/tokenizer.h"
 
 namespace equant {
 
@@ -52,12 +54,24 @@ class Samples {
 public:
     Samples() = default;
     /// Opens any supported form of data for the inputs of `graph`.
-    Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph);
+    Samples(const DataSpec& data, const Preprocessing& preprocessing, const Graph& graph,
+            const SequenceOptions& sequence = {});
     explicit Samples(std::vector<Feed> feeds, std::vector<int64_t> labels = {});
 
     [[nodiscard]] size_t size() const { return m_indices.size(); }
     [[nodiscard]] bool empty() const { return m_indices.empty(); }
     [[nodiscard]] bool areImages() const;
+    /// Null unless the samples are texts, or a decoder writes them.
+    [[nodiscard]] const Tokenizer* tokenizer() const;
+    /// 0 unless the samples are recordings.
+    [[nodiscard]] int sampleRate() const;
+    /// Null unless a sample takes several runs of the model.
+    [[nodiscard]] const Rollout* rollout() const;
+    /// What the model makes of a batch, in as many runs as that takes.
+    [[nodiscard]] Feed run(const Session& model, const Feed& feed, bool isFloat, const std::stop_token& stop) const;
+    /// Some of the feeds that the float model gets on its way through these samples, each sample's first and last
+    /// among them unless only one is wanted. Without a rollout, these samples themselves.
+    [[nodiscard]] Samples steps(const Session& floatModel, const Context& context, size_t wanted = 0) const;
     [[nodiscard]] bool hasLabels() const;
     [[nodiscard]] int64_t label(size_t sample) const;
     /// How many class names the labels were numbered from; 0 if they came as numbers.
@@ -73,6 +87,7 @@ public:
     [[nodiscard]] bool holds(size_t sample, const std::string& itsName) const {
         return sample < size() && name(sample) == itsName;
     }
+    [[nodiscard]] Path file(size_t sample) const;
     /// What a reader knows the sample by: its text if it is one, and else its name.
     [[nodiscard]] std::string caption(size_t sample) const;
     /// What was passed over when the data was opened.

@@ -16,6 +16,7 @@ constexpr Message kUnclosedQuote{"unclosed-quote", "The quotation that starts in
 
 struct RowCollector {
     char delimiter;
+    bool normalizes;
     std::vector<TableRow> rows;
     TableRow open{1, {}};
     size_t line = 1;
@@ -25,7 +26,8 @@ struct RowCollector {
         auto& self = *static_cast<RowCollector*>(collector);
         const std::string_view cell = size > 0 ? std::string_view(static_cast<const char*>(data), size) : "";
         self.line += std::ranges::count(cell, '\n');
-        if (self.delimiter != ' ' || size > 0) self.open.cells.emplace_back(trimmed(normalized(std::string(cell))));
+        if (self.delimiter != ' ' || size > 0)
+            self.open.cells.emplace_back(trimmed(self.normalizes ? normalized(std::string(cell)) : std::string(cell)));
         self.followsReturn = false;
     }
 
@@ -47,12 +49,12 @@ std::string normalized(const std::string& text) {
     return result ? reinterpret_cast<const char*>(result.get()) : text;
 }
 
-std::vector<TableRow> splitRows(std::string_view text, char delimiter) {
+std::vector<TableRow> splitRows(std::string_view text, char delimiter, bool normalizes) {
     csv_parser parser{};
     csv_init(&parser, CSV_REPALL_NL);
     const std::unique_ptr<csv_parser, void (*)(csv_parser*)> guard(&parser, csv_free);
     csv_set_delim(&parser, delimiter);
-    RowCollector collector{delimiter};
+    RowCollector collector{delimiter, normalizes};
     for (const std::string_view part : {text, std::string_view("\n")}) {
         if (csv_parse(&parser, part.data(), part.size(), RowCollector::addCell, RowCollector::endRow, &collector) <
             part.size())

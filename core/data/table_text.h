@@ -14,7 +14,7 @@ struct TableRow {
 };
 
 /// The rows that hold anything, with their cells trimmed and normalized. Several spaces count as one delimiter.
-std::vector<TableRow> splitRows(std::string_view text, char delimiter);
+std::vector<TableRow> splitRows(std::string_view text, char delimiter, bool normalizes = true);
 
 /// One spelling for what looks alike: macOS stores "é" as two code points, and web pages bring no-break spaces.
 std::string normalized(const std::string& text);

@@ -1,6 +1,7 @@
 #include "core/data/truths.h"
 
 #include "core/base/text.h"
+#include "core/data/audio.h"
 #include "core/data/class_names.h"
 #include "core/data/image.h"
 #include "core/data/sample_finder.h"
@@ -24,7 +25,7 @@ constexpr uint64_t kLargestLabelFile = 16 << 20;
 using FileOfEach = std::vector<Path>;
 
 std::string formOfLabels(const Path& file) {
-    if (isImageFile(file) || extensionOf(file) == ".npy") return "target";
+    if (isImageFile(file) || isAudioFile(file) || extensionOf(file) == ".npy") return "target";
     return isOneOf(extensionOf(file), {".txt", ".xml"}) ? extensionOf(file) : "";
 }
 

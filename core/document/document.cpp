@@ -15,6 +15,7 @@ constexpr std::array kOrigins{
     Message{"on-unused-samples", "%1 samples that calibration left unused"},
     Message{"on-calibration-samples", "the %1 calibration samples themselves"},
     Message{"on-partly-calibration-samples", "%1 samples, some of which are calibration samples too"},
+    Message{"on-no-samples", "no samples, so the accuracy is unmeasured"},
 };
 
 }  // namespace
@@ -73,7 +74,8 @@ void requirePlan(const Document& document) {
 
 void requireNoInput(const Document& document, const Path& output) {
     std::vector<Path> inputs = document.source.files;
-    inputs.insert(inputs.end(), {document.recipe.target, document.recipe.task.decode, document.recipe.task.classNames});
+    inputs.insert(inputs.end(), {document.recipe.target, document.recipe.task.decode, document.recipe.task.classNames,
+                                 document.recipe.sequence.tokenizer, document.recipe.sequence.encoder});
     inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
     if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }) ||
         isPartOf(document.recipe.data, output) || isPartOf(document.recipe.evaluationData, output))

@@ -37,9 +37,10 @@ struct StepReport {
 };
 
 /// Which samples a figure was measured on.
-enum class SampleOrigin { EvaluationData, UnusedSamples, CalibrationSamples, PartlyCalibrationSamples };
+enum class SampleOrigin { EvaluationData, UnusedSamples, CalibrationSamples, PartlyCalibrationSamples, NoSamples };
 constexpr auto enumNames(SampleOrigin) {
-    return namesOf("evaluation-data", "unused-samples", "calibration-samples", "partly-calibration-samples");
+    return namesOf("evaluation-data", "unused-samples", "calibration-samples", "partly-calibration-samples",
+                   "no-samples");
 }
 /// "%1 evaluation samples, which nothing was fitted to", and the like.
 const Message& describe(SampleOrigin origin);

@@ -21,10 +21,17 @@ constexpr auto enumNames(Aim) { return namesOf("accuracy", "speed"); }
 constexpr Message kOnlyForBlocks{"idle-setting",
                                  "'%1' has no effect, since only 4-bit weights with float activations have blocks."};
 constexpr Message kNoActivationRanges{"idle-setting", "'%1' has no effect, since the activations stay in float."};
+constexpr Message kRangesAtRunTime{"idle-setting", "'%1' has no effect, since the ranges are taken at run time."};
 constexpr Message kNoWeightScales{"idle-setting", "'%1' has no effect, since the weights stay in float."};
 constexpr Message kOtherCalibrator{"idle-setting", "'%1' has no effect with the calibrator that is chosen."};
 
 constexpr Message kNoEvaluator{"idle-setting", "'%1' has no effect, since there is no evaluator."};
+
+inline Names weightWidths() {
+    Names names = allNames<Precision>();
+    std::erase(names, nameOf(Precision::Dynamic));
+    return names;
+}
 
 /// The options that say how a model's answers are judged.
 inline constexpr std::array kJudgingKeys{"task", "decode", "classNames", "evaluator", "evaluatorTimeout"};
@@ -51,6 +58,7 @@ struct Recipe {
     DataSpec data;
     DataSpec evaluationData;
     Preprocessing preprocessing;
+    SequenceOptions sequence;
     size_t samples = 0;
     uint64_t seed = 0;
     std::vector<Path> statistics;
@@ -59,32 +67,42 @@ struct Recipe {
     StepOptions options;
     std::vector<Edit> edits;
 
+    [[nodiscard]] bool hasRanges() const {
+        return activations != Precision::Float && activations != Precision::Dynamic;
+    }
+    /// Opens `data` or `evaluationData`.
+    [[nodiscard]] Samples open(const DataSpec& which, const Graph& model) const {
+        return {which, preprocessing, model, sequence};
+    }
     void setRuns(const std::string& step, bool on) { steps[step] = on; }
 
     bool operator==(const Recipe&) const = default;
     void fields(auto& field) {
-        const IdleIf withoutRanges{activations == Precision::Float, kNoActivationRanges};
+        const IdleIf withoutRanges{!hasRanges(),
+                                   activations == Precision::Float ? kNoActivationRanges : kRangesAtRunTime};
         field("preset", preset,
               Label{"Effort", "fast only calibrates; balanced adds the repairs; best adds learned rounding."});
         field("target", target, Label{"Target", "Where the model will run: a built-in name, or a .json rule file."},
               Choices{targetNames, true});
         field("format", format, Label{"Format", "One of the target's formats. By default, its first."},
               Choices{[] { return formats().names(); }});
-        field("weights", weights, Label{"Weights", "Their width. The target decides whether they are signed."});
-        field("activations", activations, Label{"Activations", "The width of the tensors between the layers."});
+        field("weights", weights, Label{"Weights", "Their width. The target decides whether they are signed."},
+              Choices{weightWidths});
+        field("activations", activations,
+              Label{"Activations",
+                    "The width of the tensors between the layers. dynamic takes 8 bits, and their ranges at run time. "
+                    "With dynamic or float, no data is needed."});
         field("granularity", granularity,
               Label{"Weight scales",
                     "One for each tensor or for each channel. By default, the finest that the target has."},
               IdleIf{weights == Precision::Float, kNoWeightScales});
-        field(
-            "blockSize", blockSize,
-            Label{"Group size", "How many weights share a scale, for int4 with float activations."},
-            Limits{.least = 16,
-                   .most = 256,
-                   .rule = [](double size) { return std::has_single_bit(uint64_t(size)); },
-                   .ruleText = "16 | 32 | 64 | 128 | 256"},
-            IdleIf{weights != Precision::Int4 || activations != Precision::Float || granularity == Granularity::Tensor,
-                   kOnlyForBlocks});
+        field("blockSize", blockSize,
+              Label{"Group size", "How many weights share a scale, for int4 with float activations."},
+              Limits{.least = 16,
+                     .most = 256,
+                     .rule = [](double size) { return std::has_single_bit(uint64_t(size)); },
+                     .ruleText = "16 | 32 | 64 | 128 | 256"},
+              IdleIf{weights != Precision::Int4 || hasRanges() || granularity == Granularity::Tensor, kOnlyForBlocks});
         field("calibrator", calibrator, Label{"Calibrator", "How ranges are chosen. 'auto' picks for each tensor."},
               Choices{[] { return calibrators().names(); }}, withoutRanges);
         field("percentile", percentile, Label{"Percentile", "For the calibrator of that name."}, Limits::above(50, 100),
@@ -92,6 +110,7 @@ struct Recipe {
               IdleIf{calibrator != kPercentile && calibrator != kAutoCalibrator && edits.empty(), kOtherCalibrator});
         field("keepFloat", keepFloat, Label{"Keep in float", "The nodes that are not quantized."});
         field("data", data)("evaluationData", evaluationData)("preprocessing", preprocessing);
+        sequence.fields(field);
         field(
             "samples", samples,
             Label{"Samples",

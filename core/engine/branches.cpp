@@ -7,6 +7,8 @@
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/passes/normalize.h"
+#include "core/quant/weights.h"
+#include "core/steps/drafting.h"
 
 #include <utility>
 
@@ -15,6 +17,10 @@ namespace {
 
 constexpr Message kBranchNotTaken{"branch-not-taken", "No sample takes its %1, so the %2 layers there stay in float.",
                                   "Add samples that do, if that branch matters to you."};
+constexpr Message kBranchUncalibrated{
+    "branch-not-taken",
+    "No sample takes its %1, so the %2 layers there take their ranges at run time, or compute in float.",
+    "Add samples that do, if that branch matters to you."};
 constexpr Message kBranchUnobservable{
     "branch-unobservable", "Its %1 reads no tensor, or a value that is none, so the %2 layers there stay in float."};
 constexpr Message kBranchFormat{"branch-format",
@@ -52,14 +58,57 @@ void completeInputs(Graph& model, const std::vector<Feed>& feeds) {
     }
 }
 
-Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> seconds) {
+/// The layers of a graph with large weights, by a hash of those and of the way that they are read.
+std::map<uint64_t, const Node*> layersByWeights(const Graph& graph) {
+    constexpr size_t kFewestToShare = 1024;
+    std::map<uint64_t, const Node*> layers;
+    for (const Node& node : graph.nodes) {
+        const auto layer = Layer::of(graph, node);
+        if (layer && graph.constants.at(layer->weight).size() >= kFewestToShare)
+            layers[graph.constants.at(layer->weight).hash(hashBytes(node.op, layer->scaleAxis()))] = &node;
+    }
+    return layers;
+}
+
+/// Whether both branches read one matrix or filter of the graph around them.
+bool sharesWeights(const Graph& outer, const Node& node) {
+    std::map<std::string, int> readers;
+    for (const char* attribute : kBranchAttributes) {
+        const Names reads = Node{.attributes = {{attribute, node.attributes.at(attribute)}}}.reads();
+        for (const std::string& name : NameSet(reads.begin(), reads.end())) ++readers[name];
+    }
+    return std::ranges::any_of(readers, [&](const auto& entry) {
+        const Tensor* constant = outer.constant(entry.first);
+        return entry.second > 1 && constant != nullptr && constant->rank() > 1 && isFloating(constant->type());
+    });
+}
+
+/// Gives a branch's layers the codes that the other branch has for the same weights, so that one copy serves both.
+void takeWeights(BranchPlan& branch, const BranchPlan& leader) {
+    Plan plan = *branch.plan;
+    const auto known = layersByWeights(*leader.graph);
+    for (const auto& [hash, node] : layersByWeights(*branch.graph)) {
+        const NodePlan* given = known.contains(hash) ? leader.plan->node(known.at(hash)->name) : nullptr;
+        if (given == nullptr || !given->weights || !plan.nodes.contains(node->name)) continue;
+        NodePlan& planned = plan.nodes.at(node->name);
+        if (!planned.weights || planned.weights->scheme != given->weights->scheme) continue;
+        planned.weights = given->weights;
+        planned.refinedWeights = given->refinedWeights;
+        planned.biasShift.clear();
+        planned.guard.reset();
+    }
+    protectBiases(*branch.graph, plan);
+    branch.plan = std::make_shared<const Plan>(std::move(plan));
+}
+
+Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> seconds, bool keepsWeights) {
     constexpr double kInstant = 1e-3;
     std::erase_if(recipe.keepFloat, [&](const std::string& name) { return !holdsNode(branch, name); });
 
     recipe.edits.clear();
     recipe.statistics.clear();
     for (const Step& step : steps()) {
-        if (step.needsWholeModel) recipe.setRuns(step.name, false);
+        if (step.needsWholeModel || (keepsWeights && step.rewrite)) recipe.setRuns(step.name, false);
     }
     if (std::exchange(recipe.optimize, Aim::Accuracy) == Aim::Speed)
         recipe.goal.bounds.clear();  // that search reaches in from outside
@@ -78,18 +127,27 @@ std::optional<Document> quantizeBranch(Document& draft, const Node& node, const 
         draft.plan->leftInFloat.push_back(warning(reason, attribute, countLayers(model)).at(node.name));
         return std::nullopt;
     };
-    if (model.inputs.empty() || !std::ranges::all_of(model.inputs, &ValueInfo::isTensor))
+    const bool hasData = !draft.corpus->calibration().empty();
+    if (hasData && (model.inputs.empty() || !std::ranges::all_of(model.inputs, &ValueInfo::isTensor)))
         return decline(kBranchUnobservable);
-    std::vector<Feed> feeds = feedsTaking(*draft.graph, node, attribute == kBranchAttributes[0], model.inputNames(),
-                                          draft.corpus->parts(context.quiet()).all, context);
-    if (feeds.empty()) return decline(kBranchNotTaken);
-    completeInputs(model, feeds);
+    std::vector<Feed> feeds;
+    if (hasData)
+        feeds = feedsTaking(*draft.graph, node, attribute == kBranchAttributes[0], model.inputNames(),
+                            draft.corpus->parts(context.quiet()).all, context);
+    if (feeds.empty() && !draft.target.runsInOnnxRuntime && draft.recipe.hasRanges()) return decline(kBranchNotTaken);
+    if (!feeds.empty()) completeInputs(model, feeds);
     inferShapes(model);
     normalize(model);
-    Document branch{.recipe = recipeFor(model, draft.recipe, seconds)};
+    Document branch{.recipe = recipeFor(model, draft.recipe, seconds, sharesWeights(*draft.graph, node))};
+    if (feeds.empty()) {
+        if (hasData) std::ignore = decline(kBranchUncalibrated);
+        branch.recipe.data = {};
+        if (branch.recipe.hasRanges()) branch.recipe.activations = Precision::Dynamic;
+        if (branch.recipe.weights == Precision::Float) return {};
+    }
     branch.original = branch.graph = std::make_shared<const Graph>(std::move(model));
     branch.corpus = std::make_shared<Corpus>(branch, Samples(std::move(feeds)));
-    return runRecipe(branch, branch.recipe, context, observer);
+    return runRecipe(branch, branch.recipe, context, branch.corpus->calibration().empty() ? Observer() : observer);
 }
 
 }  // namespace
@@ -111,16 +169,23 @@ void quantizeBranches(Document& draft, std::optional<double> seconds, const Cont
     bool showsSteps = std::ranges::none_of(draft.graph->nodes, isWeightedOp);
     const Observer stepsOnly{observer.onStepStarted, observer.onStepFinished};
     const Stopwatch clock;
+    size_t leaderSamples = 0;
     for (size_t i = 0; i < branches.size(); ++i) {
         const auto& [node, attribute] = branches[i];
         const auto left = seconds ? std::optional(*seconds - clock.seconds()) : std::nullopt;
         auto result = quantizeBranch(draft, *node, attribute, left, context.nth(i, branches.size()),
                                      showsSteps ? stepsOnly : Observer());
         if (!result) continue;
-        if (std::exchange(showsSteps, false)) draft.steps = result->steps;
+        const size_t samples = result->corpus->calibration().size();
+        if (samples > 0 && std::exchange(showsSteps, false)) draft.steps = result->steps;
         std::ranges::copy(result->plan->leftInFloat, std::back_inserter(draft.plan->leftInFloat));
         draft.plan->branches.push_back({!contains(draft.recipe.keepFloat, node->name), node->name, attribute,
                                         result->graph, std::make_shared<const Plan>(std::move(*result->plan))});
+        // The branch that more samples take knows the weights better.
+        const auto pair = std::span(draft.plan->branches).last(std::min<size_t>(draft.plan->branches.size(), 2));
+        const size_t leader = samples > std::exchange(leaderSamples, samples) ? 1 : 0;
+        if (pair.size() == 2 && pair[0].node == pair[1].node && sharesWeights(*draft.graph, *node))
+            takeWeights(pair[1 - leader], pair[leader]);
     }
 }
 

@@ -11,8 +11,8 @@ constexpr Message kCollecting{"collecting", "Collecting statistics"};
 constexpr Message kEmptyShard{"empty-shard", "There are only %1 samples, which leaves none for shard %2.",
                               "Use fewer shards."};
 
-Samples shardOf(const Recipe& recipe, const Graph& graph, Shard shard) {
-    const Samples all = samplesToCompare(recipe, graph);
+Samples shardOf(const Recipe& recipe, const Graph& graph, Shard shard, const Context& context) {
+    const Samples all = stepsOfData(recipe, graph, context);
     std::vector<size_t> positions;
     for (size_t position = shard.index; position < all.size(); position += shard.count) positions.push_back(position);
     if (positions.empty()) throw Error(failure(kEmptyShard, all.size(), shard.index + 1).in(recipe.data.path));
@@ -27,7 +27,7 @@ SavedStatistics collectStatistics(const Document& document, const Recipe& recipe
     SavedStatistics total{.model = document.source.hash};
     if (!recipe.data.empty()) {
         const Graph& graph = *document.original;
-        const Samples samples = shardOf(recipe, graph, shard);
+        const Samples samples = shardOf(recipe, graph, shard, context);
         total.samples = samples.size();
         if (samples.areImages()) total.preprocessing = recipe.preprocessing;
         collectMissing(total.tensors, graph, tensorsToWatch(graph, loadTarget(recipe.target), placementFor(recipe)),

@@ -2,6 +2,7 @@
 
 #include "core/analysis/accuracy_findings.h"
 #include "core/analysis/sample_check.h"
+#include "core/data/model_folder.h"
 #include "core/engine/evaluator.h"
 #include "core/graph/model_file.h"
 #include "core/passes/normalize.h"
@@ -24,8 +25,15 @@ std::optional<Graph> importedForm(const Graph& source) try {
 }  // namespace
 
 Samples samplesToCompare(const Recipe& recipe, const Graph& model) {
-    const Samples all(recipe.data, recipe.preprocessing, model);
+    const Samples all = recipe.open(recipe.data, model);
     return recipe.samples > 0 ? all.shuffled(recipe.seed).first(recipe.samples) : all;
+}
+
+Samples stepsOfData(const Recipe& recipe, const Graph& model, const Context& context) {
+    const Samples samples = samplesToCompare(recipe, model);
+    return samples.rollout() == nullptr
+               ? samples
+               : samples.steps(Session(model, Execution::Fused, context.backend), context.quiet());
 }
 
 Evaluation compareSessions(const Graph& model, const Session& exact, const Session& other, const Samples& samples,
@@ -38,8 +46,12 @@ Evaluation compareSessions(const Graph& model, const Session& exact, const Sessi
     return evaluation;
 }
 
-Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, const Recipe& recipe, bool withSpeed,
+Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recipe recipe, bool withSpeed,
                          const Context& context) {
+    const Path floatModel = mainModelOf(floatPath);
+    const Path quantizedModel = mainModelOf(quantizedPath);
+    if (quantizedModel != quantizedPath && recipe.sequence.encoder.empty())
+        recipe.sequence.encoder = fileAround(quantizedModel, kEncoderFile);
     validate(recipe);
     const LoadedModel first = loadModel(floatModel);
     const LoadedModel second = loadModel(quantizedModel);
@@ -73,8 +85,8 @@ Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, con
                       sessionToCompare(quantizedModel, second.graph, timed)};
         if (const auto imported = importedForm(first.graph))
             models.emplace(models.begin(), *imported, Execution::Fused, timed);
-        const Feed feed = timingFeed(first.graph, samples.batch(0).feed, recipe.timing);
-        evaluation.latency = measureLatency(models, first.graph, feed, timed.timingThreads, kTimingSeconds, context);
+        evaluation.latency = measureLatency(models, first.graph, stepsToTime(samples, exact, context), recipe.timing,
+                                            kTimingSeconds, context);
         evaluation.kernels = countKernels(quantizedModel);
     }
     return evaluation;

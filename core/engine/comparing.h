@@ -5,10 +5,12 @@
 namespace equant {
 
 /// Measures any two models with the same inputs and outputs, on the recipe's data.
-Evaluation compareModels(const Path& floatModel, const Path& quantizedModel, const Recipe& recipe, bool withSpeed,
+Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recipe recipe, bool withSpeed,
                          const Context& context = {});
 
 Samples samplesToCompare(const Recipe& recipe, const Graph& model);
+/// The same as single runs of the model.
+Samples stepsOfData(const Recipe& recipe, const Graph& model, const Context& context);
 /// The accuracy of `other`, and what the user should know about it. `exact` runs `model`.
 Evaluation compareSessions(const Graph& model, const Session& exact, const Session& other, const Samples& samples,
                            const Context& context, std::shared_ptr<const Examiner> examiner = {});

@@ -24,6 +24,7 @@ constexpr Message kSharedSamples{
     "%1 of the %2 evaluation samples are calibration samples too, so the figures are likely "
     "to flatter the model.",
     "Keep the two sets apart."};
+constexpr Message kNeedsData{"no-data", "This needs samples, and none were given.", "Give some, and run again."};
 constexpr Message kFewerSamples{"fewer-samples", "%1 samples were asked for, but there are only %2. All were used."};
 
 /// A wrong import shows on nearly any input.
@@ -59,14 +60,14 @@ Corpus& Corpus::of(Document& document, const Context& context) {
 
 bool Corpus::serves(const Document& document) const {
     const auto key = [](const Recipe& r) {
-        return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed, r.task, r.evaluator);
+        return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed, r.task, r.evaluator, r.sequence);
     };
     return m_original == document.original && key(m_recipe) == key(document.recipe);
 }
 
 Corpus::Corpus(const Document& document, const Context& context)
     : m_recipe(document.recipe), m_backend(context.backend), m_source(document.source), m_original(document.original) {
-    m_calibration = Samples(m_recipe.data, m_recipe.preprocessing, *m_original);
+    if (!m_recipe.data.empty() || m_recipe.hasRanges()) m_calibration = m_recipe.open(m_recipe.data, *m_original);
     // The fast preset reads each sample too few times to be worth memory that grows with their number.
     if (m_recipe.preset != Preset::Fast) m_calibration = m_calibration.remembering(context.memoryBudget / 4);
     m_evaluation = m_calibration;
@@ -76,27 +77,41 @@ Corpus::Corpus(const Document& document, const Context& context)
         m_origin = SampleOrigin::UnusedSamples;
     }
     if (!m_recipe.evaluationData.empty()) {
-        m_evaluation = Samples(m_recipe.evaluationData, m_recipe.preprocessing, *m_original);
+        m_evaluation = m_recipe.open(m_recipe.evaluationData, *m_original);
         m_origin = SampleOrigin::EvaluationData;
     }
+    m_given = m_calibration;
+    if (m_given.rollout() != nullptr)
+        m_calibration = m_given.shuffled(m_recipe.seed).steps(floatModel(), context.quiet());
 }
 
 Corpus::Corpus(const Document& document, const Samples& samples)
-    : m_recipe(document.recipe), m_original(document.original), m_calibration(samples), m_evaluation(samples) {}
+    : m_recipe(document.recipe),
+      m_original(document.original),
+      m_given(samples),
+      m_calibration(samples),
+      m_evaluation(samples) {}
+
+const std::vector<Feed>& Corpus::timedSteps(const Context& context) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_timedSteps.empty())
+        m_timedSteps = m_evaluation.empty() ? std::vector<Feed>(1) : stepsToTime(m_evaluation, floatModel(), context);
+    return m_timedSteps;
+}
 
 SampleOrigin Corpus::origin(const Context& context) const {
     if (m_origin == SampleOrigin::CalibrationSamples) return m_origin;
-    const size_t shared = countShared(m_evaluation, m_calibration, context.quiet());
+    const size_t shared = countShared(m_evaluation, m_given, context.quiet());
     if (shared == 0) return m_origin;
     return shared == m_evaluation.size() ? SampleOrigin::CalibrationSamples : SampleOrigin::PartlyCalibrationSamples;
 }
 
 Diagnostics Corpus::checkData(const Context& context) const {
-    Diagnostics findings = checkSamples(m_calibration, context.quiet());
-    if (m_recipe.samples > m_calibration.size())
-        findings.push_back(note(kFewerSamples, m_recipe.samples, m_calibration.size()));
+    Diagnostics findings = checkSamples(m_given, context.quiet());
+    if (!m_given.empty() && m_recipe.samples > m_given.size())
+        findings.push_back(note(kFewerSamples, m_recipe.samples, m_given.size()));
     if (m_origin != SampleOrigin::EvaluationData) return findings;
-    const size_t shared = countShared(m_evaluation, m_calibration, context.quiet());
+    const size_t shared = countShared(m_evaluation, m_given, context.quiet());
     if (shared > 0) findings.push_back(warning(kSharedSamples, shared, m_evaluation.size()));
     if (shared < m_evaluation.size())
         std::ranges::copy(checkSamples(m_evaluation, context.quiet()), std::back_inserter(findings));
@@ -115,6 +130,7 @@ double Corpus::importDb(const std::map<size_t, Feed>& imported, const Context& c
 }
 
 Diagnostics Corpus::checkImport(const Context& context) {
+    if (m_calibration.empty()) return {};
     const std::scoped_lock lock(m_mutex);
     const Session& source = floatModel();
     if (!m_runsSource) return {note(kImportUnchecked)};
@@ -136,6 +152,7 @@ Diagnostics Corpus::checkImport(const Context& context) {
 const Corpus::Parts& Corpus::parts(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_parts) return *m_parts;
+    if (m_calibration.empty()) throw Error(failure(kNeedsData));
     const Samples all = m_calibration.byContent(m_recipe.seed, context);
     if (all.size() < kFewestToPart) return m_parts.emplace(Parts{FitSamples(all), HeldOutSamples(all), all, true});
     const auto [fit, heldOut] = all.splitAt(all.size() - std::clamp<size_t>(all.size() / 4, 2, kMostHeldOut));
@@ -180,16 +197,16 @@ Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, dou
     }
     std::vector<Session> models = floats;
     models.push_back(model);
-    return measureLatency(models, *m_original, timingFeed(*m_original, m_evaluation.batch(0).feed, timing),
-                          timing.threads, seconds, context);
+    return measureLatency(models, *m_original, timedSteps(context), timing, seconds, context);
 }
 
 const Recognition& Corpus::task(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_task) return *m_task;
-    return m_task.emplace(isDerived() ? Recognition()
-                                      : recognizeTask(*m_original, m_source.file, floatModel(), m_evaluation,
-                                                      m_recipe.preprocessing, m_recipe.task, context.stop));
+    return m_task.emplace(isDerived() || m_evaluation.empty()
+                              ? Recognition()
+                              : recognizeTask(*m_original, m_source.file, floatModel(), m_evaluation,
+                                              m_recipe.preprocessing, m_recipe.task, context.stop));
 }
 
 double Corpus::evaluatorOnFloat(const Context& context) {
@@ -240,11 +257,12 @@ const Reference& Corpus::calibrationReference(const Context& context) {
     if (examiner && m_origin == SampleOrigin::EvaluationData) {
         TaskOptions same = m_recipe.task;
         same.name = examiner->task;
-        examiner = recognizeTask(*m_original, m_source.file, floatModel(), m_calibration, m_recipe.preprocessing, same,
-                                 context.stop)
-                       .examiner;
+        examiner =
+            recognizeTask(*m_original, m_source.file, floatModel(), m_given, m_recipe.preprocessing, same, context.stop)
+                .examiner;
     }
-    m_calibrationReference = referenceOn(parts(context).all, examiner, context);
+    m_calibrationReference =
+        referenceOn(m_given.rollout() != nullptr ? m_given : parts(context).all, examiner, context);
     return *m_calibrationReference;
 }
 
@@ -258,7 +276,7 @@ const Reference& Corpus::goalReference(const Goal& goal, const Context& context)
 
 void Corpus::collect(Statistics& statistics, const Names& tensors, const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    if (m_reference || m_origin != SampleOrigin::CalibrationSamples)
+    if (m_reference || m_origin != SampleOrigin::CalibrationSamples || m_given.rollout() != nullptr)
         return collectMissing(statistics, *m_original, tensors, m_calibration, context);
     auto reference = std::make_unique<Reference>(*m_original, m_calibration, task(context).examiner);
     std::map<size_t, Feed> first;

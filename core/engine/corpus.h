@@ -27,7 +27,13 @@ public:
     /// For a part of a model, whose samples come from running the rest.
     Corpus(const Document& document, const Samples& samples);
 
+    /// Single runs of the model; none if the recipe has no data.
     [[nodiscard]] const Samples& calibration() const { return m_calibration; }
+    /// As the user gave them: whole texts or recordings, where the model takes those step by step.
+    [[nodiscard]] const Samples& given() const { return m_given; }
+    /// What is timed: the first run for the first evaluation sample, and after a prompt also a run for one token.
+    /// Without samples, made-up values.
+    const std::vector<Feed>& timedSteps(const Context& context);
     [[nodiscard]] const Samples& evaluation() const { return m_evaluation; }
     /// By the samples' content, whatever their files are called.
     [[nodiscard]] SampleOrigin origin(const Context& context) const;
@@ -77,7 +83,9 @@ private:
     Backend m_backend;
     ModelSource m_source;
     std::shared_ptr<const Graph> m_original;
+    Samples m_given;
     Samples m_calibration;
+    std::vector<Feed> m_timedSteps;
     Samples m_evaluation;
     SampleOrigin m_origin = SampleOrigin::CalibrationSamples;
 

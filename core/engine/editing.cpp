@@ -120,6 +120,7 @@ private:
             std::ranges::copy_if(plan().groups.at(id).sources, std::back_inserter(missing),
                                  [&](const std::string& name) { return !m_draft.statistics.contains(name); });
         }
+        if (ids.empty()) return;
         if (!missing.empty()) collectMissing(m_draft.statistics, graph(), missing, samples(), m_context);
         const GraphIndex index(graph());
         CalibrationOptions options = calibrationFor(m_draft);
@@ -138,6 +139,7 @@ private:
         if (quantizer && planned.weights && quantizer->scheme == planned.weights->scheme) return;
         // Refinements belong to the grid that they were made for.
         planned.weights = std::move(quantizer);
+        planned.isDynamic &= canBeDynamic(node, planned.weights);
         planned.refinedWeights = {};
         planned.biasShift.clear();
     }
@@ -152,6 +154,17 @@ private:
         for (const std::string& name : edit.nodes) {
             if (edit.weights && plan().nodes.contains(name))
                 setWeights(graph().node(name), plan().nodes.at(name), *edit.weights);
+        }
+        if (edit.activations == Precision::Dynamic) {
+            std::vector<Widening> widenings;
+            for (const std::string& name : edit.nodes) widenings.push_back({name, "", Precision::Dynamic, true});
+            plan() = widenerFor(m_draft).widened(plan(), widenings);
+            return;
+        }
+        for (const std::string& name : edit.activations ? edit.nodes : Names()) {
+            if (!plan().nodes.contains(name) || !std::exchange(plan().nodes.at(name).isDynamic, false)) continue;
+            plan().nodes.at(name).inputs = {0};
+            plan().addGroup(graph().node(name).input(0), m_draft.target.activationScheme(Precision::Float));
         }
         NameSet changed;
         for (const std::string& id : edit.activations ? groupIds(edit.nodes, edit.tensors) : NameSet())
@@ -189,7 +202,8 @@ private:
     void perform(const edits::Quantize& edit) {
         NameSet changed;
         const auto configure = [&](const std::string& tensor, const std::vector<Precision>& asked, size_t slot) {
-            ScaleGroup& group = plan().addGroup(tensor, m_draft.target.activationScheme(m_draft.recipe.activations));
+            ScaleGroup& group =
+                plan().addGroup(tensor, m_draft.target.activationScheme(placementFor(m_draft.recipe).activations));
             if (slot < asked.size()) setScheme(group, asked[slot], changed);
             if (group.range.empty()) changed.insert(group.members[0]);
         };

@@ -6,6 +6,7 @@
 #include "core/engine/comparing.h"
 #include "core/engine/editing.h"
 #include "core/engine/exporting.h"
+#include "core/engine/folders.h"
 #include "core/engine/measuring.h"
 #include "core/engine/opening.h"
 #include "core/engine/profiling.h"

@@ -17,6 +17,8 @@ namespace equant {
 namespace {
 
 constexpr Message kWriting{"writing", "Writing the model"};
+constexpr Message kNotTimed{"not-timed", "The time is unmeasured, since the model does not run on made-up values.",
+                            "Give data, or --timing-shape."};
 constexpr Message kVerifying{"verifying", "Checking kernels and latency"};
 constexpr Message kRefusedLikeSource{"refused-like-source",
                                      "ONNX's checker refuses the export, as it does the source model: %1"};
@@ -31,7 +33,7 @@ Diagnostics findBetterPreprocessing(const Document& document, const Context& con
         std::ranges::count(document.evaluation->findings, kAtChanceCode, &Diagnostic::code) == 0)
         return {};
     const DataSpec& data = recipe.evaluationData.empty() ? recipe.data : recipe.evaluationData;
-    const DataCheck check = checkData(*document.original, data, recipe.preprocessing, context.quiet());
+    const DataCheck check = checkData(*document.original, data, recipe.preprocessing, context.quiet(), recipe.task);
     return check.betterPreset.empty() ? Diagnostics() : Diagnostics{check.findings.front()};
 }
 
@@ -105,7 +107,7 @@ Document exportModel(const Document& document, const Path& output, const Context
     requireNoInput(document, output);
     context.part(0, 0.1, kWriting).check();
     Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
-    requireTargetTakesExport(lowered, document.target);
+    requireTargetTakesExport(lowered, document.target, *document.original);
     stamp(lowered, document);
     if (document.target.opensImageSize) openImageSizes(lowered);
     const ScratchFolder scratch(output.parent_path());
@@ -126,17 +128,24 @@ Document exportModel(const Document& document, const Path& output, const Context
         evaluation.accuracy.evaluator = result.corpus->evaluatorOn(
             formats().at(document.format()).isQuantized ? staged.files : staged.measured, context.part(0.9, 0.9));
     const Context last = context.part(0.9, 1, kVerifying);
-    const Feed feed = result.corpus->evaluation().batch(0).feed;
+    const bool hasSamples = !result.corpus->evaluation().empty();
+    const Feed feed = result.corpus->timedSteps(last)[0];
     std::optional<Diagnostic> mismatch;
     if (!evaluation.simulated) {
         last.quiet().forEach(2, [&](size_t job, size_t) {
-            if (job == 0) mismatch = compareWithLiteralRun(lowered, model, feed, last);
+            if (job == 0 && hasSamples) mismatch = compareWithLiteralRun(lowered, model, feed, last);
+            if (job == 0 && !hasSamples) result.corpus->floatModel();
             if (job == 1) evaluation.kernels = countKernels(staged.measured.back());
         });
         const TimingOptions& timing = document.recipe.timing;
         const Session timed =
             timing.threads == 1 ? model : sessionToCompare(staged.measured.back(), lowered, timing.on(context.backend));
-        evaluation.latency = result.corpus->latencyOf(timed, timing, kTimingSeconds, last);
+        try {
+            evaluation.latency = result.corpus->latencyOf(timed, timing, kTimingSeconds, last);
+        } catch (const Error& error) {
+            if (hasSamples || error.diagnostic().code != "runtime-cannot-run") throw;
+            mismatch = note(kNotTimed);
+        }
     }
     evaluation.findings = interpretEvaluation(result, result.corpus->evaluation());
     if (mismatch) evaluation.findings.push_back(*mismatch);

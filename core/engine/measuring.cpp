@@ -18,6 +18,21 @@ constexpr Message kMeasuringLayers{"measuring-layers", "Measuring each layer's e
 /// A layer's error pools thousands of values from each sample, so more samples do not move it.
 constexpr size_t kMostLayerSamples = 128;
 
+Accuracy unmeasuredOutputsOf(const Graph& model) {
+    Accuracy accuracy{.hasClasses = false};
+    for (const std::string& name : model.outputNames())
+        accuracy.outputs.push_back({.name = name, .obstacle = Obstacle::NoData});
+    return accuracy;
+}
+
+/// Single runs for some of the evaluation samples.
+Samples stepsAmong(const Samples& samples, Corpus& corpus, const Context& context) {
+    constexpr size_t kStepsOfEach = 2;
+    return samples.rollout() == nullptr
+               ? samples
+               : samples.steps(corpus.floatModel(), context.quiet(), kStepsOfEach).first(kMostLayerSamples);
+}
+
 /// Elements of float constants. Scales are no weights, and neither is a bias.
 double floatWeightsIn(const Graph& graph) {
     NameSet scales;
@@ -40,14 +55,16 @@ double floatWeightsIn(const Graph& graph) {
 
 Evaluation evaluate(Document& document, const Graph& lowered, const Session& model, const Context& context) {
     Corpus& corpus = Corpus::of(document, context);
-    const Reference& reference = corpus.reference(context.part(0, 0.5, kRunningFloat));
-    Accuracy accuracy = reference.compare(model, context.part(0.5, 1, kMeasuring));
+    Accuracy accuracy =
+        corpus.evaluation().empty()
+            ? unmeasuredOutputsOf(*document.original)
+            : corpus.reference(context.part(0, 0.5, kRunningFloat)).compare(model, context.part(0.5, 1, kMeasuring));
     // It is slow, so only verifying calls it. Until then, a goal in its unit is unmeasured.
     if (context.evaluator || (!document.recipe.evaluator.empty() && document.recipe.goal.needsTask()))
         accuracy.evaluator = evaluatorFigure();
     return {
         .accuracy = std::move(accuracy),
-        .origin = corpus.origin(context),
+        .origin = corpus.evaluation().empty() ? SampleOrigin::NoSamples : corpus.origin(context),
         .simulated = executionFor(document.target) == Execution::Literal,
         .weightedLayers = countLayers(*document.graph),
         .quantizedLayers = document.plan->quantizedLayers(*document.graph),
@@ -71,7 +88,9 @@ Document measureAccuracy(const Document& document, const Context& context) {
 Document measureLayers(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
-    const Samples samples = Corpus::of(result, context).evaluation().shuffled(0).first(kMostLayerSamples);
+    Corpus& corpus = Corpus::of(result, context);
+    if (corpus.evaluation().empty()) return result;
+    const Samples samples = stepsAmong(corpus.evaluation().shuffled(0).first(kMostLayerSamples), corpus, context);
     result.layerErrors = measureLayerErrors(*document.graph, *document.plan, document.target, samples,
                                             context.part(0, 1, kMeasuringLayers));
     return result;
@@ -93,8 +112,9 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
 std::vector<LayerError> measureLayersOn(const Document& document, size_t position, const Context& context) {
     requirePlan(document);
     Document copy = document;
+    Corpus& corpus = Corpus::of(copy, context);
     return measureLayerErrors(*document.graph, *document.plan, document.target,
-                              Corpus::of(copy, context).evaluation().select({position}), context);
+                              stepsAmong(corpus.evaluation().select({position}), corpus, context), context);
 }
 
 Document measureSensitivity(const Document& document, const Context& context) {

@@ -2,6 +2,7 @@
 
 #include "core/analysis/summary.h"
 #include "core/base/text.h"
+#include "core/data/model_folder.h"
 #include "core/engine/corpus.h"
 #include "core/export/target_check.h"
 #include "core/graph/branch.h"
@@ -18,6 +19,8 @@ namespace {
 
 constexpr Message kReadingModel{"reading-model", "Reading the model"};
 constexpr Message kFormatRefused{"format-refused", "The target '%1' has no format '%2'.", "Choose one of: %3."};
+constexpr Message kDynamicRefused{"dynamic-refused", "The target '%1' cannot take ranges at run time.",
+                                  "Choose int8 activations, or the target 'ort'."};
 constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
 constexpr Message kNanWeight{"nan-weight", "Its weight '%1' holds NaN.",
                              "Export the model from a checkpoint in which training had not diverged."};
@@ -38,10 +41,15 @@ void requireNoNan(const Graph& graph) {
 
 }  // namespace
 
-Document openModel(const Path& file, const Context& context) {
+Recipe usualRecipeFor(const Path& model) {
+    return {.preprocessing = preprocessingAround(mainModelOf(model)).value_or(Preprocessing())};
+}
+
+Document openModel(const Path& fileOrFolder, const Context& context) {
+    const Path file = mainModelOf(fileOrFolder);
     context.part(0, 0.4, kReadingModel).check();
     LoadedModel loaded = loadModel(file, ExternalData::Copied);
-    Document document;
+    Document document{.recipe = usualRecipeFor(file)};
     for (Path& path : loaded.files) path = std::filesystem::absolute(path).lexically_normal();
     const ModelSummary summary = summarize(loaded.graph);
     document.source = {loaded.files[0],      loaded.files,  totalSize(loaded.files),
@@ -83,6 +91,8 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
     if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
     if (!contains(draft.target.formats, draft.format()))
         throw Error(failure(kFormatRefused, draft.target.name, draft.format(), joined(draft.target.formats)));
+    if (recipe.activations == Precision::Dynamic && !draft.target.runsInOnnxRuntime)
+        throw Error(failure(kDynamicRefused, draft.target.name));
     requireTargetTakesModel(*draft.graph, draft.target);
     for (const std::string& name : recipe.keepFloat) {
         if (!holdsNode(*draft.graph, name)) std::ignore = draft.graph->node(name);

@@ -4,6 +4,10 @@
 
 namespace equant {
 
+/// The defaults, with the preprocessing that the files beside the model describe.
+Recipe usualRecipeFor(const Path& model);
+
+/// A folder stands for its main model.
 /// Imports and normalizes a model, and finds its pairs. A model that cannot be quantized still opens, with a finding.
 Document openModel(const Path& file, const Context& context = {});
 

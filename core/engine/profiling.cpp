@@ -1,5 +1,6 @@
 #include "core/engine/profiling.h"
 
+#include "core/data/model_folder.h"
 #include "core/engine/comparing.h"
 #include "core/engine/corpus.h"
 #include "core/graph/model_file.h"
@@ -20,15 +21,18 @@ constexpr double kProfileSeconds = 1;
 
 }  // namespace
 
-ModelProfile profileModel(const Path& file, const Recipe& recipe, const Context& context) {
+ModelProfile profileModel(const Path& fileOrFolder, const Recipe& recipe, const Context& context) {
+    const Path file = mainModelOf(fileOrFolder);
     validate(recipe);
     context.part(0, 1, kProfiling).check();
     const Graph graph = loadModel(file).graph;
     requireLoadable(graph);
     const Samples samples = recipe.data.empty() ? Samples() : samplesToCompare(recipe, graph);
-    const Feed feed = timingFeed(graph, samples.empty() ? Feed() : samples.batch(0).feed, recipe.timing);
+
     return blaming(file, [&] {
         const Session model = sessionToCompare(file, graph, recipe.timing.on(context.backend));
+        const Feed feed =
+            timingFeed(graph, samples.empty() ? Feed() : stepsToTime(samples, model, context)[0], recipe.timing);
         return ModelProfile{cpuName(),
                             recipe.timing.threads,
                             shapesOf(graph, feed),
@@ -43,7 +47,7 @@ Document measureTimes(const Document& document, const Context& context) {
     if (executionFor(document.target) != Execution::Fused) throw Error(failure(kTargetNotTimed, document.target.name));
     Document result = document;
     const TimingOptions& timing = document.recipe.timing;
-    const Feed feed = timingFeed(*document.graph, Corpus::of(result, context).evaluation().batch(0).feed, timing);
+    const Feed feed = timingFeed(*document.graph, Corpus::of(result, context).timedSteps(context)[0], timing);
     const auto inFloat = profileLayers(*document.original, *document.original, feed, timing, kProfileSeconds,
                                        context.part(0, 0.5, kProfiling));
     const Graph exported = lowerForExport(*document.graph, *document.plan, document.target);

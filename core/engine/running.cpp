@@ -105,7 +105,7 @@ private:
         if (m_observer.onStepStarted) m_observer.onStepStarted(step.name);
         const Stopwatch clock;
         const Context named = context.part(0, 1, step.about);
-        if (m_draft.statistics.empty() && m_draft.recipe.activations != Precision::Float) {
+        if (m_draft.statistics.empty() && m_draft.recipe.hasRanges()) {
             const Names watched = tensorsToWatch(*m_draft.graph, m_draft.target, placementFor(m_draft.recipe));
             m_draft.corpus->collect(m_draft.statistics, watched, named.part(0, 0.9));
         }
@@ -173,11 +173,12 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
     Document draft = startingPoint(document, recipe);
     const size_t samples = Corpus::of(draft, context).calibration().size();
     // A shape that does not fit is refused before any time is spent.
-    std::ignore = timingFeed(*draft.original, draft.corpus->calibration().batch(0).feed, recipe.timing);
+    std::ignore =
+        timingFeed(*draft.original, samples == 0 ? Feed() : draft.corpus->calibration().batch(0).feed, recipe.timing);
     const auto report = [&](const Diagnostics& more) {
         std::ranges::copy(more, std::back_inserter(draft.runFindings));
     };
-    report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
+    if (samples > 0) report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
     if (!draft.corpus->isDerived()) {
         // So are labels that do not fit, and an evaluator that fails.
         report(draft.corpus->task(context).findings);
@@ -187,14 +188,15 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
     RecipeRun(draft, observer).run(context.part(0, stepsShare));
     if (!draft.corpus->isDerived()) {
-        report(idleSettings(recipe, Purpose::Quantize, *draft.original, draft.corpus->calibration()));
+        report(idleSettings(recipe, Purpose::Quantize, *draft.original,
+                            samples > 0 ? draft.corpus->given() : draft.corpus->evaluation()));
         report(draft.corpus->checkImport(context));
         report(draft.corpus->checkData(context));
     }
     for (const std::string& name : recipe.keepFloat) {
         const Node* node = draft.graph->findNode(name);
         if (node != nullptr && node->bodies().empty() && draft.plan->node(name) == nullptr &&
-            !draft.plan->tables.contains(name))
+            !draft.plan->tables.contains(name) && !draft.plan->storing.contains(name))
             report({warning(kNothingToKeep).at(name)});
     }
     for (size_t i = 0; i < recipe.edits.size(); ++i) {

@@ -31,7 +31,9 @@ void measureVariant(TradeOff& point, const Document& draft, const Plan& plan, co
     const Corpus::Parts& parts = draft.corpus->parts(context.quiet());
     const Reference& reference = draft.corpus->goalReference(draft.recipe.goal, context.quiet());
     const bool isOnCalibration = &reference == &draft.corpus->calibrationReference(context.quiet());
-    GoalMeter meter{draft.recipe.goal, reference, parts.overlap || !isOnCalibration ? 0 : parts.fit.size()};
+    GoalMeter meter{
+        draft.recipe.goal, reference,
+        parts.overlap || !isOnCalibration || reference.samples().rollout() != nullptr ? 0 : parts.fit.size()};
     const Graph lowered = lowerForExport(*draft.graph, plan, draft.target);
     if (asksEvaluator(draft, context)) {
         const ScratchFolder scratch;
@@ -72,7 +74,7 @@ void runSearch(const Step& step, Document& draft, std::optional<double> seconds,
         .repairSeconds = secondsSoFar > 0 ? secondsSoFar * (wantsRepairs(draft.recipe) ? 1 : kRepairsOverCalibration)
                                           : kSecondsOnTopOfEdits,
         .measuredSamples = draft.corpus->goalReference(draft.recipe.goal, context.quiet()).samples().size(),
-        .timingSample = draft.corpus->evaluation().batch(0).feed,
+        .timingSample = draft.corpus->timedSteps(context)[0],
         .examiner =
             draft.recipe.goal.needsTask() ? draft.corpus->calibrationReference(context.quiet()).examiner() : nullptr,
         .measuresSlowly = asksEvaluator(draft, context),

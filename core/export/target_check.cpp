@@ -37,8 +37,9 @@ bool couldOverflow(const Graph& graph, const GraphIndex& index, const Node& laye
         const Node* producer = index.producer(layer.input(slot));
         return producer != nullptr && producer->is("DequantizeLinear") ? producer : nullptr;
     };
-    if (!layer.is({"Conv", "Gemm", "MatMul"}) || sourceOf(0) == nullptr || sourceOf(1) == nullptr) return false;
-    const Tensor* codes = graph.constant(sourceOf(1)->input(0));
+    const bool isStatic = layer.is({"Conv", "Gemm", "MatMul"}) && sourceOf(0) != nullptr && sourceOf(1) != nullptr;
+    if (!isStatic && !layer.is("MatMulInteger")) return false;
+    const Tensor* codes = graph.constant(isStatic ? sourceOf(1)->input(0) : layer.input(1));
     if (codes == nullptr || codes->type() != DataType::Int8 || codes->rank() < 2) return false;
     if (layer.is("Conv") && codes->shape()[1] == 1 && codes->shape()[0] == layer.integer("group", 1)) return false;
     const std::string_view bytes = codes->bytes().view;
@@ -94,10 +95,17 @@ void requireTargetTakesModel(const Graph& graph, const Target& target) {
     }
 }
 
-void requireTargetTakesExport(const Graph& lowered, const Target& target) {
+void requireTargetTakesExport(const Graph& lowered, const Target& target, const Graph& source) {
     requireTargetTakesModel(lowered, target);
     const GraphIndex index(lowered);
+    // How the source was quantized is its maker's choice.
+    const Names layers = layersQuantizedIn(source);
+    NameSet given(layers.begin(), layers.end());
+    for (const Node& node : source.nodes) {
+        if (node.is({"DequantizeLinear", "MatMulInteger"})) given.insert(node.name);
+    }
     for (const Node& node : lowered.nodes) {
+        if (given.contains(node.name)) continue;
         const auto breach = node.is("DequantizeLinear") ? breachBy(lowered, index, node, target) : std::nullopt;
         if (breach) throw Error(breach->in(lowered.file).at(node.name));
         if (target.weights.boundedPairs && couldOverflow(lowered, index, node))

@@ -60,11 +60,25 @@ Graph kernelBefore(const Graph& graph, const GraphIndex& index, const std::strin
 
 }  // namespace
 
-Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const Feed& feed, int threads,
-                       double seconds, const Context& context) {
-    const std::vector<Timing> timings = timeInTurn(models, feed, kFewestTimedRuns, seconds, context);
-    return {std::ranges::min(std::span(timings).first(timings.size() - 1), {}, &Timing::ms).ms(), timings.back().ms(),
-            cpuName(), threads, shapesOf(graph, feed)};
+std::vector<Feed> stepsToTime(const Samples& samples, const Session& floatModel, const Context& context) {
+    if (samples.rollout() == nullptr) return {samples.batch(0).feed};
+    const Samples steps = samples.first(1).steps(floatModel, context.quiet(), 2);
+    const Feed last = steps.load(steps.size() - 1);
+    return samples.rollout()->takesTokens() && steps.size() > 1 ? std::vector{steps.load(0), last} : std::vector{last};
+}
+
+Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const std::vector<Feed>& steps,
+                       const TimingOptions& timing, double seconds, const Context& context) {
+    const auto timesOn = [&](const Feed& feed) {
+        const std::vector<Timing> timings = timeInTurn(models, feed, kFewestTimedRuns, seconds, context);
+        return std::pair(std::ranges::min(std::span(timings).first(timings.size() - 1), {}, &Timing::ms).ms(),
+                         timings.back().ms());
+    };
+    const Feed first = timingFeed(graph, steps.at(0), timing);
+    Latency latency{.cpu = cpuName(), .threads = timing.threads, .shapes = shapesOf(graph, first)};
+    std::tie(latency.floatMs, latency.quantizedMs) = timesOn(first);
+    if (steps.size() > 1) std::tie(latency.floatTokenMs, latency.quantizedTokenMs) = timesOn(steps[1]);
+    return latency;
 }
 
 Diagnostic Latency::conditions() const { return note(kTimedOn, cpu, threads, shapes); }

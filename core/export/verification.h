@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/accuracy.h"
+#include "core/data/samples.h"
 #include "core/runtime/timing.h"
 
 namespace equant {
@@ -12,21 +13,26 @@ struct Latency {
     std::string cpu;  ///< empty in a project of version 1
     int threads = 1;
     std::string shapes;
+    std::optional<double> floatTokenMs;  ///< for a decoder, whose figures above are those of its prompt
+    std::optional<double> quantizedTokenMs;
 
     /// Where and how it was timed, in words.
     [[nodiscard]] Diagnostic conditions() const;
 
     void fields(auto& field) {
         field("floatMs", floatMs)("quantizedMs", quantizedMs)("cpu", cpu)("threads", threads)("shapes", shapes);
+        field("floatTokenMs", floatTokenMs)("quantizedTokenMs", quantizedTokenMs);
     }
 };
 
 /// Long enough for a quick model to get a steady figure, and too short for anyone to notice.
 constexpr double kTimingSeconds = 0.1;
 
+/// The first run for the first sample, and after a prompt also a run for one token.
+std::vector<Feed> stepsToTime(const Samples& samples, const Session& floatModel, const Context& context);
 /// `models` are the forms of the float model, and then the quantized one.
-Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const Feed& feed, int threads,
-                       double seconds, const Context& context);
+Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const std::vector<Feed>& steps,
+                       const TimingOptions& timing, double seconds, const Context& context);
 
 struct KernelCount {
     size_t integer = 0;  ///< weighted layers that ONNX Runtime runs as integer kernels

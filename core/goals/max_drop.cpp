@@ -28,8 +28,8 @@ constexpr Message kDropUnresolved{
 
 /// Among n samples, none may change although three in n would.
 constexpr double kFewestResolved = 3;
-/// In standard errors: the drop stays below the bound with 95% confidence.
-constexpr double kDropMargin = 1.65;
+/// In standard errors: the drop stays below the bound nine times in ten.
+constexpr double kDropMargin = 1.28;
 /// Keeps the ratio of two drops finite where one is 0.
 constexpr double kFloorPoints = 0.1;
 

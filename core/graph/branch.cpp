@@ -45,7 +45,11 @@ bool holdsNode(const Graph& graph, const std::string& name) {
 size_t countLayers(const Graph& graph) {
     size_t count = 0;
     for (const Node& node : graph.nodes) {
-        count += isWeightedOp(node) ? 1 : 0;
+        // An Einsum of two computed tensors holds no weights.
+        const auto isStored = [&](size_t slot) {
+            return !node.is("Einsum") || graph.constant(node.input(slot)) != nullptr;
+        };
+        count += isWeightedOp(node) || std::ranges::any_of(weightSlotsOf(node), isStored) ? 1 : 0;
         for (const Body& body : node.bodies()) count += countLayers(*body);
     }
     return count;

@@ -1,4 +1,5 @@
 #include "core/graph/layer.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,6 +26,24 @@ void scaleWeights(const Layer& layer, Graph& graph, std::span<const float> facto
 }
 
 }  // namespace
+
+std::vector<size_t> weightSlotsOf(const Node& node) {
+    if (node.is({"LSTM", "GRU", "RNN"})) return {1, 2};
+    if (node.is("Einsum") && node.inputs.size() == 2) return {0, 1};
+    const bool isAttention =
+        node.domain == "com.microsoft" && isOneOf(node.op, {"Attention", "PackedAttention", "LongformerAttention"});
+    return isAttention ? std::vector<size_t>{1} : std::vector<size_t>();
+}
+
+Names layersQuantizedIn(const Graph& graph) {
+    NameSet dequantized;
+    Names layers;
+    for (const Node& node : graph.nodes) {
+        if (node.is("DequantizeLinear")) dequantized.insert(node.output());
+        if (isWeightedOp(node) && dequantized.contains(node.input(1))) layers.push_back(node.name);
+    }
+    return layers;
+}
 
 std::optional<Layer> Layer::of(const Graph& graph, const Node& node) {
     const Tensor* weight = isWeightedOp(node) ? graph.constant(node.input(1)) : nullptr;

@@ -6,6 +6,11 @@ namespace equant {
 
 inline bool isWeightedOp(const Node& node) { return node.is({"Conv", "ConvTranspose", "Gemm", "MatMul"}); }
 
+/// The slots in which any other operator holds weights, such as those of an LSTM.
+std::vector<size_t> weightSlotsOf(const Node& node);
+/// The weighted layers whose weights come out of a DequantizeLinear in the source already.
+Names layersQuantizedIn(const Graph& graph);
+
 /// A Conv, ConvTranspose, Gemm or MatMul with constant float weights, in terms that hide which of them it is.
 /// Its weight is `rows` × `columns` runs of `kernel` elements.
 struct Layer {

@@ -14,6 +14,8 @@ public:
     NodeWriter(Graph& graph, const Node& replaced, NameSource& names)
         : m_graph(graph), m_replaced(replaced), m_names(names) {}
 
+    [[nodiscard]] Graph& graph() const { return m_graph; }
+
     /// Each of these returns the name of the new tensor.
     std::string constant(Tensor value) {
         std::string name = m_names.fresh(m_replaced.name + "/constant");

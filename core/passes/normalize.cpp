@@ -5,6 +5,7 @@
 #include "core/graph/opset.h"
 #include "core/passes/fold_affine.h"
 #include "core/passes/fold_constants.h"
+#include "core/passes/plain_operators.h"
 
 #include <cmath>
 
@@ -158,6 +159,11 @@ void unshareParameters(Graph& graph) {
 void normalize(Graph& graph) {
     if (graph.opset() > 0) convertOpset(graph, std::clamp(graph.opset(), kWorkingOpset, kNewestOpset));
     foldConstants(graph);
+    if (widenHalfPrecision(graph)) inferShapes(graph);
+    if (spellOutFusedLayers(graph)) {
+        inferShapes(graph);
+        foldConstants(graph);
+    }
     const size_t before = graph.nodes.size();
     spellOutGemms(graph);
     NameSource names(graph);

@@ -186,9 +186,12 @@ private:
 PassReport smoothActivations(Graph& graph, const SmoothOptions& options, const SmoothingSetting& setting,
                              const Context& context) {
     if (countPatterns(graph).empty()) return {};
-    const Plan plan = placeQuantizers(graph, setting.target, setting.placement);
+    // A range that is taken at run time suffers from outliers as a fixed one does.
+    PlacementOptions placement = setting.placement;
+    if (std::exchange(placement.isDynamic, false)) placement.activations = Precision::Int8;
+    const Plan plan = placeQuantizers(graph, setting.target, placement);
     std::vector<Site> sites = findSites(graph, plan);
-    const auto peaks = addRowPeaks(graph, plan);
+    const auto peaks = addRowPeaks(graph, setting.placement.isDynamic ? Plan() : plan);
     Names inputs;
     for (const Site& site : sites) inputs.push_back(site.tensor);
     for (const auto& [mix, peak] : peaks) inputs.push_back(peak);

@@ -6,6 +6,8 @@
 #include "core/graph/opset.h"
 #include "core/quant/activations.h"
 #include "core/quant/kernel_guards.h"
+#include "core/quant/stored_weights.h"
+#include "core/quant/tied_tables.h"
 #include "core/quant/weights.h"
 #include "core/runtime/cpu.h"
 
@@ -42,7 +44,9 @@ public:
             keepMatMulsWhole();
             guardKernels(m_result, m_plan, m_target, m_names);
         }
+        storeWeights(m_result, m_plan, m_names);
         m_result.prune();
+        shareConstants(m_result, m_names);
         return std::move(m_result);
     }
 
@@ -99,23 +103,100 @@ private:
     }
 
     /// Looks up the codes and their row's scale, so that the table is never dequantized as a whole.
-    void emitLookup(Node gather, const Quantizer& quantizer) {
+    void emitLookup(Node gather, const Quantizer& own) {
         const std::string table = gather.input(0);
         const std::string result = gather.output();
+        const std::optional<Tie> tie = tieOf(m_source, m_source.constants.at(table));
+        const NodePlan* tied = tie ? m_plan.active(tie->layer->name) : nullptr;
+        const bool shares = tied != nullptr && tied->weights && tied->weights->scheme.precision == Precision::Int8 &&
+                            tied->weights->scheme.symmetric && tied->weights->axis;
+        const Quantizer& quantizer = shares ? *tied->weights : own;
         const Tensor scales({std::ssize(quantizer.scales), 1}, quantizer.scales);
-        const std::string rowScales =
-            add("Gather", gather.name + "/scale", {store(table + "/scale", scales), gather.input(1)});
-        gather.inputs[0] = store(table + "/quantized", quantizer.encode(m_source.constants.at(table), DataType::Int8));
+        const std::string rowScales = add("Gather", gather.name + "/scale",
+                                          {shares ? add("Unsqueeze", table + "/scales",
+                                                        {store(table + "/scale", Tensor::list(quantizer.scales)),
+                                                         store("axis", Tensor::list(Shape{1}))})
+                                                  : store(table + "/scale", scales),
+                                           gather.input(1)});
+        gather.inputs[0] = shares
+                               ? tiedCodes(table, *tie->layer, *tied)
+                               : store(table + "/quantized", own.encode(m_source.constants.at(table), DataType::Int8));
         gather.outputs = {m_names.fresh(result + "/codes")};
         m_result.nodes.push_back(gather);
-        const std::string codes = dequantize({gather.output(), store("one", Tensor::scalar(1.F))}, result);
+        Names operands{gather.output(), store("one", Tensor::scalar(1.F))};
+        if (quantizer.zeroPoints[0] != 0)
+            operands.push_back(
+                store(table + "/zero_point", packIntegers(quantizer.storage(), {}, {quantizer.zeroPoints.data(), 1})));
+        std::string codes = dequantize(operands, result);
+        if (shares && std::ranges::any_of(tie->factors, [](float factor) { return factor != 1; }))
+            codes =
+                add("Mul", gather.name + "/unsmooth", {codes, store(table + "/factors", Tensor::list(tie->factors))});
         add("Mul", gather.name + "/rescale", {codes, rowScales}, result);
+    }
+
+    /// The layer's own codes, a row for each token. The runtime turns them once, as it loads the model.
+    std::string tiedCodes(const std::string& table, const Node& layer, const NodePlan& planned) {
+        const bool isTurned = layer.integer("transB") == 0 || planned.isDynamic;
+        const std::string codes = store(table + "/quantized", codesOf(layer, planned));
+        return isTurned ? add("Transpose", table + "/rows", {codes}) : codes;
+    }
+
+    /// A dynamic layer's are inputs by outputs.
+    const Tensor& codesOf(const Node& layer, const NodePlan& planned) {
+        Tensor& codes = m_codes[layer.name];
+        if (!codes.isNull()) return codes;
+        codes = planned.weights->encode(weightsOf(m_source, layer, planned), planned.weights->storage());
+        if (planned.isDynamic && layer.integer("transB") != 0) codes = codes.transposed({1, 0});
+        return codes;
+    }
+
+    /// ONNX Runtime fuses these nodes into one kernel.
+    void emitDynamic(const Node& source, const NodePlan& planned) {
+        const std::string input = read(source.input(0), false);
+        Names& ranged = m_ranged[input];
+        if (ranged.empty()) {
+            for (const char* part : {"/codes", "/scale", "/zero_point"})
+                ranged.push_back(m_names.fresh(source.input(0) + part));
+            m_result.nodes.push_back(
+                {m_names.fresh(source.input(0) + "/quantize"), "DynamicQuantizeLinear", {input}, ranged});
+        }
+        const Quantizer& weights = *planned.weights;
+        // One zero point for all columns spares the kernel a correction for each.
+        const bool hasOneZero = std::ranges::min(weights.zeroPoints) == std::ranges::max(weights.zeroPoints);
+        const Shape shape = weights.axis ? Shape{std::ssize(weights.scales)} : Shape();
+        const std::string zeros =
+            store(source.input(1) + "/zero_point",
+                  packIntegers(weights.storage(), hasOneZero ? Shape() : shape,
+                               std::span(weights.zeroPoints).first(hasOneZero ? 1 : weights.zeroPoints.size())));
+        const std::string sums = m_names.fresh(source.output() + "/sums");
+        m_result.nodes.push_back(
+            {source.name,
+             "MatMulInteger",
+             {ranged[0], store(source.input(1) + "/quantized", codesOf(source, planned)), ranged[2], zeros},
+             {sums}});
+        const std::string widened = add("Cast", source.name + "/widen", {sums}, m_names.fresh(sums + "/float"),
+                                        {{"to", int64_t(DataType::Float)}});
+        const std::string scales = add("Mul", source.name + "/scale",
+                                       {ranged[1], store(source.input(1) + "/scale", Tensor(shape, weights.scales))});
+        const bool hasBias = !source.input(2).empty();
+        const std::string product =
+            add("Mul", source.name + "/rescale", {widened, scales}, hasBias ? "" : source.output());
+        if (hasBias) add("Add", source.name + "/add_bias", {product, source.input(2)}, source.output());
+    }
+
+    /// Only a MatMul has a kernel for weights in blocks.
+    void emitAsMatMul(Node gemm) {
+        const Names added{m_names.fresh(gemm.name + "/product"), gemm.input(2)};
+        m_result.nodes.push_back(
+            {gemm.name, "MatMul", {gemm.input(0), gemm.input(1)}, added[1].empty() ? gemm.outputs : Names{added[0]}});
+        if (!added[1].empty()) add("Add", gemm.name + "/add_bias", added, gemm.output());
     }
 
     void emit(const Node& source, const GraphIndex& index) {
         if (const auto table = m_plan.tables.find(source.name); table != m_plan.tables.end() && table->second.active)
             return emitLookup(source, table->second.quantizer);
         const NodePlan* planned = m_plan.active(source.name);
+        if (planned != nullptr && planned->isDynamic) return emitDynamic(source, *planned);
         if (planned != nullptr && planned->role == Role::Passive && !isReadyQuantized(source.input(0), index))
             planned = nullptr;
         Node node = source;
@@ -125,6 +206,7 @@ private:
         }
         if (planned != nullptr && planned->weights) {
             quantizeParameters(source, *planned, node);
+            if (node.is("Gemm") && planned->weights->blockSize > 0) return emitAsMatMul(std::move(node));
         } else if (isWeightedOp(node) && m_target.runsInOnnxRuntime && readsQuantized(source, node) &&
                    Layer::of(m_source, source)) {
             // At load, ONNX Runtime quantizes a float layer that sits between a DQ and a Q. A one-operand Sum hides it.
@@ -145,7 +227,7 @@ private:
         return m_alwaysQuantized.contains(tensor) ||
                std::ranges::any_of(index.consumers(tensor), [&](const Node* reader) {
                    const NodePlan* planned = m_plan.active(reader->name);
-                   return planned != nullptr && planned->role == Role::Weighted && !planned->onlyStoresWeights();
+                   return planned != nullptr && planned->role == Role::Weighted && !planned->inputs.empty();
                });
     }
 
@@ -294,8 +376,7 @@ private:
             node.inputs[1] = storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights);
             return;
         }
-        node.inputs[1] =
-            storeQuantized(source.input(1), weightsOf(m_source, source, planned), weights, weights.storage());
+        node.inputs[1] = storeCodes(source.input(1), codesOf(source, planned), weights);
         const auto input = contains(planned.inputs, 0) ? m_plan.quantizer(source.input(0)) : std::nullopt;
         const bool hasIntegerSum = input && input->scheme.precision != Precision::Float8 && weights.blockSize == 0;
         if (source.input(2).empty() || planned.floatBias || !hasIntegerSum) return;
@@ -322,6 +403,8 @@ private:
     NameSet m_alwaysQuantized;
     NameSet m_read;
     std::map<std::string, Names> m_pairs;
+    std::map<std::string, Names> m_ranged;  ///< the codes, the scale and the zero point that are taken at run time
+    std::map<std::string, Tensor> m_codes;
     std::map<std::string, std::string> m_dequantized;
     std::unordered_map<uint64_t, Names> m_stored;
 };

@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "core/graph/layer.h"
 #include "core/quant/activations.h"
+#include "core/quant/spared_layers.h"
+#include "core/quant/stored_weights.h"
 #include "core/quant/weights.h"
 
 #include <cmath>
@@ -67,7 +69,8 @@ public:
           m_target(target),
           m_options(options),
           m_scheme(target.activationScheme(options.activations)),
-          m_spelledOut(spelledOutNodes(graph)) {}
+          m_spelledOut(spelledOutNodes(graph)),
+          m_spared(sparedNodes(graph)) {}
 
     Plan run() {
         for (const Node& node : m_graph.nodes) consider(node);
@@ -99,6 +102,11 @@ private:
 
     void consider(const Node& node) {
         if (!node.domain.empty() || m_fusedAway.contains(node.name)) return;
+        if (const auto spared = m_spared.find(node.name); spared != m_spared.end()) {
+            if (isWeightedOp(node) && spared->second != nullptr)
+                m_plan.leftInFloat.push_back(note(*spared->second).at(node.name));
+            return;
+        }
         const OperatorRule* rule = m_target.rule(node.op);
         if (rule == nullptr) {
             if (isWeightedOp(node)) m_plan.leftInFloat.push_back(note(kNoRule, m_target.name, node.op).at(node.name));
@@ -131,6 +139,7 @@ private:
             if (!isUsable(node.input(1))) return decline(note(kUnusableTensor, node.input(1)));
             candidate.plan.weights = weightQuantizerFor(m_graph, node, m_target, m_options);
             candidate.plan.inputs = {0};
+            candidate.plan.isDynamic = m_options.isDynamic && canBeDynamic(node, candidate.plan.weights);
         } else {
             const DataType type = m_graph.info(node.input(0)).type;
             const bool takesTwoTensors =
@@ -290,6 +299,7 @@ private:
     const PlacementOptions& m_options;
     Scheme m_scheme;
     NameSet m_spelledOut;
+    std::map<std::string, const Message*> m_spared;
     NameSet m_fusedAway;
     std::vector<Candidate> m_candidates;
     std::unordered_set<std::string> m_wanted;
@@ -305,7 +315,13 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
     }
     Plan plan = Placer(graph, target, options).run();
     if (target.quantizesTables && options.weights != Precision::Float) plan.tables = planTables(graph);
+    if (target.quantizesTables && options.weights != Precision::Float) plan.storing = nodesToStore(graph);
     return plan;
+}
+
+bool canBeDynamic(const Node& node, const std::optional<Quantizer>& weights) {
+    return node.is({"MatMul", "Gemm"}) && weights && weights->scheme.precision == Precision::Int8 &&
+           weights->blockSize == 0;
 }
 
 std::optional<int> pairAxisFor(const Graph& graph, const Node& node, const Target& target) {
@@ -328,14 +344,15 @@ std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node
     Quantizer like{target.weightScheme(options.weights)};
     if (rule.winogradBits > 0 && isWinogradShape(graph, node)) like.scheme.usedBits = rule.winogradBits;
     if (granularity != Granularity::Tensor) like.axis = layer->scaleAxis();
-    if (options.weights == Precision::Int4 && options.activations == Precision::Float && node.is("MatMul") &&
-        like.axis) {
+    if (options.weights == Precision::Int4 && options.activations == Precision::Float && node.is({"MatMul", "Gemm"}) &&
+        !layer->rowsAreOutputs && like.axis) {
         like.axis = 0;
         like.blockSize = options.blockSize;
         like.scheme.isSigned &= !target.weights.unsignedBlocks;
         like.scheme.symmetric = like.scheme.isSigned;
     }
-    if (options.weights == Precision::Int8 && options.activations != Precision::Float)
+    if (options.weights == Precision::Int8 &&
+        (options.activations != Precision::Float || (options.isDynamic && canBeDynamic(node, like))))
         like.pairAxis = pairAxisFor(graph, node, target);
     Quantizer fitted = fitWeights(graph.constants.at(layer->weight), like);
     if (granularity == Granularity::Group && layer->rowsAreOutputs && layer->groups > 1) {

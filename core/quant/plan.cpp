@@ -1,5 +1,7 @@
 #include "core/quant/plan.h"
 
+#include "core/base/text.h"
+#include "core/graph/branch.h"
 #include "core/graph/layer.h"
 
 namespace equant {
@@ -50,8 +52,15 @@ Precision Plan::precisionOf(const Node& node) const {
 }
 
 size_t Plan::quantizedLayers(const Graph& graph) const {
-    size_t count = std::ranges::count_if(
-        graph.nodes, [&](const Node& layer) { return isWeightedOp(layer) && precisionOf(layer) != Precision::Float; });
+    const Names quantizedBefore = layersQuantizedIn(graph);
+    size_t count = std::ranges::count_if(graph.nodes, [&](const Node& layer) {
+        return isWeightedOp(layer) && (precisionOf(layer) != Precision::Float || contains(quantizedBefore, layer.name));
+    });
+    for (const Node& node : graph.nodes) {
+        if (!storing.contains(node.name) || !storing.at(node.name)) continue;
+        count += weightSlotsOf(node).empty() ? 0 : 1;
+        for (const auto& body : node.bodies()) count += countLayers(*body);
+    }
     for (const BranchPlan& branch : branches) count += branch.active ? branch.plan->quantizedLayers(*branch.graph) : 0;
     return count;
 }
@@ -63,6 +72,7 @@ void Plan::setActive(const std::string& name, bool active) {
     for (auto& [key, planned] : nodes) update(key, planned.active);
     for (auto& [key, table] : tables) update(key, table.active);
     for (BranchPlan& branch : branches) update(branch.node, branch.active);
+    for (auto& [key, isStored] : storing) update(key, isStored);
 }
 
 ScaleGroup& Plan::addGroup(const std::string& tensor, const Scheme& scheme) {
@@ -82,6 +92,7 @@ Plan Plan::restrictedTo(const Graph& part) const {
     };
     for (const Node& member : part.nodes) {
         if (const NodePlan* planned = node(member.name)) result.nodes.emplace(member.name, *planned);
+        if (const auto stored = storing.find(member.name); stored != storing.end()) result.storing.insert(*stored);
         if (const auto table = tables.find(member.name); table != tables.end()) result.tables.insert(*table);
         for (const BranchPlan& branch : branches) {
             if (branch.node == member.name) result.branches.push_back(branch);

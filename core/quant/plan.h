@@ -61,15 +61,17 @@ struct NodePlan {
     Tensor refinedWeights;         ///< float weights to quantize in place of the graph's; null if there are none
     std::vector<float> biasShift;  ///< added to each output channel; empty if there is none
     std::optional<BiasGuard> guard;
+    bool isDynamic = false;  ///< it quantizes its float input at run time, and writes floats
 
     /// Whether only its weights are quantized, by choice, so that it computes in float.
-    [[nodiscard]] bool onlyStoresWeights() const { return weights && inputs.empty(); }
+    [[nodiscard]] bool onlyStoresWeights() const { return weights && inputs.empty() && !isDynamic; }
     /// What it reads and writes quantized, weights apart.
     [[nodiscard]] Names tensorsOf(const Node& node) const;
     bool operator==(const NodePlan&) const = default;
     void fields(auto& field) {
         field("role", role)("active", active)("inputs", inputs)("fused", fused)("outputs", outputs)("weights", weights);
-        field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift)("guard", guard);
+        field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift)("guard", guard)(
+            "dynamic", isDynamic);
     }
 };
 
@@ -105,6 +107,9 @@ struct Plan {
     std::vector<Diagnostic> notes;                ///< where calibration had to step in
     std::map<std::string, TablePlan> tables;      ///< by the name of the Gather
     std::vector<BranchPlan> branches;
+    /// Nodes without an integer kernel whose weights, or those in whose bodies, are stored in 8 bits; and whether they
+    /// are now.
+    std::map<std::string, bool> storing;
     Names rewrites;  ///< exact ones, for faster kernels; only the export gets them
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
@@ -127,7 +132,7 @@ struct Plan {
 
     void fields(auto& field) {
         field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat)("notes", notes);
-        field("tables", tables)("branches", branches)("rewrites", rewrites);
+        field("tables", tables)("branches", branches)("rewrites", rewrites)("storing", storing);
     }
 };
 

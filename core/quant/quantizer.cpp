@@ -103,7 +103,7 @@ Bytes narrowedTo(std::span<const int32_t> values) {
 
 }  // namespace
 
-int bitsOf(Precision precision) { return std::array{4, 8, 16, 8, 32}.at(size_t(precision)); }
+int bitsOf(Precision precision) { return std::array{4, 8, 16, 8, 32, 8}.at(size_t(precision)); }
 
 EQUANT_VECTORIZED static Range rangeOf(const float* values, size_t count) {
     float low = Range().min;

@@ -9,8 +9,9 @@
 
 namespace equant {
 
-enum class Precision { Int4, Int8, Int16, Float8, Float };
-constexpr auto enumNames(Precision) { return namesOf("int4", "int8", "int16", "fp8", "float"); }
+/// Dynamic is only ever asked for, and no Scheme has it: the tensor stays in float, and its reader quantizes it.
+enum class Precision { Int4, Int8, Int16, Float8, Float, Dynamic };
+constexpr auto enumNames(Precision) { return namesOf("int4", "int8", "int16", "fp8", "float", "dynamic"); }
 int bitsOf(Precision precision);
 
 enum class Rounding { HalfEven, HalfAway, HalfUp };

@@ -43,6 +43,7 @@ constexpr Message kReportTask{"report-task",
                               "Metric|Float|Quantized|Change (95% interval)|to|Class|The samples that changed most"};
 constexpr Message kReportMarks{
     "report-marks", "Red marks what only the float model gives, and amber what only the quantized one does."};
+constexpr Message kReportToken{"report-token", "Latency of one token"};
 constexpr size_t kClassesShown = 20;
 constexpr size_t kSensitivitiesShown = 20;
 constexpr int kReportVersion = 1;
@@ -114,6 +115,9 @@ private:
         if (evaluation.latency)
             rows.push_back({w[6], formatMilliseconds(evaluation.latency->floatMs),
                             formatMilliseconds(evaluation.latency->quantizedMs)});
+        if (evaluation.latency && evaluation.latency->floatTokenMs)
+            rows.push_back({translated(kReportToken.problem), formatMilliseconds(*evaluation.latency->floatTokenMs),
+                            formatMilliseconds(evaluation.latency->quantizedTokenMs.value_or(NAN))});
         rows.push_back({w[7], "", fmt::format("{} / {}", evaluation.quantizedLayers, evaluation.weightedLayers)});
         if (evaluation.floatWeights) rows.push_back({w[8], "", percent(*evaluation.floatWeights)});
         std::vector<html::Cells> outputs;

@@ -69,7 +69,11 @@ Feed timingFeed(const Graph& graph, Feed sample, const TimingOptions& options) {
     for (const ValueInfo& input : graph.inputs) {
         if (sample.contains(input.name) || !input.mustBeFed()) continue;
         Shape shape = input.shape.value_or(Shape{1});
-        std::ranges::replace_if(shape, [](int64_t size) { return size < 0; }, 1);
+        for (size_t axis = 0; axis < shape.size(); ++axis) {
+            // A decoder's mask has an axis such as "past + new".
+            if (shape[axis] < 0)
+                shape[axis] = 1 + (axis < input.axisNames.size() ? std::ranges::count(input.axisNames[axis], '+') : 0);
+        }
         sample[input.name] = repeatedTo(madeUp(input.type), shape);
     }
     for (const std::string& text : options.shape) {

@@ -20,7 +20,7 @@ struct Widening {
     std::string node;
     std::string tensor;  ///< one of the two is empty
     Precision precision = Precision::Float;
-    bool keepsWeights = false;  ///< with Float: the node computes in float, and its weights are still stored quantized
+    bool keepsWeights = false;  ///< its weights stay as they are, and it computes in Float or takes Dynamic ranges
 
     bool operator==(const Widening&) const = default;
     void fields(auto& field) {

@@ -19,10 +19,10 @@ void leaveInFloat(const Graph& graph, Plan& plan, const std::string& id) {
 }
 
 void computeInFloat(const Graph& graph, Plan& plan, const Target& target, const NameSet& nodes,
-                    const NameSet& unquantized) {
+                    const NameSet& unquantized, const NameSet& dynamic) {
     for (BranchPlan& branch : plan.branches) {
         Plan inner = *branch.plan;
-        computeInFloat(*branch.graph, inner, target, nodes, unquantized);
+        computeInFloat(*branch.graph, inner, target, nodes, unquantized, dynamic);
         branch.plan = std::make_shared<const Plan>(std::move(inner));
     }
     NameSet readAsCodes;
@@ -30,6 +30,7 @@ void computeInFloat(const Graph& graph, Plan& plan, const Target& target, const 
         if (!plan.nodes.contains(node.name)) continue;
         NodePlan& planned = plan.nodes.at(node.name);
         if (nodes.contains(node.name) && planned.weights) {
+            planned.isDynamic = dynamic.contains(node.name) && canBeDynamic(node, planned.weights);
             planned.inputs.clear();
             planned.outputs.clear();
         } else if (nodes.contains(node.name) || unquantized.contains(node.name)) {
@@ -71,7 +72,9 @@ Plan Widener::widened(Plan plan, const std::vector<Widening>& widenings) const {
     const GraphIndex index(graph);
     NameSet inFloat;
     NameSet insideBranches;
+    NameSet dynamic;
     for (const Widening& widening : widenings) {
+        if (widening.precision == Precision::Dynamic) dynamic.insert(widening.node);
         if (widening.keepsWeights ||
             (widening.tensor.empty() && graph.findNode(widening.node) == nullptr && holdsNode(graph, widening.node))) {
             (widening.keepsWeights ? inFloat : insideBranches).insert(widening.node);
@@ -102,7 +105,8 @@ Plan Widener::widened(Plan plan, const std::vector<Widening>& widenings) const {
             entry->second.biasShift.clear();
         }
     }
-    if (!inFloat.empty() || !insideBranches.empty()) computeInFloat(graph, plan, target, inFloat, insideBranches);
+    if (!inFloat.empty() || !insideBranches.empty())
+        computeInFloat(graph, plan, target, inFloat, insideBranches, dynamic);
     protectBiases(graph, plan);
     return plan;
 }

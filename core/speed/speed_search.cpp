@@ -31,6 +31,15 @@ void addLayersWithoutKernel(const Graph& graph, const Plan& plan, NameSet& names
     for (const BranchPlan& branch : plan.branches) addLayersWithoutKernel(*branch.graph, *branch.plan, names);
 }
 
+void addLayersThatCanBeDynamic(const Graph& graph, const Plan& plan, NameSet& names) {
+    for (const Node& node : graph.nodes) {
+        const NodePlan* planned = plan.active(node.name);
+        if (planned != nullptr && canBeDynamic(node, planned->weights) && plan.quantizer(node.input(0)))
+            names.insert(node.name);
+    }
+    for (const BranchPlan& branch : plan.branches) addLayersThatCanBeDynamic(*branch.graph, *branch.plan, names);
+}
+
 SpeedVariant toggled(SpeedVariant variant, const std::string& rewrite) {
     if (variant.rewrites.erase(rewrite) == 0) variant.rewrites.insert(rewrite);
     return variant;
@@ -44,6 +53,10 @@ std::vector<Widening> SpeedVariant::widenings() const {
         if (!unquantized.contains(node)) all.push_back({.node = node, .keepsWeights = true});
     }
     for (const std::string& node : unquantized) all.push_back({.node = node});
+    for (const std::string& node : dynamic) {
+        if (!inFloat.contains(node))
+            all.push_back({.node = node, .precision = Precision::Dynamic, .keepsWeights = true});
+    }
     return all;
 }
 
@@ -151,13 +164,45 @@ void SpeedSearch::chooseRegions(const Context& context) {
     }
 }
 
+void SpeedSearch::chooseDynamicLayers(const Context& context) {
+    NameSet layers;
+    addLayersThatCanBeDynamic(m_widener.graph, m_plan, layers);
+    if (layers.empty()) return;
+    SpeedVariant fixed{m_leaders.back().rewrites, integerNodesOf(m_plan)};
+    std::erase_if(fixed.inFloat, [&](const std::string& node) { return layers.contains(node); });
+    const SpeedVariant all{fixed.rewrites, fixed.inFloat, {}, layers};
+    // Convolutions are far faster in integers, so only a network of matrices tries all else in float.
+    if (2 * layers.size() > countLayers(m_widener.graph)) race({fixed, all}, context);
+    if (!hasTime(0.7)) return;
+    const auto timesOf = [&](const SpeedVariant& variant) {
+        std::map<std::string, double> times;
+        for (const LayerTime& layer :
+             profileLayers(exportOf(variant), m_widener.graph, m_feed, m_timing, m_seconds / kUsualRaces / 4, context))
+            times[layer.node] += layer.ms;
+        return times;
+    };
+    SpeedVariant mixed = m_leaders.back();
+    SpeedVariant other = mixed;
+    other.dynamic = mixed.dynamic.empty() ? layers : NameSet();
+    std::erase_if(other.inFloat, [&](const std::string& node) { return other.dynamic.contains(node); });
+    auto own = timesOf(mixed);
+    auto others = timesOf(other);
+    for (const std::string& layer : layers) {
+        // Single layers' times are noisier than the model's.
+        if (!(others[layer] < 0.9 * own[layer])) continue;
+        if (mixed.dynamic.erase(layer) == 0) mixed.dynamic.insert(layer);
+        mixed.inFloat.erase(layer);
+    }
+    race({mixed}, context);
+}
+
 void SpeedSearch::refine(const Context& context) {
     for (bool improved = true; improved && hasTime(0.75);) {
         std::vector<SpeedVariant> variants;
         for (const std::string& rewrite : m_possibleRewrites) variants.push_back(toggled(m_leaders.back(), rewrite));
         for (NameSet& inFloat : m_regions->neighboursOf(m_leaders.back().inFloat)) {
             inFloat.insert(m_withoutKernel.begin(), m_withoutKernel.end());
-            variants.push_back({m_leaders.back().rewrites, std::move(inFloat)});
+            variants.push_back({m_leaders.back().rewrites, std::move(inFloat), {}, m_leaders.back().dynamic});
         }
         // The later neighbours are predicted to lose by ever more.
         variants.resize(std::min(variants.size(), 3 * kVariantsInRace));
@@ -206,6 +251,7 @@ void SpeedSearch::run(const Context& context) {
     addLayersWithoutKernel(m_widener.graph, m_plan, m_withoutKernel);
     chooseRewrites(named);
     chooseRegions(named);
+    chooseDynamicLayers(named);
     refine(named);
     runFinal(named);
 }

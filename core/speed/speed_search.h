@@ -10,13 +10,14 @@ struct SpeedVariant {
     NameSet rewrites;
     NameSet inFloat;      ///< these nodes compute in float, from weights that are stored quantized
     NameSet unquantized;  ///< and these from their float weights
+    NameSet dynamic;      ///< these layers take their input's range at run time, unless they are in float
 
     [[nodiscard]] std::vector<Widening> widenings() const;
     [[nodiscard]] Plan appliedTo(const Plan& plan, const Widener& widener) const;
     auto operator<=>(const SpeedVariant&) const = default;
     void fields(auto& field) {
         for (const auto& [key, set] : {std::pair("rewrites", &rewrites), std::pair("inFloat", &inFloat),
-                                       std::pair("unquantized", &unquantized)}) {
+                                       std::pair("unquantized", &unquantized), std::pair("dynamic", &dynamic)}) {
             Names names(set->begin(), set->end());
             field(key, names);
             if (!std::ranges::equal(names, *set)) *set = {names.begin(), names.end()};
@@ -48,6 +49,8 @@ private:
     std::vector<SpeedVariant> race(std::vector<SpeedVariant> variants, const Context& context);
     void chooseRewrites(const Context& context);
     void chooseRegions(const Context& context);
+    /// Gives a matrix layer the fastest of fixed ranges, ranges at run time, and float.
+    void chooseDynamicLayers(const Context& context);
     void refine(const Context& context);
     /// Other work on the machine can favour one kind of kernel for a while, so the best meet once more.
     void runFinal(const Context& context);

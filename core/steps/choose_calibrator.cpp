@@ -31,8 +31,7 @@ Step chooseCalibratorStep() {
             .cost = 1,
             .isUsual =
                 [](const Recipe& recipe) {
-                    return wantsRepairs(recipe) && recipe.calibrator == kAutoCalibrator &&
-                           recipe.activations != Precision::Float;
+                    return wantsRepairs(recipe) && recipe.calibrator == kAutoCalibrator && recipe.hasRanges();
                 },
             // The best of several tries gains a little by chance alone.
             .leastGainDb = 1,

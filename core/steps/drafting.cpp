@@ -23,7 +23,8 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
         }
         NodePlan& planned = entry->second;
         planned.active = old->active;
-        if (old->onlyStoresWeights()) {
+        planned.isDynamic = old->isDynamic;
+        if (old->weights && old->inputs.empty()) {
             planned.inputs.clear();
             planned.outputs.clear();
         }
@@ -40,7 +41,11 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
 }  // namespace
 
 PlacementOptions placementFor(const Recipe& recipe) {
-    return {recipe.weights, recipe.activations, recipe.granularity, recipe.blockSize};
+    return {.weights = recipe.weights,
+            .activations = recipe.hasRanges() ? recipe.activations : Precision::Float,
+            .granularity = recipe.granularity,
+            .blockSize = recipe.blockSize,
+            .isDynamic = recipe.activations == Precision::Dynamic};
 }
 
 CalibrationOptions calibrationFor(const Document& document) {
@@ -50,6 +55,7 @@ CalibrationOptions calibrationFor(const Document& document) {
     if (document.recipe.calibrator == kAutoCalibrator && document.calibrator != kMinMax)
         options.weightSearch = WeightSearch::Nearby;
     if (document.refinements.clipsWeights) options.weightSearch = WeightSearch::Clipping;
+    if (document.recipe.data.empty()) options.weightSearch.reset();
     options.correctsBias = document.refinements.correctsBias;
     return options;
 }
@@ -107,6 +113,7 @@ void planAround(Document& draft, const PassReport& change, const Samples& sample
     fresh.branches = draft.plan->branches;
     fresh.rewrites = draft.plan->rewrites;
     for (const auto& [name, table] : draft.plan->tables) fresh.setActive(name, table.active);
+    fresh.storing = draft.plan->storing;
     const GraphIndex index(graph);
     for (auto& [id, group] : fresh.groups) {
         const ScaleGroup* old = draft.plan->group(id);

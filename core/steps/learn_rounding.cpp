@@ -13,7 +13,7 @@ PassReport roundDraft(const StepWork& work, const Context& context) {
     auto options = recipe.options.get<RoundingOptions>();
     // Weight-only models get this step without asking for it, so it has to be quick.
     const bool isAskedFor = recipe.preset == Preset::Best || recipe.steps.contains(kLearnRoundingStep);
-    if (!isAskedFor && recipe.activations == Precision::Float && options.method == RoundingMethod::Auto)
+    if (!isAskedFor && !recipe.hasRanges() && options.method == RoundingMethod::Auto)
         options.method = RoundingMethod::Gptq;
     return learnRounding(*draft.graph, *draft.plan, draft.target, options, work.samples, recipe.seed, context,
                          startCurve(work, true));
@@ -33,7 +33,8 @@ Step learnRoundingStep() {
         .isUsual =
             [](const Recipe& recipe) {
                 return recipe.preset == Preset::Best ||
-                       (wantsRepairs(recipe) && recipe.activations == Precision::Float);
+                       (wantsRepairs(recipe) && !recipe.hasRanges() &&
+                        (recipe.activations == Precision::Float || recipe.weights != Precision::Int8));
             },
         .refine = roundDraft};
 }

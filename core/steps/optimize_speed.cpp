@@ -35,7 +35,9 @@ std::string basisOf(const Document& document) {
     std::string text = document.source.hash + toJson(document.target).dump() + toJson(document.recipe.steps).dump();
     for (const Option& option : optionsOf(document.recipe)) {
         // An option that an earlier release lacked must not outdate that release's recipes.
-        if (contains(kJudgingKeys, option.key) && option.value == optionOf({}, option.key).value) continue;
+        if ((contains(kJudgingKeys, option.key) || contains(SequenceOptions::kKeys, option.key)) &&
+            option.value == optionOf({}, option.key).value)
+            continue;
         if (option.kind != Option::Kind::File &&
             !isOneOf(option.key, {"target", "format", "speed.remeasure", "goal.timeLimit"}))
             text += option.key + joined(option.value);
@@ -108,7 +110,7 @@ private:
         for (const Node& node : graph.nodes) {
             const NodePlan* planned = plan.active(node.name);
             if (!isWeightedOp(node) || !m_costs.contains(node.name)) continue;
-            const bool isInteger = planned != nullptr && !planned->inputs.empty();
+            const bool isInteger = planned != nullptr && (!planned->inputs.empty() || planned->isDynamic);
             const double share = bitsOf(plan.precisionOf(node)) / 32.0;
             work.add(m_costs.at(node.name), isInteger ? share : 1);
             if (const Tensor* weights = graph.constant(node.input(1))) stored.add(double(weights->size()), share);

@@ -47,6 +47,7 @@ void setTarget(Recipe& recipe, const std::string& nameOrFile) {
     if (recipe.format && !contains(target.formats, *recipe.format)) recipe.format.reset();
     for (const auto& [chosen, rule] :
          {std::pair(&recipe.weights, &target.weights), std::pair(&recipe.activations, &target.activations)}) {
+        if (*chosen == Precision::Dynamic && target.runsInOnnxRuntime) continue;
         if (*chosen != Precision::Float && !contains(rule->precisions, *chosen)) *chosen = rule->precisions.at(0);
     }
 }

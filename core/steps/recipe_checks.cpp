@@ -17,6 +17,11 @@ constexpr Message kStepInsists{"idle-setting",
                                "'%1' has no effect, since other settings decide whether that step runs."};
 constexpr Message kNoImages{"idle-setting", "'%1' has no effect, since the samples are not images.",
                             "Arrays go to the model as they are."};
+constexpr Message kNoTexts{"idle-setting", "'%1' has no effect, since the samples are not texts."};
+constexpr Message kNoRecordings{"idle-setting", "'%1' has no effect, since the samples are not recordings."};
+constexpr Message kNoSteps{"idle-setting",
+                           "'%1' has no effect, since these samples do not run step by step in that way."};
+constexpr Message kNoData{"idle-setting", "'%1' has no effect, since there is no data."};
 constexpr Message kRawPixels{"idle-setting", "'%1' has no effect, since the model takes the pixels as whole numbers."};
 constexpr Message kNoSamplesToLabel{"idle-setting", "'%1' has no effect, since no data goes with it."};
 constexpr Message kNothingToCutShort{"idle-setting",
@@ -43,7 +48,8 @@ const Step* ownerOf(const Option& option) {
 
 bool serves(const Option& option, Purpose purpose, const Recipe& recipe) {
     const std::string group = option.group();
-    const bool readsSamples = option.key == "data.path" || isOneOf(group, {"preprocessing", "samples", "seed"});
+    const bool readsSamples = option.key == "data.path" || contains(SequenceOptions::kKeys, group) ||
+                              isOneOf(group, {"preprocessing", "samples", "seed"});
     const bool places = isOneOf(group, {"target", "weights", "activations"});
     const auto triesQuantizers = [&](const Step* step) {
         return step->rewrite && step->options && step->needsSamples(recipe);
@@ -69,6 +75,15 @@ bool turnsOff(const Step& step, const Option& option, Recipe recipe) {
 
 const Message* idleByData(const Option& option, const Recipe& recipe, const Graph& model, const Samples& samples) {
     if (option.key == "evaluationData.labels" && recipe.evaluationData.empty()) return &kNoSamplesToLabel;
+    if (isOneOf(option.key, {"tokenizer", "maxTokens"}) && samples.tokenizer() == nullptr) return &kNoTexts;
+    if (isOneOf(option.key, {"audio", "sampleRate", "frameSize", "frameOverlap"}) && samples.sampleRate() == 0)
+        return &kNoRecordings;
+    if (isOneOf(option.key, {"state", "frameSize", "frameOverlap", "encoder"}) && samples.rollout() == nullptr)
+        return &kNoSteps;
+    if (option.key == "encoder" && !followsEncoder(model)) return &kNoSteps;
+    if (recipe.data.empty() && !recipe.hasRanges() && isOneOf(option.key, {"preset", "optimize", "samples"}) &&
+        option.value[0] != "fast")
+        return &kNoData;
     const bool isNormalization = isOneOf(option.key, {"preprocessing.mean", "preprocessing.deviation"});
     const auto takesBytes = [](const ValueInfo& input) { return !isFloating(input.type); };
     if (isNormalization && samples.areImages() && std::ranges::all_of(model.inputs, takesBytes)) return &kRawPixels;
@@ -90,8 +105,7 @@ void validate(const Recipe& recipe) {
     for (const Option& option : optionsOf(recipe)) option.check();
     if (recipe.task.decode != kAutomatic && extensionOf(recipe.task.decode) != ".json")
         std::ignore = loadBoxLayout(recipe.task.decode);
-    if (recipe.weights == Precision::Float && recipe.activations == Precision::Float)
-        throw Error(failure(kNothingQuantized));
+    if (recipe.weights == Precision::Float && !recipe.hasRanges()) throw Error(failure(kNothingQuantized));
     for (const auto& [name, on] : recipe.steps) {
         if (steps().find(name) == nullptr) throw Error(failure(kUnknownStep, name, closestTo(name, steps().names())));
     }
@@ -108,7 +122,7 @@ Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& mod
     Recipe usual;
     // Evaluation data may be images where the calibration data is not.
     if ((samples.empty() || !samples.areImages()) && recipe.preprocessing != usual.preprocessing &&
-        (recipe.evaluationData.empty() || !Samples(recipe.evaluationData, recipe.preprocessing, model).areImages())) {
+        (recipe.evaluationData.empty() || !recipe.open(recipe.evaluationData, model).areImages())) {
         findings.push_back(warning(kNoImages, "preprocessing"));
         usual.preprocessing = recipe.preprocessing;
     }

@@ -12,7 +12,11 @@ Step smoothStep() {
                          "Moves the outlier channels of a transformer's activations into the weights that read them."},
         .cost = 1,
         .options = optionGroupOf<SmoothOptions>(),
-        .isUsual = [](const Recipe& recipe) { return wantsRepairs(recipe) && recipe.activations != Precision::Float; },
+        .isUsual =
+            [](const Recipe& recipe) {
+                return wantsRepairs(recipe) && recipe.activations != Precision::Float &&
+                       (recipe.hasRanges() || recipe.weights == Precision::Int8);
+            },
         .rewrite =
             [](Graph& graph, const StepWork& work, const Context& context) {
                 Document& draft = work.draft;

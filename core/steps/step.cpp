@@ -5,6 +5,8 @@ namespace equant {
 bool wantsRepairs(const Recipe& recipe) { return recipe.preset != Preset::Fast || recipe.goal.isSet(); }
 
 bool Step::runsIn(const Recipe& recipe) const {
+    // Without samples, nothing can be fitted or judged.
+    if (recipe.data.empty() && !recipe.hasRanges()) return stage == Stage::Baseline;
     if (const auto answer = insists ? insists(recipe) : std::nullopt) return *answer;
     if (const auto chosen = recipe.steps.find(name); chosen != recipe.steps.end()) return chosen->second;
     return isUsual ? isUsual(recipe) : wantsRepairs(recipe);

@@ -66,6 +66,12 @@ Document loadProject(const Path& file) {
         if (!document.original || !document.graph || document.source.files.empty()) throw Error(failure(kNotProject));
 
         relocateSource(document, std::filesystem::absolute(file).parent_path());
+        // Its tokenizer and its encoder are looked for beside that file.
+        const bool isOneGraph = document.graph == document.original;
+        Graph original = *document.original;
+        original.file = document.source.file;
+        document.original = std::make_shared<const Graph>(std::move(original));
+        if (isOneGraph) document.graph = document.original;
         return document;
     });
 }

@@ -6,7 +6,6 @@
 namespace equant {
 namespace {
 
-constexpr size_t kMostDetections = 100;
 constexpr int kRecallSteps = 100;
 
 double sharedArea(const Box& first, const Box& second) {

@@ -6,6 +6,9 @@
 
 namespace equant {
 
+/// Of one class in one photo.
+constexpr size_t kMostDetections = 100;
+
 double overlapOf(const Box& first, const Box& second);
 
 /// How one photo's detections fare, at each of the ten overlaps from 0.5 to 0.95.

@@ -87,7 +87,8 @@ private:
 Suits suitsClassification(const Subject& subject) {
     const bool isWanted = subject.samples.hasLabels() || subject.options.name == kClassification;
     const ClassOutput output = ClassOutput::of(subject.graph, isWanted || !subject.classNames.empty());
-    if (output.classesIn(subject.results).empty() || (!isWanted && subject.labels() != Truths::Kind::None))
+    if (subject.samples.rollout() != nullptr || output.classesIn(subject.results).empty() ||
+        (!isWanted && subject.labels() != Truths::Kind::None))
         return Suits::No;
     const bool isNamed = !output.isPicked && subject.classNames.size() == subject.results.at(output.name).size();
     return ClassOutput::of(subject.graph, isWanted).isCertain || isNamed ? Suits::Likely : Suits::Possibly;

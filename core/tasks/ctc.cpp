@@ -96,7 +96,8 @@ Suits suitsCtc(const Subject& subject) {
     const Tensor& scores = subject.results.at(name);
     const Shape& shape = scores.shape();
     if (shape.size() != 3 || !isFloating(scores.type()) || std::min(shape[0], shape[1]) != 1 ||
-        shape[0] * shape[1] < 2 || shape[2] < 3 || subject.feed.contains("input_ids"))
+        shape[0] * shape[1] < 2 || shape[2] < 3 || subject.feed.contains(kTokenIds) ||
+        subject.results.contains(kWrittenTokens))
         return Suits::No;
     if (subject.labels() == Truths::Kind::Texts || couldName(subject.classNames, shape[2])) return Suits::Likely;
     if (Dataflow(subject.graph).classScoresIn(name) != ClassScores::Yes)

@@ -36,6 +36,16 @@ double distanceTo(const Box& box, const std::vector<Box>& others) {
     return least;
 }
 
+/// As many as could be found again, so that a model has an mAP of 100 against itself.
+std::vector<Box> asLabels(const std::vector<Box>& boxes) {
+    std::map<int32_t, size_t> counts;
+    std::vector<Box> labels;
+    for (const Box& box : above(boxes, kShownScore)) {
+        if (++counts[box.kind] <= kMostDetections && overlapOf(box, box) > 0) labels.push_back(box);
+    }
+    return labels;
+}
+
 class BoxExaminer : public Examiner {
 public:
     BoxExaminer(const Subject& subject, BoxLayout layout) : m_layout(std::move(layout)), m_outputs(subject.outputs()) {
@@ -50,7 +60,7 @@ public:
 
     [[nodiscard]] Outcome examine(const Case& one) const override {
         const Both<std::vector<Box>> found = boxesIn(one);
-        const std::vector<Box> truth = isLabelled ? truthOf(one) : above(found[0], kShownScore);
+        const std::vector<Box> truth = isLabelled ? truthOf(one) : asLabels(found[0]);
         const int64_t order = isLabelled ? one.samples.truth(one.position).order : 0;
         Outcome outcome{.details =
                             Both<MatchedPhoto>{matchBoxes(found[0], truth, order), matchBoxes(found[1], truth, order)}};

@@ -106,6 +106,7 @@ private:
 Suits suitsEmbedding(const Subject& subject) {
     const std::string name = embeddingOutput(subject);
     const Tensor& output = subject.results.at(name);
+    if (subject.samples.rollout() != nullptr) return Suits::No;
     const bool isVector = output.rank() > 1 && std::ranges::max(output.shape()) == int64_t(output.size());
     if (!isFloating(output.type()) ||
         !(isVector ? output.size() >= kFewestDimensions : output.rank() == 3 && output.shape()[2] >= kFewestDimensions))

@@ -1,10 +1,13 @@
 #include "core/base/text.h"
-#include "core/tasks/task.h"
+#include "core/tasks/transcripts.h"
+#include "core/text/pattern.h"
 
 namespace equant {
 namespace {
 
-constexpr const char* kTokenInput = "input_ids";
+constexpr Message kNoTokenizerToRead{"no-tokenizer",
+                                     "There is no tokenizer.json beside the decoder, so its text cannot be read.",
+                                     "Give the model's tokenizer with --tokenizer."};
 
 /// Turns logits into the logarithms of probabilities.
 void normalizeLogits(std::span<const float> logits, std::vector<float>& logs) {
@@ -22,7 +25,7 @@ public:
     explicit LanguageExaminer(const Subject& subject) : m_output(subject.outputs()[0]) {
         // Each token is the label of those before it.
         isLabelled = true;
-        classes = subject.classNames;
+        if (subject.samples.tokenizer() == nullptr) classes = subject.classNames;
         measures = {{Message{"metric-perplexity", "perplexity"}, "", true, true},
                     {Message{"metric-kl", "KL"}, "", true},
                     {Message{"metric-same-token", "same next token"}}};
@@ -67,12 +70,15 @@ protected:
 private:
     static size_t pickOf(std::span<const float> logits) { return std::ranges::max_element(logits) - logits.begin(); }
 
-    [[nodiscard]] std::string spelling(const Case& /*one*/, size_t token) const { return nameOfClass(token) + " "; }
+    [[nodiscard]] std::string spelling(const Case& one, size_t token) const {
+        return one.samples.tokenizer() != nullptr ? one.samples.tokenizer()->decode(Shape{int64_t(token)})
+                                                  : nameOfClass(token) + " ";
+    }
 
     /// Visits each token that follows another, with both models' scores for its place.
     void forEachStep(const Case& one,
                      const std::function<void(size_t, const Both<std::span<const float>>&)>& visit) const {
-        const std::vector<int64_t> tokens = one.feed.at(kTokenInput).toIntegers();
+        const std::vector<int64_t> tokens = one.feed.at(kTokenIds).toIntegers();
         const Both<Tensor> logits{one.results[0].at(m_output).cast(DataType::Float),
                                   one.results[1].at(m_output).cast(DataType::Float)};
         const size_t width = logits[0].shape().back();
@@ -90,15 +96,43 @@ private:
     std::string m_output;
 };
 
+/// For a decoder that writes a text of its own, as Whisper does.
+class WritingExaminer : public TranscriptExaminer {
+public:
+    explicit WritingExaminer(const Subject& subject)
+        : TranscriptExaminer(subject, true), m_tokenizer(*subject.samples.tokenizer()) {}
+
+protected:
+    [[nodiscard]] std::string textIn(const Feed& results) const override {
+        return m_tokenizer.decode(results.at(kWrittenTokens).toIntegers());
+    }
+    [[nodiscard]] std::string comparable(const std::string& text) const override {
+        static const Pattern kPunctuation(R"([\p{P}--['’]])");
+        return kPunctuation.replaced(lowerCaseLetters(text), " ");
+    }
+
+private:
+    Tokenizer m_tokenizer;
+};
+
+std::unique_ptr<Examiner> languageExaminer(const Subject& subject) {
+    if (!subject.results.contains(kWrittenTokens)) return std::make_unique<LanguageExaminer>(subject);
+    if (subject.samples.tokenizer() == nullptr) throw Error(failure(kNoTokenizerToRead).in(subject.graph.file));
+    return std::make_unique<WritingExaminer>(subject);
+}
+
 Suits suitsLanguageModel(const Subject& subject) {
+    if (subject.results.contains(kWrittenTokens)) return Suits::Likely;
     const Tensor& logits = subject.results.at(subject.outputs()[0]);
-    if (!subject.feed.contains(kTokenInput) || logits.rank() != 3 || !isFloating(logits.type())) return Suits::No;
-    const std::vector<int64_t> tokens = subject.feed.at(kTokenInput).toIntegers();
+    if (!subject.feed.contains(kTokenIds) || logits.rank() != 3 || !isFloating(logits.type())) return Suits::No;
+    const std::vector<int64_t> tokens = subject.feed.at(kTokenIds).toIntegers();
     const size_t width = logits.shape()[2];
     if (tokens.size() < 2 || tokens.size() * width != logits.size() || size_t(std::ranges::max(tokens)) >= width)
         return Suits::No;
     if (!nameMentions(subject.outputs()[0], {"logit"}))
         return subject.options.name == kAutomatic ? Suits::No : Suits::Possibly;
+    if (subject.samples.rollout() != nullptr) return Suits::Likely;
+    if (followsEncoder(subject.graph)) return Suits::No;
     // A model that fills in masks mostly gives back the token that it was shown.
     const std::vector<float> values = logits.toFloats();
     size_t echoes = 0;
@@ -112,8 +146,7 @@ Suits suitsLanguageModel(const Subject& subject) {
 }  // namespace
 
 Task languageModelTask() {
-    return {"language-model", Message{"task-language-model", "Language model"}, suitsLanguageModel,
-            [](const Subject& subject) { return std::make_unique<LanguageExaminer>(subject); }};
+    return {"language-model", Message{"task-language-model", "Language model"}, suitsLanguageModel, languageExaminer};
 }
 
 }  // namespace equant

@@ -60,8 +60,9 @@ Exhibit exhibitOf(const Examiner& examiner, const Samples& samples, size_t posit
                   const Both<Names>& answers, const std::stop_token& stop) {
     const Feed feed = samples.select({position}).batch(0).feed;
     Case one{samples, position, rowOfBatch(feed, 0, samples.batchSize())};
-    one.results.fill(rowOfBatch(models[0]->run(feed, stop), 0, samples.batchSize()));
-    if (models[1] != models[0]) one.results[1] = rowOfBatch(models[1]->run(feed, stop), 0, samples.batchSize());
+    one.results.fill(rowOfBatch(samples.run(*models[0], feed, true, stop), 0, samples.batchSize()));
+    if (models[1] != models[0])
+        one.results[1] = rowOfBatch(samples.run(*models[1], feed, false, stop), 0, samples.batchSize());
     Exhibit exhibit = examiner.show(one, answers);
     exhibit.sample = samples.caption(position);
     exhibit.position = position;
@@ -73,7 +74,7 @@ Recognition recognizeTask(const Graph& graph, const Path& file, const Session& m
     Subject subject{graph, samples, preprocessing, options};
     samples.first(1).forEachBatch({}, [&](const Batch& batch, size_t, size_t) {
         subject.feed = rowOfBatch(batch.feed, 0, samples.batchSize());
-        subject.results = rowOfBatch(model.run(batch.feed, stop), 0, samples.batchSize());
+        subject.results = rowOfBatch(samples.run(model, batch.feed, true, stop), 0, samples.batchSize());
     });
     subject.classNames = options.classNames.empty() ? classNamesOf(graph, file) : readClassNames(options.classNames);
 

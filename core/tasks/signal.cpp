@@ -1,3 +1,5 @@
+#include "core/data/audio.h"
+#include "core/data/audio_feeder.h"
 #include "core/data/conform.h"
 #include "core/data/npy.h"
 #include "core/graph/dataflow.h"
@@ -53,6 +55,8 @@ private:
 
     static std::vector<float> targetOf(const Samples& samples, size_t position) {
         const Path& file = samples.truth(position).file;
+        constexpr int kUsualRate = 16000;
+        if (isAudioFile(file)) return readAudio(file, samples.sampleRate() > 0 ? samples.sampleRate() : kUsualRate);
         return blaming(file, [&] { return parseNpy(Bytes::of(readFile(file))).toFloats(); });
     }
 
@@ -72,7 +76,9 @@ Suits suitsSignal(const Subject& subject) {
     const auto declared = subject.graph.info(name).shape;
     const bool hasOpenLength =
         declared && declared->size() > 1 && declared->back() < 0 && output.size() > 16 * kShortestWave;
-    const bool isLikely = std::ranges::any_of(subject.feed, isAlike) || hasOpenLength ||
+    const bool answersEachFrame = subject.samples.rollout() != nullptr && subject.samples.sampleRate() > 0 &&
+                                  declared && (isSpectrumShape(*declared) || declared->back() > 16);
+    const bool isLikely = std::ranges::any_of(subject.feed, isAlike) || answersEachFrame || hasOpenLength ||
                           nameMentions(name, {"audio", "wav", "speech"}) || subject.labels() == Truths::Kind::Files;
     return isLikely ? Suits::Likely : Suits::No;
 }

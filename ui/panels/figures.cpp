@@ -169,6 +169,11 @@ void Scoreboard::follow() {
              now.latency
                  ? fromTo(millisecondsText(now.latency->floatMs).chopped(3), millisecondsText(now.latency->quantizedMs))
                  : tr("not verified"));
+    if (now.latency && now.latency->floatTokenMs) {
+        showTile(3, tr("One token (prompt: %1)").arg(m_tiles[3].value->text()),
+                 fromTo(millisecondsText(*now.latency->floatTokenMs).chopped(3),
+                        millisecondsText(now.latency->quantizedTokenMs.value_or(0))));
+    }
     m_provenance->setFullText(provenanceOf(now));
 }
 

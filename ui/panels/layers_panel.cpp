@@ -34,6 +34,8 @@ QString LayersPanel::refresh() {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see which layers lose the most.");
     const Snapshot document = m_workspace.document();
     if (document->layerErrors.empty()) {
+        if (document->evaluation && document->evaluation->accuracy.samples == 0)
+            return tr("Without data, the accuracy stays unmeasured.");
         if (hasAllLayersInBodies(*document))
             return tr("All layers lie inside branches. The Sensitivity view measures those as a whole.");
         return m_workspace.jobs().busy() ? tr("Measuring the layers…")

@@ -66,6 +66,7 @@ QString OutputsPanel::refresh() {
     const Snapshot document = m_workspace.document();
     if (!document || !document->evaluation) return tr("Run the pipeline to see both models' answers side by side.");
     const Accuracy& accuracy = document->evaluation->accuracy;
+    if (accuracy.samples == 0) return tr("Without data, the accuracy stays unmeasured.");
     if (!accuracy.task) return tr("The model's task is not clear. Choose it with the data, and run again.");
     m_figures->setFullText(figuresText(accuracy));
     if (!m_shown || !showsSameAnswers(*m_shown, *document)) fetch(document);

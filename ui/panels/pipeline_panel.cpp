@@ -96,6 +96,7 @@ OptionForm* PipelinePanel::formOf(const Step& step) {
         // The recipe's own options, as far as they are not shown above.
         for (const Option& option : optionsOf(recipe)) {
             if (option.key == option.group() && !contains(kJudgingKeys, option.key) &&
+                !contains(SequenceOptions::kKeys, option.key) &&
                 !isOneOf(option.key, {"target", "preset", "optimize", "weights", "activations", "granularity"}))
                 form.add(option.key);
         }

@@ -26,7 +26,7 @@ QRectF fittedInto(const Pane& pane, const QRectF& room) {
 }
 
 void paintBoxes(QPainter& painter, const Pane& pane, const QRectF& area) {
-    constexpr double kNarrowestCaptioned = 150;
+    constexpr double kNarrowestCaptioned = 200;
     QFont small = painter.font();
     small.setPointSizeF(small.pointSizeF() * 0.85);
     painter.setFont(small);

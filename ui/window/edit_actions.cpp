@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/quant/placement.h"
 #include "ui/base/text.h"
 #include "ui/base/theme.h"
 
@@ -50,7 +51,7 @@ EditActions::EditActions(Workspace& workspace, QWidget* parent)
             menu->addAction(action);
         }
     };
-    addChoices(m_weights, "weights-", allNames<Precision>(), [](const Subjects& of, const std::string& name) {
+    addChoices(m_weights, "weights-", weightWidths(), [](const Subjects& of, const std::string& name) {
         return edits::SetPrecision{of.nodes, of.tensors, parseEnum<Precision>(name)};
     });
     addChoices(m_activations, "activations-", allNames<Precision>(), [](const Subjects& of, const std::string& name) {
@@ -125,6 +126,11 @@ void EditActions::follow() {
         for (int i = 0; i < int(Precision::Float); ++i)
             menu->actions()[i]->setEnabled(contains(rule->precisions, Precision(i)));
     }
+    m_activations->actions()[int(Precision::Dynamic)]->setEnabled(
+        document.target.runsInOnnxRuntime && any([&](const auto& name) {
+            const Node* node = document.graph->findNode(name);
+            return node != nullptr && plan.active(name) && canBeDynamic(*node, plan.active(name)->weights);
+        }));
     m_equalize->setEnabled(!selection.empty() && pairOf(document, selection) != nullptr);
     m_split->setEnabled(only != nullptr && Layer::of(*document.graph, *only));
     m_dequantizeAll->setEnabled(std::ranges::any_of(switches, [](const auto& entry) { return entry.second; }));

@@ -128,8 +128,9 @@ void MainWindow::makeQuantizeMenu() {
     add(menu, "data", tr("Choose data…"), {}, Needs::Model, [this] { chooseData(); });
     menu->addSeparator();
     QAction* run = add(menu, "run", tr("Run"), {"Ctrl+R"}, Needs::Model, [this] {
-        if (m_workspace.draft().data.empty()) chooseData();
-        if (!m_workspace.draft().data.empty()) m_workspace.run();
+        const auto lacksData = [this] { return m_workspace.draft().data.empty() && m_workspace.draft().hasRanges(); };
+        if (lacksData()) chooseData();
+        if (!lacksData()) m_workspace.run();
     });
     run->setIcon(icon("run", Hue::Green));
     add(menu, "stop", tr("Stop"), Qt::Key_Escape, Needs::Nothing, [this] { m_workspace.jobs().cancel(); });

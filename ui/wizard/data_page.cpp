@@ -1,6 +1,7 @@
 #include "ui/wizard/data_page.h"
 
 #include "core/analysis/sample_check.h"
+#include "core/base/text.h"
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
 #include "ui/plots/exhibit_view.h"
@@ -17,19 +18,26 @@ Recipe dataPartOf(const Recipe& recipe) {
     return {.task = recipe.task,
             .data = recipe.data,
             .evaluationData = recipe.evaluationData,
-            .preprocessing = recipe.preprocessing};
+            .preprocessing = recipe.preprocessing,
+            .sequence = recipe.sequence};
 }
 
 QListWidgetItem* previewItem(const SamplePreview& sample, int iconSide, int lineHeight) {
     const auto bound = [](float value) { return significant(std::round(value * 100) / 100, 3); };
     QStringList lines;
-    const QPixmap answer = sample.answer ? paneAsPixmap(*sample.answer, QSize(iconSide, iconSide)) : QPixmap();
-    if (!sample.picture) lines << qs(sample.name);
+    QPixmap answer = sample.answer ? paneAsPixmap(*sample.answer, QSize(iconSide, iconSide)) : QPixmap();
+    if (!sample.wave.empty()) answer = paneAsPixmap({.wave = sample.wave}, QSize(iconSide, iconSide / 2));
+    if (!sample.picture) lines << qs(sample.tokens.empty() ? sample.name : joined(sample.tokens, " · "));
     if (sample.predicted)
         lines << DataPage::tr("class %1, %2").arg(qs(sample.predictedName), percent(100 * sample.confidence, 0));
-    if (sample.label)
+    if (sample.label && sample.predicted)
         lines << DataPage::tr("label %1").arg(qs(sample.labelName)) + (sample.label == sample.predicted ? " ✓" : " ✗");
     if (sample.answer && !sample.answer->text.empty()) lines << plainTextOf(*sample.answer);
+    if (!sample.tokens.empty()) {
+        auto* item = new QListWidgetItem(lines.mid(0, sample.answer ? 1 : 3).join("    "));
+        item->setToolTip(plainTip(lines.join('\n')));
+        return item;
+    }
     lines << bound(sample.values.min) + " … " + bound(sample.values.max);
     auto* item = new QListWidgetItem(icon("data", Hue::Grey), lines.join('\n'));
     // Qt's own measure leaves no room for the taller lines of a fallback font, as in Chinese.
@@ -55,6 +63,7 @@ DataPage::DataPage(Workspace& workspace)
       m_draft(workspace),
       m_sources(column({})),
       m_preprocessing(makePreprocessing()),
+      m_sequence(makeSequence()),
       m_summary(paragraph()),
       m_previews(new QListWidget),
       m_notices(column({})),
@@ -67,7 +76,7 @@ DataPage::DataPage(Workspace& workspace)
     m_previews->setSpacing(4);
     m_anyway->setObjectName("anyway");
     m_anyway->hide();
-    QWidget* form = scrolling(widgetOf(column({m_sources, m_preprocessing, makeTask(), Item::space()}, 2)));
+    QWidget* form = scrolling(widgetOf(column({m_sources, m_preprocessing, m_sequence, makeTask(), Item::space()}, 2)));
     setLayout(row({{form, 2}, {column({m_notices, m_anyway, m_summary, {m_previews, 1}}), 3}}));
     layout()->setSpacing(12);
 
@@ -90,7 +99,10 @@ DataPage::DataPage(Workspace& workspace)
 
 void DataPage::enter() {
     makeSources();
-    m_preprocessing->setVisible(std::ranges::any_of(workspace().document()->original->inputs, takesImages));
+    const Graph& model = *workspace().document()->original;
+    const bool isOfImages = std::ranges::any_of(model.inputs, takesImages) && stateLinksOf(model, {}).empty();
+    m_preprocessing->setVisible(isOfImages);
+    m_sequence->setVisible(!isOfImages);
     followDraft();
 }
 
@@ -101,7 +113,7 @@ void DataPage::makeSources() {
         std::erase_if(inputs, [&](const std::string& name) {
             return describesPhoto(workspace().document()->original->info(name));
         });
-    addSource(tr("Samples"), "samples", tr("A folder of images or arrays, one .npz, or a list"), true,
+    addSource(tr("Samples"), "samples", tr("A folder of images, audio or arrays, or a file of texts"), true,
               [](Recipe& recipe) -> Path& { return recipe.data.path; });
     const size_t more = workspace().draft().data.morePaths.size();
     for (size_t i = 0; i < more; ++i) {
@@ -114,6 +126,10 @@ void DataPage::makeSources() {
         workspace().changeDraft([](Recipe& recipe) { recipe.data.morePaths.emplace_back(); });
         QTimer::singleShot(0, this, &DataPage::makeSources);
     }));
+    // Texts and recordings feed such models whole.
+    if (const Graph& model = *workspace().document()->original;
+        model.isInput(kTokenIds) || !stateLinksOf(model, {}).empty())
+        std::erase_if(inputs, [&](const std::string& name) { return !workspace().draft().data.inputs.contains(name); });
     for (size_t i = 0; inputs.size() > 1 && i < inputs.size(); ++i) {
         addSource(tr("Or, for the input %1").arg(qs(inputs[i])), "input-" + qs(inputs[i]), tr("A folder, or one .npy"),
                   true, [name = inputs[i]](Recipe& recipe) -> Path& { return recipe.data.inputs[name]; });
@@ -128,10 +144,12 @@ void DataPage::makeSources() {
 
 void DataPage::addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
                          const std::function<Path&(Recipe&)>& member) {
-    auto* edit = takesFolders ? new PathEdit(PathEdit::Kind::FolderOrFile, name,
-                                             tr("Arrays and lists (*.npy *.npz *.raw *.txt *.yaml *.yml)"))
-                              : new PathEdit(PathEdit::Kind::FolderOrFile, name,
-                                             tr("Labels (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)"));
+    auto* edit =
+        takesFolders
+            ? new PathEdit(PathEdit::Kind::FolderOrFile, name,
+                           tr("Samples (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.wav *.flac *.ogg *.yaml *.yml)"))
+            : new PathEdit(PathEdit::Kind::FolderOrFile, name,
+                           tr("Labels (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)"));
     edit->setHint(hint);
     Recipe draft = workspace().draft();
     edit->setPath(member(draft));
@@ -171,6 +189,16 @@ QWidget* DataPage::makePreprocessing() {
     return whole;
 }
 
+QWidget* DataPage::makeSequence() {
+    OptionForm* details = m_draft.form([](OptionForm& form, const Recipe&) {
+        for (const char* key : SequenceOptions::kKeys) form.add(key);
+    });
+    details->hide();
+    auto* expand = new QCheckBox(tr("Show the settings for text, audio and state"));
+    connect(expand, &QCheckBox::toggled, details, &QWidget::setVisible);
+    return widgetOf(column({expand, details}));
+}
+
 QWidget* DataPage::makeTask() {
     return m_draft.form([](OptionForm& form, Recipe& recipe) {
         Names titles{tr("automatic").toStdString()};
@@ -196,6 +224,13 @@ void DataPage::followDraft() {
     clearLayout(m_notices);
     if (wanted.data.empty()) {
         m_typing.stop();
+        if (workspace().draft().hasRanges()) {
+            m_notices->addWidget(button(tr("Go on without data, with dynamic ranges"), "withoutData", this, [this] {
+                workspace().changeDraft([](Recipe& recipe) { recipe.activations = Precision::Dynamic; });
+            }));
+        } else {
+            addNotice({.problem = tr("Without data, the accuracy stays unmeasured.").toStdString()});
+        }
         m_previews->clear();
         m_summary->setText(
             tr("Choose a hundred or more samples like those that the model will see. They appear here as the model "
@@ -208,12 +243,11 @@ void DataPage::followDraft() {
 }
 
 void DataPage::startCheck() {
-    m_jobs.start({}, [this, graph = workspace().document()->original, file = workspace().document()->source.file,
-                      recipe = m_checked](const Context& context, const Post&) {
-        DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context, recipe.task, file);
+    m_jobs.start({}, [this, graph = workspace().document()->original, recipe = m_checked](const Context& context,
+                                                                                          const Post&) {
+        DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context, recipe.task, recipe.sequence);
         // Better to refuse unusable evaluation data now than at the end of a long run.
-        if (!recipe.evaluationData.empty())
-            std::ignore = Samples(recipe.evaluationData, recipe.preprocessing, *graph).load(0);
+        if (!recipe.evaluationData.empty()) std::ignore = recipe.open(recipe.evaluationData, *graph).load(0);
         return [this, check = std::move(check)] { showCheck(check); };
     });
 }
@@ -241,8 +275,13 @@ void DataPage::showCheck(DataCheck check) {
     m_summary->setText(summary);
     m_previews->clear();
     const std::optional<Pane>& answer = m_check->previews.at(0).answer;
-    const bool drawsAnswers = answer && answer->text.empty();
-    const int side = drawsAnswers ? 2 * kPreviewSide : kPreviewSide / (m_check->areImages ? 1 : 2);
+    const bool drawsAnswers = (answer && answer->text.empty()) || !m_check->previews[0].wave.empty();
+    const bool showsTokens = !m_check->previews[0].tokens.empty();
+    m_previews->setViewMode(showsTokens ? QListView::ListMode : QListView::IconMode);
+    m_previews->setMovement(QListView::Static);
+    m_previews->setWordWrap(showsTokens);
+    m_previews->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    const int side = drawsAnswers ? kPreviewSide * 9 / 5 : kPreviewSide / (m_check->areImages ? 1 : 2);
     m_previews->setIconSize({side, side});
     for (const SamplePreview& sample : m_check->previews)
         m_previews->addItem(previewItem(sample, side, fontMetrics().height()));
@@ -270,7 +309,8 @@ void DataPage::showCheck(DataCheck check) {
 }
 
 QString DataPage::refusal() const {
-    if (workspace().draft().data.empty()) return tr("Choose the samples.");
+    if (workspace().draft().data.empty())
+        return workspace().draft().hasRanges() ? tr("Choose the samples.") : QString();
     if (m_failed) return tr("These samples cannot be used.");
     if (!m_check) return tr("Checking the samples…");
     return !m_anyway->isHidden() && !m_anyway->isChecked() ? tr("The data looks wrong. Correct it, or confirm it.")

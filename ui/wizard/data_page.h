@@ -25,6 +25,7 @@ private:
     void addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
                    const std::function<Path&(Recipe&)>& member);
     QWidget* makePreprocessing();
+    QWidget* makeSequence();
     QWidget* makeTask();
     void followDraft();
     void startCheck();
@@ -34,6 +35,7 @@ private:
     DraftBinding m_draft;
     QBoxLayout* m_sources;
     QWidget* m_preprocessing;
+    QWidget* m_sequence;
     QLabel* m_summary;
     QListWidget* m_previews;
     QBoxLayout* m_notices;

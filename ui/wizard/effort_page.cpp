@@ -85,6 +85,8 @@ QString EffortPage::refusal() const {
 }
 
 void EffortPage::enter() {
+    // Without data, there is nothing to choose here.
+    setEnabled(m_samples.check().has_value());
     if (!m_samples.check()) return;
     m_goal->setHasMetric(hasMetric());
     m_aims.at(size_t(workspace().draft().optimize))->setChecked(true);

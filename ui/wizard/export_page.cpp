@@ -1,6 +1,7 @@
 #include "ui/wizard/export_page.h"
 
 #include "app/spelling/spellings.h"
+#include "core/engine/folders.h"
 #include "ui/base/widgets.h"
 
 #include <QAction>
@@ -28,17 +29,25 @@ ExportPage::ExportPage(Workspace& workspace)
 
 void ExportPage::enter() {
     const Path& model = workspace().document()->source.file;
+    const Path folder = folderAround(model);
     if (std::exchange(m_suggestedFor, model) != model)
-        m_output->setPath(Path(model).replace_extension(".quantized.onnx"));
+        m_output->setPath(folder.empty() ? Path(model).replace_extension(".quantized.onnx")
+                                         : Path(folder) += "-quantized");
     m_written.clear();
     follow();
 }
 
 Path ExportPage::recipeFile() const { return m_output->path().replace_extension(".recipe.json"); }
 
+bool ExportPage::writesFolder() const {
+    return extensionOf(m_output->path()) != ".onnx" && !folderAround(workspace().document()->source.file).empty();
+}
+
 bool ExportPage::isExported() const {
     const Snapshot document = workspace().document();
-    return document && !document->exportedFiles.empty() && document->exportedFiles.front() == m_output->path();
+    if (!document || document->exportedFiles.empty()) return false;
+    return document->exportedFiles.front() ==
+           (writesFolder() ? m_output->path() / document->source.file.filename() : m_output->path());
 }
 
 void ExportPage::exportNow() {
@@ -50,7 +59,7 @@ void ExportPage::exportNow() {
 QString ExportPage::refusal() const {
     const Path output = m_output->path();
     if (workspace().busy()) return tr("Writing and verifying…");
-    if (extensionOf(output) != ".onnx") return tr("Name a file that ends in .onnx.");
+    if (extensionOf(output) != ".onnx" && !writesFolder()) return tr("Name a file that ends in .onnx.");
     if (isSameFile(output, workspace().document()->source.file)) return tr("That would overwrite the float model.");
     const QFileInfo folder(fromPath(output.parent_path()));
     return folder.isDir() && folder.isWritable() ? QString() : tr("That folder does not exist, or cannot be written.");
@@ -84,8 +93,10 @@ void ExportPage::follow() {
     } else if (QFileInfo(fromPath(m_output->path())).isFile()) {
         state->say(Severity::Warning, tr("This file exists, and will be replaced."));
     }
-    addCode(tr("The same from the command line"), "commandLine",
-            qs(cli::commandLine(document.recipe, document.source.file, m_output->path(), recipeFile())));
+    addCode(
+        tr("The same from the command line"), "commandLine",
+        qs(cli::commandLine(document.recipe, writesFolder() ? folderAround(document.source.file) : document.source.file,
+                            m_output->path(), recipeFile())));
     if (!isExported()) m_details->addStretch(2);
     Q_EMIT changed();
 }

@@ -22,6 +22,8 @@ public:
 
 private:
     void follow();
+    /// Whether the output is to be a folder like the model's own.
+    [[nodiscard]] bool writesFolder() const;
     void addCode(const QString& title, const QString& name, const QString& code);
     [[nodiscard]] Path recipeFile() const;
 

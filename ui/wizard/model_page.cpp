@@ -1,5 +1,6 @@
 #include "ui/wizard/model_page.h"
 
+#include "core/data/model_folder.h"
 #include "ui/base/widgets.h"
 #include "ui/graph/diagram.h"
 
@@ -23,6 +24,11 @@ Names operatorsInFloat(const ModelSummary& summary, const Target& target) {
     return names;
 }
 
+/// While a path is typed, it passes through many folders that hold no model.
+Path modelAt(const Path& typed) try { return mainModelOf(typed).lexically_normal(); } catch (const std::exception&) {
+    return {};
+}
+
 QString portsText(const std::vector<ValueInfo>& ports) {
     QStringList lines;
     for (const ValueInfo& port : ports)
@@ -34,9 +40,9 @@ QString portsText(const std::vector<ValueInfo>& ports) {
 
 ModelPage::ModelPage(Workspace& workspace)
     : WizardPage(workspace),
-      m_file(new PathEdit(PathEdit::Kind::File, "modelFile", tr("ONNX model (*.onnx)"))),
+      m_file(new PathEdit(PathEdit::Kind::FolderOrFile, "modelFile", tr("ONNX model (*.onnx)"))),
       m_facts(column({})) {
-    m_file->setHint(tr("An .onnx file"));
+    m_file->setHint(tr("An .onnx file, or a folder that Optimum has exported"));
     QPushButton* demo = button(tr("Use the demo"), "useDemo", this, [this] { Q_EMIT demoWanted(); });
     setLayout(column({row({{m_file, 1}, demo}), {scrolling(widgetOf(column({m_facts, Item::space()}, 6))), 1}}));
     m_typing.setSingleShot(true);
@@ -52,8 +58,9 @@ ModelPage::ModelPage(Workspace& workspace)
 
 void ModelPage::openTyped() {
     const Snapshot document = workspace().document();
-    const bool isOpen = document && document->source.file == m_file->path();
-    if (!isOpen && QFileInfo(fromPath(m_file->path())).isFile()) Q_EMIT openWanted(m_file->path());
+    const Path model = modelAt(m_file->path());
+    const bool isOpen = document && document->source.file == model;
+    if (!isOpen && QFileInfo(fromPath(model)).isFile()) Q_EMIT openWanted(model);
     Q_EMIT changed();
 }
 
@@ -61,7 +68,7 @@ void ModelPage::enter() {
     const Snapshot document = workspace().document();
     m_summary.reset();
     if (!document) return;
-    m_file->setPath(document->source.file);
+    if (modelAt(m_file->path()) != document->source.file) m_file->setPath(document->source.file);
     m_jobs.start({}, [this, document](const Context&, const Post&) {
         const ModelSummary summary = summarize(*document->original);
         const Target target = document->target.name.empty() ? loadTarget(targetNames().front()) : document->target;
@@ -102,7 +109,8 @@ QString ModelPage::refusal() const {
     const Snapshot document = workspace().document();
     if (m_file->path().empty()) return tr("Choose a model.");
     if (workspace().busy() || m_typing.isActive()) return tr("Opening the model…");
-    if (!document || document->source.file != m_file->path()) return tr("This is not a model that can be opened.");
+    if (!document || document->source.file != modelAt(m_file->path()))
+        return tr("This is not a model that can be opened.");
     if (!m_summary) return tr("Opening the model…");
     const bool refused = std::ranges::count(m_summary->findings, Severity::Error, &Diagnostic::severity) > 0;
     return refused ? tr("This model can be inspected, but not quantized.") : QString();

@@ -69,6 +69,8 @@ void TargetPage::describe(const Target& target) {
              {std::pair("weights", &target.weights), std::pair("activations", &target.activations)}) {
             Names names;
             for (const Precision precision : rule->precisions) names.push_back(nameOf(precision));
+            if (rule == &target.activations && target.runsInOnnxRuntime)
+                names.insert(names.end(), {nameOf(Precision::Dynamic), nameOf(Precision::Float)});
             if (names.size() > 1) form.add(key, names);
         }
         if (target.formats.size() > 1) form.add("format", target.formats);

@@ -130,7 +130,7 @@ const Plan* planOf(const Document& document, const Scope& scope) {
 }
 
 std::map<std::string, bool> switchesOf(const Plan& plan) {
-    std::map<std::string, bool> switches;
+    std::map<std::string, bool> switches = plan.storing;
     for (const auto& [name, node] : plan.nodes) switches[name] = node.active;
     for (const auto& [name, table] : plan.tables) switches[name] = table.active;
     for (const BranchPlan& branch : plan.branches) switches[branch.node] = branch.active;

@@ -78,7 +78,8 @@ void Workspace::exportModel(const Path& file) {
     transform(
         tr("Exporting %1").arg(fromPath(file.filename())),
         [file](const Document& document, const Context& context, const Observer&) {
-            return equant::exportModel(document, file, context);
+            const bool isFolder = extensionOf(file) != ".onnx" && !folderAround(document.source.file).empty();
+            return isFolder ? exportFolder(document, file, context) : equant::exportModel(document, file, context);
         },
         [this, file](Snapshot better) {
             amend(std::move(better));

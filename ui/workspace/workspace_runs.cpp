@@ -86,7 +86,9 @@ void Workspace::resumeTraining() {
 }
 
 void Workspace::measureLayers() {
-    if (!hasPlan() || !document()->layerErrors.empty()) return;
+    if (!hasPlan() || !document()->layerErrors.empty() ||
+        (document()->recipe.data.empty() && document()->recipe.evaluationData.empty()))
+        return;
     transform(
         tr("Measuring the layers"),
         [](const Document& document, const Context& context, const Observer&) {

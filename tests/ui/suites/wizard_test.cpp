@@ -157,7 +157,7 @@ private Q_SLOTS:
         driver.workspace().setDraft({.goal = Goal::of(kMaxDrop, 1), .data = {bench.saveFeeds(model.feeds(20))}});
         const ui::Wizard& wizard = driver.startWizard();
         while (wizard.page() != ui::Wizard::Effort) driver.next();
-        QVERIFY(refuses(driver, "no classes"));
+        QVERIFY(refuses(driver, "no metric"));
         auto* limit = wizard.findChild<QCheckBox*>("maxDropOn");
         limit->click();
         QVERIFY(!limit->isEnabled() && driver.find<QPushButton>("next").isEnabled());

@@ -167,6 +167,7 @@ void shootAnswers(Driver& driver, const QDir& folder, const Path& model, const R
     const QString name = ui::fromPath(model.stem());
     driver.open(model);
     driver.workspace().setDraft(recipe);
+    setLook(driver, {1440, 900}, ui::Theme::Light, "en");
     walkWizard(driver, [&](ui::Wizard& wizard) {
         if (wizard.page() == ui::Wizard::Data) shoot(wizard, folder.filePath(name + "-data"));
     });
