@@ -30,9 +30,10 @@ constexpr std::array<TypeFacts, 27> kTypes{
 const TypeFacts& factsOf(DataType type) { return kTypes[size_t(type) < kTypes.size() ? size_t(type) : 0]; }
 
 /// Tile by tile, so that both sides stay in the cache.
-std::vector<float> transposedMatrix(std::span<const float> values, size_t rows, size_t columns) {
+template <class T>
+std::vector<T> transposedMatrix(std::span<const T> values, size_t rows, size_t columns) {
     constexpr size_t kTile = 16;
-    std::vector<float> result(values.size());
+    std::vector<T> result(values.size());
     for (size_t top = 0; top < rows; top += kTile) {
         const size_t bottom = std::min(top + kTile, rows);
         for (size_t column = 0; column < columns; ++column) {
@@ -113,6 +114,9 @@ Tensor Tensor::transposed(const std::vector<int>& order) const {
     std::ranges::copy_if(order, std::back_inserter(moved), [&](int axis) { return m_shape[axis] != 1; });
     if (m_type == DataType::Float && moved.size() == 2 && moved[0] > moved[1])
         return {std::move(shape), transposedMatrix(floats(), m_shape[moved[1]], m_shape[moved[0]])};
+    if (width == 1 && moved.size() == 2 && moved[0] > moved[1])
+        return {m_type, std::move(shape),
+                adopt(transposedMatrix(std::span(m_bytes.view), m_shape[moved[1]], m_shape[moved[0]]))};
     std::string result(byteSize(), '\0');
     Shape position(shape.size());
     for (size_t to = 0, from = 0; to < result.size(); to += width) {

@@ -24,6 +24,8 @@ constexpr size_t kMostSearchSamples = 200;
 constexpr size_t kFewestSearchSamples = 16;
 /// Large layers give a steady loss on few samples, so the search takes as many as this much work pays for.
 constexpr double kSearchMacs = 4e9;
+/// A transformer's only pair is often in its head, which is not worth several passes through all that lies before it.
+constexpr double kLeastPairedShare = 0.02;
 /// An operator more must buy this much on top of the threshold.
 constexpr double kPriceOfAnOperator = 0.75;
 
@@ -101,7 +103,11 @@ public:
 
     Equalization run(const Context& context) {
         if (m_options.addScales && m_inputs.setting.target.runsInOnnxRuntime)
-            m_scaleNodes = addScaleNodes(m_graph, place(), m_statistics);
+            m_scaleNodes = addScaleNodes(m_graph, place(), m_statistics, m_inputs.wasSmoothed);
+        if (findChannelGroups(m_graph).empty() || (m_inputs.wasSmoothed && pairedShare() < kLeastPairedShare)) {
+            removeIdleScaleNodes(m_graph, m_scaleNodes);
+            return m_ledger.finish(m_graph);
+        }
         m_plan = place();
         Names watched = sourcesOf(m_plan);
         for (const ChannelGroup& group : findChannelGroups(m_graph)) {
@@ -125,6 +131,21 @@ private:
     [[nodiscard]] bool isPerTensor() const {
         return m_inputs.setting.placement.granularity.value_or(m_inputs.setting.target.granularity) ==
                Granularity::Tensor;
+    }
+
+    /// Of all layers' weights.
+    [[nodiscard]] double pairedShare() const {
+        NameSet paired;
+        for (const ChannelGroup& group : findChannelGroups(m_graph))
+            std::ranges::copy(group.nodes(), std::inserter(paired, paired.end()));
+        double part = 0;
+        double whole = 1;
+        for (const Node& node : m_graph.nodes) {
+            const double size = Layer::of(m_graph, node) ? double(m_graph.constants.at(node.input(1)).size()) : 0;
+            part += paired.contains(node.name) ? size : 0;
+            whole += size;
+        }
+        return part / whole;
     }
 
     [[nodiscard]] Plan place() const {

@@ -20,6 +20,7 @@ struct SearchInputs {
     /// If not empty, only pairs that hold one of these nodes or tensors are searched.
     Names only;
     std::function<void(const PairTrial&)> onTrial;
+    bool wasSmoothed = false;  ///< smoothing has weighed a Mul for each matrix layer already
 };
 
 /// For each round and pair, measures the loss of each candidate and applies the best if it beats the threshold.

@@ -27,7 +27,7 @@ NameSet coveredTensors(const Graph& graph, const Plan& plan) {
 
 }  // namespace
 
-Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
+Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics, bool onlyConvolutions) {
     NameSet covered = coveredTensors(graph, plan);
     const GraphIndex index(graph);
     NameSource names(graph);
@@ -50,7 +50,7 @@ Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics) {
     for (Node& node : graph.nodes) {
         const auto layer = Layer::of(graph, node);
         const NodePlan* planned = plan.active(node.name);
-        if (!layer || planned == nullptr) continue;
+        if (!layer || planned == nullptr || (onlyConvolutions && node.is({"MatMul", "Gemm"}))) continue;
         const std::string input = node.input(0);
         const std::string before =
             comesFromFloat(index, plan, input) ? insert(input, *layer, layer->inputs(), false) : "";

@@ -9,7 +9,7 @@ namespace equant {
 
 /// Puts a Mul by ones behind each layer that writes quantized into float operators, and before each that reads
 /// quantized from one, unless a pair covers that tensor already. Returns the new nodes.
-Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics);
+Names addScaleNodes(Graph& graph, const Plan& plan, Statistics& statistics, bool onlyConvolutions = false);
 
 /// What a Mul's channels matter to the next layer behind it: that layer's largest weight for each. A Mul has no weights
 /// that would tell. Empty if no layer follows through elementwise operators.

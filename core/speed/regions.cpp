@@ -15,7 +15,7 @@ constexpr double kForbidden = 1e9;
 NameSet integerNodesOf(const Plan& plan) {
     NameSet names;
     for (const auto& [name, planned] : plan.nodes) {
-        if (planned.active && !planned.inputs.empty()) names.insert(name);
+        if (planned.active && (!planned.inputs.empty() || planned.isDynamic)) names.insert(name);
     }
     for (const BranchPlan& branch : plan.branches) {
         if (branch.active) names.merge(integerNodesOf(*branch.plan));

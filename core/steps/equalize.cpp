@@ -1,5 +1,7 @@
 #include "core/passes/equalize.h"
 
+#include "core/base/text.h"
+#include "core/graph/patterns.h"
 #include "core/steps/drafting.h"
 #include "core/steps/option_group.h"
 
@@ -32,8 +34,11 @@ PassReport equalizeDraft(Graph& graph, const StepWork& work, const Context& cont
         result = equalizeWithoutData(graph, options);
     } else {
         const LossSetting setting{draft.target, placementFor(draft.recipe), draft.refinements.correctsBias};
-        result = equalizeBySearch(graph, options,
-                                  {setting, work.samples, draft.statistics, work.only, work.observer.onTrial}, context);
+        result = equalizeBySearch(
+            graph, options,
+            {setting, work.samples, draft.statistics, work.only, work.observer.onTrial,
+             work.only.empty() && contains(draft.triedSteps, "smooth") && !countPatterns(graph).empty()},
+            context);
     }
     recordPairs(draft, result);
     return std::move(result.report);

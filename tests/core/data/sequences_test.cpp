@@ -1,0 +1,164 @@
+#include "core/data/audio.h"
+#include "core/data/model_folder.h"
+#include "core/data/text_table.h"
+#include "core/engine/comparing.h"
+#include "core/engine/engine.h"
+#include "tests/support/suite.h"
+#include "tests/support/workbench.h"
+
+#include <numbers>
+
+namespace equant::test {
+
+class SequencesTest : public QObject {
+    Q_OBJECT
+
+    static constexpr const char* kLetters = R"({"pre_tokenizer": {"type": "WhitespaceSplit"},
+        "model": {"type": "WordPiece", "unk_token": "?", "vocab": {"?": 0, "a": 1, "b": 2, "c": 3}}})";
+
+    static std::vector<float> tone(double hertz, int rate, size_t count) {
+        std::vector<float> wave(count);
+        for (size_t i = 0; i < count; ++i)
+            wave[i] = float(0.5 * std::sin(2 * std::numbers::pi * hertz * double(i) / rate));
+        return wave;
+    }
+
+    /// Floats in two equal channels.
+    static std::string wav(const std::vector<float>& wave, uint32_t rate) {
+        const auto bytes = [](auto value) { return std::string(reinterpret_cast<const char*>(&value), sizeof value); };
+        std::string data;
+        for (const float value : wave) data += bytes(value) + bytes(value);
+        return "RIFF" + bytes(uint32_t(36 + data.size())) + "WAVEfmt " + bytes(16) + bytes(0x20003) + bytes(rate) +
+               bytes(rate * 8) + bytes(0x200008) + "data" + bytes(uint32_t(data.size())) + data;
+    }
+
+    /// Gives the sum of all frames so far, each times `gain`.
+    static Graph summing(float gain) {
+        ModelBuilder b;
+        const std::string scaled = b.node("Mul", {b.input("x", {1, 4}), b.scalar(gain)});
+        b.graph().nodes.push_back({"add", "Add", {scaled, b.input("sum", {1, 4})}, {"sum_out"}});
+        return b.finish({b.node("ReduceMax", {"sum_out"}), "sum_out"});
+    }
+
+    /// A decoder whose cache holds the tokens' embeddings, and whose logits follow from the sum of those.
+    static Graph decoder() {
+        ModelBuilder b;
+        const std::string embedded =
+            b.node("Gather", {b.weights({4, 32}), b.input("input_ids", {1, kUnknownSize}, DataType::Int64)});
+        const std::string past = b.input("past_key_values.0.key", {kUnknownSize, kUnknownSize, 32});
+        b.graph().nodes.push_back({"cache", "Concat", {past, embedded}, {"present.0.key"}, {{"axis", int64_t(1)}}});
+        const std::string sums = b.node("Add", {b.node("CumSum", {embedded, b.constant(Tensor::scalar(int64_t(1)))}),
+                                                b.node("ReduceSum", {past, b.integers({1})})});
+        b.graph().nodes.push_back({"head", "MatMul", {b.node("Tanh", {sums}), b.weights({32, 4})}, {"logits"}});
+        return b.finish({"logits", "present.0.key"});
+    }
+
+private Q_SLOTS:
+    void everyFormOfTextsGivesTheSameSamples() {
+        for (const auto& [ending, content] :
+             {std::pair(".csv", "idx,Sentence,label\r\n0,\"ﬁne, \"\"a\"\"\",1\r\n1,no,0\r\n"),
+              {".csv", "\"ﬁne, \"\"a\"\"\";1\nno;0"},
+              {".tsv", "label\ttext\n1\tﬁne, \"a\"\n\n0\tno\n"},
+              {".jsonl", "{\"text\": \"ﬁne, \\\"a\\\"\", \"label\": 1}\n{\"label\": 0, \"text\": \"no\"}\n"}}) {
+            const std::vector<TextSample> samples = parseTexts(content, ending);
+            QCOMPARE(samples.size(), 2);
+            QCOMPARE(samples[0].text, "ﬁne, \"a\"");
+            QCOMPARE(samples[1].label, "0");
+        }
+        QCOMPARE(parseTexts("premise,hypothesis\na,b\n", ".csv").at(0).second, "b");
+        QCOMPARE(errorOf([] { parseTexts("one,two\na,b\n", ".csv"); }).code, "text-column");
+        QCOMPARE(errorOf([] { parseTexts("text,label\na, b,1\n", ".csv"); }).code, "uneven-row");
+    }
+
+    void aRecordingIsMixedAndResampled() {
+        const Workbench bench;
+        const std::vector<float> got = readAudio(bench.write("a.wav", wav(tone(440, 44100, 44100), 44100)), 16000);
+        const std::vector<float> expected = tone(440, 16000, 16000);
+        QCOMPARE(got.size(), expected.size());
+        for (size_t i = 1000; i < 15000; ++i) COMPARE_NEAR(got[i], expected[i], 1e-4);
+        QCOMPARE(errorOf([&] { readAudio(bench.write("b.wav", "no sound"), 16000); }).code, "bad-audio");
+    }
+
+    /// The values are those of Transformers' WhisperFeatureExtractor for the same tone.
+    void logMelIsWhispers() {
+        const Tensor features = logMelOf(tone(440, 16000, 16000), 80, 3000);
+        for (const auto& [band, frame, expected] :
+             {std::tuple(11, 50, 1.43820), {9, 50, 1.15939}, {60, 0, 0.09688}, {3, 100, 0.85730}, {40, 2000, -0.56180}})
+            COMPARE_NEAR(features.floats()[band * 3000 + frame], expected, 1e-4);
+    }
+
+    void aSpectrumTurnsBackIntoItsWave() {
+        ModelBuilder b;
+        const Tensor wave = b.random({640});
+        const std::vector<float> back = inverseStftOf(stftOf(wave.floats(), 64));
+        QCOMPARE(back.size(), 640);
+        for (size_t i = 0; i < back.size(); ++i) COMPARE_NEAR(back[i], wave.floats()[i], 1e-5);
+    }
+
+    void eachModelGetsItsOwnState() {
+        const Workbench bench;
+        const Recipe recipe{.data = {bench.write("a.wav", wav(std::vector<float>(12, 0.25F), 16000))}};
+        const Samples samples = recipe.open(recipe.data, summing(1));
+        QCOMPARE(samples.run(Session(summing(2)), samples.load(0), false, {}).begin()->second.toFloats(),
+                 (std::vector{0.5F, 1.F, 1.5F}));
+        const Samples steps = samples.steps(Session(summing(1)), {});
+        QCOMPARE(steps.size(), 3);
+        QCOMPARE(steps.load(2).at("sum").floats()[0], 0.5F);
+        // With the float model's state at each step, the error would not add up to a tenth.
+        COMPARE_NEAR(compareModels(bench.save(summing(1)), bench.save(summing(1.1F), "other.onnx"), recipe, false)
+                         .accuracy.worstSnrDb(),
+                     20, 1e-3);
+        QCOMPARE(errorOf([&] { Samples(recipe.data, {}, summing(1), {.state = {"y=sum"}}); }).code, "bad-state");
+    }
+
+    void stepsThroughACacheGiveTheLogitsOfOneRun() {
+        const Workbench bench;
+        const Graph model = decoder();
+        const Samples samples({bench.write("texts.txt", "a b c a a b c c\n")}, {}, model,
+                              {.tokenizer = bench.write("t.json", kLetters)});
+        Feed whole = samples.load(0);
+        QCOMPARE(whole.at("input_ids").toIntegers(), (Shape{1, 2, 3, 1, 1, 2, 3, 3}));
+        const Tensor stepped = samples.run(Session(model), whole, true, {}).at("logits");
+        whole["past_key_values.0.key"] = Tensor({1, 0, 32}, std::vector<float>());
+        Deviation deviation;
+        deviation.add(Session(model).run(whole).at("logits"), stepped);
+        QVERIFY(deviation.snrDb() > 100);
+    }
+
+    void aFolderComesOutAsAFolder() {
+        const Workbench bench;
+        std::filesystem::create_directory(bench.path("in"));
+        bench.write("in/tokenizer.json", kLetters);
+        bench.write("in/config.json", "{}");
+        Document document = openModel(bench.save(decoder(), "in/model.onnx").parent_path());
+        document = runRecipe(
+            document, {.data = {bench.write("texts.txt", "a b c a\nb b a c a b\nc a\na a a b\nb c\nc c b a b\n")}});
+        const Evaluation evaluation = exportFolder(document, bench.path("out"), {}).evaluation.value();
+        QCOMPARE(evaluation.accuracy.task.value().figures[0].metric, "perplexity");
+        QVERIFY(std::abs(evaluation.accuracy.drop().value()) < 5);
+        QVERIFY(evaluation.latency.value().quantizedTokenMs);
+        QVERIFY(exists(bench.path("out/model.onnx")) && readFile(bench.path("out/tokenizer.json")) == kLetters);
+    }
+
+    void aPreprocessorConfigSetsThePreprocessing() {
+        const Workbench bench;
+        bench.write(
+            "preprocessor_config.json",
+            R"({"size": {"shortest_edge": 256}, "do_center_crop": true, "crop_size": {"height": 224, "width": 224},
+            "resample": 3, "image_mean": [0.5, 0.5, 0.5], "image_std": [0.25, 0.25, 0.25], "pad_size": null})");
+        const Preprocessing expected{.width = 224,
+                                     .height = 224,
+                                     .fit = Fit::Crop,
+                                     .crop = 0.875,
+                                     .interpolation = Interpolation::Bicubic,
+                                     .mean = {127.5, 127.5, 127.5},
+                                     .deviation = {63.75, 63.75, 63.75}};
+        QVERIFY(preprocessingAround(bench.path("model.onnx")) == expected);
+    }
+};
+
+EQUANT_SUITE(SequencesTest)
+
+}  // namespace equant::test
+
+#include "sequences_test.moc"
