@@ -17,11 +17,13 @@ add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-san
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources base/diagnostic base/encoding base/files base/json base/text base/zip data/conform data/labels data/table_text data/npy
+            data/text_table data/truths_coco data/truths_transcripts data/truths_voc data/truths_yolo data/yaml_text
+            text/added_tokens text/assembly text/character_map text/normalizers text/pattern text/splitters text/tokenizer text/vocabularies
             graph/functions graph/graph graph/model_file graph/old_operators graph/opset graph/proto_read graph/proto_write graph/tensor graph/tensor_cast)
 list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")
 add_library(readers STATIC ${sources})
 target_link_libraries(readers PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-                      PRIVATE csv icui18n icuuc utf8proc xxhash zip Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+                      PRIVATE csv pugixml yaml-cpp icui18n icuuc utf8proc xxhash zip Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 # Conda's libraries need its C++ runtime, which is newer than the system's.
 get_target_property(onnx_library ONNX::onnx LOCATION)
 cmake_path(REPLACE_FILENAME onnx_library libstdc++.so.6 OUTPUT_VARIABLE runtime)
@@ -29,7 +31,7 @@ if(EXISTS ${runtime})
     target_link_libraries(readers PUBLIC ${runtime})
 endif()
 
-foreach(reader json labels model npy)
+foreach(reader json labels model npy texts tokenizer truths)
     add_executable(fuzz_${reader} ${reader}.cpp)
     target_link_libraries(fuzz_${reader} PRIVATE readers)
 endforeach()

@@ -3,6 +3,7 @@
 Usage: run.py FOLDER [SECONDS [READER...]]
 """
 
+import json
 import os
 import struct
 import subprocess
@@ -46,6 +47,44 @@ def models() -> list[bytes]:
     return [message((1, 8), (7, graph), (8, message((2, 17)))) for graph in graphs]
 
 
+def tokenizers() -> list[bytes]:
+    words = {"[UNK]": 0, "a": 1, "b": 2, "ab": 3, "##b": 4, "[CLS]": 5}
+    first, second = ({"Sequence": {"id": name, "type_id": kind}} for kind, name in enumerate("AB"))
+    special = {"SpecialToken": {"id": "[CLS]", "type_id": 0}}
+    template = {"single": [special, first], "pair": [first, second], "special_tokens": {"[CLS]": {"ids": [5]}}}
+    replace = {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}
+    character_map = {"type": "Precompiled", "precompiled_charsmap": "CAAAAAAEAABhAQAAYgA="}
+    split = {"type": "Split", "pattern": {"Regex": "\\p{L}+"}, "behavior": "Isolated", "invert": False}
+    files = [
+        {
+            "added_tokens": [{"id": 5, "content": "[CLS]", "special": True, "lstrip": True, "normalized": False}],
+            "normalizer": {"type": "BertNormalizer", "lowercase": True},
+            "pre_tokenizer": {"type": "BertPreTokenizer"},
+            "post_processor": {"type": "TemplateProcessing", **template},
+            "truncation": {"max_length": 8, "strategy": "LongestFirst", "direction": "Right"},
+            "padding": {"strategy": {"Fixed": 9}, "pad_id": 0, "pad_to_multiple_of": 2},
+            "model": {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##", "vocab": words},
+        },
+        {
+            "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, {"type": "ByteLevel"}]},
+            "post_processor": {"type": "RobertaProcessing", "cls": ["a", 1], "sep": ["b", 2]},
+            "model": {"type": "BPE", "vocab": words, "merges": ["a b"], "byte_fallback": True, "unk_token": "[UNK]"},
+        },
+        {
+            "normalizer": {"type": "Sequence", "normalizers": [character_map, {"type": "NFKC"}, replace]},
+            "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"},
+            "model": {"type": "Unigram", "unk_id": 0, "vocab": [[word, -1.5] for word in words]},
+        },
+    ]
+    return [json.dumps(file).encode() for file in files]
+
+
+def coco() -> bytes:
+    images = [{"id": number, "file_name": name, "width": 8} for number, name in enumerate(["a.jpg", "b.jpg"])]
+    boxes = [{"image_id": 1, "category_id": 3, "bbox": [1, 2, 3.5, 4], "iscrowd": 1}]
+    return json.dumps({"images": images, "annotations": boxes, "categories": [{"id": 3, "name": "c"}]}).encode()
+
+
 SEEDS = {
     "json": [
         (ROOT / "tests/data/version-1.target.json").read_bytes(),
@@ -62,6 +101,15 @@ SEEDS = {
         npy(">f2", "1, 3, 2", bytes(12), fortran=True),
         npy("<U2", "2,", bytes(16)),
         npy("|b1", "2, 1, 1", bytes(2)),
+    ],
+    "texts": [b"\x00one\r\n\ntwo", b'\x01text;label\n"a;b";1\nc;0\n', b'\x02{"premise": "a", "label": 1}\n"b"\n'],
+    "tokenizer": tokenizers(),
+    "truths": [
+        b"\x00" + coco(),
+        b"\x01a.jpg\tone two\nb\tthree\n",
+        b"\x020 0.5 0.5 0.2 0.1\n3 0.1 0.1 0.2 0.1 0.3 0.4\n",
+        b"\x03<annotation><size><width>9</width></size><object><name>c</name><difficult>1</difficult><bndbox>"
+        b"<xmin>1</xmin><ymin>2</ymin><xmax>3</xmax><ymax>4</ymax></bndbox></object></annotation>",
     ],
 }
 

@@ -1,0 +1,30 @@
+#include "core/data/truths.h"
+#include "core/base/encoding.h"
+#include "tests/fuzz/fuzzer.h"
+
+#include <cmath>
+
+namespace equant::fuzz {
+
+/// The first byte picks the form.
+void readTruthText(std::string_view bytes) {
+    if (bytes.empty()) return;
+    const std::string text = decodeText(bytes.substr(1));
+    const Names samples{"a.jpg", "b.jpg"};
+    Names classes;
+    std::vector<Truth> truths;
+    switch (uint8_t(bytes[0]) % 4) {
+    case 0: truths = parseCoco(text, samples).each; break;
+    case 1: truths = parseTranscripts(text, samples).each; break;
+    case 2: truths.assign(samples.size(), parseYolo(text)); break;
+    default: truths.assign(samples.size(), parseVoc(text, classes));
+    }
+    require(truths.size() == samples.size());
+    for (const Truth& truth : truths) {
+        for (const Box& box : truth.boxes) require(box.kind >= 0 && std::isfinite(box.area()));
+    }
+}
+
+}  // namespace equant::fuzz
+
+EQUANT_FUZZER(equant::fuzz::readTruthText)
