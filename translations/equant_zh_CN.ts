@@ -48,6 +48,10 @@
       <translation>已平滑 %1 个张量，强度从 %2 到 %3。为此增加了 %4 个算子。</translation>
     </message>
     <message>
+      <source>%1 went from %2 to %3.</source>
+      <translation>%1 从 %2 变为 %3。</translation>
+    </message>
+    <message>
       <source>'%1' cannot be %2.</source>
       <translation>“%1”不能为 %2。</translation>
     </message>
@@ -96,12 +100,32 @@
       <translation>“%1”不起作用，因为图像未被裁剪。</translation>
     </message>
     <message>
+      <source>'%1' has no effect, since the model is not judged as a detector.</source>
+      <translation>“%1”不起作用，因为模型不是按检测器来评判的。</translation>
+    </message>
+    <message>
       <source>'%1' has no effect, since the model takes the pixels as whole numbers.</source>
       <translation>“%1”不起作用，因为模型以整数形式接收像素。</translation>
     </message>
     <message>
+      <source>'%1' has no effect, since the model's task has no classes.</source>
+      <translation>“%1”不起作用，因为模型的任务没有类别。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the ranges are taken at run time.</source>
+      <translation>“%1”不起作用，因为范围是在运行时取得的。</translation>
+    </message>
+    <message>
       <source>'%1' has no effect, since the samples are not images.</source>
       <translation>“%1”不起作用，因为样本不是图像。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the samples are not recordings.</source>
+      <translation>“%1”不起作用，因为样本不是录音。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the samples are not texts.</source>
+      <translation>“%1”不起作用，因为样本不是文本。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since the step '%2' does not run.</source>
@@ -114,6 +138,18 @@
     <message>
       <source>'%1' has no effect, since the weights stay in float.</source>
       <translation>“%1”不起作用，因为权重保持浮点。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since there is no data.</source>
+      <translation>“%1”不起作用，因为没有数据。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since there is no evaluator.</source>
+      <translation>“%1”不起作用，因为没有评估程序。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since these samples do not run step by step in that way.</source>
+      <translation>“%1”不起作用，因为这些样本不以这种方式逐步运行。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since this run makes no random choice.</source>
@@ -168,6 +204,10 @@
       <translation>候选方案的损失必须低于当前损失的这个比例。</translation>
     </message>
     <message>
+      <source>A file with a name on each line, in the model's order; for CTC, its characters. By default, those in the model's metadata.</source>
+      <translation>每行一个名称的文件，顺序与模型一致；对于 CTC 则是字符。默认使用模型元数据中的名称。</translation>
+    </message>
+    <message>
       <source>A float model and a table of scales for ncnn2int8. Plain 3×3 convolutions get 6-bit weights, for ncnn's Winograd kernels.</source>
       <translation>一个浮点模型和一张供 ncnn2int8 使用的缩放表。普通 3×3 卷积使用 6 位权重，以配合 ncnn 的 Winograd 内核。</translation>
     </message>
@@ -188,8 +228,16 @@
       <translation>最好提供一百个以上各不相同的样本。</translation>
     </message>
     <message>
+      <source>A mask has to be a PNG, or an array of two axes, since other formats blur its class numbers.</source>
+      <translation>掩码必须是 PNG 或两个轴的数组，因为其他格式会使类别编号变模糊。</translation>
+    </message>
+    <message>
       <source>A nearly dead filter would have overflowed its 32-bit bias, so that filter's weight scale was widened.</source>
       <translation>一个几乎失效的卷积核会使其 32 位偏置溢出，因此放宽了该卷积核的权重缩放系数。</translation>
+    </message>
+    <message>
+      <source>A part of the model is quantized already, and stays as it is.</source>
+      <translation>模型的一部分已经量化，将保持不变。</translation>
     </message>
     <message>
       <source>A relative path starts at the list's folder, or else at the working directory.</source>
@@ -200,8 +248,8 @@
       <translation>样本的形状为 %1，但输入“%2”需要 %3。</translation>
     </message>
     <message>
-      <source>A table of file and label, or a .npy file. A folder for each class needs none.</source>
-      <translation>文件与标签的对照表，或一个 .npy 文件。每个类别一个文件夹时不需要。</translation>
+      <source>A text is longer than %1 while it is tokenized.</source>
+      <translation>有文本在分词时长度超过了 %1。</translation>
     </message>
     <message>
       <source>Absorb bias</source>
@@ -236,12 +284,20 @@
       <translation>导入之后，ONNX Runtime 无法再加载该模型：%1</translation>
     </message>
     <message>
+      <source>Allow it more time with --evaluator-timeout.</source>
+      <translation>请用 --evaluator-timeout 给它更多时间。</translation>
+    </message>
+    <message>
       <source>Allow more time for a better model.</source>
       <translation>给予更多时间可得到更好的模型。</translation>
     </message>
     <message>
       <source>An activation that runs inside a layer's kernel follows that layer.</source>
       <translation>在某层算子内部运行的激活函数跟随该层。</translation>
+    </message>
+    <message>
+      <source>An output that is the next run's input, as in stateN=state. By default, those with conventional names.</source>
+      <translation>作为下一次运行输入的输出，例如 stateN=state。默认使用具有常见名称的那些。</translation>
     </message>
     <message>
       <source>Applying the edit</source>
@@ -254,6 +310,10 @@
     <message>
       <source>Asymmetric int8 activations on every operator that the NPU runs, and weights for each channel.</source>
       <translation>NPU 运行的每个算子都使用非对称 int8 激活，权重逐通道量化。</translation>
+    </message>
+    <message>
+      <source>Audio as</source>
+      <translation>音频形式</translation>
     </message>
     <message>
       <source>Balance rounding</source>
@@ -270,6 +330,10 @@
     <message>
       <source>Both weights and activations are to stay in float.</source>
       <translation>权重和激活都被设为保持浮点。</translation>
+    </message>
+    <message>
+      <source>CER</source>
+      <translation>字错误率</translation>
     </message>
     <message>
       <source>Calibrate</source>
@@ -304,6 +368,10 @@
       <translation>请检查其驱动和库，或改在 CPU 上运行。</translation>
     </message>
     <message>
+      <source>Check that it is the right file, or give a part of it.</source>
+      <translation>请检查文件是否正确，或只提供其中一部分。</translation>
+    </message>
+    <message>
       <source>Check that it is the right file.</source>
       <translation>请确认文件是否正确。</translation>
     </message>
@@ -336,6 +404,10 @@
       <translation>请检查预处理（范围、均值、通道顺序），并确认标签的类别编号与模型一致。</translation>
     </message>
     <message>
+      <source>Check the preprocessing, the detector's layout, and that the labels' classes are the model's.</source>
+      <translation>请检查预处理、检测器布局，以及标签的类别是否与模型一致。</translation>
+    </message>
+    <message>
       <source>Check the size of the samples, or save them as .npy, which holds its type and shape.</source>
       <translation>请检查样本的大小，或将其保存为含有类型和形状的 .npy 文件。</translation>
     </message>
@@ -360,8 +432,20 @@
       <translation>请为其中之一选择位宽，或使用“equant transform”。</translation>
     </message>
     <message>
+      <source>Choose another form with --audio, or give the model's features as .npz files.</source>
+      <translation>请用 --audio 选择其他形式，或以 .npz 文件提供模型的特征。</translation>
+    </message>
+    <message>
+      <source>Choose another layout with --decode, or describe this one in a .json file.</source>
+      <translation>请用 --decode 选择其他布局，或在 .json 文件中描述此布局。</translation>
+    </message>
+    <message>
       <source>Choose another name for the output.</source>
       <translation>请为输出另选一个名称。</translation>
+    </message>
+    <message>
+      <source>Choose another task, or 'auto'.</source>
+      <translation>请选择其他任务或“auto”。</translation>
     </message>
     <message>
       <source>Choose another width for this node.</source>
@@ -370,6 +454,10 @@
     <message>
       <source>Choose calibrator</source>
       <translation>选择校准器</translation>
+    </message>
+    <message>
+      <source>Choose int8 activations, or the target 'ort'.</source>
+      <translation>请选择 int8 激活，或目标平台“ort”。</translation>
     </message>
     <message>
       <source>Choose one of %2, or give a .json rule file.</source>
@@ -398,6 +486,18 @@
     <message>
       <source>Choose the target 'ort-u8', or 'ort-vnni' for CPUs with VNNI.</source>
       <translation>请选择目标平台“ort-u8”；对于支持 VNNI 的 CPU 可选择“ort-vnni”。</translation>
+    </message>
+    <message>
+      <source>Class names</source>
+      <translation>类别名称</translation>
+    </message>
+    <message>
+      <source>Classes or transcripts in a table, a .npy file, COCO JSON, a data.yaml, or a folder of YOLO files, VOC files, masks or target images. A folder for each class needs none.</source>
+      <translation>表格中的类别或转写文本、.npy 文件、COCO JSON、data.yaml，或包含 YOLO 文件、VOC 文件、掩码或目标图像的文件夹。每个类别一个文件夹时无需标签。</translation>
+    </message>
+    <message>
+      <source>Classification</source>
+      <translation>分类</translation>
     </message>
     <message>
       <source>Clean up channels</source>
@@ -456,6 +556,26 @@
       <translation>请在该处更正。路径中请写 / 或 \\。</translation>
     </message>
     <message>
+      <source>Correct it there. Indent with spaces, not tabs.</source>
+      <translation>请在该处改正。缩进请用空格，不要用制表符。</translation>
+    </message>
+    <message>
+      <source>Correct it, or move it away and give the preprocessing as options.</source>
+      <translation>请改正它，或将其移走并用选项指定预处理。</translation>
+    </message>
+    <message>
+      <source>Correct it, or save it again.</source>
+      <translation>请改正它，或重新保存。</translation>
+    </message>
+    <message>
+      <source>Correct its 'path', or give the folder of the images.</source>
+      <translation>请改正其中的“path”，或提供图像所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>Correct or remove it.</source>
+      <translation>请改正或删除它。</translation>
+    </message>
+    <message>
       <source>Correct the labels, or leave them out to limit the disagreement with the float model.</source>
       <translation>请更正标签，或不提供标签，改为限制与浮点模型的不一致率。</translation>
     </message>
@@ -480,6 +600,14 @@
       <translation>请仅部署到支持 VNNI 的 CPU 或 ARM 上，或选择目标“ort”。</translation>
     </message>
     <message>
+      <source>Detection</source>
+      <translation>检测</translation>
+    </message>
+    <message>
+      <source>Detector layout</source>
+      <translation>检测器布局</translation>
+    </message>
+    <message>
       <source>Deviation</source>
       <translation>标准差</translation>
     </message>
@@ -490,6 +618,18 @@
     <message>
       <source>Did you mean '%2'?</source>
       <translation>是否想输入“%2”？</translation>
+    </message>
+    <message>
+      <source>Difference</source>
+      <translation>差异</translation>
+    </message>
+    <message>
+      <source>Difference, 10 times as strong</source>
+      <translation>差异（放大 10 倍）</translation>
+    </message>
+    <message>
+      <source>Divide them by the photo's width and height.</source>
+      <translation>请将它们除以照片的宽和高。</translation>
     </message>
     <message>
       <source>Download the raw file that the page links to.</source>
@@ -508,6 +648,18 @@
       <translation>力度</translation>
     </message>
     <message>
+      <source>Embedding</source>
+      <translation>嵌入</translation>
+    </message>
+    <message>
+      <source>Encoder</source>
+      <translation>编码器</translation>
+    </message>
+    <message>
+      <source>Entry %1 of '%2' has no valid '%3'.</source>
+      <translation>“%2”的第 %1 项没有有效的“%3”。</translation>
+    </message>
+    <message>
       <source>Epochs</source>
       <translation>训练轮数</translation>
     </message>
@@ -518,6 +670,14 @@
     <message>
       <source>Equant needs a model that runs on ONNX Runtime's CPU provider.</source>
       <translation>Equant 需要能在 ONNX Runtime 的 CPU 执行提供程序上运行的模型。</translation>
+    </message>
+    <message>
+      <source>Evaluator</source>
+      <translation>评估程序</translation>
+    </message>
+    <message>
+      <source>Evaluator's time limit</source>
+      <translation>评估程序的时限</translation>
     </message>
     <message>
       <source>Every figure comes from running the exported file in ONNX Runtime.</source>
@@ -550,6 +710,14 @@
     <message>
       <source>Export or download it again.</source>
       <translation>请重新导出或下载。</translation>
+    </message>
+    <message>
+      <source>Export the labels as Pascal VOC, COCO or YOLO.</source>
+      <translation>请将标签导出为 Pascal VOC、COCO 或 YOLO 格式。</translation>
+    </message>
+    <message>
+      <source>Export the masks as PNG.</source>
+      <translation>请将掩码导出为 PNG。</translation>
     </message>
     <message>
       <source>Export the model again with opset %2.</source>
@@ -632,8 +800,16 @@
       <translation>正在用全部样本拟合最终缩放系数</translation>
     </message>
     <message>
+      <source>Float</source>
+      <translation>浮点</translation>
+    </message>
+    <message>
       <source>For a model that gives only classes, limit the drop instead.</source>
       <translation>对于只输出类别的模型，请改为限制精度下降。</translation>
+    </message>
+    <message>
+      <source>For a streaming model: how many audio samples one run gets. 0 takes the model's.</source>
+      <translation>用于流式模型：每次运行得到多少个音频采样点。0 表示使用模型自身的值。</translation>
     </message>
     <message>
       <source>For cropping and padding, where the model leaves the size open.</source>
@@ -660,12 +836,32 @@
       <translation>格式</translation>
     </message>
     <message>
+      <source>Frame overlap</source>
+      <translation>帧重叠</translation>
+    </message>
+    <message>
+      <source>Frame size</source>
+      <translation>帧长</translation>
+    </message>
+    <message>
+      <source>Give --frame-size, and a smaller --frame-overlap.</source>
+      <translation>请指定 --frame-size 和一个更小的 --frame-overlap。</translation>
+    </message>
+    <message>
       <source>Give .npz files with one array for each input, or data for each input.</source>
       <translation>请提供每个输入各含一个数组的 .npz 文件，或分别为每个输入提供数据。</translation>
     </message>
     <message>
-      <source>Give a folder of images, of .npz, .npy or .raw files or of test_data_set folders, one array file, or a .txt list of files.</source>
-      <translation>请提供一个文件夹（内含图像，或 .npz、.npy、.raw 文件，或 test_data_set 文件夹）、一个数组文件，或一个 .txt 文件列表。</translation>
+      <source>Give a file with images, categories and annotations, such as instances_val2017.json.</source>
+      <translation>请提供包含 images、categories 和 annotations 的文件，例如 instances_val2017.json。</translation>
+    </message>
+    <message>
+      <source>Give a folder of images, of audio, of .npz, .npy or .raw files or of test_data_set folders, one array file, a file of texts, or a .txt list of files.</source>
+      <translation>请提供包含图像、音频、.npz、.npy、.raw 文件或 test_data_set 文件夹的文件夹，或者一个数组文件、一个文本文件、一个 .txt 文件列表。</translation>
+    </message>
+    <message>
+      <source>Give a name without .onnx, or give the model's own .onnx file.</source>
+      <translation>请提供不带 .onnx 的名称，或直接提供模型的 .onnx 文件。</translation>
     </message>
     <message>
       <source>Give a row of file name and label for each sample.</source>
@@ -684,6 +880,22 @@
       <translation>请为以下每个输入提供数据，且仅限这些输入：%2。</translation>
     </message>
     <message>
+      <source>Give data, or --timing-shape.</source>
+      <translation>请提供数据或 --timing-shape。</translation>
+    </message>
+    <message>
+      <source>Give each photo its own mask, neither cropped nor turned.</source>
+      <translation>请为每张照片提供各自的掩码，不要裁剪或旋转。</translation>
+    </message>
+    <message>
+      <source>Give each sample a label file of its own name.</source>
+      <translation>请为每个样本提供同名的标签文件。</translation>
+    </message>
+    <message>
+      <source>Give each sample a line with its file's name, a tab and its text.</source>
+      <translation>请为每个样本写一行：文件名、制表符和文本。</translation>
+    </message>
+    <message>
       <source>Give evaluation data, or calibrate on fewer samples than there are.</source>
       <translation>请提供评估数据，或只用部分样本校准。</translation>
     </message>
@@ -698,6 +910,26 @@
     <message>
       <source>Give every job the same preprocessing options.</source>
       <translation>请为每个作业使用相同的预处理选项。</translation>
+    </message>
+    <message>
+      <source>Give its characters, one on each line or as a vocab.json, with --class-names.</source>
+      <translation>请用 --class-names 提供它的字符，每行一个，或使用 vocab.json。</translation>
+    </message>
+    <message>
+      <source>Give labels for that task, or none.</source>
+      <translation>请提供该任务的标签，或不提供标签。</translation>
+    </message>
+    <message>
+      <source>Give labels for the calibration samples too.</source>
+      <translation>请也为校准样本提供标签。</translation>
+    </message>
+    <message>
+      <source>Give labels to see what is really lost.</source>
+      <translation>请提供标签，以了解实际损失了多少。</translation>
+    </message>
+    <message>
+      <source>Give labels, or state the goal as a signal-to-noise ratio with --min-snr.</source>
+      <translation>请提供标签，或用 --min-snr 以信噪比给出目标。</translation>
     </message>
     <message>
       <source>Give more samples, or choose a learning rate below %2.</source>
@@ -716,8 +948,16 @@
       <translation>请为每个样本提供一个标签。</translation>
     </message>
     <message>
+      <source>Give one name on each line, or a list under 'names'.</source>
+      <translation>请每行写一个名称，或在“names”下给出列表。</translation>
+    </message>
+    <message>
       <source>Give one table of labels for all of it.</source>
       <translation>请为全部数据提供一张标签表。</translation>
+    </message>
+    <message>
+      <source>Give photos, from which it follows, or an array of that name.</source>
+      <translation>请提供照片（可由此推出），或提供同名的数组。</translation>
     </message>
     <message>
       <source>Give samples in which the model finds something.</source>
@@ -728,16 +968,68 @@
       <translation>请提供能让模型产生响应的样本。</translation>
     </message>
     <message>
+      <source>Give some, and run again.</source>
+      <translation>请提供样本后重新运行。</translation>
+    </message>
+    <message>
+      <source>Give targets of the output's shape.</source>
+      <translation>请提供与输出形状相同的目标。</translation>
+    </message>
+    <message>
       <source>Give that column the heading 'label'.</source>
       <translation>请将该列的标题设为“label”。</translation>
+    </message>
+    <message>
+      <source>Give the .onnx file itself.</source>
+      <translation>请直接提供 .onnx 文件。</translation>
+    </message>
+    <message>
+      <source>Give the COCO file that belongs to these photos.</source>
+      <translation>请提供属于这些照片的 COCO 文件。</translation>
+    </message>
+    <message>
+      <source>Give the folder of the label files instead.</source>
+      <translation>请改为提供标签文件所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>Give the folder of the masks or of the target images.</source>
+      <translation>请提供掩码或目标图像所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>Give the folder of these samples' labels. A label file has its sample's name, with another ending.</source>
+      <translation>请提供这些样本的标签文件夹。标签文件与样本同名，只是扩展名不同。</translation>
     </message>
     <message>
       <source>Give the folder that holds the samples.</source>
       <translation>请指定存放样本的文件夹。</translation>
     </message>
     <message>
+      <source>Give the labels that belong to this model, or its classes' names with --class-names.</source>
+      <translation>请提供属于此模型的标签，或用 --class-names 给出它的类别名称。</translation>
+    </message>
+    <message>
+      <source>Give the labels that belong to this model. For a detector, describe its layout with --decode.</source>
+      <translation>请提供属于此模型的标签。对于检测器，请用 --decode 描述其布局。</translation>
+    </message>
+    <message>
+      <source>Give the model's class names, in its order, with --class-names.</source>
+      <translation>请用 --class-names 按模型的顺序给出类别名称。</translation>
+    </message>
+    <message>
+      <source>Give the model's tokenizer with --tokenizer.</source>
+      <translation>请用 --tokenizer 提供模型的分词器。</translation>
+    </message>
+    <message>
+      <source>Give the photos as they were labelled, neither cropped nor turned.</source>
+      <translation>请提供标注时的原始照片，不要裁剪或旋转。</translation>
+    </message>
+    <message>
       <source>Give the samples as .npy or .npz arrays.</source>
       <translation>请以 .npy 或 .npz 数组提供样本。</translation>
+    </message>
+    <message>
+      <source>Give the tokenizer.json that belongs to the model.</source>
+      <translation>请提供属于此模型的 tokenizer.json。</translation>
     </message>
     <message>
       <source>Gives more bits to as few tensors and layers as the goal needs.</source>
@@ -756,6 +1048,10 @@
       <translation>高度</translation>
     </message>
     <message>
+      <source>How a detector's outputs become boxes: a built-in name, or a .json file.</source>
+      <translation>如何把检测器的输出变成检测框：内置名称或 .json 文件。</translation>
+    </message>
+    <message>
       <source>How a weight is shared between the halves.</source>
       <translation>权重如何分配到两半。</translation>
     </message>
@@ -766,6 +1062,10 @@
     <message>
       <source>How many cores one run of the model gets when it is timed.</source>
       <translation>计时时，模型的一次运行可以使用多少个核心。</translation>
+    </message>
+    <message>
+      <source>How many of those the run before got too.</source>
+      <translation>其中有多少个也给了上一次运行。</translation>
     </message>
     <message>
       <source>How many weights share a scale, for int4 with float activations.</source>
@@ -804,6 +1104,14 @@
       <translation>如果源模型能通过检查器，请将此问题作为 Equant 的缺陷报告。</translation>
     </message>
     <message>
+      <source>If you trust it, give it with --evaluator, or allow it in the studio.</source>
+      <translation>如果信任它，请用 --evaluator 指定，或在工作室中允许它运行。</translation>
+    </message>
+    <message>
+      <source>Image to image</source>
+      <translation>图像到图像</translation>
+    </message>
+    <message>
       <source>Images that cannot be read were skipped, %1 in all: %2.</source>
       <translation>已跳过无法读取的图像，共 %1 张：%2。</translation>
     </message>
@@ -816,6 +1124,14 @@
       <translation>在 %1 个注意力块中，每行权重都被放大到占满整个量化网格。</translation>
     </message>
     <message>
+      <source>In Hz. 0 takes that of the preprocessor_config.json, or else 16000.</source>
+      <translation>单位为 Hz。0 表示使用 preprocessor_config.json 中的值，否则为 16000。</translation>
+    </message>
+    <message>
+      <source>In seconds, for each call.</source>
+      <translation>每次调用的秒数。</translation>
+    </message>
+    <message>
       <source>In seconds. When it is over, the best model so far is kept. Verifying it comes on top.</source>
       <translation>单位为秒。时间用完后保留目前最好的模型。验证时间另计。</translation>
     </message>
@@ -824,12 +1140,20 @@
       <translation>在浮点模型中，输出“%1”有 %2% 的值是 NaN 或无穷大。其指标只针对其余的值。</translation>
     </message>
     <message>
+      <source>In the task's metric: points of top-1, mAP, mIoU or an error rate, dB of PSNR or SI-SNR, per cent of perplexity, or the evaluator's own unit. Without labels, the float model's answers serve as labels.</source>
+      <translation>以任务的指标计：top-1、mAP、mIoU 或错误率的百分点，PSNR 或 SI-SNR 的 dB，困惑度的百分比，或评估程序自己的单位。没有标签时，以浮点模型的答案作为标签。</translation>
+    </message>
+    <message>
       <source>Interpolation</source>
       <translation>插值</translation>
     </message>
     <message>
       <source>It cannot be converted from opset %1 to %2: %3</source>
       <translation>无法从 opset %1 转换到 %2：%3</translation>
+    </message>
+    <message>
+      <source>It cannot be read as audio: %1</source>
+      <translation>无法作为音频读取：%1</translation>
     </message>
     <message>
       <source>It cannot be read: %1.</source>
@@ -848,6 +1172,14 @@
       <translation>它依赖自身的输出，因此计算图无法运行。</translation>
     </message>
     <message>
+      <source>It does not describe images in a known way: %1</source>
+      <translation>它没有以已知的方式描述图像：%1</translation>
+    </message>
+    <message>
+      <source>It has %1, above the limit of %2 for a file of this kind.</source>
+      <translation>它有 %1，超过了此类文件 %2 的上限。</translation>
+    </message>
+    <message>
       <source>It has %1, above the limit of %2 for a text file.</source>
       <translation>其大小为 %1，超过了文本文件 %2 的上限。</translation>
     </message>
@@ -864,6 +1196,10 @@
       <translation>其中没有名为“%1”的数组，只有：%2。</translation>
     </message>
     <message>
+      <source>It has no file for the sample '%1'.</source>
+      <translation>其中没有样本“%1”的文件。</translation>
+    </message>
+    <message>
       <source>It has no label for the sample '%1'.</source>
       <translation>其中没有样本“%1”的标签。</translation>
     </message>
@@ -872,8 +1208,24 @@
       <translation>它没有输出。</translation>
     </message>
     <message>
+      <source>It has no text for the sample '%1'.</source>
+      <translation>其中没有样本“%1”的文本。</translation>
+    </message>
+    <message>
+      <source>It has the shape %1, but the model's output has %2.</source>
+      <translation>它的形状为 %1，但模型输出的形状为 %2。</translation>
+    </message>
+    <message>
       <source>It holds %1 labels, but there are %2 samples.</source>
       <translation>其中有 %1 个标签，但样本有 %2 个。</translation>
+    </message>
+    <message>
+      <source>It holds more than %1 values, or is nested more than %2 levels deep.</source>
+      <translation>它包含的值超过 %1 个，或嵌套超过 %2 层。</translation>
+    </message>
+    <message>
+      <source>It holds no class names.</source>
+      <translation>其中没有类别名称。</translation>
     </message>
     <message>
       <source>It holds no samples.</source>
@@ -884,12 +1236,24 @@
       <translation>其中含有 pickle 序列化的 Python 对象，这类对象一律不予加载。</translation>
     </message>
     <message>
+      <source>It holds texts, but there is no tokenizer.json beside the model.</source>
+      <translation>其中是文本，但模型旁边没有 tokenizer.json。</translation>
+    </message>
+    <message>
       <source>It is already quantized, so it cannot be split.</source>
       <translation>它已被量化，因此无法拆分。</translation>
     </message>
     <message>
       <source>It is nested more than %1 levels deep.</source>
       <translation>其嵌套深度超过 %1 层。</translation>
+    </message>
+    <message>
+      <source>It is no COCO file of boxes: it lacks '%1'.</source>
+      <translation>这不是 COCO 检测框文件：缺少“%1”。</translation>
+    </message>
+    <message>
+      <source>It is no VOC file: it has no 'annotation'.</source>
+      <translation>这不是 VOC 文件：没有“annotation”。</translation>
     </message>
     <message>
       <source>It is not clear which column holds the labels.</source>
@@ -900,8 +1264,20 @@
       <translation>无法确定其中哪个数组是标签：%1。</translation>
     </message>
     <message>
+      <source>It is not clear which of these holds the text: %1.</source>
+      <translation>无法确定哪一列是文本：%1。</translation>
+    </message>
+    <message>
       <source>It is not valid JSON: %1</source>
       <translation>这不是有效的 JSON：%1</translation>
+    </message>
+    <message>
+      <source>It is not valid XML: %1.</source>
+      <translation>这不是有效的 XML：%1。</translation>
+    </message>
+    <message>
+      <source>It is not valid YAML: %1.</source>
+      <translation>这不是有效的 YAML：%1。</translation>
     </message>
     <message>
       <source>It joins values up to %1 with values up to %2. One scale would erase the small ones, so it stays in float.</source>
@@ -914,6 +1290,14 @@
     <message>
       <source>It stays in float, because one scale cannot serve the tensor '%1'.</source>
       <translation>它保持浮点，因为单个缩放系数无法适用于张量“%1”。</translation>
+    </message>
+    <message>
+      <source>It stays in float: it is a fixed filter before a square and a logarithm, and quantizing it would erase the quiet parts of the signal.</source>
+      <translation>它保持浮点：它是平方和对数之前的固定滤波器，量化会抹掉信号中安静的部分。</translation>
+    </message>
+    <message>
+      <source>It stays in float: its result is rounded to the length of the output, which a small error would change.</source>
+      <translation>它保持浮点：其结果会取整为输出的长度，很小的误差也会改变长度。</translation>
     </message>
     <message>
       <source>It stays in float: its weight or bias is not a float32 constant.</source>
@@ -968,6 +1352,10 @@
       <translation>不支持其元素类型“%1”。</translation>
     </message>
     <message>
+      <source>Its images do not include the sample '%1'.</source>
+      <translation>其中的图像不包含样本“%1”。</translation>
+    </message>
+    <message>
       <source>Its images, such as '%1', are in a format that is not supported.</source>
       <translation>其中的图像（如 '%1'）采用了不受支持的格式。</translation>
     </message>
@@ -984,8 +1372,8 @@
       <translation>无法展开其局部函数：%1</translation>
     </message>
     <message>
-      <source>Its recurrent layers (%1 of them) stay in float, since QDQ models have no integer form for them.</source>
-      <translation>其循环层（共 %1 个）保持浮点，因为 QDQ 模型没有它们的整数形式。</translation>
+      <source>Its recurrent layers (%1 of them) compute in float. For ONNX Runtime, their weights are stored in 8 bits.</source>
+      <translation>它的循环层（共 %1 个）以浮点计算。对于 ONNX Runtime，其权重以 8 位存储。</translation>
     </message>
     <message>
       <source>Its rounding errors were not compensated: it is a ConvTranspose, its inputs are not finite, or they are too wide for the memory budget.</source>
@@ -1004,6 +1392,10 @@
       <translation>它的权重在不支持 VNNI 的 CPU 上可能溢出，而目标平台“%1”不允许这种情况。</translation>
     </message>
     <message>
+      <source>KL</source>
+      <translation>KL 散度</translation>
+    </message>
+    <message>
       <source>Keep '%1' in float</source>
       <translation>让“%1”保持浮点</translation>
     </message>
@@ -1014,6 +1406,14 @@
     <message>
       <source>Keep in float</source>
       <translation>保持浮点</translation>
+    </message>
+    <message>
+      <source>Keep the folder as it was exported, or give the decoder's inputs as .npz files.</source>
+      <translation>请保持文件夹导出时的原样，或以 .npz 文件提供解码器的输入。</translation>
+    </message>
+    <message>
+      <source>Keep the folder as it was exported.</source>
+      <translation>请保持文件夹导出时的原样。</translation>
     </message>
     <message>
       <source>Keep the last layers before it in float.</source>
@@ -1032,12 +1432,24 @@
       <translation>让它保持浮点不起作用，因为它没有自己的量化器。</translation>
     </message>
     <message>
+      <source>Label</source>
+      <translation>标签</translation>
+    </message>
+    <message>
       <source>Labels</source>
       <translation>标签</translation>
     </message>
     <message>
       <source>Labels need one row of class scores for each sample, but the output %1 is %2.</source>
       <translation>使用标签时，每个样本需要一行类别分数，但输出 %1 是 %2。</translation>
+    </message>
+    <message>
+      <source>Language model</source>
+      <translation>语言模型</translation>
+    </message>
+    <message>
+      <source>Latency of one token</source>
+      <translation>单个词元的延迟</translation>
     </message>
     <message>
       <source>Layer norm</source>
@@ -1076,12 +1488,32 @@
       <translation>第 %1 行给“%2”的标签与前面某行不同。</translation>
     </message>
     <message>
+      <source>Line %1 has %2 cells, but the first line has %3.</source>
+      <translation>第 %1 行有 %2 个单元格，但第一行有 %3 个。</translation>
+    </message>
+    <message>
       <source>Line %1 has the label '%2', which is no class number.</source>
       <translation>第 %1 行的标签“%2”不是类别编号。</translation>
     </message>
     <message>
+      <source>Line %1 has values outside 0 to 1, so they are no shares of the photo.</source>
+      <translation>第 %1 行的值超出 0 到 1，因此不是相对于照片的比例。</translation>
+    </message>
+    <message>
+      <source>Line %1 is not a JSON object or a text.</source>
+      <translation>第 %1 行不是 JSON 对象或文本。</translation>
+    </message>
+    <message>
+      <source>Line %1 is not a class number and a box or an outline.</source>
+      <translation>第 %1 行不是类别编号加检测框或轮廓。</translation>
+    </message>
+    <message>
       <source>Line %1 names '%2', which does not exist.</source>
       <translation>第 %1 行所指的“%2”不存在。</translation>
+    </message>
+    <message>
+      <source>Longer texts are cut. 0 takes 512, or 128 for a model with a cache, unless the model or the tokenizer takes fewer.</source>
+      <translation>更长的文本会被截断。0 表示 512，带缓存的模型为 128，除非模型或分词器的上限更小。</translation>
     </message>
     <message>
       <source>Lose at most</source>
@@ -1100,6 +1532,10 @@
       <translation>MNN，手机</translation>
     </message>
     <message>
+      <source>Make it return a finite number.</source>
+      <translation>请让它返回一个有限的数。</translation>
+    </message>
+    <message>
       <source>Make one with 'equant collect'.</source>
       <translation>请用 'equant collect' 生成。</translation>
     </message>
@@ -1114,6 +1550,10 @@
     <message>
       <source>Measure again</source>
       <translation>重新测量</translation>
+    </message>
+    <message>
+      <source>Measure on more samples.</source>
+      <translation>请用更多样本测量。</translation>
     </message>
     <message>
       <source>Measures each tensor's range on the samples and chooses its scale.</source>
@@ -1140,12 +1580,20 @@
       <translation>方法</translation>
     </message>
     <message>
+      <source>Metric|Float|Quantized|Change (95% interval)|to|Class|The samples that changed most</source>
+      <translation>指标|浮点|量化|变化（95% 区间）|至|类别|变化最大的样本</translation>
+    </message>
+    <message>
       <source>Momentum</source>
       <translation>动量</translation>
     </message>
     <message>
       <source>Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights</source>
       <translation>最敏感的量化器|节点|张量|仅量化它时的输出信噪比 (dB)|权重</translation>
+    </message>
+    <message>
+      <source>Most tokens</source>
+      <translation>最多词元数</translation>
     </message>
     <message>
       <source>Move the data file beside the model and save the model again.</source>
@@ -1176,6 +1624,26 @@
       <translation>请至少指定一个。</translation>
     </message>
     <message>
+      <source>Name it with --task, or choose it in the studio.</source>
+      <translation>请用 --task 指定，或在工作室中选择。</translation>
+    </message>
+    <message>
+      <source>Name it with --task, or state the goal as a signal-to-noise ratio.</source>
+      <translation>请用 --task 指定，或以信噪比给出目标。</translation>
+    </message>
+    <message>
+      <source>Name one with --decode, or describe it in a .json file.</source>
+      <translation>请用 --decode 指定一个，或在 .json 文件中描述它。</translation>
+    </message>
+    <message>
+      <source>Name one with --task.</source>
+      <translation>请用 --task 指定一个。</translation>
+    </message>
+    <message>
+      <source>Name that column 'text', a second one 'text_pair', and the labels 'label'.</source>
+      <translation>请将该列命名为“text”，第二段文本命名为“text_pair”，标签命名为“label”。</translation>
+    </message>
+    <message>
       <source>Narrows each weight scale to the one with the least error.</source>
       <translation>将每个权重缩放系数收窄到误差最小的值。</translation>
     </message>
@@ -1188,8 +1656,16 @@
       <translation>没有任何量化层通向浮点输出，因此没有可训练的内容。</translation>
     </message>
     <message>
+      <source>No sample has a label file where YOLO keeps them, such as '%1'.</source>
+      <translation>在 YOLO 存放标签的位置（例如“%1”）没有任何样本的标签文件。</translation>
+    </message>
+    <message>
       <source>No sample takes its %1, so the %2 layers there stay in float.</source>
       <translation>没有样本进入其 %1，因此其中的 %2 个层保持浮点。</translation>
+    </message>
+    <message>
+      <source>No sample takes its %1, so the %2 layers there take their ranges at run time, or compute in float.</source>
+      <translation>没有样本经过它的 %1，因此那里的 %2 个层在运行时取得范围，或以浮点计算。</translation>
     </message>
     <message>
       <source>No samples were given.</source>
@@ -1206,6 +1682,10 @@
     <message>
       <source>Nodes</source>
       <translation>节点</translation>
+    </message>
+    <message>
+      <source>None of its files is named like a sample, such as '%1'.</source>
+      <translation>其中没有与样本（例如“%1”）同名的文件。</translation>
     </message>
     <message>
       <source>None of the weighted layers is quantized.</source>
@@ -1264,6 +1744,10 @@
       <translation>ONNX 检查器拒绝了该模型：%1</translation>
     </message>
     <message>
+      <source>Object %1 has no valid '%2'.</source>
+      <translation>对象 %1 没有有效的“%2”。</translation>
+    </message>
+    <message>
       <source>Of %1 steps, the state after step %2 was kept. The validation loss went from %3 to %4.</source>
       <translation>共 %1 步，保留了第 %2 步之后的状态。验证损失从 %3 变为 %4。</translation>
     </message>
@@ -1282,6 +1766,10 @@
     <message>
       <source>On the held-out samples, it changes the float model's output slightly (%1 dB).</source>
       <translation>在留出样本上，它使浮点模型的输出略有变化（%1 dB）。</translation>
+    </message>
+    <message>
+      <source>On these %1 samples, %2 changes by %3 to %4 (95% interval). That is too few to tell whether it loses more than %5.</source>
+      <translation>在这 %1 个样本上，%2 的变化为 %3 至 %4（95% 区间）。样本太少，无法判断损失是否超过 %5。</translation>
     </message>
     <message>
       <source>On this computer the quantized model takes %1 times as long as the float one. Converting between float and integer costs more here than the integer kernels save.</source>
@@ -1310,6 +1798,10 @@
     <message>
       <source>Only some of the data has labels, so none were used.</source>
       <translation>只有部分数据带有标签，因此未使用任何标签。</translation>
+    </message>
+    <message>
+      <source>Only the evaluation samples have labels, so the search measured its variants on them. The figure may flatter the model a little.</source>
+      <translation>只有评估样本带标签，因此搜索是在它们上面测量各方案的。结果可能略为乐观。</translation>
     </message>
     <message>
       <source>Open the model again to work on the new one.</source>
@@ -1348,6 +1840,10 @@
       <translation>输出|信噪比（dB）|余弦|值相同</translation>
     </message>
     <message>
+      <source>PSNR</source>
+      <translation>PSNR</translation>
+    </message>
+    <message>
       <source>Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search order|Share of the standing loss|Threshold</source>
       <translation>层对|轮次|当前损失|最佳候选|其损失|已应用|层对与轮次（按搜索顺序）|相对于当前损失|阈值</translation>
     </message>
@@ -1368,16 +1864,20 @@
       <translation>请将此作为 Equant 的缺陷报告。</translation>
     </message>
     <message>
-      <source>Points of top-1 accuracy; without labels, of agreement with the float model. Only for a model that tells classes apart.</source>
-      <translation>top-1 准确率的百分点；没有标签时，指与浮点模型的一致率。仅适用于分类模型。</translation>
-    </message>
-    <message>
       <source>Power-of-two scales, microcontrollers and FPGAs</source>
       <translation>2 的幂缩放，微控制器和 FPGA</translation>
     </message>
     <message>
       <source>Preprocessing</source>
       <translation>预处理</translation>
+    </message>
+    <message>
+      <source>Print the figure last, on a line of its own.</source>
+      <translation>请把数值单独打印在最后一行。</translation>
+    </message>
+    <message>
+      <source>Put a text that holds the delimiter into double quotes.</source>
+      <translation>请用双引号括起含有分隔符的文本。</translation>
     </message>
     <message>
       <source>Put each form into a folder of its own, and give all the folders.</source>
@@ -1400,6 +1900,10 @@
       <translation>请至少量化一层，或关闭训练。</translation>
     </message>
     <message>
+      <source>Quantized</source>
+      <translation>量化后</translation>
+    </message>
+    <message>
       <source>RKNN, Rockchip NPUs</source>
       <translation>RKNN，瑞芯微 NPU</translation>
     </message>
@@ -1412,8 +1916,16 @@
       <translation>正在读取模型</translation>
     </message>
     <message>
+      <source>Red marks what only the float model gives, and amber what only the quantized one does.</source>
+      <translation>红色表示只有浮点模型给出的内容，琥珀色表示只有量化模型给出的内容。</translation>
+    </message>
+    <message>
       <source>Remove it, or save it again as JPEG or PNG.</source>
       <translation>请删除它，或重新保存为 JPEG 或 PNG。</translation>
+    </message>
+    <message>
+      <source>Remove it.</source>
+      <translation>请删除它。</translation>
     </message>
     <message>
       <source>Remove one of them.</source>
@@ -1464,6 +1976,10 @@
       <translation>以力度“%1”重新运行</translation>
     </message>
     <message>
+      <source>Run it yourself with a model's path as its last argument.</source>
+      <translation>请以模型路径作为最后一个参数，自己运行一次。</translation>
+    </message>
+    <message>
       <source>Run the recipe again.</source>
       <translation>请重新运行配方。</translation>
     </message>
@@ -1480,8 +1996,24 @@
       <translation>正在运行浮点模型</translation>
     </message>
     <message>
+      <source>Running your evaluator</source>
+      <translation>正在运行您的评估程序</translation>
+    </message>
+    <message>
       <source>Runs the named layers as two halves, which halves their largest weights.</source>
       <translation>将指定的层分成两半运行，使其最大权重减半。</translation>
+    </message>
+    <message>
+      <source>SI-SNR</source>
+      <translation>SI-SNR</translation>
+    </message>
+    <message>
+      <source>SSIM</source>
+      <translation>SSIM</translation>
+    </message>
+    <message>
+      <source>Sample rate</source>
+      <translation>采样率</translation>
     </message>
     <message>
       <source>Samples</source>
@@ -1506,6 +2038,14 @@
     <message>
       <source>Save it again with numpy.save.</source>
       <translation>请用 numpy.save 重新保存。</translation>
+    </message>
+    <message>
+      <source>Save it as WAV, FLAC or OGG.</source>
+      <translation>请将其保存为 WAV、FLAC 或 OGG。</translation>
+    </message>
+    <message>
+      <source>Save it as a PNG with a palette, or with each class as a grey value.</source>
+      <translation>请将其保存为带调色板的 PNG，或用灰度值表示各类别。</translation>
     </message>
     <message>
       <source>Save it as numbers or as strings.</source>
@@ -1544,6 +2084,10 @@
       <translation>请将样本保存为 .npy 文件。</translation>
     </message>
     <message>
+      <source>Save the tokenizer again, with save_pretrained.</source>
+      <translation>请用 save_pretrained 重新保存分词器。</translation>
+    </message>
+    <message>
       <source>Saved statistics</source>
       <translation>已保存的统计数据</translation>
     </message>
@@ -1568,6 +2112,10 @@
       <translation>随机种子</translation>
     </message>
     <message>
+      <source>Segmentation</source>
+      <translation>分割</translation>
+    </message>
+    <message>
       <source>Set TMPDIR to a folder that exists, is writable and has room.</source>
       <translation>请将 TMPDIR 设为一个存在、可写且有足够空间的文件夹。</translation>
     </message>
@@ -1582,6 +2130,10 @@
     <message>
       <source>Shrinks the weights of dead and constant channels, which would otherwise set a layer's range.</source>
       <translation>缩小失效通道和恒定通道的权重，否则它们会决定整层的范围。</translation>
+    </message>
+    <message>
+      <source>Signal</source>
+      <translation>信号</translation>
     </message>
     <message>
       <source>Signed 8-bit weights and activations, which the fastest kernels on ARM need. On an x86 CPU without VNNI they overflow and give wrong results.</source>
@@ -1612,6 +2164,10 @@
       <translation>拆分通道</translation>
     </message>
     <message>
+      <source>Split it into shorter ones.</source>
+      <translation>请将其拆分为较短的录音。</translation>
+    </message>
+    <message>
       <source>Split layers</source>
       <translation>拆分层</translation>
     </message>
@@ -1628,8 +2184,8 @@
       <translation>请从浮点模型开始，或用“equant compare”测量此模型。</translation>
     </message>
     <message>
-      <source>State the goal as a signal-to-noise ratio.</source>
-      <translation>请以信噪比表述目标。</translation>
+      <source>State</source>
+      <translation>状态</translation>
     </message>
     <message>
       <source>Step|Verdict|Gain (dB)|Score (dB)|Held-out samples|Time (s)</source>
@@ -1638,6 +2194,10 @@
     <message>
       <source>Strength</source>
       <translation>强度</translation>
+    </message>
+    <message>
+      <source>Strides and powers are above 0, and the overlap and the confidence run from 0 to 1.</source>
+      <translation>步长和指数须大于 0，重叠度和置信度须在 0 到 1 之间。</translation>
     </message>
     <message>
       <source>Subtracted from the pixels, which run from 0 to 255.</source>
@@ -1668,12 +2228,24 @@
       <translation>目标“%1”。测量基于 %2。</translation>
     </message>
     <message>
+      <source>Task</source>
+      <translation>任务</translation>
+    </message>
+    <message>
       <source>Tensor, in graph order|Value|Upper end of the range|Lower end of the range</source>
       <translation>张量（按图中顺序）|数值|范围上限|范围下限</translation>
     </message>
     <message>
       <source>TensorRT, NVIDIA GPUs</source>
       <translation>TensorRT，NVIDIA GPU</translation>
+    </message>
+    <message>
+      <source>Text recognition (CTC)</source>
+      <translation>文字识别（CTC）</translation>
+    </message>
+    <message>
+      <source>The accuracy is unmeasured, since no data was given.</source>
+      <translation>由于没有提供数据，精度未测量。</translation>
     </message>
     <message>
       <source>The accuracy was measured on the calibration samples, so it is likely to flatter the model.</source>
@@ -1710,6 +2282,18 @@
     <message>
       <source>The entry '%1' unpacks to %2, above the limit of %3.</source>
       <translation>条目“%1”解压后为 %2，超过了 %3 的上限。</translation>
+    </message>
+    <message>
+      <source>The evaluator '%1' did not end within %2 s. Its output: %3</source>
+      <translation>评估程序“%1”未在 %2 秒内结束。其输出：%3</translation>
+    </message>
+    <message>
+      <source>The evaluator '%1' ended with the status %2. Its output: %3</source>
+      <translation>评估程序“%1”以状态 %2 结束。其输出：%3</translation>
+    </message>
+    <message>
+      <source>The evaluator gave %1, which is no figure.</source>
+      <translation>评估程序给出了 %1，这不是有效的数值。</translation>
     </message>
     <message>
       <source>The execution provider '%1' cannot start: %2</source>
@@ -1752,6 +2336,10 @@
       <translation>浮点模型每次运行的结果都不同，而这些差异被计入了量化误差。</translation>
     </message>
     <message>
+      <source>The float model has an mAP of only %1 on these samples.</source>
+      <translation>浮点模型在这些样本上的 mAP 只有 %1。</translation>
+    </message>
+    <message>
       <source>The floor of a channel's range, as a share of the largest.</source>
       <translation>通道范围的下限，以最大范围的比例表示。</translation>
     </message>
@@ -1764,8 +2352,12 @@
       <translation>格式 '%1' 无法描述其分支中的层，因此这些层保持浮点。</translation>
     </message>
     <message>
-      <source>The goal limits the drop of top-1, but the model's first output holds no class scores.</source>
-      <translation>精度要求限制了 top-1 的下降，但模型的第一个输出不含类别得分。</translation>
+      <source>The goal limits the drop of %1, but without labels the float model has no such figure.</source>
+      <translation>目标限制了 %1 的下降，但没有标签时浮点模型没有这项指标。</translation>
+    </message>
+    <message>
+      <source>The goal limits the drop of the task's metric, but the model's task is not known.</source>
+      <translation>目标限制了任务指标的下降，但模型的任务未知。</translation>
     </message>
     <message>
       <source>The goal of %1 dB counts as missed, since there is no such figure for the outputs.</source>
@@ -1776,8 +2368,8 @@
       <translation>未达到 %1 dB 的要求：最差的输出为 %2 dB。</translation>
     </message>
     <message>
-      <source>The goal of at most %1 points counts as missed, since the labels or the classes give no drop to trust.</source>
-      <translation>由于无法从标签或类别得出可信的下降值，最多下降 %1 个百分点的目标视为未达成。</translation>
+      <source>The goal of at most %1 points counts as missed, since there is no measured drop to trust.</source>
+      <translation>由于没有可信的实测降幅，至多 %1 个百分点的目标视为未达成。</translation>
     </message>
     <message>
       <source>The goal of at most %1 points was missed: the drop is %2 points.</source>
@@ -1796,12 +2388,24 @@
       <translation>图像有 %1 × %2 像素，超过了 %3 百万像素的上限。</translation>
     </message>
     <message>
+      <source>The images that it names under 'val' cannot be found.</source>
+      <translation>找不到它在“val”下指定的图像。</translation>
+    </message>
+    <message>
+      <source>The input '%1' does not say how many audio samples one run takes.</source>
+      <translation>输入“%1”没有说明每次运行接收多少个音频采样点。</translation>
+    </message>
+    <message>
       <source>The input '%1' has %2 samples, but another has %3.</source>
       <translation>输入“%1”有 %2 个样本，但另一个输入有 %3 个。</translation>
     </message>
     <message>
       <source>The input '%1' has the shape %2, above the limit of %3 pixels a side.</source>
       <translation>输入 '%1' 的形状为 %2，超过了每边 %3 像素的上限。</translation>
+    </message>
+    <message>
+      <source>The input '%1' has the shape %2, which does not take audio as '%3'.</source>
+      <translation>输入“%1”的形状为 %2，不能以“%3”形式接收音频。</translation>
     </message>
     <message>
       <source>The input '%1' has the shape %2, which is not that of an image.</source>
@@ -1828,12 +2432,20 @@
       <translation>%1 的标签是 %2，但模型有 %3 个类别。</translation>
     </message>
     <message>
+      <source>The labels have %1 classes and the model has %2, so it is not clear which is which.</source>
+      <translation>标签有 %1 个类别，而模型有 %2 个，因此无法确定对应关系。</translation>
+    </message>
+    <message>
       <source>The labels in this file were not used: %1</source>
       <translation>未使用此文件中的标签：%1</translation>
     </message>
     <message>
       <source>The labels name %1 classes, but the model has %2, so their sorted order may not be the model's.</source>
       <translation>标签中有 %1 个类别名，而模型有 %2 个类别，因此它们的排序可能与模型的不一致。</translation>
+    </message>
+    <message>
+      <source>The labels say that '%1' has %2×%3 pixels, but it has %4×%5.</source>
+      <translation>标签称“%1”有 %2×%3 像素，但实际为 %4×%5。</translation>
     </message>
     <message>
       <source>The labels seem to count from 1: the float model gets %1% right, but %2% with each label less 1.</source>
@@ -1848,28 +2460,56 @@
       <translation>要拆成两半运行的层。</translation>
     </message>
     <message>
+      <source>The layout's '%1' is out of range.</source>
+      <translation>布局中的“%1”超出范围。</translation>
+    </message>
+    <message>
+      <source>The mask has %1×%2 pixels, which is not the shape of its photo, %3×%4.</source>
+      <translation>掩码有 %1×%2 像素，与其照片的形状 %3×%4 不符。</translation>
+    </message>
+    <message>
+      <source>The mask holds colours, and no class numbers.</source>
+      <translation>掩码中是颜色，而不是类别编号。</translation>
+    </message>
+    <message>
       <source>The mean and the deviation need 1 or %1 values each.</source>
       <translation>均值和标准差各需要 1 个或 %1 个值。</translation>
     </message>
     <message>
-      <source>The model computes in %1, but quantization starts from float32.</source>
-      <translation>模型以 %1 计算，但量化需要从 float32 开始。</translation>
+      <source>The model computes in %1, but quantization starts from float32 or float16.</source>
+      <translation>模型以 %1 计算，但量化须从 float32 或 float16 开始。</translation>
     </message>
     <message>
-      <source>The model has no Conv, ConvTranspose, Gemm or MatMul, so there is nothing to quantize.</source>
-      <translation>模型中没有 Conv、ConvTranspose、Gemm 或 MatMul，因此没有可量化的内容。</translation>
+      <source>The model has %1 symbols, but %2 names for them are known, so its text cannot be compared with these transcripts.</source>
+      <translation>模型有 %1 个符号，但已知的名称有 %2 个，因此无法将其文本与这些转写比较。</translation>
+    </message>
+    <message>
+      <source>The model has no class for most of the labels' classes, such as: %1.</source>
+      <translation>标签中的大多数类别在模型中都没有，例如：%1。</translation>
     </message>
     <message>
       <source>The model has no float output to train on.</source>
       <translation>模型没有可用于训练的浮点输出。</translation>
     </message>
     <message>
+      <source>The model has no layer with weights, such as Conv or MatMul, so there is nothing to quantize.</source>
+      <translation>模型没有 Conv 或 MatMul 这类带权重的层，因此没有可量化的内容。</translation>
+    </message>
+    <message>
       <source>The model has no node named '%1'.</source>
       <translation>模型中没有名为“%1”的节点。</translation>
     </message>
     <message>
+      <source>The model has no output for the layout's '%1'.</source>
+      <translation>模型没有与布局中的“%1”对应的输出。</translation>
+    </message>
+    <message>
       <source>The model has not been quantized yet.</source>
       <translation>模型尚未量化。</translation>
+    </message>
+    <message>
+      <source>The model is a folder, so the output has to be another folder.</source>
+      <translation>模型是一个文件夹，因此输出必须是另一个文件夹。</translation>
     </message>
     <message>
       <source>The model is already quantized: it holds a %1.</source>
@@ -1890,6 +2530,18 @@
     <message>
       <source>The model sorts or selects the rows of '%1', so they were paired before they were compared. %2% found no partner, and count as errors.</source>
       <translation>模型会对“%1”的行排序或筛选，因此先配对再比较。有 %2% 未能配对，计为误差。</translation>
+    </message>
+    <message>
+      <source>The model's outputs have none of the built-in detectors' layouts.</source>
+      <translation>模型的输出不符合任何内置的检测器布局。</translation>
+    </message>
+    <message>
+      <source>The model's task is not clear, so it has no figure for one. It could be: %1.</source>
+      <translation>模型的任务不明确，因此没有任务指标。它可能是：%1。</translation>
+    </message>
+    <message>
+      <source>The model's tokenizer.json. By default, the one beside the model or one folder up.</source>
+      <translation>模型的 tokenizer.json。默认使用模型旁边或上一级文件夹中的那个。</translation>
     </message>
     <message>
       <source>The most layers that learn together.</source>
@@ -1914,6 +2566,10 @@
     <message>
       <source>The other findings say why each stayed in float.</source>
       <translation>其他提示说明了各层保持浮点的原因。</translation>
+    </message>
+    <message>
+      <source>The output '%1' has the shape %2, which does not fit the layout's '%3'.</source>
+      <translation>输出“%1”的形状为 %2，不符合布局中的“%3”。</translation>
     </message>
     <message>
       <source>The output '%1' is far larger for these samples than for all others, so its figure is mostly theirs: %2.</source>
@@ -1948,6 +2604,10 @@
       <translation>输出“%1”只剩 %2 dB，因此结果会有明显差异。</translation>
     </message>
     <message>
+      <source>The output of the evaluator '%1' does not end with a line of one number: %2</source>
+      <translation>评估程序“%1”的输出不是以只含一个数的行结尾：%2</translation>
+    </message>
+    <message>
       <source>The passes changed the float output (%1 dB), so nothing was written.</source>
       <translation>这些变换改变了浮点输出（%1 dB），因此未写入任何文件。</translation>
     </message>
@@ -1960,12 +2620,28 @@
       <translation>预处理可能有误：使用预设“%1”时，浮点模型的结果明显更确定、更多样。</translation>
     </message>
     <message>
+      <source>The quantized encoder that feeds a quantized decoder. By default, the float one beside the model.</source>
+      <translation>为量化解码器提供输入的量化编码器。默认使用模型旁边的浮点编码器。</translation>
+    </message>
+    <message>
       <source>The quotation that starts in line %1 never ends.</source>
       <translation>从第 %1 行开始的引号没有闭合。</translation>
     </message>
     <message>
       <source>The recipe holds the choices of an earlier search, so nothing was timed.</source>
       <translation>配方中已有先前搜索的选择，因此没有计时。</translation>
+    </message>
+    <message>
+      <source>The recipe names the evaluator '%1', which was not run, since a file cannot ask for that.</source>
+      <translation>配方指定了评估程序“%1”，但没有运行它，因为文件不能要求运行命令。</translation>
+    </message>
+    <message>
+      <source>The recording is empty.</source>
+      <translation>录音是空的。</translation>
+    </message>
+    <message>
+      <source>The recording is longer than %1 minutes.</source>
+      <translation>录音长度超过 %1 分钟。</translation>
     </message>
     <message>
       <source>The run was cut short before the final fit, so the scales rest only on the %1 samples that the steps were fitted to.</source>
@@ -2036,6 +2712,10 @@
       <translation>稀疏权重“%1”展开后需要 %2，超过了 %3 的上限。</translation>
     </message>
     <message>
+      <source>The state '%1' is not an output and an input of the model.</source>
+      <translation>状态“%1”不是模型的一个输出和一个输入。</translation>
+    </message>
+    <message>
       <source>The steps were judged on only %1 samples, so their verdicts are weak.</source>
       <translation>各步骤仅在 %1 个样本上评判，因此结论不够可靠。</translation>
     </message>
@@ -2050,6 +2730,10 @@
     <message>
       <source>The target '%1' cannot run a %2.</source>
       <translation>目标“%1”无法运行 %2。</translation>
+    </message>
+    <message>
+      <source>The target '%1' cannot take ranges at run time.</source>
+      <translation>目标“%1”不能在运行时取得范围。</translation>
     </message>
     <message>
       <source>The target '%1' does not take %2 here.</source>
@@ -2088,6 +2772,10 @@
       <translation>目标按“%1”舍入中间值，而 ONNX 向偶数舍入。权重遵循目标的规则；恰好落在中间值上的激活可能相差一级。</translation>
     </message>
     <message>
+      <source>The task '%1' does not fit the model's outputs: %2.</source>
+      <translation>任务“%1”不符合模型的输出：%2。</translation>
+    </message>
+    <message>
       <source>The tensor %1 has no range to start from.</source>
       <translation>张量 %1 没有可作为起点的范围。</translation>
     </message>
@@ -2112,12 +2800,28 @@
       <translation>张量“%1”被读取，但没有节点生成它。</translation>
     </message>
     <message>
+      <source>The time is unmeasured, since the model does not run on made-up values.</source>
+      <translation>由于模型无法用虚构的值运行，耗时未测量。</translation>
+    </message>
+    <message>
       <source>The timing shape '%1' does not fit that input, which is %2.</source>
       <translation>计时形状“%1”与该输入不符，该输入为 %2。</translation>
     </message>
     <message>
       <source>The timing shape '%1' is not an input's name and its sizes.</source>
       <translation>计时形状“%1”不是输入名称加各维大小。</translation>
+    </message>
+    <message>
+      <source>The tokenizer has no token for '%1', and none for what is unknown.</source>
+      <translation>分词器没有“%1”的词元，也没有表示未知内容的词元。</translation>
+    </message>
+    <message>
+      <source>The tokenizer's %1 '%2' is not supported.</source>
+      <translation>不支持分词器的 %1“%2”。</translation>
+    </message>
+    <message>
+      <source>The tokenizer's pattern '%1' cannot be used: %2.</source>
+      <translation>无法使用分词器的模式“%1”：%2。</translation>
     </message>
     <message>
       <source>The values for the input '%1' include NaN.</source>
@@ -2144,16 +2848,16 @@
       <translation>权重“%1”超出了“%2”的末尾。</translation>
     </message>
     <message>
-      <source>The weighted layers inside this %1 (%2 of them) stay in float, because the tensors of a loop cannot be observed from outside.</source>
-      <translation>此 %1 内的带权重层（共 %2 个）保持浮点，因为无法从外部观察循环中的张量。</translation>
+      <source>The weighted layers inside this %1 (%2 of them) compute in float, because the tensors of a loop cannot be observed from outside. For ONNX Runtime, their weights are stored in 8 bits.</source>
+      <translation>此 %1 内部的带权重层（共 %2 个）以浮点计算，因为循环内的张量无法从外部观察。对于 ONNX Runtime，其权重以 8 位存储。</translation>
     </message>
     <message>
       <source>The whole model is fastest in float, so the operators that the repairs had added for its quantizers were taken out again.</source>
       <translation>整个模型以浮点运行最快，因此去掉了修复步骤为量化器添加的算子。</translation>
     </message>
     <message>
-      <source>The width of the tensors between the layers.</source>
-      <translation>层与层之间张量的位宽。</translation>
+      <source>The width of the tensors between the layers. dynamic takes 8 bits, and their ranges at run time. With dynamic or float, no data is needed.</source>
+      <translation>层间张量的位宽。dynamic 使用 8 位，并在运行时取得范围。选择 dynamic 或 float 时不需要数据。</translation>
     </message>
     <message>
       <source>The work failed unexpectedly: %1</source>
@@ -2162,6 +2866,10 @@
     <message>
       <source>Their width. The target decides whether they are signed.</source>
       <translation>权重的位宽。是否有符号由目标平台决定。</translation>
+    </message>
+    <message>
+      <source>There are no labels, so %1 is measured against the float model's answers. It counts every change as a loss.</source>
+      <translation>没有标签，因此 %1 是对照浮点模型的答案测量的。任何变化都算作损失。</translation>
     </message>
     <message>
       <source>There are no samples to train on.</source>
@@ -2184,6 +2892,10 @@
       <translation>输入“%1”没有数据。</translation>
     </message>
     <message>
+      <source>There is no generation_config.json beside the decoder that names its first token.</source>
+      <translation>解码器旁边没有指明其第一个词元的 generation_config.json。</translation>
+    </message>
+    <message>
       <source>There is no preprocessing preset named '%1'.</source>
       <translation>没有名为“%1”的预处理预设。</translation>
     </message>
@@ -2200,8 +2912,28 @@
       <translation>没有名为“%1”的目标。</translation>
     </message>
     <message>
+      <source>There is no tokenizer.json beside the decoder, so its text cannot be read.</source>
+      <translation>解码器旁边没有 tokenizer.json，因此无法读出它的文本。</translation>
+    </message>
+    <message>
+      <source>These are the samples themselves, and no labels for them.</source>
+      <translation>这些是样本本身，而不是它们的标签。</translation>
+    </message>
+    <message>
       <source>These figures are simulated: the quantized graph ran literally in ONNX Runtime, not in the runtime of '%1'.</source>
       <translation>这些数值为模拟结果：量化图是在 ONNX Runtime 中逐算子运行的，而不是在“%1”的运行时中。</translation>
+    </message>
+    <message>
+      <source>These labels are of another kind than the model's outputs: %1.</source>
+      <translation>这些标签与模型的输出不是同一类：%1。</translation>
+    </message>
+    <message>
+      <source>These labels cannot judge the task '%1'.</source>
+      <translation>这些标签无法评判任务“%1”。</translation>
+    </message>
+    <message>
+      <source>These labels fit several tasks: %1.</source>
+      <translation>这些标签适用于多个任务：%1。</translation>
     </message>
     <message>
       <source>These samples feed one input, but the model has several: %1.</source>
@@ -2240,8 +2972,20 @@
       <translation>未读取此数据，因为模型没有输入“%1”。</translation>
     </message>
     <message>
+      <source>This decoder needs its encoder, but there is no encoder_model.onnx beside it.</source>
+      <translation>此解码器需要编码器，但它旁边没有 encoder_model.onnx。</translation>
+    </message>
+    <message>
+      <source>This decoder only takes later steps, and there is no decoder_model.onnx beside it.</source>
+      <translation>此解码器只处理后续步骤，而它旁边没有 decoder_model.onnx。</translation>
+    </message>
+    <message>
       <source>This file is no training checkpoint, or it is damaged.</source>
       <translation>此文件不是训练检查点，或已损坏。</translation>
+    </message>
+    <message>
+      <source>This folder holds no model that Optimum would export, such as model.onnx.</source>
+      <translation>此文件夹中没有 Optimum 会导出的模型，例如 model.onnx。</translation>
     </message>
     <message>
       <source>This is a Git LFS pointer, not the file itself.</source>
@@ -2258,6 +3002,10 @@
     <message>
       <source>This is a workbook or an archive, not a table of text.</source>
       <translation>这是工作簿或压缩包，而不是文本表格。</translation>
+    </message>
+    <message>
+      <source>This is no valid tokenizer.json: %1</source>
+      <translation>这不是有效的 tokenizer.json：%1</translation>
     </message>
     <message>
       <source>This is not a NumPy array, or it is cut short.</source>
@@ -2286,6 +3034,10 @@
     <message>
       <source>This looks like a %1 file, not an ONNX model.</source>
       <translation>这看起来是 %1 文件，不是 ONNX 模型。</translation>
+    </message>
+    <message>
+      <source>This needs samples, and none were given.</source>
+      <translation>此操作需要样本，但没有提供。</translation>
     </message>
     <message>
       <source>This sample has changed on disk since the run read it.</source>
@@ -2340,12 +3092,16 @@
       <translation>如需测量 top-1，请提供一张标签表。</translation>
     </message>
     <message>
-      <source>To quantize them, export the model with the loop unrolled.</source>
-      <translation>若要量化它们，请在导出模型时展开循环。</translation>
-    </message>
-    <message>
       <source>To read another one, save it under the name '%2'.</source>
       <translation>如需读取另一个数组，请以名称“%2”保存它。</translation>
+    </message>
+    <message>
+      <source>Tokenize the texts yourself, and give them as .npz files.</source>
+      <translation>请自行分词，并以 .npz 文件提供。</translation>
+    </message>
+    <message>
+      <source>Tokenizer</source>
+      <translation>分词器</translation>
     </message>
     <message>
       <source>Top-1 accuracy fell by %1 points.</source>
@@ -2448,6 +3204,10 @@
       <translation>无法转换 %1 类型的值。</translation>
     </message>
     <message>
+      <source>WER</source>
+      <translation>词错误率</translation>
+    </message>
+    <message>
       <source>Weight scales</source>
       <translation>权重粒度</translation>
     </message>
@@ -2462,6 +3222,14 @@
     <message>
       <source>Weights up to %1 belonged to channels that never varied; its largest weight is now %2.</source>
       <translation>最大为 %1 的权重属于从不变化的通道；现在其最大权重为 %2。</translation>
+    </message>
+    <message>
+      <source>What the model does, which decides the metric. 'auto' reads it off the model and the labels.</source>
+      <translation>模型做什么，这决定了所用的指标。“auto”根据模型和标签判断。</translation>
+    </message>
+    <message>
+      <source>What the model takes of a recording. 'auto' reads it off the model and its preprocessor_config.json.</source>
+      <translation>模型以何种形式接收录音。“auto”根据模型及其 preprocessor_config.json 判断。</translation>
     </message>
     <message>
       <source>What they are then divided by.</source>
@@ -2484,6 +3252,10 @@
       <translation>将 bounds 设为“any”即可精确地跨过它们，代价是每处多一个 Min 算子。</translation>
     </message>
     <message>
+      <source>With data, Equant measures it, and repairs what it can.</source>
+      <translation>有了数据，Equant 就会测量精度，并尽量修复。</translation>
+    </message>
+    <message>
       <source>With more samples it can widen less, and is surer to hold on new data.</source>
       <translation>样本越多，需要加宽的越少，在新数据上也越可靠。</translation>
     </message>
@@ -2492,8 +3264,20 @@
       <translation>没有标签时，训练学习浮点模型的输出。</translation>
     </message>
     <message>
+      <source>Write it as OUTPUT=INPUT. The outputs are: %2.</source>
+      <translation>请写成 OUTPUT=INPUT。现有的输出为：%2。</translation>
+    </message>
+    <message>
       <source>Write it as in %2=1x3x224x224, with at most %3 values in all.</source>
       <translation>请写成 %2=1x3x224x224 的形式，总共不超过 %3 个值。</translation>
+    </message>
+    <message>
+      <source>Write one object on each line, as in {"text": "…"}.</source>
+      <translation>请每行写一个对象，例如 {"text": "…"}。</translation>
+    </message>
+    <message>
+      <source>Write the class, the centre's x and y, the width and the height, with a point for decimals.</source>
+      <translation>请依次写类别、中心的 x 和 y、宽和高，小数用小数点。</translation>
     </message>
     <message>
       <source>Write the files in that order, or each as INPUT:=FILE, with spaces between them.</source>
@@ -2508,8 +3292,12 @@
       <translation>正在写入模型</translation>
     </message>
     <message>
-      <source>a top-1 drop of at most %1</source>
-      <translation>top-1 最多下降 %1</translation>
+      <source>Your own metric: a command that gets a model's path as its last argument, and ends its output with a line of one number, higher being better.</source>
+      <translation>您自己的指标：一条命令，以模型路径作为最后一个参数，其输出的最后一行只有一个数，越大越好。</translation>
+    </message>
+    <message>
+      <source>a drop of at most %1</source>
+      <translation>下降至多 %1</translation>
     </message>
     <message>
       <source>accuracy quantizes all that the target can. speed times the model on this computer, and quantizes what is faster that way.</source>
@@ -2524,8 +3312,16 @@
       <translation>至少 %1 dB</translation>
     </message>
     <message>
+      <source>cosine</source>
+      <translation>余弦相似度</translation>
+    </message>
+    <message>
       <source>dfq needs no data; ssd measures the loss of each candidate.</source>
       <translation>dfq 不需要数据；ssd 会测量每个候选方案的损失。</translation>
+    </message>
+    <message>
+      <source>evaluator</source>
+      <translation>评估程序</translation>
     </message>
     <message>
       <source>fast only calibrates; balanced adds the repairs; best adds learned rounding.</source>
@@ -2536,16 +3332,52 @@
       <translation>gptq 不需要梯度。其他方法以它为起点，逐层或逐块学习。</translation>
     </message>
     <message>
+      <source>mAP</source>
+      <translation>mAP</translation>
+    </message>
+    <message>
+      <source>mAP50</source>
+      <translation>mAP50</translation>
+    </message>
+    <message>
+      <source>mIoU</source>
+      <translation>mIoU</translation>
+    </message>
+    <message>
       <source>ncnn, phones and small boards</source>
       <translation>ncnn，手机和小型开发板</translation>
+    </message>
+    <message>
+      <source>neighbours kept</source>
+      <translation>保留的近邻</translation>
+    </message>
+    <message>
+      <source>no samples, so the accuracy is unmeasured</source>
+      <translation>没有样本，因此精度未测量</translation>
+    </message>
+    <message>
+      <source>perplexity</source>
+      <translation>困惑度</translation>
     </message>
     <message>
       <source>points</source>
       <translation>个百分点</translation>
     </message>
     <message>
+      <source>same next token</source>
+      <translation>下一词元相同</translation>
+    </message>
+    <message>
       <source>the %1 calibration samples themselves</source>
       <translation>%1 个校准样本本身</translation>
+    </message>
+    <message>
+      <source>top-1</source>
+      <translation>top-1</translation>
+    </message>
+    <message>
+      <source>top-5</source>
+      <translation>top-5</translation>
     </message>
     <message>
       <source>training.byType names %1, but the model has no such operator.</source>
@@ -2591,6 +3423,10 @@
       <translation>%1，排名第 %2</translation>
     </message>
     <message>
+      <source>(a change of %1 to %2, with 95% confidence)</source>
+      <translation>（变化为 %1 至 %2，置信度 95%）</translation>
+    </message>
+    <message>
       <source>A step of the pipeline has refined these weights.</source>
       <translation>流水线中的某个步骤优化过这些权重。</translation>
     </message>
@@ -2621,6 +3457,10 @@
     <message>
       <source>After</source>
       <translation>均衡后</translation>
+    </message>
+    <message>
+      <source>Against the float model: %1</source>
+      <translation>对照浮点模型：%1</translation>
     </message>
     <message>
       <source>Applied</source>
@@ -2681,6 +3521,10 @@
     <message>
       <source>Double-click to open</source>
       <translation>双击打开</translation>
+    </message>
+    <message>
+      <source>Drop of the metric</source>
+      <translation>指标降幅</translation>
     </message>
     <message>
       <source>Embedding table</source>
@@ -2979,10 +3823,6 @@
       <translation>阈值</translation>
     </message>
     <message>
-      <source>Top-1 drop (points)</source>
-      <translation>Top-1 下降（百分点）</translation>
-    </message>
-    <message>
       <source>Training</source>
       <translation>训练</translation>
     </message>
@@ -3066,8 +3906,8 @@
       <translation>%1 个样本。</translation>
     </message>
     <message>
-      <source>A folder of images or arrays, one .npz, or a list</source>
-      <translation>图像或数组文件夹、一个 .npz 文件，或一个列表</translation>
+      <source>A folder of images, audio or arrays, or a file of texts</source>
+      <translation>图像、音频或数组的文件夹，或文本文件</translation>
     </message>
     <message>
       <source>A folder, or one .npy</source>
@@ -3080,10 +3920,6 @@
     <message>
       <source>Add more samples</source>
       <translation>添加更多样本</translation>
-    </message>
-    <message>
-      <source>Arrays and lists (*.npy *.npz *.raw *.txt)</source>
-      <translation>数组和列表 (*.npy *.npz *.raw *.txt)</translation>
     </message>
     <message>
       <source>Checking the samples…</source>
@@ -3106,20 +3942,24 @@
       <translation>评估样本</translation>
     </message>
     <message>
+      <source>Go on without data, with dynamic ranges</source>
+      <translation>不用数据，以动态范围继续</translation>
+    </message>
+    <message>
       <source>Labels</source>
       <translation>标签</translation>
     </message>
     <message>
-      <source>Labels (*.csv *.txt *.npy *.npz)</source>
-      <translation>标签 (*.csv *.txt *.npy *.npz)</translation>
+      <source>Labels (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)</source>
+      <translation>标签 (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)</translation>
     </message>
     <message>
       <source>More samples</source>
       <translation>更多样本</translation>
     </message>
     <message>
-      <source>Optional: a .csv or .npy</source>
-      <translation>可选：.csv 或 .npy</translation>
+      <source>Optional: a table, COCO JSON, or a folder</source>
+      <translation>可选：表格、COCO JSON 或文件夹</translation>
     </message>
     <message>
       <source>Optional: only to measure accuracy</source>
@@ -3138,8 +3978,20 @@
       <translation>样本</translation>
     </message>
     <message>
+      <source>Samples (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.wav *.flac *.ogg *.yaml *.yml)</source>
+      <translation>样本 (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.wav *.flac *.ogg *.yaml *.yml)</translation>
+    </message>
+    <message>
       <source>Show its details</source>
       <translation>显示详细设置</translation>
+    </message>
+    <message>
+      <source>Show the settings for text, audio and state</source>
+      <translation>显示文本、音频和状态的设置</translation>
+    </message>
+    <message>
+      <source>Task: %1.</source>
+      <translation>任务：%1。</translation>
     </message>
     <message>
       <source>The data is right; go on anyway</source>
@@ -3154,12 +4006,28 @@
       <translation>浮点模型在 %2 个样本上的正确率为 %1。</translation>
     </message>
     <message>
+      <source>The float model's %1 on %2 of them is %3.</source>
+      <translation>浮点模型在其中 %2 个上的 %1 为 %3。</translation>
+    </message>
+    <message>
       <source>These samples cannot be used.</source>
       <translation>这些样本无法使用。</translation>
     </message>
     <message>
       <source>Use the preset %1</source>
       <translation>使用预设 %1</translation>
+    </message>
+    <message>
+      <source>What does this model do? If you choose nothing, only its signal-to-noise ratio is measured.</source>
+      <translation>这个模型做什么？如果不选择，则只测量其信噪比。</translation>
+    </message>
+    <message>
+      <source>Without data, the accuracy stays unmeasured.</source>
+      <translation>没有数据时，精度无法测量。</translation>
+    </message>
+    <message>
+      <source>automatic</source>
+      <translation>自动</translation>
     </message>
     <message>
       <source>class %1, %2</source>
@@ -3260,8 +4128,8 @@
       <translation>速度</translation>
     </message>
     <message>
-      <source>This model has no classes, so state its goal in dB.</source>
-      <translation>此模型没有类别，请以 dB 表述精度要求。</translation>
+      <source>This model has no metric to lose points of, so state its goal in dB.</source>
+      <translation>此模型没有可按百分点衡量的指标，请以 dB 给出目标。</translation>
     </message>
     <message>
       <source>Times the model here, and quantizes the parts that are faster that way. The file is just as small.</source>
@@ -3274,6 +4142,13 @@
     <message>
       <source>about %1</source>
       <translation>约 %1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::ExhibitView</name>
+    <message>
+      <source>Where the float picture ends and the quantized one begins</source>
+      <translation>浮点图像与量化图像的分界位置</translation>
     </message>
   </context>
   <context>
@@ -3566,6 +4441,10 @@
       <source>Type</source>
       <translation>类型</translation>
     </message>
+    <message>
+      <source>Without data, the accuracy stays unmeasured.</source>
+      <translation>没有数据时，精度无法测量。</translation>
+    </message>
   </context>
   <context>
     <name>equant::ui::MainWindow</name>
@@ -3664,6 +4543,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>From a model and some samples to a file that you can deploy, step by step.</source>
       <translation>从模型和样本出发，一步步得到可部署的文件。</translation>
+    </message>
+    <message>
+      <source>Go on without it</source>
+      <translation>不运行它，继续</translation>
     </message>
     <message>
       <source>Inspect an ONNX model, or go on with a saved project.</source>
@@ -3770,6 +4653,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>重新运行后导出</translation>
     </message>
     <message>
+      <source>Run it</source>
+      <translation>运行它</translation>
+    </message>
+    <message>
       <source>SVG image (*.svg);;PNG image (*.png)</source>
       <translation>SVG 图像 (*.svg);;PNG 图像 (*.png)</translation>
     </message>
@@ -3800,6 +4687,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Stop and keep the best so far</source>
       <translation>停止并保留目前最好的结果</translation>
+    </message>
+    <message>
+      <source>The recipe names an evaluator. It can do all that you can do on this computer. Run this command?</source>
+      <translation>配方指定了一个评估程序。您在这台计算机上能做的事，它都能做。要运行此命令吗？</translation>
     </message>
     <message>
       <source>The settings have changed since this model was made.</source>
@@ -3865,8 +4756,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>%1，含 %2 个参数</translation>
     </message>
     <message>
-      <source>An .onnx file</source>
-      <translation>.onnx 文件</translation>
+      <source>An .onnx file, or a folder that Optimum has exported</source>
+      <translation>.onnx 文件，或 Optimum 导出的文件夹</translation>
     </message>
     <message>
       <source>Choose a model.</source>
@@ -3938,6 +4829,53 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>custom</source>
       <translation>自定义</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::OutputsPanel</name>
+    <message>
+      <source>Layer</source>
+      <translation>层</translation>
+    </message>
+    <message>
+      <source>On this sample</source>
+      <translation>在此样本上</translation>
+    </message>
+    <message>
+      <source>Run the pipeline to see both models' answers side by side.</source>
+      <translation>运行流水线后，可并排查看两个模型的答案。</translation>
+    </message>
+    <message>
+      <source>Running both models on the samples that changed most…</source>
+      <translation>正在对变化最大的样本运行两个模型…</translation>
+    </message>
+    <message>
+      <source>The layers that damage this sample</source>
+      <translation>损害此样本的层</translation>
+    </message>
+    <message>
+      <source>The model's task is not clear. Choose it with the data, and run again.</source>
+      <translation>模型的任务不明确。请在数据处选择任务，然后重新运行。</translation>
+    </message>
+    <message>
+      <source>The samples have changed on disk. Run the pipeline again.</source>
+      <translation>磁盘上的样本已改变。请重新运行流水线。</translation>
+    </message>
+    <message>
+      <source>The samples that changed most</source>
+      <translation>变化最大的样本</translation>
+    </message>
+    <message>
+      <source>Without data, the accuracy stays unmeasured.</source>
+      <translation>没有数据时，精度无法测量。</translation>
+    </message>
+    <message>
+      <source>lost</source>
+      <translation>丢失</translation>
+    </message>
+    <message>
+      <source>new</source>
+      <translation>新增</translation>
     </message>
   </context>
   <context>
@@ -4256,6 +5194,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::Scoreboard</name>
     <message>
+      <source>%1 against float</source>
+      <translation>%1（对照浮点）</translation>
+    </message>
+    <message>
       <source>%1 of %2 layers are quantized, and %3 of the weights are in float.</source>
       <translation>%2 层中有 %1 层已量化，%3 的权重保持浮点。</translation>
     </message>
@@ -4286,6 +5228,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Not quantized yet. Start the wizard, or choose data in the Pipeline and run it.</source>
       <translation>尚未量化。请启动向导，或在流水线中选择数据后运行。</translation>
+    </message>
+    <message>
+      <source>One token (prompt: %1)</source>
+      <translation>单个词元（提示：%1）</translation>
     </message>
     <message>
       <source>Output SNR</source>
@@ -4479,6 +5425,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>开销</translation>
     </message>
     <message>
+      <source>Drop</source>
+      <translation>降幅</translation>
+    </message>
+    <message>
       <source>Each branch had a search of its own, whose widenings are in every variant.</source>
       <translation>每个分支都单独进行了搜索，其加宽包含在每个方案中。</translation>
     </message>
@@ -4503,8 +5453,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>将选中的方案设为当前模型。可以撤销。</translation>
     </message>
     <message>
-      <source>Measured on the %1 calibration samples.</source>
-      <translation>在 %1 个校准样本上测得。</translation>
+      <source>Measured on %1 samples.</source>
+      <translation>测量基于 %1 个样本。</translation>
     </message>
     <message>
       <source>Met</source>
@@ -4581,10 +5531,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>To meet the goal, a variant has to clear it by its uncertainty.</source>
       <translation>方案须超出要求达其不确定度的幅度，才算达到要求。</translation>
-    </message>
-    <message>
-      <source>Top-1 drop</source>
-      <translation>Top-1 下降</translation>
     </message>
     <message>
       <source>Weights</source>
@@ -4722,6 +5668,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Layer errors</source>
       <translation>各层误差</translation>
+    </message>
+    <message>
+      <source>Outputs</source>
+      <translation>输出</translation>
     </message>
     <message>
       <source>Pair losses</source>
