@@ -48,7 +48,7 @@ Samples withEnoughValues(Samples samples, const Session& model, const Context& c
     std::vector<int64_t> labels;
     for (size_t sample = 0; sample < samples.size(); ++sample) {
         const Feed original = samples.load(sample);
-        if (std::ranges::none_of(original, [](const auto& input) { return input.second.type() == DataType::Float; }))
+        if (std::ranges::none_of(original, [](const auto& input) { return input.second.type() == DataType::Float && input.second.size() > 0; }))
             return samples;
         for (size_t copy = 0; copy < copies; ++copy) {
             const float strength = 1 - 0.04F * float(copy) / float(copies);

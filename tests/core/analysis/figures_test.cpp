@@ -235,7 +235,7 @@ private Q_SLOTS:
         ModelBuilder b;
         const std::string first = b.node("MatMul", {b.input("x", {1, 4}), b.weights({4, 4})});
         const Graph model =
-            b.finish({b.node("Einsum", {first, b.weights({4, 12})}, {{"equation", std::string("bi,ij->bj")}})});
+            b.finish({b.node("Einsum", {first, b.weights({4, 12})}, {{"equation", std::string("bi,ij->bij")}})});
         const Evaluation evaluation = *measureAccuracy(m_bench.quantize(model, b.feeds(4))).evaluation;
         QVERIFY(evaluation.quantizedLayers == evaluation.weightedLayers && evaluation.floatWeights == 75);
     }

@@ -71,9 +71,9 @@ private Q_SLOTS:
         }
     }
 
-    void aBranchThatNoSampleTakesStaysInFloat() {
+    void aBranchThatNoSampleTakesNeedsNoRanges() {
         const Document document = verify(m_bench.quantize(m_model, feedsWith(true)));
-        QCOMPARE(document.evaluation->quantizedLayers, 3);
+        QCOMPARE(document.evaluation->quantizedLayers, 4);
         QVERIFY(hasCode(document.findings(), "branch-not-taken"));
         QVERIFY(snrBetween(m_model, m_bench.exported(document), feedsWith(false)) > 28);
     }

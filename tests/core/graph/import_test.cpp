@@ -198,10 +198,10 @@ private Q_SLOTS:
         const Document twice = openModel(bench.path("out.onnx"));
         QCOMPARE(errorOf([&] { runRecipe(twice, recipe); }).code, "already-quantized");
 
-        ModelBuilder half;
-        const std::string x = half.input("x", {1, 4}, DataType::Float16);
+        ModelBuilder wide;
+        const std::string x = wide.input("x", {1, 4}, DataType::Double);
         const Document opened = openModel(bench.save(
-            half.finish({half.node("MatMul", {x, half.constant(half.random({4, 4}).cast(DataType::Float16))})})));
+            wide.finish({wide.node("MatMul", {x, wide.constant(wide.random({4, 4}).cast(DataType::Double))})})));
         QCOMPARE(errorOf([&] { runRecipe(opened, recipe); }).code, "not-float32");
     }
 

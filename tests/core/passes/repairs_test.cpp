@@ -110,7 +110,7 @@ private Q_SLOTS:
         weights[0] = 3.5F;
         const Graph graph =
             b.finish({b.node("Gemm", {b.input("x", {1, 2000}), matrix(b, {2000, 1}, weights)}, {}, "g")});
-        Plan plan = placeQuantizers(graph, loadTarget("ort"), {Precision::Int4, Precision::Float});
+        Plan plan = placeQuantizers(graph, loadTarget("ort"), {Precision::Int4, Precision::Float, Granularity::Tensor});
         QCOMPARE(plan.nodes.at("g").weights->scales[0], 0.5F);
         chooseWeightScales(graph, plan, {}, WeightSearch::Clipping, false, {});
         // The minimum of (3.5 - 7s)² + 2000 s² / 12 is at 0.11, below the narrowest scale that is tried.

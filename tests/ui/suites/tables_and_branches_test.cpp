@@ -89,7 +89,7 @@ private Q_SLOTS:
         QTRY_VERIFY(properties().contains("Quantized layers\n0"));
         m_driver->trigger("restoreAll");
         m_driver->settle();
-        QTRY_VERIFY(properties().contains("Quantized layers\n1"));
+        QTRY_VERIFY(properties().contains("Quantized layers\n2"));
     }
 
     void aNameStaysTextInTheSensitivityTooltip() {
@@ -109,7 +109,7 @@ private Q_SLOTS:
         QTRY_COMPARE(badgeOf("taken"), "int8");
         QTRY_VERIFY(properties().contains("lies in a branch") && properties().contains("calibrator chose it"));
         m_driver->workspace().select({.nodes = {"idle"}});
-        QTRY_COMPARE(badgeOf("idle"), "float");
+        QTRY_COMPARE(badgeOf("idle"), "int8");
     }
 };
 

@@ -148,10 +148,11 @@ private Q_SLOTS:
         QVERIFY(driver.find<QPlainTextEdit>("commandLine").toPlainText().contains("--min-snr 45 --time-limit 300"));
     }
 
-    void aModelWithoutClassesTakesNoLimitOnTop1() {
+    void aModelWithoutAMetricTakesNoLimitOnItsDrop() {
         const Workbench bench;
         ModelBuilder model;
-        const Graph graph = model.finish({model.conv("only", model.input("x", {1, 3, 8, 8}), 3, 4)});
+        const std::string maps = model.conv("only", model.input("x", {1, 3, 8, 8}), 3, 4);
+        const Graph graph = model.finish({model.node("Reshape", {maps, model.integers({1, 2, 2, 2, -1})})});
         Driver driver;
         driver.open(bench.save(graph));
         driver.workspace().setDraft({.goal = Goal::of(kMaxDrop, 1), .data = {bench.saveFeeds(model.feeds(20))}});
