@@ -8,6 +8,10 @@ namespace equant {
 struct Score {
     double db = 0;
     std::optional<double> labelLoss;  ///< the mean cross-entropy, where there are labels; far steadier than top-1
+    std::vector<double> withoutEach;  ///< `db` again, with one group of the samples left out each time
+
+    /// The standard error of the gain over another variant's score, by the jackknife.
+    [[nodiscard]] double errorOfGainOver(const Score& other) const;
 };
 
 /// Scores variants of a model against the float model, in dB.
@@ -34,6 +38,7 @@ private:
     Names m_parts;
     Names m_logits;
     Names m_tensors;
+    size_t m_groups;
     std::unique_ptr<Reference> m_reference;
 };
 

@@ -106,9 +106,11 @@ void countOnce(TensorStatistics& statistics, uint64_t times) {
 
 Range TensorStatistics::tailScales(size_t channel) const {
     const Range range = channels[channel].range.withZero();
+    // Real extremes have shorter tails than the Gumbel distribution, and room costs resolution.
+    constexpr double kTrustedShare = 0.5;
     const auto count = double(samples);
     const auto scale = [&](double extreme, double sum) {
-        return float(std::max(extreme - sum / count, 0.0) / std::log(count + 2));
+        return float(kTrustedShare * std::max(extreme - sum / count, 0.0) / std::log(count + 2));
     };
     return {scale(-range.min, -channels[channel].troughs), scale(range.max, channels[channel].peaks)};
 }

@@ -15,8 +15,8 @@ namespace equant {
 enum class Preset { Fast, Balanced, Best };
 constexpr auto enumNames(Preset) { return namesOf("fast", "balanced", "best"); }
 
-enum class Aim { Accuracy, Speed };
-constexpr auto enumNames(Aim) { return namesOf("accuracy", "speed"); }
+enum class Aim { Accuracy, Speed, Size };
+constexpr auto enumNames(Aim) { return namesOf("accuracy", "speed", "size"); }
 
 constexpr Message kOnlyForBlocks{"idle-setting",
                                  "'%1' has no effect, since only 4-bit weights with float activations have blocks."};
@@ -25,6 +25,7 @@ constexpr Message kRangesAtRunTime{"idle-setting", "'%1' has no effect, since th
 constexpr Message kNoWeightScales{"idle-setting", "'%1' has no effect, since the weights stay in float."};
 constexpr Message kOtherCalibrator{"idle-setting", "'%1' has no effect with the calibrator that is chosen."};
 
+constexpr Message kNothingNarrow{"idle-setting", "'%1' has no effect, since nothing has 4 bits."};
 constexpr Message kNoEvaluator{"idle-setting", "'%1' has no effect, since there is no evaluator."};
 
 inline Names weightWidths() {
@@ -45,6 +46,7 @@ struct Recipe {
     Precision activations = Precision::Int8;
     std::optional<Granularity> granularity;
     int64_t blockSize = 32;
+    bool wideEnds = false;
     std::string calibrator = kAutoCalibrator;
     double percentile = 99.999;
     Names keepFloat;
@@ -69,6 +71,13 @@ struct Recipe {
 
     [[nodiscard]] bool hasRanges() const {
         return activations != Precision::Float && activations != Precision::Dynamic;
+    }
+    /// What the layers' weights have before any is widened.
+    [[nodiscard]] Precision startingWeights() const {
+        return optimize == Aim::Size && weights == Precision::Int8 ? Precision::Int4 : weights;
+    }
+    [[nodiscard]] bool hasFourBits() const {
+        return startingWeights() == Precision::Int4 || activations == Precision::Int4;
     }
     /// Opens `data` or `evaluationData`.
     [[nodiscard]] Samples open(const DataSpec& which, const Graph& model) const {
@@ -102,7 +111,11 @@ struct Recipe {
                      .most = 256,
                      .rule = [](double size) { return std::has_single_bit(uint64_t(size)); },
                      .ruleText = "16 | 32 | 64 | 128 | 256"},
-              IdleIf{weights != Precision::Int4 || hasRanges() || granularity == Granularity::Tensor, kOnlyForBlocks});
+              IdleIf{startingWeights() != Precision::Int4 || hasRanges() || granularity == Granularity::Tensor,
+                     kOnlyForBlocks});
+        field("wideEnds", wideEnds,
+              Label{"8-bit ends", "Keeps the first and the last layers at 8 bits, where the others have 4."},
+              IdleIf{!hasFourBits(), kNothingNarrow});
         field("calibrator", calibrator, Label{"Calibrator", "How ranges are chosen. 'auto' picks for each tensor."},
               Choices{[] { return calibrators().names(); }}, withoutRanges);
         field("percentile", percentile, Label{"Percentile", "For the calibrator of that name."}, Limits::above(50, 100),
@@ -121,7 +134,7 @@ struct Recipe {
         field("optimize", optimize,
               Label{"Optimize",
                     "accuracy quantizes all that the target can. speed times the model on this computer, and quantizes "
-                    "what is faster that way."});
+                    "what is faster that way. size takes 4-bit weights, and 8 bits where the goal needs them."});
         task.fields(field);
         field("evaluator", evaluator,
               Label{"Evaluator",

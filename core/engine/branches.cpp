@@ -110,7 +110,7 @@ Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> secon
     for (const Step& step : steps()) {
         if (step.needsWholeModel || (keepsWeights && step.rewrite)) recipe.setRuns(step.name, false);
     }
-    if (std::exchange(recipe.optimize, Aim::Accuracy) == Aim::Speed)
+    if (recipe.optimize != Aim::Size && std::exchange(recipe.optimize, Aim::Accuracy) == Aim::Speed)
         recipe.goal.bounds.clear();  // that search reaches in from outside
     recipe.timing = {};
     // Classes and labels belong to the whole model.

@@ -21,6 +21,9 @@ constexpr Message kReadingModel{"reading-model", "Reading the model"};
 constexpr Message kFormatRefused{"format-refused", "The target '%1' has no format '%2'.", "Choose one of: %3."};
 constexpr Message kDynamicRefused{"dynamic-refused", "The target '%1' cannot take ranges at run time.",
                                   "Choose int8 activations, or the target 'ort'."};
+constexpr Message kSizeRefused{"size-refused",
+                               "The target '%1' has no 4-bit weights, so its models cannot be made smaller.",
+                               "Leave out --optimize size, or choose the target 'ort'."};
 constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
 constexpr Message kNanWeight{"nan-weight", "Its weight '%1' holds NaN.",
                              "Export the model from a checkpoint in which training had not diverged."};
@@ -93,6 +96,8 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
         throw Error(failure(kFormatRefused, draft.target.name, draft.format(), joined(draft.target.formats)));
     if (recipe.activations == Precision::Dynamic && !draft.target.runsInOnnxRuntime)
         throw Error(failure(kDynamicRefused, draft.target.name));
+    if (recipe.startingWeights() != recipe.weights && !contains(draft.target.weights.precisions, Precision::Int4))
+        throw Error(failure(kSizeRefused, draft.target.name));
     requireTargetTakesModel(*draft.graph, draft.target);
     for (const std::string& name : recipe.keepFloat) {
         if (!holdsNode(*draft.graph, name)) std::ignore = draft.graph->node(name);

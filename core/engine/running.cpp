@@ -36,7 +36,7 @@ constexpr Message kNothingToKeep{"keep-float-idle",
 using Steps = std::vector<const Step*>;
 
 /// In the unit of Step::cost.
-constexpr double kSettlingCost = 4;
+constexpr double kSettlingCost = 1;
 
 double totalCost(const Steps& steps) {
     double cost = steps.size() > 1 ? kSettlingCost : 0;

@@ -14,6 +14,15 @@ constexpr Message kFloatShifted{"float-output-shifted",
 constexpr Message kJudgedByLabels{
     "judged-by-labels", "It was judged by the labels: the cross-entropy on the held-out samples went from %1 to %2."};
 
+constexpr Message kGainTooSmall{"gain-too-small",
+                                "It was rolled back, since a gain of %1 dB may be chance. It needed %2 dB."};
+
+constexpr Message kUndecided{
+    "gain-undecided",
+    "The held-out samples are too few to tell: %1 ± %2 dB. It helps nearly all models, so it was applied."};
+
+/// With this many, even a small gain or loss is taken as it was measured.
+constexpr size_t kDecisiveSamples = 16;
 /// What planning and scoring after a rewrite cost, in the unit of Step::cost.
 constexpr double kReplanningCost = 3;
 
@@ -101,7 +110,15 @@ Verdict StepRunner::verdictOn(const Step& step, const Trial& trial) const {
     // Learning from labels may rightly move away from the float model.
     const double gainDb = judgesByLabels(step, trial) ? 10 * std::log10(*m_score->labelLoss / *trial.score->labelLoss)
                                                       : trial.score->db - m_score->db;
-    return gainDb >= step.leastGainDb ? Verdict::Kept : refusal;
+    if (gainDb >= neededGainDb(step, trial)) return Verdict::Kept;
+    const size_t judges = trial.score->withoutEach.size();
+    const bool isUndecided =
+        judges > 1 && judges < kDecisiveSamples && -gainDb < 1.5 * trial.score->errorOfGainOver(*m_score);
+    return step.record == Step::Record::Good && isUndecided ? Verdict::Applied : refusal;
+}
+
+double StepRunner::neededGainDb(const Step& step, const Trial& trial) const {
+    return std::max(step.leastGainDb, step.record == Step::Record::Mixed ? trial.score->errorOfGainOver(*m_score) : 0);
 }
 
 void StepRunner::refit(const Step& step, Trial& trial, const Context& context) const {
@@ -138,6 +155,12 @@ Verdict StepRunner::run(const Step& step, const Context& context) {
             note(kJudgedByLabels, formatDecimal(*m_score->labelLoss, 4), formatDecimal(*trial.score->labelLoss, 4)));
     if (trial.score) report.scoreDb = trial.score->db;
     if (trial.score && m_score) report.gainDb = trial.score->db - m_score->db;
+    if (report.verdict == Verdict::Applied && step.isJudged && report.gainDb)
+        report.notes.push_back(
+            note(kUndecided, formatDecimal(*report.gainDb), formatDecimal(trial.score->errorOfGainOver(*m_score))));
+    if (report.verdict == Verdict::RolledBack && report.gainDb > 0.05 && !judgesByLabels(step, trial))
+        report.notes.push_back(
+            note(kGainTooSmall, formatDecimal(*report.gainDb, 2), formatDecimal(neededGainDb(step, trial), 2)));
     if (report.verdict == Verdict::Applied || report.verdict == Verdict::Kept) {
         if (m_settled && step.stage != Step::Stage::Learning) refit(step, trial, context.quiet());
         m_document = std::move(trial.draft);

@@ -32,6 +32,7 @@ private:
     Trial attemptRefinement(const Step& step, const Document& draft, const Context& context);
     [[nodiscard]] bool judgesByLabels(const Step& step, const Trial& trial) const;
     [[nodiscard]] Verdict verdictOn(const Step& step, const Trial& trial) const;
+    [[nodiscard]] double neededGainDb(const Step& step, const Trial& trial) const;
     /// Gives a trial that was kept on a settled document what the held-out samples show too.
     void refit(const Step& step, Trial& trial, const Context& context) const;
     [[nodiscard]] FitSamples samplesFor(const Step& step, const Context& context) const;

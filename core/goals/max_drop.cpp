@@ -30,6 +30,9 @@ constexpr Message kDropUnresolved{
 constexpr double kFewestResolved = 3;
 /// In standard errors: the drop stays below the bound nine times in ten.
 constexpr double kDropMargin = 1.28;
+/// Of the bound. With very few samples, a larger margin would widen the whole model; a note then says that they are too
+/// few.
+constexpr double kLargestDropMargin = 0.5;
 /// Keeps the ratio of two drops finite where one is 0.
 constexpr double kFloorPoints = 0.1;
 
@@ -42,7 +45,8 @@ Standing standingByDrop(const Measurements& measured, double bound) {
     if (isDrawn && !measured.accuracy.labelDoubts.empty()) throw Error(measured.accuracy.labelDoubts[0].asError());
     // A gain is luck. The spread of the change grows steadily with the damage, so it keeps a lucky draw from passing.
     const double assured =
-        isDrawn ? std::max(drop->points, 0.0) + kDropMargin * drop->error : drop->points + drop->error;
+        isDrawn ? std::max(drop->points, 0.0) + std::min(kDropMargin * drop->error, kLargestDropMargin * bound)
+                : drop->points + drop->error;
     const double floor = measured.accuracy.evaluator ? kFloorPoints * bound + 1e-9 : kFloorPoints;
     // The number of answers that change grows with the amplitude of the noise.
     Standing standing{metrics().at(kMaxDrop).isWithin(assured, bound),

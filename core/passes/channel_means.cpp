@@ -31,8 +31,8 @@ public:
         m_count += other.m_count;
     }
 
-    [[nodiscard]] ChannelMeans means() const {
-        ChannelMeans result = m_varies ? ChannelMeans() : m_sums;
+    [[nodiscard]] std::vector<double> means() const {
+        std::vector<double> result = m_varies ? std::vector<double>() : m_sums;
         for (double& mean : result) mean /= m_count;
         return result;
     }
@@ -65,12 +65,6 @@ struct TensorSum {
         if (tensor.type() == DataType::UInt8) return addElements(tensor.values<uint8_t>(), times, values.data());
         addElements(tensor.cast(DataType::Float).floats(), times, values.data());
     }
-
-    void merge(const TensorSum& other) {
-        values.resize(other.values.size());
-        weight += other.weight;
-        addElements<double>(other.values, 1, values.data());
-    }
 };
 
 }  // namespace
@@ -80,39 +74,41 @@ std::map<std::string, ChannelMeans> measureChannelMeans(const Graph& graph, cons
     Names taps;
     for (const auto& [name, axis] : axes) taps.push_back(name);
     const TappedSession session(graph, taps, {}, context.backend);
-    std::vector partial(context.workers(), std::vector<ChannelSums>(taps.size()));
-    samples.forEachBatch(context, [&](const Batch& batch, size_t, size_t worker) {
+    std::vector partial(2 * context.workers(), std::vector<ChannelSums>(taps.size()));
+    samples.forEachBatch(context, [&](const Batch& batch, size_t index, size_t worker) {
         const auto add = [&](size_t tap, const Tensor& tensor) {
-            partial[worker][tap].add(tensor, axes.at(taps[tap]), batch.weight);
+            partial[2 * worker + index % 2][tap].add(tensor, axes.at(taps[tap]), batch.weight);
         };
         std::ignore = session.run(batch.feed, add, context.stop);
     });
     std::map<std::string, ChannelMeans> means;
     for (size_t tap = 0; tap < taps.size(); ++tap) {
-        ChannelSums total;
-        for (const auto& sums : partial) total.merge(sums[tap]);
-        means[taps[tap]] = total.means();
+        std::array<ChannelSums, 2> halves;
+        for (size_t i = 0; i < partial.size(); ++i) halves.at(i % 2).merge(partial[i][tap]);
+        means[taps[tap]] = {halves[0].means(), halves[1].means()};
     }
     return means;
 }
 
 ChannelMeans channelMeansThrough(const std::function<Tensor(const Tensor&)>& affine, int axis,
                                  const ActivationCache& cache, const std::string& held, const Context& context) {
-    std::vector<std::map<Shape, TensorSum>> partial(context.workers());
-    context.forEach(cache.batchCount(), [&](size_t batch, size_t worker) {
-        const Tensor tensor = cache.get(batch, {held}).at(held);
-        partial[worker][tensor.shape()].add(tensor, cache.weight(batch));
+    ChannelMeans means;
+    context.forEach(means.size(), [&](size_t half, size_t) {
+        std::map<Shape, TensorSum> sums;
+        for (size_t batch = half; batch < cache.batchCount(); batch += 2) {
+            context.check();
+            const Tensor tensor = cache.get(batch, {held}).at(held);
+            sums[tensor.shape()].add(tensor, cache.weight(batch));
+        }
+        ChannelSums total;
+        for (const auto& [shape, sum] : sums) {
+            std::vector<float> mean(sum.values.size());
+            for (size_t i = 0; i < mean.size(); ++i) mean[i] = float(sum.values[i] / sum.weight);
+            total.add(affine(Tensor(shape, std::move(mean))), axis, sum.weight);
+        }
+        means.at(half) = total.means();
     });
-    for (const auto& sums : std::span(partial).subspan(1)) {
-        for (const auto& [shape, sum] : sums) partial[0][shape].merge(sum);
-    }
-    ChannelSums total;
-    for (const auto& [shape, sum] : partial[0]) {
-        std::vector<float> mean(sum.values.size());
-        for (size_t i = 0; i < mean.size(); ++i) mean[i] = float(sum.values[i] / sum.weight);
-        total.add(affine(Tensor(shape, std::move(mean))), axis, sum.weight);
-    }
-    return total.means();
+    return means;
 }
 
 }  // namespace equant

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include "core/data/activation_cache.h"
 
 // The mean of each channel of a tensor, over some samples.
 namespace equant {
 
-using ChannelMeans = std::vector<double>;
+/// Over the even batches, and over the odd ones. Where the two disagree, a mean is not to be trusted.
+using ChannelMeans = std::array<std::vector<double>, 2>;
 
 /// From one pass over the samples. `axes` gives each tensor's channel axis. The means are empty where the number of
 /// channels varies.

@@ -130,6 +130,34 @@ private:
     Context m_context;
 };
 
+/// The mean of both halves' errors, shrunk as far as they disagree. Otherwise one odd sample could set a layer's
+/// shifts.
+std::vector<float> trustedShifts(const ChannelMeans& errors) {
+    std::vector<float> shifts;
+    double shared = 0;
+    double all = 0;
+    for (size_t c = 0; c < errors[0].size(); ++c) {
+        const double mean = (errors[0][c] + errors[1][c]) / 2;
+        shifts.push_back(float(mean));
+        shared += errors[0][c] * errors[1][c];
+        all += mean * mean;
+    }
+    for (float& shift : shifts) shift *= shared > 0 ? float(shared / all) : 0;
+    return shifts;
+}
+
+/// A single batch stands for both halves.
+void addShortfall(ChannelMeans& errors, const ChannelMeans& got, const ChannelMeans& wanted) {
+    for (size_t half = 0; half < errors.size(); ++half) {
+        const size_t from = got[1].empty() ? 0 : half;
+        std::vector<double>& sums = errors.at(half);
+        if (got.at(from).size() != sums.size() || wanted.at(from).size() != sums.size()) continue;
+        for (size_t c = 0; c < sums.size(); ++c) {
+            if (const double error = wanted.at(from)[c] - got.at(from)[c]; std::isfinite(error)) sums[c] += error;
+        }
+    }
+}
+
 Samples samplesForMeans(const Graph& graph, const Samples& samples, const Context& context) {
     const Batch first = samples.batch(0);
     const double affordable = kBiasWork / workOf(graph, first.feed, context.stop) * double(first.samples.size());
@@ -165,15 +193,11 @@ PassReport correctBias(const Graph& graph, Plan& plan, const Target& target, con
         auto skip = skipJoining(graph, index, node);
         if (skip && axes.at(skip->tensor()) != axes.at(node.output())) skip.reset();
         const auto [own, joined] = noisy.meansAt(node, skip);
-        std::vector<float>& shifts = plan.nodes.at(node.name).biasShift;
-        shifts.resize(Layer::of(graph, node).value().outputs());
-        const auto makeUpFor = [&](const ChannelMeans& got, const ChannelMeans& wanted) {
-            for (size_t c = 0; c < shifts.size() && got.size() == shifts.size() && wanted.size() == got.size(); ++c) {
-                if (const auto error = float(wanted[c] - got[c]); std::isfinite(error)) shifts[c] += error;
-            }
-        };
-        makeUpFor(own, exact.at(node.output()));
-        if (skip) makeUpFor(joined, exact.at(skip->tensor()));
+        ChannelMeans errors;
+        errors.fill(std::vector<double>(Layer::of(graph, node).value().outputs()));
+        addShortfall(errors, own, exact.at(node.output()));
+        if (skip) addShortfall(errors, joined, exact.at(skip->tensor()));
+        plan.nodes.at(node.name).biasShift = trustedShifts(errors);
         noisy.updateBias(node);
         report.changedNodes.insert(node.name);
     }

@@ -21,9 +21,9 @@ constexpr Message kScaleNodesAdded{"scale-nodes-added",
                                    "%1 Mul operators were added beside activations that no scale passes through."};
 
 constexpr size_t kMostSearchSamples = 200;
-constexpr size_t kFewestSearchSamples = 16;
+constexpr size_t kFewestSearchSamples = 6;
 /// Large layers give a steady loss on few samples, so the search takes as many as this much work pays for.
-constexpr double kSearchMacs = 4e9;
+constexpr double kSearchMacs = 6e8;
 /// A transformer's only pair is often in its head, which is not worth several passes through all that lies before it.
 constexpr double kLeastPairedShare = 0.02;
 /// An operator more must buy this much on top of the threshold.

@@ -211,9 +211,9 @@ std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& tri
                                       const ChannelWeights& weights) const {
     std::vector<std::optional<Session>> sessions(trials.size() + 1);
     m_context.forEach(sessions.size(), [&](size_t i, size_t) {
-        sessions[i] = i < trials.size()
-                          ? Session(quantized(trials[i]), executionFor(m_setting.target), m_context.backend)
-                          : Session(m_part, Execution::Fused, m_context.backend);
+        sessions[i] = i < trials.size() ? Session(quantized(trials[i]),
+                                                  executionFor(m_setting.target, Execution::Tapped), m_context.backend)
+                                        : Session(m_part, Execution::Tapped, m_context.backend);
     });
     const size_t batches = m_cache.batchCount();
     const size_t inputBytes =
@@ -246,7 +246,7 @@ std::vector<double> PairLoss::measure(const std::vector<std::vector<float>>& tri
             }
         }
     };
-    const size_t screened = std::min(stacks, std::max<size_t>(stacks / 5, (8 + stack - 1) / stack));
+    const size_t screened = std::min(stacks, std::max<size_t>(stacks / 5, (2 + stack - 1) / stack));
     m_context.forEach(screened, runStack);
     std::vector<double> ratios(trials.size());
     const double early = std::max(lossOf(errors[0], m_setting.centred, weights), std::numeric_limits<double>::min());

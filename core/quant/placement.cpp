@@ -61,6 +61,36 @@ std::map<std::string, TablePlan> planTables(const Graph& graph) {
     return tables;
 }
 
+/// The layers with no other before them, and those with none behind.
+NameSet endLayersOf(const Graph& graph) {
+    NameSet ends;
+    NameSet reached;
+    const auto visit = [&](const Node& node, const Names& from, const Names& to) {
+        const bool isReached =
+            std::ranges::any_of(from, [&](const std::string& name) { return reached.contains(name); });
+        if (isWeightedOp(node) && !isReached) ends.insert(node.name);
+        if ((isWeightedOp(node) || isReached) && !node.is({"Shape", "Size"})) reached.insert(to.begin(), to.end());
+    };
+    for (const Node& node : graph.nodes) visit(node, node.reads(), node.outputs);
+    reached.clear();
+    for (const Node& node : graph.nodes | std::views::reverse) visit(node, node.outputs, node.reads());
+    return ends;
+}
+
+void widenEnds(const Graph& graph, const Target& target, PlacementOptions options, Plan& plan) {
+    if (options.weights == Precision::Int4) options.weights = Precision::Int8;
+    for (const std::string& name : endLayersOf(graph)) {
+        if (!plan.nodes.contains(name)) continue;
+        const Node& node = graph.node(name);
+        NodePlan& planned = plan.nodes.at(name);
+        planned.weights = weightQuantizerFor(graph, node, target, options);
+        for (const size_t slot : planned.inputs) {
+            Scheme& scheme = plan.group(node.input(slot))->scheme;
+            if (scheme.precision == Precision::Int4) scheme = target.activationScheme(Precision::Int8);
+        }
+    }
+}
+
 class Placer {
 public:
     Placer(const Graph& graph, const Target& target, const PlacementOptions& options)
@@ -314,6 +344,7 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
         throw Error(failure(kChannelsRefused, target.name));
     }
     Plan plan = Placer(graph, target, options).run();
+    if (options.wideEnds) widenEnds(graph, target, options, plan);
     if (target.quantizesTables && options.weights != Precision::Float) plan.tables = planTables(graph);
     if (target.quantizesTables && options.weights != Precision::Float) plan.storing = nodesToStore(graph);
     return plan;

@@ -11,6 +11,7 @@ struct PlacementOptions {
     int64_t blockSize = 32;                  ///< for weight-only int4 MatMul
     NameSet floatTensors;                    ///< never quantized, so the nodes that need them stay in float
     bool isDynamic = false;                  ///< with float activations: matrix layers quantize their input at run time
+    bool wideEnds = false;                   ///< the first and the last layers have 8 bits in place of 4
 };
 
 /// Decides from the graph's structure and the target's rules where quantizers go. Weights get min-max scales;

@@ -44,8 +44,8 @@ void addOrReplace(std::vector<Widening>& widenings, const Widening& next) {
 }  // namespace
 
 Forecast::Forecast(const Graph& graph, const Plan& plan, const Target& target, std::vector<Effect> effects,
-                   const std::map<std::string, double>& work)
-    : m_target(target), m_effects(std::move(effects)) {
+                   const std::map<std::string, double>& work, bool bySize)
+    : m_target(target), m_bySize(bySize), m_effects(std::move(effects)) {
     for (const Effect& effect : m_effects) {
         const Sensitivity& source = effect.source;
         m_positions[{source.tensor.empty() ? source.node : "", source.tensor}] = m_narrow.bits.size();
@@ -133,6 +133,7 @@ double Forecast::costOf(const State& state) const {
         if (kernel.weights) size += kernel.parameters * (state.inFloat[i] ? kFloatBits : state.bits[*kernel.weights]);
         floatSize += kernel.parameters * kFloatBits;
     }
+    if (m_bySize && floatSize > 0) return size / floatSize;
     const double workShare = work / std::max(floatWork, 1.0);
     return floatSize > 0 ? (workShare + size / floatSize) / 2 : workShare;
 }
@@ -182,6 +183,10 @@ std::vector<Forecast::Widenings> Forecast::movesFrom(const State& state) const {
         }
         moves.push_back(std::move(move));
     }
+    const auto isOther = [](const Widenings& move) {
+        return move[0].node.empty() || move[0].precision != Precision::Int8;
+    };
+    if (m_bySize && !std::ranges::all_of(moves, isOther)) std::erase_if(moves, isOther);
     return moves;
 }
 

@@ -10,9 +10,9 @@ class Forecast {
 public:
     using Widenings = std::vector<Widening>;
 
-    /// `work` is that of workByNode.
+    /// `work` is that of workByNode. With `bySize`, only the stored weights cost, and 4-bit ones are widened first.
     Forecast(const Graph& graph, const Plan& plan, const Target& target, std::vector<Effect> effects,
-             const std::map<std::string, double>& work);
+             const std::map<std::string, double>& work, bool bySize = false);
 
     /// Ever wider variants, each of which adds the widening with the most gain for its cost. The first widens nothing.
     /// At most half of the layers go to float.
@@ -54,6 +54,7 @@ private:
     [[nodiscard]] size_t floatLayers(const State& state) const;
 
     const Target& m_target;
+    bool m_bySize;
     std::vector<Effect> m_effects;
     std::map<std::pair<std::string, std::string>, size_t> m_positions;
     std::vector<Kernel> m_kernels;

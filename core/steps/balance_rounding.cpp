@@ -32,6 +32,7 @@ Step balanceRoundingStep() {
         // Learned rounding does the same more thoroughly.
         .isUsual =
             [](const Recipe& recipe) { return wantsRepairs(recipe) && !steps().at("learn-rounding").runsIn(recipe); },
+        .record = Step::Record::Good,
         .refine = balanceDraft};
 }
 

@@ -35,6 +35,7 @@ Step chooseCalibratorStep() {
                 },
             // The best of several tries gains a little by chance alone.
             .leastGainDb = 1,
+            .record = Step::Record::Mixed,
             .refine = tryCalibrator,
             .candidates = [] { return rivalCalibrators().size(); }};
 }

@@ -24,6 +24,13 @@ Step clipWeightsStep() {
     return {.name = "clip-weights",
             .about = Message{"step-clip-weights", "Clip weights",
                              "Narrows each weight scale to the one with the least error."},
+            // With 8 bits and a scale for each channel, there is nothing to gain.
+            .isUsual =
+                [](const Recipe& recipe) {
+                    return wantsRepairs(recipe) &&
+                           (recipe.startingWeights() == Precision::Int4 ||
+                            recipe.granularity.value_or(loadTarget(recipe.target).granularity) != Granularity::Channel);
+                },
             .refine = clipWeights};
 }
 

@@ -8,6 +8,9 @@ Step correctBiasStep() {
     return {.name = "correct-bias",
             .about = Message{"step-correct-bias", "Correct bias",
                              "Moves each layer's bias so that its mean output is that of the float model."},
+            // The shifts belong to particular scales and roundings.
+            .stage = Step::Stage::Learning,
+            .record = Step::Record::Good,
             .refine = [](const StepWork& work, const Context& context) {
                 Document& draft = work.draft;
                 draft.refinements.correctsBias = true;

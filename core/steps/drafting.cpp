@@ -41,11 +41,12 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
 }  // namespace
 
 PlacementOptions placementFor(const Recipe& recipe) {
-    return {.weights = recipe.weights,
+    return {.weights = recipe.startingWeights(),
             .activations = recipe.hasRanges() ? recipe.activations : Precision::Float,
             .granularity = recipe.granularity,
             .blockSize = recipe.blockSize,
-            .isDynamic = recipe.activations == Precision::Dynamic};
+            .isDynamic = recipe.activations == Precision::Dynamic,
+            .wideEnds = recipe.wideEnds};
 }
 
 CalibrationOptions calibrationFor(const Document& document) {

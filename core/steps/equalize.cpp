@@ -33,7 +33,8 @@ PassReport equalizeDraft(Graph& graph, const StepWork& work, const Context& cont
     if (options.method == EqualizeMethod::Dfq && work.only.empty()) {
         result = equalizeWithoutData(graph, options);
     } else {
-        const LossSetting setting{draft.target, placementFor(draft.recipe), draft.refinements.correctsBias};
+        const LossSetting setting{draft.target, placementFor(draft.recipe),
+                                  steps().at("correct-bias").runsIn(draft.recipe)};
         result = equalizeBySearch(
             graph, options,
             {setting, work.samples, draft.statistics, work.only, work.observer.onTrial,
@@ -51,12 +52,13 @@ Step equalizeStep() {
             .about = Message{"step-equalize", "Equalize",
                              "Rescales the channels between two layers so that one scale suits them all."},
             .plot = Step::Plot::PairLosses,
-            .cost = 14,
+            .cost = 7,
             .options = optionGroupOf<EqualizeOptions>(),
             .insists =
                 [](const Recipe& recipe) {
                     return methodIn(recipe) == EqualizeMethod::Off ? std::optional(false) : std::nullopt;
                 },
+            .record = Step::Record::Good,
             .rewrite = equalizeDraft,
             .needsSamples = [](const Recipe& recipe) { return methodIn(recipe) == EqualizeMethod::Ssd; }};
 }

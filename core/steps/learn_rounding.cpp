@@ -11,10 +11,9 @@ PassReport roundDraft(const StepWork& work, const Context& context) {
     Document& draft = work.draft;
     const Recipe& recipe = draft.recipe;
     auto options = recipe.options.get<RoundingOptions>();
-    // Weight-only models get this step without asking for it, so it has to be quick.
+    // Weight-only and smallest models get this step without asking for it, so it has to be quick.
     const bool isAskedFor = recipe.preset == Preset::Best || recipe.steps.contains(kLearnRoundingStep);
-    if (!isAskedFor && !recipe.hasRanges() && options.method == RoundingMethod::Auto)
-        options.method = RoundingMethod::Gptq;
+    if (!isAskedFor && options.method == RoundingMethod::Auto) options.method = RoundingMethod::Gptq;
     return learnRounding(*draft.graph, *draft.plan, draft.target, options, work.samples, recipe.seed, context,
                          startCurve(work, true));
 }
@@ -32,7 +31,7 @@ Step learnRoundingStep() {
         .options = optionGroupOf<RoundingOptions>(),
         .isUsual =
             [](const Recipe& recipe) {
-                return recipe.preset == Preset::Best ||
+                return recipe.preset == Preset::Best || (wantsRepairs(recipe) && recipe.optimize == Aim::Size) ||
                        (wantsRepairs(recipe) && !recipe.hasRanges() &&
                         (recipe.activations == Precision::Float || recipe.weights != Precision::Int8));
             },

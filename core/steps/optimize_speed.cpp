@@ -35,7 +35,8 @@ std::string basisOf(const Document& document) {
     std::string text = document.source.hash + toJson(document.target).dump() + toJson(document.recipe.steps).dump();
     for (const Option& option : optionsOf(document.recipe)) {
         // An option that an earlier release lacked must not outdate that release's recipes.
-        if ((contains(kJudgingKeys, option.key) || contains(SequenceOptions::kKeys, option.key)) &&
+        if ((contains(kJudgingKeys, option.key) || contains(SequenceOptions::kKeys, option.key) ||
+             option.key == "wideEnds") &&
             option.value == optionOf({}, option.key).value)
             continue;
         if (option.kind != Option::Kind::File &&

@@ -48,7 +48,8 @@ private:
         auto effects =
             measureEffects(*draft.graph, *draft.plan, m_draft.target, samples, seconds, context, m_work.examiner);
         draft.sensitivities = rankedBySensitivity(effects);
-        return {*draft.graph, *draft.plan, m_draft.target, std::move(effects), work};
+        return {*draft.graph,       *draft.plan, m_draft.target,
+                std::move(effects), work,        draft.recipe.optimize == Aim::Size};
     }
 
     [[nodiscard]] TradeOff narrowPointOf(Document& draft, const Context& context) const {
@@ -76,7 +77,7 @@ private:
         m_narrow = narrowPointOf(m_draft, context.part(0, 0.04));
         m_startDb = m_narrow->snrDb;
         if (!m_narrow->meetsGoal && !m_work.measuresSlowly &&
-            nextWider(m_draft.target.weights, m_draft.recipe.weights) == Precision::Float)
+            nextWider(m_draft.target.weights, m_draft.recipe.startingWeights()) == Precision::Float)
             runWithin(timeLeft(0.25), context.part(0.04, 0.1), [&](const Context& part) { splitWhereItPays(part); });
         if (m_observer.onTradeOff) m_observer.onTradeOff(*m_narrow);
         if (m_narrow->meetsGoal) return;

@@ -53,7 +53,8 @@ void setTarget(Recipe& recipe, const std::string& nameOrFile) {
 }
 
 void switchStep(Recipe& recipe, const Step& step, bool on) {
-    if (step.name == kOptimizeSpeedStep) recipe.optimize = on ? Aim::Speed : Aim::Accuracy;
+    if (step.name == kOptimizeSpeedStep && (on || recipe.optimize == Aim::Speed))
+        recipe.optimize = on ? Aim::Speed : Aim::Accuracy;
     if (step.name != kReachGoalStep) return makeRun(recipe, step, on);
     Goal goal{.timeLimit = recipe.goal.timeLimit};
     if (on) goal.set(metrics().begin()->name, metrics().begin()->usualBound);
@@ -71,7 +72,7 @@ LoneStep loneStep(const Document& document, const Recipe& wanted, const Step& st
     if (!document.plan || step.stage == Step::Stage::Baseline) {
         Recipe recipe = wanted;
         if (step.name != kReachGoalStep) switchStep(recipe, steps().at(kReachGoalStep), false);
-        recipe.optimize = Aim::Accuracy;
+        if (recipe.optimize == Aim::Speed) recipe.optimize = Aim::Accuracy;
         for (const Step& other : steps()) makeRun(recipe, other, &other == &step);
         return {recipe};
     }

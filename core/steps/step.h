@@ -71,6 +71,13 @@ struct Step {
 
     bool isJudged = true;       ///< otherwise it is applied whatever it scores
     double leastGainDb = 0.01;  ///< a smaller gain is no more than another order of sums could give
+    /// What decides where the gain lies within its standard error.
+    enum class Record {
+        Unknown,  ///< the gain as it was measured
+        Mixed,    ///< it harms about as often as it helps, so it is rolled back
+        Good,     ///< it helps nearly all models, so it is applied if the held-out samples are few
+    };
+    Record record = Record::Unknown;
     /// Whether it is to be judged by the labels, where there are any, and not by the float model.
     std::function<bool(const Recipe&)> learnsLabels;
 

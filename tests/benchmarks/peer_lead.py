@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as errors
 from peers import feeds_in
 from zoo_accuracy import worst_snr
 
@@ -29,9 +30,9 @@ def snr_of(command, folder):
             return None
         try:
             sessions = [onnxruntime.InferenceSession(str(file)) for file in (folder / "model.onnx", export)]
-        except onnxruntime.capi.onnxruntime_pybind11_state.Fail:
+            return float(worst_snr([s.run(None, feed) for s in sessions] for feed in feeds_in(folder / "evaluation")))
+        except (errors.Fail, errors.InvalidArgument, errors.InvalidGraph, errors.RuntimeException):
             return None
-        return float(worst_snr([s.run(None, feed) for s in sessions] for feed in feeds_in(folder / "evaluation")))
 
 
 def best_peer(folder):

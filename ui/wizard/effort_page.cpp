@@ -53,7 +53,8 @@ QWidget* EffortPage::makeAims() {
                   tr("For an accelerator, or a device that is unlike this computer.")),
         std::pair(
             tr("Speed"),
-            tr("Times the model here, and quantizes the parts that are faster that way. The file is just as small."))};
+            tr("Times the model here, and quantizes the parts that are faster that way. The file is just as small.")),
+        std::pair(tr("Size"), tr("Takes 4-bit weights, and 8 bits only where the goal needs them. It may be slower."))};
     QBoxLayout* choices = row({});
     for (size_t i = 0; i < texts.size(); ++i) {
         m_aims.at(i) = new QRadioButton(texts.at(i).first);

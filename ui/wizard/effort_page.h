@@ -24,7 +24,7 @@ private:
 
     const DataPage& m_samples;
     GoalEditor* m_goal;
-    std::array<QRadioButton*, 2> m_aims{};  ///< in the order of Aim
+    std::array<QRadioButton*, 3> m_aims{};  ///< in the order of Aim
     std::vector<std::pair<QRadioButton*, QLabel*>> m_presets;
 };
 
