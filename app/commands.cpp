@@ -49,18 +49,31 @@ Document quantizeFile(const Request& request, const Context& context) {
     Document document = openModel(request.model, context.part(0, 0.02));
     requireOutputs(document, request);
     const double extrasEnd = 0.9;
-    const bool hasExtras = !request.report.empty() || request.suggestsSplits || request.ranksQuantizers;
+    const bool hasExtras =
+        !request.report.empty() || request.suggestsSplits || request.ranksQuantizers || request.suggestsFixes;
     const double runEnds = (hasExtras ? 0.85 : 1) * (stepsOf(request.recipe).size() > 1 ? extrasEnd : 0.5);
     const Context extras = context.part(runEnds, runEnds + (hasExtras ? 0.15 : 0));
     document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
     document.runFindings = spelledAsGiven(document.runFindings, request);
     if (request.suggestsSplits) document = suggestSplits(document, extras.part(0, 0.2));
+    if (request.suggestsFixes) document = suggestRemedies(document, extras.part(0.2, 0.5));
     if (request.ranksQuantizers && document.sensitivities.empty())
         document = measureSensitivity(document, extras.part(0.2, 0.5));
     if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
     // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
     const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
     return request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
+}
+
+Document compareLayers(const Request& request, const Context& context) {
+    Document document = showingForeign(openModel(request.model, context.part(0, 0.05)), request.other);
+    requireOutputs(document, request);
+    document = compareWithSource(document, request.recipe, context.part(0.05, 1));
+    if (!request.report.empty())
+        saveReport(
+            document, request.report, {},
+            extensionOf(request.report) != ".json" ? showOutputs(document, context.quiet()) : std::vector<Exhibit>());
+    return document;
 }
 
 /// The float output, where it was compared: its worst signal-to-noise ratio, or its worst agreement.
@@ -119,6 +132,7 @@ int quantize(const Request& request) {
         if (request.suggestsSplits && documents[i].splitSuggestions.empty())
             fmt::print("No layer split was found to help.\n");
         if (request.ranksQuantizers) printSensitivities(documents[i].sensitivities);
+        if (request.suggestsFixes) printRemedies(documents[i].remedies.value());
     }
     if (!request.report.empty()) fmt::print("Wrote {}\n", printable(request.report.string()));
     return std::ranges::all_of(documents, [](const Document& document) { return document.goalMet().value_or(true); })
@@ -167,19 +181,28 @@ int collect(const Request& request) {
 int compare(const Request& request) {
     ProgressDisplay display;
     const Context context = shownOn(display, request.context);
-    Evaluation evaluation = compareModels(request.model, request.other, request.recipe, true, context);
+    const std::optional<Document> detail = request.comparesLayers || !request.report.empty()
+                                               ? std::optional(compareLayers(request, context))
+                                               : std::nullopt;
+    Evaluation evaluation =
+        detail ? *detail->evaluation : compareModels(request.model, request.other, request.recipe, true, context);
+    if (detail)
+        evaluation.findings.insert(evaluation.findings.begin(), detail->runFindings.begin(), detail->runFindings.end());
     evaluation.findings = spelledAsGiven(evaluation.findings, request);
     display.clear();
     if (request.json) {
         Json json = toJson(evaluation);
         for (const char* key : {"origin", "simulated", "weightedLayers", "quantizedLayers"}) json.erase(key);
         json["task"] = taskAsJson(evaluation.accuracy);
+        if (detail) json["layers"] = toJson(detail->layerErrors);
+        if (detail) json["layerTimes"] = toJson(detail->layerTimes);
         json["findings"] = findingsAsJson(evaluation.findings);
         printJsonText(printJson(json));
         return Done;
     }
     fmt::print("Measured on {} samples:\n", evaluation.accuracy.samples);
     printEvaluation(evaluation);
+    if (request.comparesLayers) printLayerErrors(detail->layerErrors);
     printFindings(evaluation.findings);
     fmt::print("\n{} of {} weighted layers run as integer kernels.\n", evaluation.kernels->integer,
                evaluation.kernels->integer + evaluation.kernels->inFloat.size());

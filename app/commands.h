@@ -20,6 +20,8 @@ struct Request {
     bool json = false;
     bool suggestsSplits = false;
     bool ranksQuantizers = false;
+    bool suggestsFixes = false;
+    bool comparesLayers = false;
     Context context;
 };
 

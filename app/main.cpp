@@ -85,6 +85,9 @@ public:
         CLI::App& comparing = addCommand("compare", "Measure a quantized model against its float model");
         addPath(comparing, "QUANTIZED", m_request.other, "The model to measure")->required()->type_name("");
         comparing.add_flag("--json", m_request.json, "Print JSON");
+        comparing.add_flag("--layers", m_request.comparesLayers,
+                           "Also give each layer's error, and the cause in the worst ones");
+        addReport(comparing);
         m_flags.addData(comparing, false);
         m_flags.addTask(comparing);
         m_flags.addTiming(comparing);
@@ -180,6 +183,8 @@ private:
             ->type_name("FILE");
         addReport(command);
         command.add_flag("--suggest-splits", m_request.suggestsSplits, "Measure which layer splits would help");
+        command.add_flag("--suggest-fixes", m_request.suggestsFixes,
+                         "List the worst layers, each with its cause and a measured fix");
         command.add_flag("--sensitivity", m_request.ranksQuantizers, "List the quantizers that harm the output most");
         m_flags.addData(command, true);
         m_flags.addStatistics(command);

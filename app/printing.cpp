@@ -84,6 +84,30 @@ void printSensitivities(const std::vector<Sensitivity>& sensitivities) {
     printTable(rows);
 }
 
+void printLayerErrors(std::vector<LayerError> layers) {
+    fmt::print("\nThe layers with the lowest SNR; --json and --report list all:\n");
+    std::ranges::stable_sort(layers, {}, [](const LayerError& layer) { return std::fmin(layer.aloneSnrDb, kExactDb); });
+    Rows rows{{"Alone", "Accumulated", "Clipped", "Layer"}};
+    for (const LayerError& layer : std::span(layers).first(std::min(layers.size(), kSensitivitiesListed)))
+        rows.push_back({decibelText(layer.aloneSnrDb), decibelText(layer.accumulatedSnrDb),
+                        layer.clipped ? formatDecimal(*layer.clipped, 2) + "%" : "", layer.node});
+    printTable(rows);
+}
+
+void printRemedies(const std::vector<Remedy>& remedies) {
+    fmt::print("\n{}\n", remedies.empty() ? "No fix for a single layer was found to help."
+                                          : "Fixes, each measured alone on the held-out samples:");
+    for (const Remedy& remedy : remedies) {
+        Json edit = remedy.edit.asJson();
+        for (auto entry = edit.begin(); entry != edit.end();)
+            entry = entry->empty() ? edit.erase(entry) : std::next(entry);
+        fmt::print("  {}: {}\n    {}: {:+.1f} dB, time {}, {:+} bytes\n    As a recipe's edit: {}\n",
+                   printable(remedy.node), remedy.cause.text(), remedy.action.text(), remedy.gainDb,
+                   remedy.addedTimePercent ? fmt::format("{:+.0f}%", *remedy.addedTimePercent) : "unmeasured",
+                   remedy.addedBytes, printable(edit.dump(-1, ' ', false, Json::error_handler_t::replace)));
+    }
+}
+
 void printModel(const Graph& graph, uint64_t bytes) {
     const ModelSummary summary = summarize(graph);
     fmt::print("{}: {}, opset {}, {} nodes, {} parameters", printable(graph.file.string()), formatBytes(bytes),

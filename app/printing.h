@@ -15,6 +15,8 @@ void printProfile(const ModelProfile& profile);
 void printSteps(const std::vector<StepReport>& steps);
 void printFindings(const std::vector<Diagnostic>& findings);
 void printSensitivities(const std::vector<Sensitivity>& sensitivities);
+void printLayerErrors(std::vector<LayerError> layers);
+void printRemedies(const std::vector<Remedy>& remedies);
 /// The closing summary of a quantization.
 void printResult(const Document& document, double seconds);
 

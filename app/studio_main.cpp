@@ -8,6 +8,7 @@
 namespace {
 
 constexpr std::string_view kStudioUsage = R"(Usage: equant-studio [MODEL.onnx | PROJECT.equant]
+       equant-studio FLOAT.onnx QUANTIZED.onnx [DATA]
 
 A studio that quantizes ONNX models. Without a display, use the equant command.
 
@@ -43,7 +44,9 @@ int main(int argc, char** argv) {
     QApplication::setApplicationName("equant-studio");
     QApplication::setDesktopFileName("equant-studio");
     const QString argument = QApplication::arguments().value(1);
-    if (QApplication::arguments().size() > 2 || (argument.startsWith('-') && argument != "--demo")) {
+    const QStringList words = QApplication::arguments().mid(1);
+    const bool hasFlag = std::ranges::any_of(words, [](const QString& word) { return word.startsWith('-'); });
+    if (words.size() > 3 || (hasFlag && words != QStringList{"--demo"})) {
         fmt::print(stderr, "{}", kStudioUsage);
         return 2;
     }
@@ -51,6 +54,11 @@ int main(int argc, char** argv) {
     ui::Studio studio;
     if (argument == "--demo") {
         studio.workspace().openDemo();
+    } else if (words.size() > 1) {
+        const auto pathOf = [&](int word) {
+            return words.value(word).isEmpty() ? Path() : std::filesystem::absolute(ui::toPath(words[word]));
+        };
+        studio.workspace().openPair(pathOf(0), pathOf(1), pathOf(2));
     } else if (!argument.isEmpty()) {
         studio.workspace().open(std::filesystem::absolute(ui::toPath(argument)));
     }

@@ -8,12 +8,14 @@ namespace equant {
 struct LayerError {
     std::string node;
     std::string op;
-    std::string tensor;           ///< where it is measured: the layer's output, behind any fused activation
-    double aloneSnrDb = 0;        ///< with exact inputs; 200 for a layer in float
-    double accumulatedSnrDb = 0;  ///< in the whole quantized model
+    std::string tensor;             ///< where it is measured: the layer's output, behind any fused activation
+    double aloneSnrDb = 0;          ///< with exact inputs; 200 for a layer in float
+    double accumulatedSnrDb = 0;    ///< in the whole quantized model
+    std::optional<double> clipped;  ///< the percentage of its input's or its result's values beyond their range
 
     void fields(auto& field) {
         field("node", node)("op", op)("tensor", tensor)("aloneSnrDb", aloneSnrDb)("accumulatedSnrDb", accumulatedSnrDb);
+        field("clipped", clipped);
     }
 };
 

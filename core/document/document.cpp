@@ -1,4 +1,5 @@
 #include "core/document/document.h"
+#include "core/base/text.h"
 #include "core/data/sample_source.h"
 #include "core/graph/model_file.h"
 
@@ -10,12 +11,16 @@ constexpr Message kOverwritesInput{"overwrites-input", "Writing here would overw
 constexpr Message kNotQuantizedYet{"not-quantized-yet", "The model has not been quantized yet.",
                                    "Run the recipe first."};
 
+constexpr Message kForeignModel{"foreign-model", "This model was quantized elsewhere, so it can only be inspected.",
+                                "Open it together with its float model, and redo it with Equant."};
+
 constexpr std::array kOrigins{
     Message{"on-evaluation-data", "%1 evaluation samples, which nothing was fitted to"},
     Message{"on-unused-samples", "%1 samples that calibration left unused"},
     Message{"on-calibration-samples", "the %1 calibration samples themselves"},
     Message{"on-partly-calibration-samples", "%1 samples, some of which are calibration samples too"},
     Message{"on-no-samples", "no samples, so the accuracy is unmeasured"},
+    Message{"on-given-samples", "%1 samples"},
 };
 
 }  // namespace
@@ -62,6 +67,33 @@ std::optional<bool> Document::goalMet() const {
 
 std::string Document::format() const { return recipe.format.value_or(target.formats.front()); }
 
+bool isSameModel(const Document& before, const Document& after) {
+    const auto partsOf = [](const Plan& plan) {
+        std::map<std::string, bool> switches = plan.storing;
+        std::map<std::string, std::pair<Scheme, Range>> ranges;
+        for (const auto& [name, table] : plan.tables) switches[name] = table.active;
+        for (const BranchPlan& branch : plan.branches) switches[branch.node] = branch.active;
+        for (const auto& [id, group] : plan.groups) ranges[id] = {group.scheme, group.range};
+        return std::pair(switches, ranges);
+    };
+    return before.graph == after.graph && before.plan->nodes == after.plan->nodes &&
+           partsOf(*before.plan) == partsOf(*after.plan) &&
+           std::ranges::equal(before.plan->branches, after.plan->branches, {}, &BranchPlan::plan, &BranchPlan::plan);
+}
+
+std::vector<std::pair<Diagnostic, Names>> groupedFindings(const std::vector<Diagnostic>& findings) {
+    std::vector<std::pair<Diagnostic, Names>> groups;
+    std::map<std::string, size_t> places;
+    for (const Diagnostic& finding : findings) {
+        const auto [place, isNew] = places.emplace(finding.at({}).text(), groups.size());
+        if (isNew) groups.emplace_back(finding, Names());
+        auto& [first, nodes] = groups[place->second];
+        if (!finding.node.empty() && !contains(nodes, finding.node)) nodes.push_back(finding.node);
+        if (nodes.size() > 1) first.node = joinedFew(nodes, 3);
+    }
+    return groups;
+}
+
 void requireQuantizable(const Document& document) {
     for (const Diagnostic& finding : document.modelFindings) {
         if (finding.severity == Severity::Error) throw Error(finding);
@@ -70,12 +102,14 @@ void requireQuantizable(const Document& document) {
 
 void requirePlan(const Document& document) {
     if (!document.plan) throw Error(failure(kNotQuantizedYet));
+    if (!document.foreign.empty()) throw Error(failure(kForeignModel).in(document.foreign));
 }
 
 void requireNoInput(const Document& document, const Path& output) {
     std::vector<Path> inputs = document.source.files;
-    inputs.insert(inputs.end(), {document.recipe.target, document.recipe.task.decode, document.recipe.task.classNames,
-                                 document.recipe.sequence.tokenizer, document.recipe.sequence.encoder});
+    inputs.insert(inputs.end(), {document.foreign, document.recipe.target, document.recipe.task.decode,
+                                 document.recipe.task.classNames, document.recipe.sequence.tokenizer,
+                                 document.recipe.sequence.encoder});
     inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
     if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }) ||
         isPartOf(document.recipe.data, output) || isPartOf(document.recipe.evaluationData, output))

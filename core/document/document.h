@@ -37,10 +37,17 @@ struct StepReport {
 };
 
 /// Which samples a figure was measured on.
-enum class SampleOrigin { EvaluationData, UnusedSamples, CalibrationSamples, PartlyCalibrationSamples, NoSamples };
+enum class SampleOrigin {
+    EvaluationData,
+    UnusedSamples,
+    CalibrationSamples,
+    PartlyCalibrationSamples,
+    NoSamples,
+    GivenSamples
+};
 constexpr auto enumNames(SampleOrigin) {
     return namesOf("evaluation-data", "unused-samples", "calibration-samples", "partly-calibration-samples",
-                   "no-samples");
+                   "no-samples", "given-samples");
 }
 /// "%1 evaluation samples, which nothing was fitted to", and the like.
 const Message& describe(SampleOrigin origin);
@@ -70,8 +77,14 @@ struct Evaluation {
 struct RunRecord {
     Recipe recipe;
     Evaluation evaluation;
+    std::vector<LayerError> layerErrors;  ///< these two as far as they were measured
+    std::vector<TimeComparison> layerTimes;
+    Path foreign;
 
-    void fields(auto& field) { field("recipe", recipe)("evaluation", evaluation); }
+    void fields(auto& field) {
+        field("recipe", recipe)("evaluation", evaluation)("layerErrors", layerErrors)("layerTimes", layerTimes)(
+            "foreign", foreign);
+    }
 };
 
 struct SplitSuggestion {
@@ -81,6 +94,22 @@ struct SplitSuggestion {
     uint64_t addedMacs = 0;
 
     void fields(auto& field) { field("node", node)("threshold", threshold)("gainDb", gainDb)("addedMacs", addedMacs); }
+};
+
+/// An edit that answers one cause of harm, with what it was measured to gain and to cost.
+struct Remedy {
+    std::string node;
+    Diagnostic cause;
+    Diagnostic action;
+    Edit edit;
+    double gainDb = 0;
+    std::optional<double> addedTimePercent;
+    int64_t addedBytes = 0;
+
+    void fields(auto& field) {
+        field("node", node)("cause", cause)("action", action)("edit", edit)("gainDb", gainDb);
+        field("addedTimePercent", addedTimePercent)("addedBytes", addedBytes);
+    }
 };
 
 struct ModelSource {
@@ -123,6 +152,8 @@ struct Document {
     Refinements refinements;
     Names triedSteps;  ///< whatever came of them
 
+    /// A file that was quantized elsewhere. Then `graph` and `plan` only describe that file, and no job changes them.
+    Path foreign;
     std::optional<Plan> plan;  ///< absent until a recipe has run
     Statistics statistics;
     Statistics originalStatistics;  ///< of `original`, for the tensors that the first calibration looked at
@@ -137,8 +168,9 @@ struct Document {
     std::vector<Diagnostic> runFindings;     ///< from running the recipe
 
     std::optional<Evaluation> evaluation;
-    std::vector<LayerError> layerErrors;     ///< empty until they are asked for, and after each edit
-    std::vector<TimeComparison> layerTimes;  ///< likewise
+    std::vector<LayerError> layerErrors;          ///< empty until they are asked for, and after each edit
+    std::vector<TimeComparison> layerTimes;       ///< likewise
+    std::optional<std::vector<Remedy>> remedies;  ///< likewise; the best first
     std::vector<RunRecord> earlierRuns;
     std::vector<Path> exportedFiles;  ///< by the latest export, the model first
 
@@ -149,6 +181,8 @@ struct Document {
     [[nodiscard]] std::vector<Diagnostic> findings() const;
     /// By `evaluation`; absent without a goal or an evaluation.
     [[nodiscard]] std::optional<bool> goalMet() const;
+    /// For `earlierRuns`. It needs an evaluation.
+    [[nodiscard]] RunRecord record() const { return {recipe, evaluation.value(), layerErrors, layerTimes, foreign}; }
     /// The recipe's, or else the target's first.
     [[nodiscard]] std::string format() const;
 
@@ -160,9 +194,14 @@ struct Document {
         field("modelFindings", modelFindings)("runFindings", runFindings)("evaluation", evaluation);
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
         field("search", search)("sensitivities", sensitivities)("refinements", refinements)("triedSteps", triedSteps);
-        field("layerTimes", layerTimes);
+        field("layerTimes", layerTimes)("foreign", foreign)("remedies", remedies);
     }
 };
+
+/// Whether an edit has left the model as it was.
+bool isSameModel(const Document& before, const Document& after);
+/// Findings that differ only in their node become one, which lists the nodes.
+std::vector<std::pair<Diagnostic, Names>> groupedFindings(const std::vector<Diagnostic>& findings);
 
 /// These throw the error that a job would: for a model that can only be inspected, a document that has not been
 /// quantized, an output that cannot be written or that is one of the inputs.

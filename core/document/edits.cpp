@@ -13,7 +13,7 @@ std::vector<Edit> oneOfEachKind(const std::variant<Kinds...>& /*types*/) {
 }
 
 Names keysOf(Edit edit) {
-    Names keys{"kind"};
+    Names keys{"kind", "off"};
     const auto collect = [&](auto& action) {
         const Json nothing = Json::object();
         json::Reader<> reader{nullptr, &nothing};
@@ -31,7 +31,7 @@ std::string Edit::kind() const {
 }
 
 bool Edit::operator==(const Edit& other) const {
-    return static_cast<const edits::Any&>(*this) == static_cast<const edits::Any&>(other);
+    return isOff == other.isOff && static_cast<const edits::Any&>(*this) == static_cast<const edits::Any&>(other);
 }
 
 Json Edit::asJson() const {
@@ -39,6 +39,7 @@ Json Edit::asJson() const {
     // Programs that read reports may count on these lists in every edit.
     for (const char* key : {"nodes", "tensors", "inputs", "outputs", "widenings"}) json[key] = Json::array();
     json.update(std::visit([](const auto& action) { return toJson(action); }, *this));
+    if (isOff) json["off"] = true;
     return json;
 }
 
@@ -55,6 +56,7 @@ void Edit::readJson(const Json& json, const std::string& where) {
     if (kind() != wanted) refuseName(where + ".kind", wanted, kinds);
     json::refuseUnknownKeys(where + ".", json, known);
     json::Reader<> reader{nullptr, &json, where + "."};
+    reader("off", isOff);
     std::visit([&](auto& action) { action.fields(reader); }, *this);
     for (const auto& [key, value] : json.items()) {
         if (key != "kind" && !value.empty() && !contains(reader.known, key)) idleKeys.push_back(key);

@@ -120,7 +120,8 @@ namespace equant {
 struct Edit : edits::Any {
     using edits::Any::Any;
 
-    Names idleKeys;  ///< what a file said of it that belongs to another kind
+    bool isOff = false;  ///< it stays in the recipe, but is not applied
+    Names idleKeys;      ///< what a file said of it that belongs to another kind
 
     [[nodiscard]] std::string kind() const;
     [[nodiscard]] nlohmann::ordered_json asJson() const;

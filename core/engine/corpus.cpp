@@ -268,9 +268,11 @@ const Reference& Corpus::calibrationReference(const Context& context) {
 
 const Reference& Corpus::goalReference(const Goal& goal, const Context& context) {
     const Reference& own = calibrationReference(context);
-    // A classifier cannot lose more than it disagrees, but a detector disagrees far more than it loses.
+    // A classifier cannot lose more than it disagrees. But at 4 bits it disagrees far more than it loses, as a detector
+    // always does.
     const bool lacksLabels = goal.needsTask() && !context.evaluator && own.examiner() != nullptr &&
-                             own.examiner()->task != kClassification && !own.examiner()->isLabelled;
+                             (own.examiner()->task != kClassification || m_recipe.hasFourBits()) &&
+                             !own.examiner()->isLabelled;
     return lacksLabels && task(context).examiner->isLabelled ? reference(context) : own;
 }
 

@@ -17,6 +17,8 @@ constexpr Message kNoQuantizer{"no-quantizer", "The tensor '%1' has no quantizer
 constexpr Message kNoIntegerForm{"no-integer-form", "The target '%1' has no quantized form of this %2."};
 constexpr Message kEditIncomplete{"edit-incomplete", "The edit '%1' needs a valid '%2'."};
 
+constexpr Message kEditIdle{"edit-idle", "The edit '%1' changes nothing, since the model is that way already."};
+
 class Editor {
 public:
     Editor(Document& draft, std::string kind, const Context& context, const Observer& observer)
@@ -267,13 +269,20 @@ private:
 Document applyEdit(const Document& document, const Edit& edit, const Context& context, const Observer& observer) {
     requirePlan(document);
     Document draft = document;
-    if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
+    if (edit.isOff) {
+        draft.recipe.edits.push_back(edit);
+        return draft;
+    }
+    if (document.evaluation) draft.earlierRuns.push_back(document.record());
     forgetMeasurements(draft);
     if (Editor(draft, edit.kind(), context.part(0, 1, kApplyingEdit), observer).apply(edit)) {
         // The search's variants were made from the plan that this edit has replaced.
         draft.search.reset();
         draft.sensitivities.clear();
     }
+    // A step says for itself what came of it.
+    if (!std::holds_alternative<edits::RunStep>(edit) && isSameModel(document, draft))
+        draft.runFindings.push_back(warning(kEditIdle, edit.kind()));
     draft.recipe.edits.push_back(edit);
     return draft;
 }

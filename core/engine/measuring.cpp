@@ -1,6 +1,9 @@
 #include "core/engine/measuring.h"
+#include "core/analysis/causes.h"
+#include "core/analysis/foreign_layers.h"
 #include "core/engine/corpus.h"
 #include "core/engine/evaluator.h"
+#include "core/foreign/folding.h"
 #include "core/graph/branch.h"
 #include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
@@ -93,15 +96,23 @@ Document measureLayers(const Document& document, const Context& context) {
     const Samples samples = stepsAmong(corpus.evaluation().shuffled(0).first(kMostLayerSamples), corpus, context);
     result.layerErrors = measureLayerErrors(*document.graph, *document.plan, document.target, samples,
                                             context.part(0, 1, kMeasuringLayers));
+    const GraphIndex index(*document.graph);
+    for (LayerError& layer : result.layerErrors) {
+        if (document.plan->active(layer.node) != nullptr)
+            layer.clipped = clippedPercent(*document.plan, document.statistics,
+                                           document.plan->node(layer.node)->tensorsOf(index.node(layer.node)));
+    }
     return result;
 }
 
 std::vector<Exhibit> showOutputs(const Document& document, const Context& context) {
-    requirePlan(document);
+    if (document.foreign.empty()) requirePlan(document);
     if (!document.evaluation || !document.evaluation->accuracy.task) return {};
     Document copy = document;
-    const Session model(lowerForExport(*document.graph, *document.plan, document.target), executionFor(document.target),
-                        context.backend);
+    const Session model = document.foreign.empty()
+                              ? Session(lowerForExport(*document.graph, *document.plan, document.target),
+                                        executionFor(document.target), context.backend)
+                              : Session(document.foreign, Execution::Fused, context.backend);
     Corpus& corpus = Corpus::of(copy, context);
     std::vector<SampleChange> samples = document.evaluation->accuracy.mostChanged;
     std::erase_if(samples,
@@ -110,11 +121,44 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
 }
 
 std::vector<LayerError> measureLayersOn(const Document& document, size_t position, const Context& context) {
-    requirePlan(document);
+    if (document.foreign.empty()) requirePlan(document);
     Document copy = document;
     Corpus& corpus = Corpus::of(copy, context);
-    return measureLayerErrors(*document.graph, *document.plan, document.target,
-                              stepsAmong(corpus.evaluation().select({position}), corpus, context), context);
+    const Samples steps = stepsAmong(corpus.evaluation().select({position}), corpus, context);
+    if (document.foreign.empty())
+        return measureLayerErrors(*document.graph, *document.plan, document.target, steps, context);
+    return measureForeignLayers(*document.original, *document.graph, *document.plan,
+                                matchLayers(*document.original, *document.graph), steps, context)
+        .errors;
+}
+
+TensorValues valuesOf(const Document& document, const std::string& tensor, size_t position, const Context& context) {
+    Document copy = document;
+    Corpus& corpus = Corpus::of(copy, context);
+    const Samples& all = corpus.evaluation();
+    if (all.empty()) return {};
+    position = std::min(position, all.size() - 1);
+    const Feed feed = stepsAmong(all.select({position}), corpus, context).batch(0).feed;
+    const auto valueIn = [&](const Graph& graph, const std::string& name, Execution execution) {
+        if (graph.isInput(name)) return feed.contains(name) ? feed.at(name) : Tensor();
+        if (GraphIndex(graph).producer(name) == nullptr) return Tensor();
+        return Session(graph.extract({name}), execution, context.backend).run(feed, context.stop).at(name);
+    };
+    TensorValues found{all.name(position), all.size()};
+    if (document.foreign.empty()) {
+        found.exact = valueIn(*document.graph, tensor, Execution::Tapped);
+        if (document.plan)
+            found.quantized =
+                valueIn(lower(*document.graph, *document.plan, document.target), tensor, executionFor(document.target));
+        return found;
+    }
+    found.quantized =
+        valueIn(withQuantizers(*document.graph, *document.plan), asWritten(*document.plan, tensor), Execution::Literal);
+    for (const LayerMatch& match : matchLayers(*document.original, *document.graph)) {
+        if (match.other.result == tensor)
+            found.exact = valueIn(*document.original, match.exact.result, Execution::Tapped);
+    }
+    return found;
 }
 
 Document measureSensitivity(const Document& document, const Context& context) {

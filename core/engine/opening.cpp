@@ -91,7 +91,7 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
     // The files may have been edited since the last run.
     if (document.corpus && document.corpus->isDerived()) draft.corpus = document.corpus;
     draft.recipe.edits.clear();
-    if (document.evaluation) draft.earlierRuns.push_back({document.recipe, *document.evaluation});
+    if (document.evaluation) draft.earlierRuns.push_back(document.record());
     if (!contains(draft.target.formats, draft.format()))
         throw Error(failure(kFormatRefused, draft.target.name, draft.format(), joined(draft.target.formats)));
     if (recipe.activations == Precision::Dynamic && !draft.target.runsInOnnxRuntime)

@@ -77,6 +77,18 @@ NameSet endLayersOf(const Graph& graph) {
     return ends;
 }
 
+/// Only what a layer multiplies gains from 4 bits. A sum's operands, for one, would only lose.
+void widenWhatNoLayerReads(const Graph& graph, const Target& target, Plan& plan) {
+    NameSet multiplied;
+    for (const Node& node : graph.nodes) {
+        if (!isWeightedOp(node) || plan.node(node.name) == nullptr) continue;
+        for (const size_t slot : plan.node(node.name)->inputs) multiplied.insert(plan.groupIds.at(node.input(slot)));
+    }
+    for (auto& [id, group] : plan.groups) {
+        if (!multiplied.contains(id)) group.scheme = target.activationScheme(Precision::Int8);
+    }
+}
+
 void widenEnds(const Graph& graph, const Target& target, PlacementOptions options, Plan& plan) {
     if (options.weights == Precision::Int4) options.weights = Precision::Int8;
     for (const std::string& name : endLayersOf(graph)) {
@@ -344,6 +356,7 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
         throw Error(failure(kChannelsRefused, target.name));
     }
     Plan plan = Placer(graph, target, options).run();
+    if (options.activations == Precision::Int4) widenWhatNoLayerReads(graph, target, plan);
     if (options.wideEnds) widenEnds(graph, target, options, plan);
     if (target.quantizesTables && options.weights != Precision::Float) plan.tables = planTables(graph);
     if (target.quantizesTables && options.weights != Precision::Float) plan.storing = nodesToStore(graph);

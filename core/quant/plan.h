@@ -10,8 +10,8 @@ namespace equant {
 constexpr const char* kAutoCalibrator = "auto";
 
 /// Who set a range.
-enum class Chooser { Calibrator, Target, User, Training };
-constexpr auto enumNames(Chooser) { return namesOf("calibrator", "target", "user", "training"); }
+enum class Chooser { Calibrator, Target, User, Training, Source };
+constexpr auto enumNames(Chooser) { return namesOf("calibrator", "target", "user", "training", "source"); }
 
 struct Proposal {
     Range range;

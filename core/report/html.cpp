@@ -23,6 +23,7 @@ p.warning, p.error { border-color: var(--s1); }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; border: 1px solid var(--line); padding: .7rem; }
 svg { width: 100%; font-size: 12px; fill: var(--soft); }
 h3 { font-size: 1rem; margin: 1.4rem 0 .2rem; overflow-wrap: anywhere; }
+.tall { max-height: 36rem; overflow-y: auto; }
 .panes { display: flex; gap: .8rem; }
 figure { flex: 1; min-width: 0; margin: 0; }
 figure p { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0; }

@@ -4,6 +4,7 @@
 #include "core/base/resources.h"
 #include "core/base/text.h"
 #include "core/report/exhibit_html.h"
+#include "core/report/graph_html.h"
 #include "core/report/html.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/steps/step.h"
@@ -44,6 +45,8 @@ constexpr Message kReportTask{"report-task",
 constexpr Message kReportMarks{
     "report-marks", "Red marks what only the float model gives, and amber what only the quantized one does."};
 constexpr Message kReportToken{"report-token", "Latency of one token"};
+constexpr Message kReportMore{"report-more",
+                              "Graph|Fixes|Cause|Fix|Added time (%)|Added bytes|Clipped (%)|Compared with: %1"};
 constexpr size_t kClassesShown = 20;
 constexpr size_t kSensitivitiesShown = 20;
 constexpr int kReportVersion = 1;
@@ -58,7 +61,12 @@ public:
     std::string build(const std::vector<Exhibit>& exhibits) {
         if (m_document.evaluation) summary(*m_document.evaluation);
         findings();
+        remedies();
         outputs(exhibits);
+        if (const std::string picture =
+                html::graph(m_document, [this](std::string_view title) { return translated(title); });
+            !picture.empty())
+            m_body += html::element("h2", words(kReportMore)[0]) + picture;
         steps();
         if (m_document.search) search(*m_document.search);
         sensitivities();
@@ -127,9 +135,14 @@ private:
                                   : html::Cells{output.name, figure(output.snrDb), figure(output.cosine, 5), ""});
         }
         heading(0);
-        m_body += html::element("p", text(note(kReportMeasured, m_document.target.name,
-                                               text(note(describe(evaluation.origin), accuracy.samples)))));
-        m_body += html::element("p", translated(m_document.target.evidence), "soft");
+        const std::string samples = text(note(describe(evaluation.origin), accuracy.samples));
+        if (m_document.foreign.empty()) {
+            m_body += html::element("p", text(note(kReportMeasured, m_document.target.name, samples)));
+            m_body += html::element("p", translated(m_document.target.evidence), "soft");
+        } else {
+            m_body += html::element(
+                "p", substitute(words(kReportMore)[7], {m_document.foreign.filename().string()}) + " · " + samples);
+        }
         if (evaluation.latency && !evaluation.latency->cpu.empty())
             m_body += html::element("p", text(evaluation.latency->conditions()), "soft");
         m_body += html::table({w[0], w[1], w[2]}, rows) + "<br>";
@@ -162,23 +175,39 @@ private:
     void findings() {
         const std::vector<Diagnostic> all = m_document.findings();
         if (!all.empty()) heading(1);
-        for (const Diagnostic& finding : all) m_body += html::element("p", text(finding), nameOf(finding.severity));
+        for (const auto& [finding, nodes] : groupedFindings(all))
+            m_body += html::element("p", text(finding), nameOf(finding.severity));
+    }
+
+    void remedies() {
+        const html::Cells w = words(kReportMore);
+        std::vector<html::Cells> rows;
+        for (const Remedy& remedy : m_document.remedies.value_or(std::vector<Remedy>()))
+            rows.push_back({remedy.node, text(remedy.cause), text(remedy.action), figure(remedy.gainDb),
+                            figure(remedy.addedTimePercent.value_or(NAN), 0), std::to_string(remedy.addedBytes)});
+        if (!rows.empty())
+            m_body += html::element("h2", w[1]) +
+                      html::table({words(kReportLayers)[0], w[2], w[3], words(kReportSteps)[2], w[4], w[5]}, rows);
     }
 
     void steps() {
         const auto number = [](std::optional<double> value) { return value ? formatDecimal(*value, 2) : ""; };
         std::vector<html::Cells> rows;
         std::string notes;
+        html::Chart chart{words(kReportSteps)[0], words(kReportSteps)[3], {}, {{words(kReportSteps)[3]}}};
         for (const StepReport& step : m_document.steps) {
             const std::string title = translated(equant::steps().at(step.step).about.problem);
             rows.push_back({title, words(kReportVerdicts)[size_t(step.verdict)], number(step.gainDb),
                             number(step.scoreDb), std::to_string(step.heldOut), number(step.seconds)});
+            chart.items.push_back(title);
+            const bool stands = step.scoreDb && step.verdict != Verdict::RolledBack && *step.scoreDb < kAsGoodAsExactDb;
+            chart.series[0].values.push_back(stands ? *step.scoreDb : NAN);
             for (const Diagnostic& remark : step.notes)
                 notes += html::element("p", title + " · " + text(remark), "soft");
         }
         if (rows.empty()) return;
         heading(2);
-        m_body += html::table(words(kReportSteps), rows) + notes;
+        m_body += (rows.size() > 1 ? html::chart(chart) : "") + html::table(words(kReportSteps), rows) + notes;
     }
 
     void search(const GoalSearch& found) {
@@ -251,15 +280,15 @@ private:
         const auto shown = [&](double db) { return db >= kAsGoodAsExactDb ? "∞" : figure(db); };
         for (const LayerError& layer : m_document.layerErrors) {
             const Precision precision = m_document.plan->precisionOf(m_document.graph->node(layer.node));
-            rows.push_back(
-                {layer.node, layer.op, nameOf(precision), shown(layer.aloneSnrDb), shown(layer.accumulatedSnrDb)});
+            rows.push_back({layer.node, layer.op, nameOf(precision), shown(layer.aloneSnrDb),
+                            shown(layer.accumulatedSnrDb), layer.clipped ? formatDecimal(*layer.clipped, 3) : ""});
             chart.items.push_back(layer.node);
             chart.series[0].values.push_back(layer.aloneSnrDb < kAsGoodAsExactDb ? layer.aloneSnrDb : NAN);
             chart.series[1].values.push_back(layer.accumulatedSnrDb < kAsGoodAsExactDb ? layer.accumulatedSnrDb : NAN);
         }
         if (rows.empty()) return;
         heading(5);
-        m_body += html::chart(chart) + html::table({w.begin(), w.begin() + 5}, rows);
+        m_body += html::chart(chart) + html::table({w[0], w[1], w[2], w[3], w[4], words(kReportMore)[6]}, rows);
     }
 
     const Document& m_document;
@@ -267,6 +296,15 @@ private:
     html::Cells m_sections;
     std::string m_body;
 };
+
+Json remediesAsJson(const Document& document) {
+    Json list = toJson(document.remedies);
+    for (size_t i = 0; i < list.size(); ++i) {
+        list[i]["cause"] = document.remedies->at(i).cause.text();
+        list[i]["action"] = document.remedies->at(i).action.text();
+    }
+    return list;
+}
 
 }  // namespace
 
@@ -308,6 +346,8 @@ std::string jsonReport(const Document& document) {
                       {"search", search},
                       {"sensitivities", toJson(document.sensitivities)},
                       {"layers", toJson(document.layerErrors)},
+                      {"layerTimes", toJson(document.layerTimes)},
+                      {"fixes", remediesAsJson(document)},
                       {"trials", toJson(document.trials)},
                       {"splitSuggestions", toJson(document.splitSuggestions)},
                       {"recipe", toJson(document.recipe)}});

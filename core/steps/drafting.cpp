@@ -139,6 +139,7 @@ void forgetMeasurements(Document& draft) {
     draft.evaluation.reset();
     draft.layerErrors.clear();
     draft.layerTimes.clear();
+    draft.remedies.reset();
     draft.splitSuggestions.clear();
     draft.exportedFiles.clear();
 }

@@ -1,5 +1,6 @@
 #include "ui/base/table.h"
 
+#include "ui/base/names.h"
 #include "ui/base/text.h"
 
 #include <QClipboard>
@@ -31,7 +32,9 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
     const Cell& cell = at(index.row()).cells.at(index.column());
     switch (role) {
-        case Qt::DisplayRole: return cell.text;
+        case Qt::DisplayRole: return cell.brief.isEmpty() ? cell.text : cell.brief;
+        case Qt::AccessibleTextRole:
+        case kFullTextRole: return cell.text;
         case Qt::ToolTipRole: return plainTip(cell.text);
         case Qt::TextAlignmentRole: return int(Qt::AlignVCenter | (cell.number ? Qt::AlignRight : Qt::AlignLeft));
         case kSortRole: return cell.number ? QVariant(*cell.number) : QVariant(cell.text);
@@ -49,6 +52,7 @@ Table::Table(const QString& name, int wide)
     m_shown->setSourceModel(m_rows);
     m_shown->setSortRole(TableModel::kSortRole);
     m_shown->setFilterKeyColumn(-1);
+    m_shown->setFilterRole(TableModel::kFullTextRole);
     m_shown->setFilterCaseSensitivity(Qt::CaseInsensitive);
     QTreeView::setModel(m_shown);
     setRootIsDecorated(false);
@@ -65,6 +69,9 @@ Table::Table(const QString& name, int wide)
 void Table::setRows(QStringList titles, std::vector<TableRow> rows) {
     constexpr int kWideColumnFloor = 150;
     const QScopedValueRollback quiet(m_quiet, true);
+    QStringList names;
+    for (const TableRow& each : rows) names << each.cells.at(m_wide).text;
+    for (size_t i = 0; const QString& brief : withoutCommonParts(names)) rows[i++].cells[m_wide].brief = brief;
     m_rows->reset(std::move(titles), std::move(rows));
     header()->resizeSections(QHeaderView::ResizeToContents);
     m_wideMinimum = std::min(columnWidth(m_wide), kWideColumnFloor);

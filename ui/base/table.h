@@ -12,6 +12,7 @@ namespace equant::ui {
 struct Cell {
     QString text;
     std::optional<double> number;
+    QString brief;  ///< shown in place of a long name
 };
 
 /// An unmeasured figure sorts as the worst.
@@ -25,6 +26,7 @@ struct TableRow {
 class TableModel : public QAbstractTableModel {
 public:
     static constexpr int kSortRole = Qt::UserRole;
+    static constexpr int kFullTextRole = Qt::UserRole + 1;
     using QAbstractTableModel::QAbstractTableModel;
 
     void reset(QStringList titles, std::vector<TableRow> rows);

@@ -1,5 +1,7 @@
 #include "ui/graph/diagram.h"
 
+#include "core/graph/layer.h"
+#include "ui/base/names.h"
 #include "ui/base/text.h"
 
 #include <fmt/ranges.h>
@@ -39,7 +41,18 @@ public:
     Diagram build(const Context& context) && {
         const Graph& graph = m_diagram.scope.graph();
         for (const ValueInfo& input : graph.inputs) addInput(input.name);
-        for (const Node& node : graph.nodes) addNode(node);
+        QStringList names;
+        for (const Node& node : graph.nodes) names << qs(node.name);
+        names = withoutCommonParts(names);
+        m_diagram.modules = std::make_shared<const ModuleTree>(graph);
+        m_diagram.open = m_options.open ? *m_options.open : m_diagram.modules->usuallyOpen();
+        for (const auto& [module, nodes] : m_diagram.modules->partsOf(graph, m_diagram.open)) {
+            if (module == nullptr) {
+                addNode(graph.nodes[nodes[0]], names[qsizetype(nodes[0])]);
+            } else {
+                addModule(*module, nodes);
+            }
+        }
         for (const ValueInfo& output : graph.outputs) addBox(port(output.name), {output.name});
         context.report(0.3);
         const std::vector<QSizeF> sizes = measure();
@@ -85,18 +98,49 @@ private:
             if (!m_origins.contains(tensor)) addInput(tensor);
         }
         const int id = int(m_diagram.boxes.size());
+        std::set<int> linked;
         for (const std::string& tensor : reads) {
             const auto [from, bundle] = m_origins.at(tensor);
+            // One edge stands for all that passes between two modules.
+            if (!box.members.empty() && !m_diagram.boxes[from].members.empty() && !linked.insert(from).second) continue;
             m_links.push_back({from, id, bundle});
             m_diagram.edges.push_back({from, id, tensor});
         }
         m_diagram.boxes.push_back(std::move(box));
     }
 
-    void addNode(const Node& node) {
+    void addModule(const Module& module, const std::vector<size_t>& nodes) {
+        Diagram::Box box{.name = module.path, .op = module.path, .title = shortened(moduleTitle(module))};
+        NameSet inside;
+        Names reads;
+        Names outputs;
+        size_t layers = 0;
+        for (const size_t position : nodes) {
+            const Node& node = m_diagram.scope.graph().nodes[position];
+            box.members.push_back(node.name);
+            layers += isWeightedOp(node) ? 1 : 0;
+            m_diagram.entries.push_back({EntryKind::Node, qs(node.name), qs(node.op)});
+            for (const std::string& tensor : node.reads()) {
+                const Tensor* weight = m_diagram.scope.constant(tensor);
+                if (weight != nullptr) addEntry(EntryKind::Weight, {tensor, weight->type(), weight->shape()});
+                if (inside.insert(tensor).second) reads.push_back(tensor);
+            }
+            inside.insert(node.outputs.begin(), node.outputs.end());
+            outputs.insert(outputs.end(), node.outputs.begin(), node.outputs.end());
+        }
+        box.rows << "⊞ " + (layers > 0 ? Text::tr("%1 nodes, %2 layers").arg(nodes.size()).arg(layers)
+                                       : Text::tr("%1 nodes").arg(nodes.size()));
+        // The room for its figures.
+        box.rows << QString(36, QChar::Nbsp);
+        addBox(std::move(box), reads);
+        std::ranges::reverse(outputs);
+        addOutputs(outputs);
+    }
+
+    void addNode(const Node& node, const QString& briefName) {
         Diagram::Box box{.name = node.name, .op = node.op.empty() ? "?" : node.op, .title = shortened(qs(node.op))};
         m_diagram.entries.push_back({EntryKind::Node, qs(node.name), qs(node.op)});
-        if (m_options.names) box.rows << shortened(qs(node.name));
+        if (m_options.names) box.rows << shortened(briefName, 34);
         for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
             const Tensor* weight = m_diagram.scope.constant(node.inputs[slot]);
             if (weight == nullptr) continue;
@@ -167,6 +211,8 @@ std::vector<Diagram::Entry> search(const Diagram& diagram, const QString& query,
     }
     return found;
 }
+
+QString moduleTitle(const Module& module) { return (translated(module.kind) + ' ' + qs(module.name)).trimmed(); }
 
 QString shapeText(const ValueInfo& info) {
     if (!info.shape) return {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/modules.h"
 #include "ui/graph/layout.h"
 #include "ui/workspace/lookup.h"
 
@@ -13,6 +14,8 @@ struct DiagramOptions {
     bool weights = true;
     bool attributes = false;
     QFont font;
+    std::optional<NameSet>
+        open;  ///< the paths of the modules that are unfolded; absent leaves that to the graph's size
 
     bool operator==(const DiagramOptions&) const = default;
 };
@@ -28,6 +31,7 @@ struct Diagram {
         double shapeWidth = 0;
         bool hasBodies = false;
         QRectF area;
+        Names members;  ///< the nodes of a folded module, whose path is then `name`
     };
     struct Edge {
         int from = 0;
@@ -51,6 +55,8 @@ struct Diagram {
     static constexpr double kBadgeWidth = 38;
 
     Scope scope;
+    std::shared_ptr<const ModuleTree> modules;
+    NameSet open;
     QFont titleFont;
     QFont rowFont;
     std::vector<Box> boxes;
@@ -65,6 +71,7 @@ Diagram makeDiagram(const Scope& scope, const DiagramOptions& options, const Con
 std::vector<Diagram::Entry> search(const Diagram& diagram, const QString& query,
                                    const std::set<Diagram::Entry::Kind>& kinds, size_t limit);
 
+QString moduleTitle(const Module& module);
 QString shapeText(const ValueInfo& info);
 QString attributeText(const Attribute& attribute);
 

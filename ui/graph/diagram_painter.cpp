@@ -1,5 +1,6 @@
 #include "ui/graph/diagram_painter.h"
 
+#include "core/base/text.h"
 #include "ui/base/text.h"
 #include "ui/base/theme.h"
 
@@ -40,6 +41,7 @@ public:
             if (m_diagram.boxes[i].area.intersects(m_visible))
                 paintBox(m_diagram.boxes[i], m_picture.dressing.boxes[i]);
         }
+        paintLabels();
     }
 
 private:
@@ -48,6 +50,10 @@ private:
     /// The colour of the ring around a box that is selected or being worked on; invalid for any other.
     [[nodiscard]] QColor ringOf(const Diagram::Box& box) const {
         if (box.op.empty()) return box.name == m_picture.selectedTensor ? m_accent : QColor();
+        if (!box.members.empty()) {
+            if (contains(box.members, m_picture.workingOn)) return m_picture.workColour;
+            return m_picture.selectedNodes.contains(box.members[0]) ? m_accent : QColor();
+        }
         if (box.name == m_picture.workingOn) return m_picture.workColour;
         return m_picture.selectedNodes.contains(box.name) ? m_accent : QColor();
     }
@@ -97,9 +103,29 @@ private:
             m_painter.drawPath(path);
         }
         if (m_zoom < kTextZoom || !m_visible.contains(end)) return;
+        paintCoding(edge);
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(stroke);
         m_painter.drawConvexPolygon(QPolygonF({end, end + QPointF(-3.5, -7), end + QPointF(3.5, -7)}));
+    }
+
+    /// Once for each tensor, below its shape.
+    void paintCoding(const Diagram::Edge& edge) {
+        const auto coding = m_picture.dressing.codings.find(edge.tensor);
+        if (coding == m_picture.dressing.codings.end() || !m_coded.insert(edge.from).second) return;
+        const QRectF& from = m_diagram.boxes[edge.from].area;
+        m_labels.emplace_back(QPointF(from.center().x(), from.bottom() + 19), coding->second);
+    }
+
+    void paintLabels() {
+        m_painter.setFont(m_diagram.rowFont);
+        m_painter.setPen(m_accent);
+        for (const auto& [top, text] : m_labels) {
+            const double width = m_painter.fontMetrics().horizontalAdvance(text);
+            const QRectF label(top.x() - width / 2, top.y(), width, 12);
+            m_painter.fillRect(label, m_paper);
+            m_painter.drawText(label.bottomLeft() - QPointF(0, 2), text);
+        }
     }
 
     void paintStubs(const Diagram::Edge& edge) {
@@ -153,6 +179,7 @@ private:
             m_painter.drawText(baseline, text);
             baseline.ry() += Diagram::kRowHeight;
         }
+        if (!look.summary.isEmpty()) m_painter.drawText(baseline - QPointF(0, Diagram::kRowHeight), look.summary);
         if (!box.shape.isEmpty()) {
             const QRectF label(area.center().x() - box.shapeWidth / 2, area.bottom() + 6, box.shapeWidth, 12);
             m_painter.fillRect(label, m_paper);
@@ -178,6 +205,8 @@ private:
     QColor m_line;
     QColor m_accent;
     std::set<int> m_stubsStarted;
+    std::set<int> m_coded;
+    std::vector<std::pair<QPointF, QString>> m_labels;
 };
 
 void paintPage(QPaintDevice& device, const Picture& picture, const QRectF& page, double scale) {

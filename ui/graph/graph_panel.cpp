@@ -2,6 +2,7 @@
 
 #include "ui/base/widgets.h"
 #include "ui/graph/graph_search.h"
+#include "ui/graph/module_list.h"
 
 #include <QComboBox>
 #include <QEvent>
@@ -30,6 +31,7 @@ GraphPanel::GraphPanel(Workspace& workspace)
     : m_workspace(workspace),
       m_view(new GraphView),
       m_search(new GraphSearch),
+      m_modules(new ModuleList),
       m_overlay(new QComboBox),
       m_measure(button({}, "measureForOverlay", this,
                        [this] {
@@ -46,7 +48,7 @@ GraphPanel::GraphPanel(Workspace& workspace)
     m_legend->setWordWrap(true);
     m_legend->setTextFormat(Qt::RichText);
     m_legend->setContentsMargins(6, 2, 6, 2);
-    setLayout(column({makeTools(), {row({m_search, {m_view, 1}}), 1}, m_legend}));
+    setLayout(column({makeTools(), {row({m_search, m_modules, {m_view, 1}}), 1}, m_legend}));
     layout()->setSpacing(1);
 
     connect(m_overlay, &QComboBox::currentIndexChanged, this, &GraphPanel::redress);
@@ -55,6 +57,14 @@ GraphPanel::GraphPanel(Workspace& workspace)
     connect(m_view, &GraphView::picked, &workspace, &Workspace::select);
     connect(m_view, &GraphView::entered, this, &GraphPanel::enter);
     connect(m_search, &GraphSearch::picked, &workspace, &Workspace::select);
+    connect(m_modules, &ModuleList::picked, &workspace, &Workspace::select);
+    connect(m_modules, &ModuleList::folded, this, [this](const std::string& path, bool isOpen) {
+        NameSet open = m_options.open.value_or(NameSet());
+        if (isOpen) open.insert(path);
+        if (!isOpen) open.erase(path);
+        setOpen(open);
+    });
+    connect(&workspace, &Workspace::shownChanged, this, &GraphPanel::followDocument);
     connect(&m_layouts, &JobRunner::failed, &workspace, &Workspace::failed);
     connect(&workspace, &Workspace::opened, this, [this] {
         m_scope = {};
@@ -84,9 +94,28 @@ QLayout* GraphPanel::makeTools() {
     QAction* out = add("zoom-out", tr("Zoom out"), {"Shift+Down"}, [this] { m_view->zoomTo(m_view->zoom() / 1.25); });
     QAction* actual = add({}, tr("Actual size"), {"Shift+Backspace"}, [this] { m_view->zoomTo(1); });
     QAction* fit = add("fit", tr("Fit to window"), {"Ctrl+0"}, [this] { m_view->fit(); });
-    m_leave = add("back", tr("Leave this body"), {"Alt+Up"}, [this] {
-        if (m_scope.graphs.size() > 1) showScope({{m_scope.graphs.begin(), m_scope.graphs.end() - 1}}, false);
+    QAction* modules = add("modules", tr("Show the modules"), {"Ctrl+T"}, [this](bool on) {
+        m_modules->setVisible(on);
+        redress();
+        if (on) m_modules->setFocus();
     });
+    modules->setCheckable(true);
+    add({}, tr("Fold all modules"), {"Ctrl+-"}, [this] { setOpen({}); })->setObjectName("foldAll");
+    add({}, tr("Unfold all modules"), {"Ctrl++"}, [this] {
+        const auto& tree = m_view->picture().diagram->modules;
+        NameSet open;
+        for (const Module& module : tree ? std::span(tree->modules()) : std::span<const Module>())
+            open.insert(module.path);
+        setOpen(open);
+    })->setObjectName("unfoldAll");
+    QAction* source =
+        add({}, tr("Show the file's own graph"), {"Ctrl+G"}, [this](bool on) { m_workspace.showSource(on); });
+    source->setObjectName("showSource");
+    source->setCheckable(true);
+    for (const auto changed : {&Workspace::shownChanged, &Workspace::opened})
+        connect(&m_workspace, changed, source,
+                [this, source] { source->setChecked(m_workspace.shown() != m_workspace.document()); });
+    m_leave = add("back", tr("Fold this module, or leave this body"), {"Alt+Up"}, [this] { leave(); });
     m_leave->setEnabled(false);
     // Elsewhere in the window, tables need these keys to extend their selection.
     for (QAction* action : {in, out}) {
@@ -113,6 +142,7 @@ QLayout* GraphPanel::makeTools() {
     connect(m_view, &GraphView::zoomChanged, this,
             [this, actual] { actual->setIconText(percent(m_view->zoom() * 100, m_view->zoom() < 0.1 ? 1 : 0)); });
     QBoxLayout* tools = row({toolButton(find),
+                             toolButton(modules),
                              m_overlay,
                              m_measure,
                              leave,
@@ -127,7 +157,7 @@ QLayout* GraphPanel::makeTools() {
 }
 
 void GraphPanel::followDocument() {
-    const Snapshot document = m_workspace.document();
+    const Snapshot document = m_workspace.shown();
     if (!document) return;
     redress();
     if (m_scope.graphs.empty() || m_scope.graphs.front() != document->graph) {
@@ -145,11 +175,63 @@ void GraphPanel::followSelection() {
         }
     }
     m_view->setSelection(selection);
+    unfoldToSelection();
     if (selection.nodes.empty() || m_scope.graph().findNode(selection.nodes.front()) != nullptr) return;
     if (const auto scope = scopeOfNode({{m_scope.graphs.front()}}, selection.nodes.front())) showScope(*scope, false);
 }
 
+void GraphPanel::setOpen(NameSet open) {
+    if (m_scope.graphs.empty() || open == m_options.open) return;
+    m_options.open = std::move(open);
+    showScope(m_scope, true);
+}
+
+void GraphPanel::unfoldToSelection() {
+    const Diagram& diagram = *m_view->picture().diagram;
+    const Selection& selection = m_workspace.selection();
+    Names paths;
+    const Node* node = diagram.scope == m_scope && diagram.modules && selection.nodes.size() == 1
+                           ? m_scope.graph().findNode(selection.nodes[0])
+                           : nullptr;
+    if (node != nullptr) paths = diagram.modules->pathsAround(node - m_scope.graph().nodes.data());
+    m_leave->setEnabled(diagram.scope.graphs.size() > 1 || !paths.empty());
+    if (paths.empty() || !m_options.open) return;
+    NameSet open = *m_options.open;
+    open.insert(paths.begin(), paths.end());
+    setOpen(open);
+}
+
+void GraphPanel::leave() {
+    const Diagram& diagram = *m_view->picture().diagram;
+    const Names& selected = m_workspace.selection().nodes;
+    const Node* node = selected.empty() || !diagram.modules ? nullptr : diagram.scope.graph().findNode(selected[0]);
+    const auto& all = diagram.scope.graphs.empty() ? std::span<const Node>() : std::span(diagram.scope.graph().nodes);
+    Names paths = node != nullptr ? diagram.modules->pathsAround(node - all.data()) : Names();
+    paths.erase(std::ranges::find_if(paths, [&](const std::string& path) { return !diagram.open.contains(path); }),
+                paths.end());
+    if (paths.empty()) {
+        if (m_scope.graphs.size() > 1) showScope({{m_scope.graphs.begin(), m_scope.graphs.end() - 1}}, false);
+        return;
+    }
+    Selection members;
+    for (const size_t position : std::ranges::find(diagram.modules->modules(), paths.back(), &Module::path)->nodes)
+        members.nodes.push_back(all[position].name);
+    NameSet open = diagram.open;
+    open.erase(paths.back());
+    m_workspace.select(members);
+    setOpen(open);
+    m_leave->setEnabled(m_scope.graphs.size() > 1 || paths.size() > 1);
+}
+
 void GraphPanel::enter(const std::string& node) {
+    const Diagram& diagram = *m_view->picture().diagram;
+    const auto box = std::ranges::find(diagram.boxes, node, &Diagram::Box::name);
+    if (box != diagram.boxes.end() && !box->members.empty()) {
+        NameSet open = diagram.open;
+        open.insert(node);
+        m_leave->setEnabled(true);
+        return setOpen(open);
+    }
     const Node* found = m_scope.graphs.empty() ? nullptr : m_scope.graph().findNode(node);
     if (found == nullptr || found->bodies().empty()) return;
     if (found->bodies().size() == 1) return showScope(m_scope.entering(found->bodies().front()), false);
@@ -165,12 +247,15 @@ void GraphPanel::enter(const std::string& node) {
 }
 
 void GraphPanel::showScope(const Scope& scope, bool keepPlace) {
+    // An edit may give a new graph, in which the same modules stay open.
+    if (!keepPlace) m_options.open.reset();
     m_scope = scope;
     m_place->setFullText(tr("Laying out…"));
     m_layouts.start({}, [this, scope, keepPlace, options = m_options](const Context& context, const Post&) {
         return [this, keepPlace, diagram = std::make_shared<const Diagram>(makeDiagram(scope, options, context))] {
             present(diagram, keepPlace);
-            if (!keepPlace) m_view->setSelection(m_workspace.selection());
+            if (!keepPlace || m_workspace.selection().nodes.size() == 1) m_view->setSelection(m_workspace.selection());
+            if (!keepPlace) unfoldToSelection();
         };
     });
 }
@@ -178,24 +263,29 @@ void GraphPanel::showScope(const Scope& scope, bool keepPlace) {
 void GraphPanel::present(const std::shared_ptr<const Diagram>& diagram, bool keepPlace) {
     m_view->setDiagram(diagram, dressingFor(*diagram), keepPlace);
     m_search->setDiagram(diagram);
+    if (diagram->modules) m_options.open = diagram->open;
+    m_modules->list(diagram, m_workspace.shown() ? *m_workspace.shown() : Document());
     m_place->setFullText(trailOf(diagram->scope));
-    m_leave->setEnabled(diagram->scope.graphs.size() > 1);
+    if (!keepPlace) m_leave->setEnabled(diagram->scope.graphs.size() > 1);
 }
 
-void GraphPanel::redress() { m_view->setDressing(dressingFor(*m_view->picture().diagram)); }
+void GraphPanel::redress() {
+    m_view->setDressing(dressingFor(*m_view->picture().diagram));
+    if (m_workspace.shown()) m_modules->list(m_view->picture().diagram, *m_workspace.shown());
+}
 
 void GraphPanel::offerToMeasure() {
     const auto overlay = Overlay(m_overlay->currentIndex());
     const Snapshot document = m_workspace.document();
     m_measure->setText(overlay == Overlay::Time ? tr("Time the layers") : tr("Measure the sensitivity"));
-    m_measure->setVisible(m_workspace.hasPlan() &&
+    m_measure->setVisible(m_workspace.canEdit() &&
                           ((overlay == Overlay::Sensitivity && document->sensitivities.empty()) ||
                            (overlay == Overlay::Time && document->layerTimes.empty())));
     m_measure->setEnabled(m_workspace.isReady());
 }
 
 Dressing GraphPanel::dressingFor(const Diagram& diagram) {
-    const Snapshot document = m_workspace.document();
+    const Snapshot document = m_workspace.shown();
     Dressing dressing = dress(diagram, document ? *document : Document(), Overlay(m_overlay->currentIndex()));
     QStringList entries;
     for (const auto& [swatch, text] : dressing.legend) entries << legendEntry("■", swatch, text);

@@ -11,6 +11,7 @@ namespace equant::ui {
 
 class ElidedLabel;
 class GraphSearch;
+class ModuleList;
 
 /// The workspace's graph, with its tools, its legend, and the way into the bodies of control flow.
 class GraphPanel : public QWidget {
@@ -30,6 +31,10 @@ private:
     QLayout* makeTools();
     void followDocument();
     void followSelection();
+    void setOpen(NameSet open);
+    void unfoldToSelection();
+    /// Folds the innermost open module around the selection, or else leaves the body.
+    void leave();
     void enter(const std::string& node);
     void showScope(const Scope& scope, bool keepPlace);
     void present(const std::shared_ptr<const Diagram>& diagram, bool keepPlace);
@@ -40,6 +45,7 @@ private:
     Workspace& m_workspace;
     GraphView* m_view;
     GraphSearch* m_search;
+    ModuleList* m_modules;
     QComboBox* m_overlay;
     QPushButton* m_measure;
     ElidedLabel* m_place;

@@ -1,5 +1,6 @@
 #include "ui/graph/graph_view.h"
 
+#include "core/base/text.h"
 #include "ui/base/text.h"
 #include "ui/base/theme.h"
 
@@ -12,6 +13,7 @@ namespace equant::ui {
 namespace {
 
 Selection selectionOfBox(const Diagram::Box& box) {
+    if (!box.members.empty()) return {.nodes = box.members};
     return box.op.empty() ? Selection{.tensor = box.name} : Selection{.nodes = {box.name}};
 }
 
@@ -49,6 +51,12 @@ void GraphView::setDiagram(std::shared_ptr<const Diagram> diagram, Dressing dres
     if (keepPlace && anchor != before.end()) {
         const auto same = std::ranges::find(diagram->boxes, anchor->name, &Diagram::Box::name);
         if (same != diagram->boxes.end()) centre += same->area.center() - anchor->area.center();
+        // A module that was folded or unfolded is found again by a node of it.
+        const std::string& node = anchor->members.empty() ? anchor->name : anchor->members[0];
+        const auto heir = std::ranges::find_if(
+            diagram->boxes, [&](const Diagram::Box& box) { return box.name == node || contains(box.members, node); });
+        if (same == diagram->boxes.end() && heir != diagram->boxes.end())
+            centre += heir->area.center() - anchor->area.center();
     } else if (!diagram->boxes.empty()) {
         m_zoom = 1;
         const auto top = std::ranges::min_element(diagram->boxes, {}, [](const auto& box) { return box.area.top(); });
@@ -70,7 +78,8 @@ void GraphView::setDressing(Dressing dressing) {
 }
 
 void GraphView::setSelection(const Selection& selection) {
-    const bool grew = !m_selection.nodes.empty() && selection.nodes.size() > 1 && selection.pair.empty();
+    const bool grew = !m_selection.nodes.empty() && selection.nodes.size() > 1 && selection.pair.empty() &&
+                      contains(selection.nodes, m_selection.nodes[0]);
     m_selection = selection;
     m_picture.selectedNodes = {selection.nodes.begin(), selection.nodes.end()};
     m_picture.selectedTensor = selection.tensor;
@@ -193,7 +202,9 @@ int GraphView::selectedBox() const {
     const Diagram& diagram = *m_picture.diagram;
     for (size_t i = 0; i < diagram.boxes.size(); ++i) {
         const Diagram::Box& box = diagram.boxes[i];
-        if (box.op.empty() ? box.name == m_selection.tensor : m_picture.selectedNodes.contains(box.name)) return int(i);
+        if (box.op.empty() ? box.name == m_selection.tensor
+                           : m_picture.selectedNodes.contains(box.members.empty() ? box.name : box.members[0]))
+            return int(i);
     }
     const auto edge = std::ranges::find(diagram.edges, m_selection.tensor, &Diagram::Edge::tensor);
     return edge == diagram.edges.end() ? -1 : edge->from;
@@ -201,7 +212,7 @@ int GraphView::selectedBox() const {
 
 QString GraphView::tipAt(QPointF place) const {
     const Selection under = selectionAt(place);
-    const std::string& name = under.nodes.empty() ? under.tensor : under.nodes.front();
+    const std::string& name = under.nodes.empty() ? under.tensor : m_picture.diagram->boxes[boxAt(place)].name;
     const auto& tips = under.nodes.empty() ? m_picture.dressing.tensorTips : m_picture.dressing.nodeTips;
     const auto tip = tips.find(name);
     return plainTip(tip == tips.end() ? qs(name) : qs(name) + '\n' + tip->second);
@@ -273,7 +284,8 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
             break;
         case Qt::Key_Return:
         case Qt::Key_Enter:
-            if (m_selection.nodes.size() == 1) Q_EMIT entered(m_selection.nodes.front());
+            if (const int box = selectedBox(); box >= 0 && !m_selection.nodes.empty())
+                Q_EMIT entered(diagram.boxes[box].name);
             break;
         case Qt::Key_PageUp: panBy({0, height() * 0.9}); break;
         case Qt::Key_PageDown: panBy({0, -height() * 0.9}); break;
@@ -314,7 +326,8 @@ void GraphView::mouseReleaseEvent(QMouseEvent* event) {
         const QRectF band = toWidget().inverted().mapRect(QRectF(m_pressed, m_pointer).normalized());
         Selection inside;
         for (const Diagram::Box& box : m_picture.diagram->boxes) {
-            if (!box.op.empty() && band.intersects(box.area)) inside.nodes.push_back(box.name);
+            if (band.intersects(box.area))
+                std::ranges::copy(selectionOfBox(box).nodes, std::back_inserter(inside.nodes));
         }
         Q_EMIT picked(inside);
     }
@@ -326,16 +339,15 @@ void GraphView::mouseReleaseEvent(QMouseEvent* event) {
 void GraphView::click(QPointF place, Qt::KeyboardModifiers modifiers) {
     Selection under = selectionAt(place);
     if (modifiers.testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier) && !under.nodes.empty()) {
-        const std::string node = under.nodes.front();
-        under.nodes = m_selection.nodes;
-        if (std::erase(under.nodes, node) == 0) under.nodes.push_back(node);
+        for (const std::string& node : std::exchange(under.nodes, m_selection.nodes)) {
+            if (std::erase(under.nodes, node) == 0) under.nodes.push_back(node);
+        }
     }
     Q_EMIT picked(under);
 }
 
 void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
-    const Selection under = selectionAt(event->position());
-    if (!under.nodes.empty()) Q_EMIT entered(under.nodes.front());
+    if (const int box = boxAt(event->position()); box >= 0) Q_EMIT entered(m_picture.diagram->boxes[box].name);
 }
 
 }  // namespace equant::ui

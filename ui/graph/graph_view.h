@@ -34,7 +34,7 @@ public:
 
 Q_SIGNALS:
     void picked(const equant::ui::Selection& selection);
-    /// A node was double-clicked, or Enter pressed on it.
+    /// A node or a folded module was double-clicked, or Enter pressed on it.
     void entered(const std::string& node);
     void zoomChanged();
 

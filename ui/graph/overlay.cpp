@@ -61,6 +61,7 @@ Legend legendOf(Overlay overlay, const Bands& bands) {
 
 /// A place in the legend of operator kinds.
 size_t kindOf(const Diagram::Box& box) {
+    if (!box.members.empty()) return 0;
     const std::string& op = box.op;
     if (isOneOf(op, {"Conv", "ConvTranspose", "Gemm", "MatMul", "Einsum", "LSTM", "GRU", "RNN", "QLinearConv",
                      "QLinearMatMul", "ConvInteger", "MatMulInteger"})) {
@@ -116,13 +117,36 @@ void addSensitivityTips(Dressing& dressing, const Document& document) {
     }
 }
 
-void showTimes(Dressing& dressing, const Diagram& diagram, const Document& document) {
-    std::unordered_map<std::string, const TimeComparison*> times;
-    for (const TimeComparison& each : document.layerTimes) times[each.node] = &each;
+/// Each edge of a quantized tensor says how it is stored.
+void addQuantizerTips(Dressing& dressing, const Plan& plan) {
+    for (const auto& [id, group] : plan.groups) {
+        if (group.scheme.precision == Precision::Float || group.range.empty()) continue;
+        const Quantizer quantizer = group.quantizer();
+        const QString type = qs(typeName(quantizer.storage()));
+        for (const std::string& member : group.members) {
+            dressing.tensorTips[member] = Text::tr("%1, scale %2, zero point %3")
+                                              .arg(type, significant(quantizer.scales[0]))
+                                              .arg(quantizer.zeroPoints[0]);
+            dressing.codings[member] =
+                QString("%1 · %2 · %3").arg(type, significant(quantizer.scales[0], 3)).arg(quantizer.zeroPoints[0]);
+        }
+    }
+}
+
+Names nodesOf(const Diagram::Box& box) { return box.members.empty() ? Names{box.name} : box.members; }
+
+QString summaryOf(const Names& nodes, const ModuleFigures& figures) {
+    QStringList parts;
+    if (const auto db = figures.worstDb(nodes); db && *db < kExactDb) parts << Text::tr("worst %1").arg(decibels(*db));
+    if (const auto time = figures.time(nodes)) parts << millisecondsText(time->quantizedMs);
+    return parts.join(" · ");
+}
+
+void showTimes(Dressing& dressing, const Diagram& diagram, const ModuleFigures& figures) {
     for (size_t i = 0; i < diagram.boxes.size(); ++i) {
         const std::string& name = diagram.boxes[i].name;
-        if (diagram.boxes[i].op.empty() || !times.contains(name) || times.at(name)->quantizedMs <= 0) continue;
-        const TimeComparison& time = *times.at(name);
+        const TimeComparison time = figures.time(nodesOf(diagram.boxes[i])).value_or(TimeComparison());
+        if (diagram.boxes[i].op.empty() || time.quantizedMs <= 0) continue;
         const auto isFasterThan = [&](double ratio) { return time.quantizedMs < ratio * time.floatMs; };
         dressing.boxes[i].colour =
             dressing.legend[std::ranges::count_if(std::array{1.5, 1.1, 0.9, 0.6}, isFasterThan)].first;
@@ -135,30 +159,63 @@ void showTimes(Dressing& dressing, const Diagram& diagram, const Document& docum
 
 }  // namespace
 
+ModuleFigures::ModuleFigures(const Document& document, Overlay overlay) : m_errors(figuresOf(document, overlay)) {
+    for (const TimeComparison& each : document.layerTimes) m_times[each.node] = each;
+}
+
+std::optional<double> ModuleFigures::worstDb(const Names& nodes) const {
+    std::optional<double> worst;
+    for (const std::string& node : nodes) {
+        if (const auto found = m_errors.find(node); found != m_errors.end())
+            worst = std::min(found->second, worst.value_or(found->second));
+    }
+    return worst;
+}
+
+std::optional<TimeComparison> ModuleFigures::time(const Names& nodes) const {
+    std::optional<TimeComparison> sum;
+    for (const std::string& node : nodes) {
+        const auto found = m_times.find(node);
+        if (found == m_times.end()) continue;
+        if (!sum) sum.emplace();
+        sum->floatMs += found->second.floatMs;
+        sum->quantizedMs += found->second.quantizedMs;
+        sum->conversionMs += found->second.conversionMs;
+    }
+    return sum;
+}
+
 Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay) {
     const Bands bands = bandsOf(document, overlay);
     Dressing dressing{.legend = legendOf(overlay, bands), .hasPairs = !document.pairs.empty()};
     const auto precisions = precisionsOf(document);
     const auto marks = pairMarks(document);
-    const auto errors = figuresOf(document, overlay);
+    const ModuleFigures figures(document, overlay);
+    const ModuleFigures alone(document, Overlay::LayerError);
+    if (document.plan) addQuantizerTips(dressing, *document.plan);
+    if (document.foreign.empty()) dressing.codings.clear();
     if (overlay == Overlay::Sensitivity && document.plan) addSensitivityTips(dressing, document);
     for (const Diagram::Box& box : diagram.boxes) {
         Dressing::Box& look = dressing.boxes.emplace_back(Dressing::Box{dressing.legend.back().first});
         if (box.op.empty()) continue;
-        const Precision precision = precisionIn(precisions, box.name);
+        const Names nodes = nodesOf(box);
+        const Precision precision = precisionIn(precisions, std::ranges::min(nodes, {}, [&](const std::string& node) {
+                                                    return bitsOf(precisionIn(precisions, node));
+                                                }));
         if (document.plan) look.badge = qs(nameOf(precision));
+        if (!box.members.empty()) look.summary = summaryOf(nodes, alone);
         if (const auto mark = marks.find(box.name); mark != marks.end()) look.pairs = mark->second;
 
         if (overlay == Overlay::OperatorKind) {
             look.colour = dressing.legend[kindOf(box)].first;
         } else if (overlay == Overlay::Precision) {
             look.colour = dressing.legend[size_t(precision)].first;
-        } else if (const auto error = errors.find(box.name); error != errors.end()) {
-            look.colour = dressing.legend[bands.placeOf(error->second)].first;
-            if (error->second < 200) look.badge = decimal(error->second, 0) + " dB";
+        } else if (const auto error = figures.worstDb(nodes)) {
+            look.colour = dressing.legend[bands.placeOf(*error)].first;
+            if (*error < 200) look.badge = decimal(*error, 0) + " dB";
         }
     }
-    if (overlay == Overlay::Time) showTimes(dressing, diagram, document);
+    if (overlay == Overlay::Time) showTimes(dressing, diagram, figures);
     return dressing;
 }
 

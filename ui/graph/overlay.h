@@ -13,7 +13,8 @@ struct Dressing {
     struct Box {
         QColor colour;
         QString badge;
-        QString pairs;  ///< the numbers of the equalization pairs that it begins or ends
+        QString pairs;    ///< the numbers of the equalization pairs that it begins or ends
+        QString summary;  ///< a folded module's worst error and summed time
     };
     std::vector<Box> boxes;
     std::vector<std::pair<QColor, QString>> legend;
@@ -21,6 +22,19 @@ struct Dressing {
     /// What a tooltip says below the name.
     std::unordered_map<std::string, QString> nodeTips;
     std::unordered_map<std::string, QString> tensorTips;
+    std::unordered_map<std::string, QString> codings;  ///< type, scale and zero point, written on a tensor's edges
+};
+
+/// What a module's nodes amount to. A figure is absent until it is measured.
+class ModuleFigures {
+public:
+    ModuleFigures(const Document& document, Overlay overlay);
+    [[nodiscard]] std::optional<double> worstDb(const Names& nodes) const;
+    [[nodiscard]] std::optional<TimeComparison> time(const Names& nodes) const;
+
+private:
+    std::unordered_map<std::string, double> m_errors;
+    std::unordered_map<std::string, TimeComparison> m_times;
 };
 
 Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay);

@@ -28,6 +28,8 @@ QString verdictText(const StepReport& report) {
     const std::array verdicts{Text::tr("Applied"), Text::tr("Kept"), Text::tr("Rolled back"), Text::tr("No change")};
     QStringList parts{verdicts.at(size_t(report.verdict))};
     if (report.gainDb) parts << signedDecimal(*report.gainDb) + " dB";
+    if (report.verdict == Verdict::RolledBack && report.gainDb > 0) parts << Text::tr("too little to trust");
+    if (report.verdict == Verdict::Applied && report.gainDb < 0) parts << Text::tr("within chance");
     parts << durationText(report.seconds);
     return parts.join(" · ");
 }
@@ -114,6 +116,10 @@ void Scoreboard::showSummary(const Document& document) {
     showTile(2, tr("Size"), bytesText(document.source.bytes));
     showTile(3, tr("Equalization pairs"), countText(document.pairs.size()));
     m_provenance->setFullText(tr("Not quantized yet. Start the wizard, or choose data in the Pipeline and run it."));
+    if (document.foreign.empty()) return;
+    showTile(0, tr("Model"), fromPath(document.foreign.filename()));
+    showTile(3, tr("Quantized layers"), countText(document.plan->quantizedLayers(*document.graph)));
+    m_provenance->setFullText(tr("Quantized elsewhere. Its quantizers are folded into the edges and the weights."));
 }
 
 void Scoreboard::showVerdict(const Document& document) {

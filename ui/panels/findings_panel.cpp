@@ -11,12 +11,12 @@ FindingsPanel::FindingsPanel(Workspace& workspace) : Panel("done"), m_workspace(
     connect(&workspace, &Workspace::stateChanged, this, [this] { setEnabled(!m_workspace.busy()); });
 }
 
-void FindingsPanel::addCard(Severity severity, const QString& text, const std::string& node, QWidget* action) {
+void FindingsPanel::addCard(Severity severity, const QString& text, const Names& nodes, QWidget* action) {
     auto* card = new Banner;
     if (action != nullptr) card->addBelow(action);
-    if (!node.empty()) {
-        card->addBelow(
-            new Link(tr("Select the node"), "showNode", [this, node] { m_workspace.select({.nodes = {node}}); }));
+    if (!nodes.empty()) {
+        card->addBelow(new Link(nodes.size() == 1 ? tr("Select the node") : tr("Select the %1 nodes").arg(nodes.size()),
+                                "showNode", [this, nodes] { m_workspace.select({.nodes = nodes}); }));
     }
     m_cards->addWidget(card);
     card->say(severity, text);
@@ -32,11 +32,15 @@ QString FindingsPanel::refresh() {
         addCard(Severity::Note,
                 tr("Splitting %1 gains %2, and costs %3 more MACs.")
                     .arg(qs(split.node), decibels(split.gainDb), countText(split.addedMacs)),
-                split.node,
+                {split.node},
                 new Link(tr("Split it"), "fix", [this, edit] { m_workspace.edit(edit, tr("Split a layer")); }));
     }
-    const std::vector<Diagnostic> findings = document->findings();
-    for (const Diagnostic& finding : std::span(findings).first(std::min(findings.size(), kMostCards))) {
+    std::vector<Diagnostic> all = document->findings();
+    // That it cannot be quantized again is no news.
+    if (!document->foreign.empty())
+        std::erase_if(all, [](const Diagnostic& each) { return each.code == "already-quantized"; });
+    const auto findings = groupedFindings(all);
+    for (const auto& [finding, nodes] : std::span(findings).first(std::min(findings.size(), kMostCards))) {
         QWidget* action = nullptr;
         if (const std::optional<Fix> fix = fixFor(finding, *document)) {
             action =
@@ -46,7 +50,7 @@ QString FindingsPanel::refresh() {
                     Q_EMIT fixStarted();
                 });
         }
-        addCard(finding.severity, sentenceOf(finding), finding.node, action);
+        addCard(finding.severity, sentenceOf(finding), nodes, action);
     }
     if (findings.size() > kMostCards)
         m_cards->addWidget(mutedLabel(tr("The report lists %1 more.").arg(findings.size() - kMostCards)));

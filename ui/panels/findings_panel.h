@@ -19,7 +19,7 @@ protected:
     QString refresh() override;
 
 private:
-    void addCard(Severity severity, const QString& text, const std::string& node, QWidget* action);
+    void addCard(Severity severity, const QString& text, const Names& nodes, QWidget* action);
 
     Workspace& m_workspace;
     QBoxLayout* m_cards;

@@ -20,6 +20,7 @@ Inspector::Inspector(Workspace& workspace) : Panel("inspector"), m_workspace(wor
     auto* back = new QShortcut(Qt::Key_Backspace, this, &workspace, &Workspace::selectPrevious);
     back->setContext(Qt::WidgetWithChildrenShortcut);
     connect(&workspace, &Workspace::documentChanged, this, &Panel::invalidate);
+    connect(&workspace, &Workspace::shownChanged, this, &Panel::invalidate);
     connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
     connect(&m_jobs, &JobRunner::failed, &workspace, &Workspace::failed);
 }
@@ -27,7 +28,7 @@ Inspector::Inspector(Workspace& workspace) : Panel("inspector"), m_workspace(wor
 QString Inspector::refresh() {
     if (!m_workspace.document()) return tr("Open a model to inspect it.");
     // The statistics of a large weight take a while.
-    m_jobs.start({}, [this, document = m_workspace.document(), selection = m_workspace.selection(),
+    m_jobs.start({}, [this, document = m_workspace.shown(), selection = m_workspace.selection(),
                       muted = palette().placeholderText().color()](const Context&, const Post&) {
         return [this, selection, sheet = propertiesOf(*document, selection, muted)] {
             const int scrolled = selection == m_shown ? m_text->verticalScrollBar()->value() : 0;

@@ -36,6 +36,7 @@ QString LayersPanel::refresh() {
     if (document->layerErrors.empty()) {
         if (document->evaluation && document->evaluation->accuracy.samples == 0)
             return tr("Without data, the accuracy stays unmeasured.");
+        if (!document->foreign.empty()) return tr("Compare it with its float model to see which layers lose the most.");
         if (hasAllLayersInBodies(*document))
             return tr("All layers lie inside branches. The Sensitivity view measures those as a whole.");
         return m_workspace.jobs().busy() ? tr("Measuring the layers…")
@@ -52,9 +53,10 @@ QString LayersPanel::refresh() {
                              {qs(layer.op)},
                              {qs(nameOf(precisionIn(precisions, layer.node)))},
                              decibelCell(layer.aloneSnrDb),
-                             decibelCell(layer.accumulatedSnrDb)}});
+                             decibelCell(layer.accumulatedSnrDb),
+                             layer.clipped ? Cell{percent(*layer.clipped, 2), layer.clipped} : Cell{"—", 0}}});
         }
-        m_table->setRows({"#", tr("Layer"), tr("Type"), tr("Precision"), tr("Alone"), tr("Accumulated")},
+        m_table->setRows({"#", tr("Layer"), tr("Type"), tr("Precision"), tr("Alone"), tr("Accumulated"), tr("Clipped")},
                          std::move(rows));
     }
     const Names& selected = m_workspace.selection().nodes;

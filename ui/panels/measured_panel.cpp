@@ -20,7 +20,8 @@ void MeasuredPanel::arrange(QWidget* caption, QPushButton* measure, QPushButton*
 }
 
 QString MeasuredPanel::refresh() {
-    m_measure->setVisible(m_workspace.hasPlan());
+    m_measure->setVisible(m_workspace.canEdit());
+    m_measureAgain->setVisible(m_workspace.canEdit());
     for (QPushButton* each : {m_measure, m_measureAgain}) each->setEnabled(m_workspace.isReady());
     if (QString hint = whatIsMissing(); !hint.isEmpty()) return hint;
     const Snapshot document = m_workspace.document();

@@ -7,6 +7,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <QHeaderView>
 
 namespace equant::ui {
 
@@ -17,7 +18,7 @@ PairsPanel::PairsPanel(Workspace& workspace)
       m_scales(new Chart("pairScales")),
       m_table(new Table("pairTable", 1)),
       m_round(new QComboBox),
-      m_relative(new QCheckBox(tr("Relative to the standing loss"))),
+      m_relative(new QCheckBox(tr("Relative to the loss as it is"))),
       m_asTable(new QCheckBox(tr("Table"))),
       m_name(new ElidedLabel) {
     m_round->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -25,6 +26,7 @@ PairsPanel::PairsPanel(Workspace& workspace)
     m_asTable->setObjectName("pairsAsTable");
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
     m_table->hide();
+    m_table->header()->setToolTip(plainTip(candidatesExplained()));
     m_name->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     setContent(column(
         {row({m_round, m_relative, m_asTable, {m_name, 1}}), {row({{m_losses, 5}, {m_table, 5}, {m_scales, 2}}), 1}},
@@ -97,7 +99,7 @@ QString PairsPanel::refresh() {
 
 void PairsPanel::showTable(size_t round, const Names& order) {
     constexpr size_t kWinnerColumn = 2;
-    QStringList titles{"#", tr("Pair"), tr("Winner"), tr("Standing"), tr("Threshold")};
+    QStringList titles{"#", tr("Pair"), tr("Winner"), tr("As it is"), tr("Threshold")};
     const auto lossCell = [](double loss) { return Cell{significant(loss, 3), loss}; };
     std::vector<TableRow> rows;
     for (const PairTrial& trial : m_workspace.trials()) {
@@ -111,10 +113,10 @@ void PairsPanel::showTable(size_t round, const Names& order) {
                              lossCell(trial.loss),
                              lossCell(trial.threshold)}});
         } else if (!rows.empty()) {
-            if (!titles.contains(qs(trial.candidate))) titles << qs(trial.candidate);
+            if (!titles.contains(candidateTitle(trial.candidate))) titles << candidateTitle(trial.candidate);
             rows.back().cells.resize(titles.size());
-            rows.back().cells[titles.indexOf(qs(trial.candidate))] = lossCell(trial.loss);
-            if (trial.accepted) rows.back().cells[kWinnerColumn].text = qs(trial.candidate);
+            rows.back().cells[titles.indexOf(candidateTitle(trial.candidate))] = lossCell(trial.loss);
+            if (trial.accepted) rows.back().cells[kWinnerColumn].text = candidateTitle(trial.candidate);
         }
     }
     for (TableRow& each : rows) each.cells.resize(titles.size());

@@ -2,6 +2,7 @@
 
 #include "core/analysis/summary.h"
 #include "core/graph/branch.h"
+#include "core/graph/descriptions.h"
 #include "core/graph/layer.h"
 #include "ui/base/text.h"
 #include "ui/graph/diagram.h"
@@ -64,8 +65,9 @@ private:
 
     void writeModel() {
         const ModelSummary summary = summarize(*m_document.graph);
-        title(Text::tr("Model"), fromPath(m_document.source.file.filename()));
-        if (const ModelSource& source = m_document.source; source.nodes > 0) {
+        title(Text::tr("Model"),
+              fromPath((m_document.foreign.empty() ? m_document.source.file : m_document.foreign).filename()));
+        if (const ModelSource& source = m_document.source; source.nodes > 0 && m_document.foreign.empty()) {
             line(Text::tr("Opset"), QString::number(source.opset));
             line(Text::tr("Nodes"), countText(source.nodes));
         }
@@ -86,6 +88,23 @@ private:
         QStringList counts;
         for (const auto& [op, count] : summary.operators) counts << qs(op) + QChar(QChar::Nbsp) + countText(count);
         wide(escaped(counts.join(",  ")));
+        writeOrigin(*m_document.graph);
+    }
+
+    void writeOrigin(const Graph& model) {
+        constexpr qsizetype kLongestText = 600;
+        const auto brief = [](const std::string& text) {
+            return qs(text).left(kLongestText) + (std::ssize(text) > kLongestText ? "…" : "");
+        };
+        const ModelOrigin origin = originOf(model);
+        section(Text::tr("File"));
+        if (!origin.producer.empty()) line(Text::tr("Producer"), brief(origin.producer));
+        line(Text::tr("IR version"), QString::number(model.irVersion));
+        for (const auto& [domain, version] : model.opsets)
+            line(domain.empty() ? "ai.onnx" : qs(domain), Text::tr("opset %1").arg(version));
+        if (!origin.description.empty()) remark(brief(origin.description));
+        if (!model.metadata.empty()) section(Text::tr("Metadata"));
+        for (const auto& [key, value] : model.metadata) line(qs(key), brief(value));
     }
 
     void writeNodes(const Selection& selection) {
@@ -118,6 +137,10 @@ private:
         for (const auto& [key, value] : node.attributes) line(qs(key), attributeText(value));
         tensorList(Text::tr("Inputs"), scope, node.inputs);
         tensorList(Text::tr("Outputs"), scope, node.outputs);
+        if (const std::string help = describeOperator(node, *m_document.graph); !help.empty()) {
+            section(Text::tr("From ONNX's description"));
+            remark(qs(help));
+        }
     }
 
     void writePlan(const Plan& plan, const Node& node, bool isQuantized) {
@@ -127,6 +150,7 @@ private:
             remark(Text::tr("Dequantized. Its scales are kept for Restore."));
         if (active == switches.end() && isQuantized) remark(Text::tr("Runs inside the kernel of the layer before it."));
         const NodePlan* planned = plan.node(node.name);
+        if (planned != nullptr && planned->isDynamic) remark(Text::tr("It takes its input's range at run time."));
         if (planned != nullptr && !planned->fused.empty()) line(Text::tr("Fused"), joinedNames(planned->fused));
         for (const BranchPlan& branch : plan.branches) {
             if (branch.node != node.name || !branch.active) continue;
@@ -247,7 +271,8 @@ private:
         line(Text::tr("Chosen range"), rangeText(group.range));
         const std::array reasons{Text::tr("The %1 calibrator chose it from the samples.").arg(qs(group.calibrator)),
                                  Text::tr("The target fixes this range."), Text::tr("You set this range."),
-                                 Text::tr("This range was learned by gradient descent.")};
+                                 Text::tr("This range was learned by gradient descent."),
+                                 Text::tr("This is the range in the file.")};
         remark(reasons.at(size_t(group.chooser)));
         Names others = group.members;
         std::erase(others, tensor);

@@ -80,7 +80,7 @@ RangesPanel::RangesPanel(Workspace& workspace)
     connect(m_histogram, &Chart::handlesMoved, this,
             [this](double low, double high) { showClipped({float(low), float(high)}); });
     connect(m_histogram, &Chart::handlesDropped, this, [this](double low, double high) {
-        if (!m_workspace.isReady()) return invalidate();
+        if (!m_workspace.isReady() || !m_workspace.canEdit()) return invalidate();
         m_workspace.edit(edits::SetRange{.tensors = {m_detail->tensor}, .range = Range{float(low), float(high)}},
                          tr("Set a range"));
     });
@@ -89,6 +89,8 @@ RangesPanel::RangesPanel(Workspace& workspace)
 QString RangesPanel::refresh() {
     if (!m_workspace.hasPlan()) return tr("Run the pipeline to see the range of each tensor.");
     const Snapshot document = m_workspace.document();
+    if (!document->foreign.empty() && document->statistics.empty())
+        return tr("Compare it with its float model to see how the values fill each range.");
     ChartData network = networkRangesChart(*document);
     if (network.keys.empty() && hasAllLayersInBodies(*document))
         return tr("All layers lie inside branches. Open one, and the Inspector shows the range of each tensor there.");
@@ -128,7 +130,7 @@ RangesPanel::Detail RangesPanel::detailOf(const Document& document, const Select
     detail.before =
         weights ? weightRanges(*document.original, layer) : activationRanges(document.originalStatistics, measured);
     detail.after = weights ? weightRanges(*document.graph, layer) : activationRanges(document.statistics, measured);
-    if (detail.before == detail.after) detail.before.clear();
+    if (detail.before == detail.after || !document.foreign.empty()) detail.before.clear();
     return detail;
 }
 

@@ -19,8 +19,11 @@ protected:
     QString refresh() override;
 
 private:
+    void compare(const RunRecord& first, const RunRecord& second, const Names& numbers);
+
     Workspace& m_workspace;
     Table* m_table;
+    Table* m_differences;
     QPushButton* m_reuse;
     std::vector<RunRecord> m_runs;
     size_t m_picked = 0;

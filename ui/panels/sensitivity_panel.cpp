@@ -45,7 +45,7 @@ void SensitivityPanel::list(const Document& document) {
 }
 
 QString SensitivityPanel::whatIsMissing() const {
-    if (!m_workspace.hasPlan()) return tr("Run the pipeline to see which quantizers the output suffers from most.");
+    if (!m_workspace.canEdit()) return tr("Run the pipeline to see which quantizers the output suffers from most.");
     if (m_workspace.document()->sensitivities.empty())
         return tr("Which quantizers does the output suffer from most? Measuring tries each of them alone.");
     return {};

@@ -40,7 +40,8 @@ void TimePanel::list(const Document& document) {
 }
 
 QString TimePanel::whatIsMissing() const {
-    if (!m_workspace.hasPlan()) return tr("Run the pipeline to see where the time goes, in float and quantized.");
+    if (!m_workspace.hasPlan() || (!m_workspace.canEdit() && m_workspace.document()->layerTimes.empty()))
+        return tr("Run the pipeline to see where the time goes, in float and quantized.");
     if (m_workspace.document()->layerTimes.empty())
         return tr("Where does the time go? This profiles the float and the quantized model on this computer.");
     return {};

@@ -96,7 +96,7 @@ QString TradeOffPanel::reasonForNoPoints() const {
     if (live.goal.isSet()) return tr("The search for the goal starts once the repairs are done.");
     if (!isLive() && document && document->search)
         return tr("The run was cut short before the search had tried anything. Run it again with more time.");
-    if (!isLive() && m_workspace.hasPlan() && document->recipe.goal.isSet())
+    if (!isLive() && m_workspace.canEdit() && document->recipe.goal.isSet())
         return tr("The model has changed since the search. Run the step Reach the goal again to see its variants.");
     return tr(
         "Set a goal in the Pipeline and run it. The variants that the search tries appear here, as accuracy "

@@ -1,5 +1,6 @@
 #include "ui/plots/chart.h"
 
+#include "ui/base/text.h"
 #include "ui/base/widgets.h"
 
 // QCustomPlot's header uses Qt's keywords, which are off so that they cannot clash with other libraries.
@@ -93,6 +94,7 @@ Chart::Chart(const QString& name) : m_plot(new QCustomPlot), m_legend(new QLabel
     // Without this, the height of wrapped text would become the least height of every dock around.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setMinimumSize(160, 125);
+    setFocusPolicy(Qt::TabFocus);
 }
 
 QWidget* Chart::canvas() const { return m_plot; }
@@ -115,6 +117,8 @@ void Chart::setData(ChartData data) {
     m_plot->axisRect()->setRangeZoom(free);
     m_dragged = -1;
     m_hint->hide();
+    setAccessibleName(m_data.yTitle + ", " + m_data.xTitle);
+    m_legend->setToolTip(m_data.explanation.isEmpty() ? QString() : plainTip(m_data.explanation));
     m_plot->show();
     redraw();
 }
@@ -125,6 +129,13 @@ void Chart::setHint(const QString& hint) {
     m_legend->clear();
     m_hint->setText(hint);
     m_hint->show();
+}
+
+void Chart::keyPressEvent(QKeyEvent* event) {
+    if (m_data.keys.empty() || (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right))
+        return QWidget::keyPressEvent(event);
+    const double next = m_data.highlight.value_or(0) + (event->key() == Qt::Key_Left ? -1 : 1);
+    Q_EMIT picked(m_data.keys[size_t(std::clamp(next, 1.0, double(m_data.keys.size()))) - 1]);
 }
 
 void Chart::redraw() {

@@ -34,6 +34,8 @@ Q_SIGNALS:
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     void changeEvent(QEvent* event) override;
+    /// The arrow keys pick the thing beside the marked one.
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void redraw();

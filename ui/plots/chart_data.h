@@ -53,6 +53,7 @@ struct ChartData {
     /// Two vertical lines that the user can drag, and their name.
     std::optional<std::pair<double, double>> handles;
     QString handlesName;
+    QString explanation;  ///< the legend's tooltip
 
     /// Marks the thing with this key, if there is one.
     void highlightKey(const std::string& key) {

@@ -79,13 +79,38 @@ ChartData channelRangesChart(const std::vector<Range>& before, const std::vector
     return {.xTitle = Text::tr("Channel"), .yTitle = yTitle, .series = {original, now}};
 }
 
+QString candidateTitle(const std::string& candidate) {
+    const std::map<std::string, QString> titles{
+        {"dfq", Text::tr("Equal weights (dfq)")}, {"ssd1", Text::tr("Lift weak (ssd1)")},
+        {"ssd2", Text::tr("Lift gently (ssd2)")}, {"ssd3", Text::tr("Blend (ssd3)")},
+        {"even", Text::tr("Equal ranges")},       {"half", Text::tr("Half-way")}};
+    const size_t plus = std::min(candidate.find('+'), candidate.size());
+    const auto found = titles.find(candidate.substr(0, plus));
+    return found == titles.end() ? qs(candidate) : found->second + qs(candidate.substr(plus));
+}
+
+QString candidatesExplained() {
+    return Text::tr(
+        "Each candidate is a way to rescale a pair's channels. The loss is the error of the pair's quantized result.\n"
+        "As it is: the loss without rescaling.\n"
+        "Threshold: what a candidate has to get below.\n"
+        "Equal weights: both layers get the same largest weight in each channel.\n"
+        "Lift weak: each channel grows until its weights or its values are the largest.\n"
+        "Lift gently: the same, by at most 2, and with the second layer in mind.\n"
+        "Blend: a mean of those aims, by at most 2.\n"
+        "Equal ranges: each channel's values fill the whole range.\n"
+        "Half-way: half of that.\n"
+        "+min: it needs a Min operator.");
+}
+
 ChartData pairLossChart(const std::vector<PairInfo>& pairs, const std::vector<PairTrial>& trials, size_t round,
                         bool relative) {
     ChartData chart{.xTitle = Text::tr("Pair"),
-                    .yTitle = relative ? Text::tr("Loss ÷ standing") : Text::tr("Loss"),
+                    .yTitle = relative ? Text::tr("Loss ÷ as it is") : Text::tr("Loss"),
                     .logarithmic = true};
+    chart.explanation = candidatesExplained();
     for (const PairInfo& pair : pairs) chart.keys.push_back(pair.id);
-    chart.series = {{Series::Kind::Dashes, Text::tr("Standing"), Hue::Grey},
+    chart.series = {{Series::Kind::Dashes, Text::tr("As it is"), Hue::Grey},
                     {Series::Kind::Dashes, Text::tr("Threshold"), Hue::Red}};
     Series winners{Series::Kind::Rings, Text::tr("Winner"), Hue::Ink};
     double unit = 1;
@@ -101,10 +126,10 @@ ChartData pairLossChart(const std::vector<PairInfo>& pairs, const std::vector<Pa
             chart.series[0].add(x, trial.loss / unit);
             if (trial.threshold > 0) chart.series[1].add(x, trial.threshold / unit);
         } else if (trial.loss > 0 && unit > 0 && std::isfinite(trial.loss)) {
-            auto series = std::ranges::find(chart.series, qs(trial.candidate), &Series::name);
+            auto series = std::ranges::find(chart.series, candidateTitle(trial.candidate), &Series::name);
             if (series == chart.series.end()) {
                 series = chart.series.insert(
-                    series, {Series::Kind::Dots, qs(trial.candidate), hueOfCandidate(trial.candidate)});
+                    series, {Series::Kind::Dots, candidateTitle(trial.candidate), hueOfCandidate(trial.candidate)});
             }
             series->add(x, trial.loss / unit);
             if (trial.accepted) winners.add(x, trial.loss / unit);

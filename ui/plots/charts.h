@@ -16,6 +16,9 @@ ChartData histogramChart(const Histogram& histogram, const std::vector<std::pair
 /// Either list may be empty.
 ChartData channelRangesChart(const std::vector<Range>& before, const std::vector<Range>& after, const QString& yTitle);
 
+/// An equalization candidate in words, and what all of them mean.
+QString candidateTitle(const std::string& candidate);
+QString candidatesExplained();
 /// One round of the search. With `relative`, each loss is a share of the pair's standing loss.
 ChartData pairLossChart(const std::vector<PairInfo>& pairs, const std::vector<PairTrial>& trials, size_t round,
                         bool relative);

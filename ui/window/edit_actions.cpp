@@ -96,7 +96,7 @@ EditActions::Subjects EditActions::selected() const {
 }
 
 void EditActions::follow() {
-    if (!m_workspace.isReady() || !m_workspace.hasPlan()) {
+    if (!m_workspace.isReady() || !m_workspace.canEdit()) {
         for (QAction* action : forSelection() + forWholeGraph()) action->setEnabled(false);
         return;
     }

@@ -4,6 +4,7 @@
 #include "ui/base/widgets.h"
 #include "ui/graph/graph_panel.h"
 #include "ui/jobs/job_bar.h"
+#include "ui/panels/fixes_panel.h"
 #include "ui/panels/pipeline_panel.h"
 #include "ui/window/edit_actions.h"
 #include "ui/window/start_page.h"
@@ -35,7 +36,8 @@ MainWindow::MainWindow(Workspace& workspace)
       m_workbench(new Workbench(workspace)),
       m_edits(new EditActions(workspace, this)),
       m_pages(new QStackedWidget),
-      m_problem(new Banner) {
+      m_problem(new Banner),
+      m_comparison(new Banner) {
     setWindowIcon(icon("equant"));
     setAcceptDrops(true);
     makeFileMenu();
@@ -50,7 +52,7 @@ MainWindow::MainWindow(Workspace& workspace)
     m_workbench->setMinimumSize(960, 500);
     m_problem->setObjectName("problem");
     m_problem->addBeside(button(tr("Dismiss"), "dismiss", m_problem, [this] { m_problem->hide(); }));
-    setCentralWidget(widgetOf(column({m_problem, {m_pages, 1}})));
+    setCentralWidget(widgetOf(column({m_problem, makeComparisonBar(), {m_pages, 1}})));
     auto* done = new ElidedLabel;
     statusBar()->addWidget(done, 1);
     statusBar()->addPermanentWidget(new JobBar(workspace.jobs()), 2);
@@ -67,6 +69,9 @@ MainWindow::MainWindow(Workspace& workspace)
     workspace.mayRun = [window = QPointer(this)](const QString& command) { return window && window->mayRun(command); };
     connect(m_workbench->pipeline(), &PipelinePanel::dataWanted, this, &MainWindow::chooseData);
     connect(&workspace, &Workspace::stateChanged, this, &MainWindow::follow);
+    connect(findChild<FixesPanel*>(), &FixesPanel::searchWanted, this, &MainWindow::findFixes);
+    connect(&workspace, &Workspace::editWasIdle, this,
+            [this] { m_problem->say(Severity::Note, tr("That edit would change nothing, so it was not made.")); });
     connect(&workspace.jobs(), &JobRunner::canFinishChanged, this, &MainWindow::follow);
     connect(&workspace, &Workspace::failed, this, [this](const Diagnostic& error) {
         m_problem->say(Severity::Error, sentenceOf(error));
@@ -89,7 +94,7 @@ MainWindow::MainWindow(Workspace& workspace)
     connect(&workspace, &Workspace::opened, this, [this] {
         m_problem->hide();
         const Snapshot document = m_workspace.document();
-        if (!document) return;
+        if (!document || !document->foreign.empty()) return;
         // A source model that has moved or changed, or one that cannot be quantized, is too important for a dock.
         const auto grave = std::ranges::find_if(
             document->modelFindings, [](const Diagnostic& finding) { return finding.severity != Severity::Note; });
@@ -100,11 +105,49 @@ MainWindow::MainWindow(Workspace& workspace)
     follow();
 }
 
+QWidget* MainWindow::makeComparisonBar() {
+    m_comparison->setObjectName("comparison");
+    m_comparison->addBeside(button(tr("Choose its float model…"), "chooseFloat", this, [this] {
+        const Path file = askOpenFile(this, tr("Open the float model"), tr("ONNX model (*.onnx)"));
+        if (!file.empty()) m_workspace.openPair(file, m_workspace.document()->foreign);
+    }));
+    m_comparison->addBeside(button(tr("Compare"), "comparePair", this, [this] {
+        if (!requireData(true)) return;
+        m_workspace.compare();
+        m_afterJob = [this] {
+            m_workbench->reveal("layers");
+            m_workbench->reveal("findings");
+        };
+    }));
+    m_comparison->addBeside(button(tr("Redo with Equant"), "redoPair", this, [this] { named("run")->trigger(); }));
+    return m_comparison;
+}
+
+bool MainWindow::requireData(bool isNeeded) {
+    if (isNeeded && m_workspace.draft().data.empty()) chooseData();
+    return !isNeeded || !m_workspace.draft().data.empty();
+}
+
+void MainWindow::findFixes() {
+    m_workbench->reveal("fixes");
+    if (m_workspace.isUpToDate() && !m_workspace.draft().data.empty()) return m_workspace.suggestRemedies();
+    if (!requireData(true)) return;
+    m_workspace.run();
+    m_afterJob = [this] { m_workspace.suggestRemedies(); };
+}
+
+void MainWindow::compareFiles() {
+    const Path exact = askOpenFile(this, tr("Open the float model"), tr("ONNX model (*.onnx)"));
+    const Path quantized =
+        exact.empty() ? Path() : askOpenFile(this, tr("Open the quantized model"), tr("ONNX model (*.onnx)"));
+    if (!quantized.empty()) afterSaving([=, this] { m_workspace.openPair(exact, quantized); });
+}
+
 void MainWindow::follow() {
     const Snapshot document = m_workspace.document();
     const History& history = m_workspace.history();
     const std::array met{true, !m_workspace.busy(), document != nullptr, m_workspace.isReady(),
-                         m_workspace.isReady() && m_workspace.hasPlan()};
+                         m_workspace.isReady() && m_workspace.canEdit()};
     for (const auto& [action, needs] : m_actions) action->setEnabled(met.at(size_t(needs)));
     named("stop")->setEnabled(m_workspace.busy());
     named("finish")->setEnabled(m_workspace.jobs().canFinish());
@@ -115,6 +158,17 @@ void MainWindow::follow() {
     if (document && !document->layerErrors.empty()) named("layers")->setEnabled(false);
 
     m_pages->setCurrentIndex(document ? 1 : 0);
+    const bool isPair = m_workspace.isPair();
+    if (isPair && document->evaluation) named("report")->setEnabled(m_workspace.isReady());
+    m_comparison->say(
+        Severity::Note,
+        isPair ? tr("%1 was quantized elsewhere, from %2.")
+                     .arg(fromPath(document->foreign.filename()), fromPath(document->source.file.filename()))
+               : tr("This model is quantized already. With its float model, Equant shows where it loses accuracy."));
+    m_comparison->setVisible(m_workspace.hasPlan() && !m_workspace.canEdit());
+    m_comparison->setEnabled(m_workspace.isReady());
+    for (QPushButton* each : m_comparison->findChildren<QPushButton*>())
+        each->setVisible(isPair != (each->objectName() == "chooseFloat"));
     const Path file =
         !document || !m_workspace.projectFile().empty() ? m_workspace.projectFile() : document->source.file;
     setWindowTitle(document ? fromPath(file.filename()) + "[*] — Equant" : "Equant[*]");

@@ -52,6 +52,11 @@ private:
     void afterSaving(std::function<void()> next);
     void exportModel(const Path& file);
     void chooseData();
+    /// Asks for data where it is needed, and returns whether there is some.
+    bool requireData(bool isNeeded);
+    void findFixes();
+    void compareFiles();
+    QWidget* makeComparisonBar();
     void showAbout();
     bool mayRun(const QString& command);
 
@@ -60,6 +65,7 @@ private:
     EditActions* m_edits;
     QStackedWidget* m_pages;
     Banner* m_problem;
+    Banner* m_comparison;
     QMenu* m_recent = nullptr;
     std::vector<std::pair<QAction*, Needs>> m_actions;
     std::function<void()> m_afterJob;  ///< runs only if the job succeeds

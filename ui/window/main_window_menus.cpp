@@ -55,6 +55,7 @@ void MainWindow::makeFileMenu() {
     });
     open->setIconText(tr("Open"));
     open->setStatusTip(tr("Inspect an ONNX model, or go on with a saved project."));
+    add(menu, "compare", tr("Compare two models…"), {"Ctrl+Shift+O"}, Needs::Rest, [this] { compareFiles(); });
     m_recent = menu->addMenu(tr("Open recent"));
     m_actions.emplace_back(m_recent->menuAction(), Needs::Rest);
     connect(&m_workspace, &Workspace::documentChanged, this, &MainWindow::listRecentFiles);
@@ -65,6 +66,8 @@ void MainWindow::makeFileMenu() {
     demo->setIcon(icon("graph"));
     demo->setStatusTip(tr("Watch a small built-in image classifier being quantized."));
     add(menu, "reload", tr("Reload"), QKeySequence::Refresh, Needs::Model, [this] {
+        if (const Snapshot open = m_workspace.document(); m_workspace.isPair() && m_workspace.projectFile().empty())
+            return m_workspace.openPair(open->source.file, open->foreign, m_workspace.draft().data.path);
         openFile(m_workspace.projectFile().empty() ? m_workspace.document()->source.file : m_workspace.projectFile());
     });
     menu->addSeparator();
@@ -128,15 +131,14 @@ void MainWindow::makeQuantizeMenu() {
     add(menu, "data", tr("Choose data…"), {}, Needs::Model, [this] { chooseData(); });
     menu->addSeparator();
     QAction* run = add(menu, "run", tr("Run"), {"Ctrl+R"}, Needs::Model, [this] {
-        const auto lacksData = [this] { return m_workspace.draft().data.empty() && m_workspace.draft().hasRanges(); };
-        if (lacksData()) chooseData();
-        if (!lacksData()) m_workspace.run();
+        if (requireData(m_workspace.draft().hasRanges())) m_workspace.run();
     });
     run->setIcon(icon("run", Hue::Green));
     add(menu, "stop", tr("Stop"), Qt::Key_Escape, Needs::Nothing, [this] { m_workspace.jobs().cancel(); });
     add(menu, "finish", tr("Stop and keep the best so far"), {"Shift+Esc"}, Needs::Nothing,
         [this] { m_workspace.jobs().finish(); });
     menu->addSeparator();
+    add(menu, "fixes", tr("Find fixes"), {"Ctrl+Shift+R"}, Needs::Model, [this] { findFixes(); });
     add(menu, "verify", tr("Verify and measure latency"), {}, Needs::Plan, [this] { m_workspace.verify(); });
     add(menu, "layers", tr("Measure the layers"), {}, Needs::Plan, [this] { m_workspace.measureLayers(); });
     add(menu, "rankQuantizers", tr("Measure the sensitivity"), {}, Needs::Plan, [this] {
@@ -191,8 +193,8 @@ void MainWindow::makeToolBar() {
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     for (QAction* action : {named("undo"), named("redo"), named("save")}) action->setPriority(QAction::LowPriority);
     for (const QList<QAction*>& group : {QList{named("open"), named("save")}, QList{named("undo"), named("redo")},
-                                         QList{named("wizard"), named("run"), named("stop")}, m_edits->forToolBar(),
-                                         QList{named("export"), named("report")}}) {
+                                         QList{named("wizard"), named("run"), named("stop"), named("fixes")},
+                                         m_edits->forToolBar(), QList{named("export"), named("report")}}) {
         if (!bar->actions().isEmpty()) bar->addSeparator();
         bar->addActions(group);
     }

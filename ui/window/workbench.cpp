@@ -1,9 +1,13 @@
 #include "ui/window/workbench.h"
 
+#include "ui/base/names.h"
 #include "ui/base/widgets.h"
 #include "ui/graph/graph_panel.h"
+#include "ui/panels/edits_panel.h"
+#include "ui/panels/features_panel.h"
 #include "ui/panels/figures.h"
 #include "ui/panels/findings_panel.h"
+#include "ui/panels/fixes_panel.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/layers_panel.h"
 #include "ui/panels/outputs_panel.h"
@@ -15,6 +19,7 @@
 #include "ui/panels/time_panel.h"
 #include "ui/panels/trade_off_panel.h"
 #include "ui/panels/training_panel.h"
+#include "ui/panels/weights_panel.h"
 
 #include <QAction>
 #include <QDockWidget>
@@ -42,6 +47,11 @@ Workbench::Workbench(Workspace& workspace)
     addDock("sensitivity", tr("Sensitivity"), Qt::BottomDockWidgetArea, new SensitivityPanel(workspace), "search");
     addDock("time", tr("Time"), Qt::BottomDockWidgetArea, new TimePanel(workspace));
     addDock("outputs", tr("Outputs"), Qt::BottomDockWidgetArea, new OutputsPanel(workspace), "image");
+    addDock("weights", tr("Weights"), Qt::BottomDockWidgetArea, new WeightsPanel(workspace), "values");
+    addDock("features", tr("Feature maps"), Qt::BottomDockWidgetArea, new FeaturesPanel(workspace), "image");
+    addDock("fixes", tr("Fixes"), Qt::RightDockWidgetArea, new FixesPanel(workspace));
+    addDock("edits", tr("Edits"), Qt::RightDockWidgetArea, new EditsPanel(workspace));
+    nameForScreenReaders(*m_graph, tr("Graph"));
     stackDocks();  // side by side they would force the window wider
 
     // The view of what is going on comes to the front, unless the user has closed it.
@@ -53,9 +63,11 @@ Workbench::Workbench(Workspace& workspace)
     });
     const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();
-        const auto count = document ? std::ranges::count_if(
-                                          document->findings(),
-                                          [](const Diagnostic& finding) { return finding.severity != Severity::Note; })
+        const auto count = document ? std::ranges::count_if(groupedFindings(document->findings()),
+                                                            [](const auto& group) {
+                                                                return group.first.severity != Severity::Note &&
+                                                                       group.first.code != "already-quantized";
+                                                            })
                                     : 0;
         findChild<QDockWidget*>("findings")
             ->setWindowTitle(count > 0 ? tr("Findings (%1)").arg(count) : tr("Findings"));
@@ -69,6 +81,7 @@ void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidge
     auto* dock = new QDockWidget(title, this);
     dock->setObjectName(name);
     dock->setWidget(content);
+    nameForScreenReaders(*content, title);
     addDockWidget(area, dock);
     m_docks.emplace_back(dock, area);
     if (auto* panel = qobject_cast<Panel*>(content))
@@ -76,9 +89,14 @@ void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidge
 
     auto* action = new QAction(icon(iconName.isEmpty() ? name : iconName), title, this);
     action->setShortcut(QString(m_docks.size() > 10 ? "Ctrl+Alt+%1" : "Alt+%1").arg(m_docks.size() % 10));
-    connect(action, &QAction::triggered, this, [this, dock, name] {
-        if (!isInFront(*dock)) return reveal(name);
-        dock->close();
+    connect(action, &QAction::triggered, this, [this, content, name] {
+        reveal(name);
+        const auto controls = content->findChildren<QWidget*>();
+        const auto first = std::ranges::find_if(controls, [&](const QWidget* control) {
+            return (control->focusPolicy() & Qt::TabFocus) != 0 && control->isVisibleTo(content) &&
+                   control->isEnabled();
+        });
+        if (first != controls.end()) (*first)->setFocus();
     });
     m_dockActions << action;
 }

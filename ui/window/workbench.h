@@ -17,7 +17,7 @@ public:
 
     [[nodiscard]] GraphPanel* graph() const { return m_graph; }
     [[nodiscard]] PipelinePanel* pipeline() const { return m_pipeline; }
-    /// One action for each dock: it brings the dock to the front, or closes it if it is there already.
+    /// One action for each dock, which brings it to the front and gives it the keyboard.
     [[nodiscard]] const QList<QAction*>& dockActions() const { return m_dockActions; }
     void reveal(const QString& dockName);
     void resetLayout();

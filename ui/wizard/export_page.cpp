@@ -77,7 +77,7 @@ void ExportPage::addCode(const QString& title, const QString& name, const QStrin
 }
 
 void ExportPage::follow() {
-    if (!isVisible() || !workspace().hasPlan()) return;
+    if (!isVisible() || !workspace().canEdit()) return;
     const Document& document = *workspace().document();
     clearLayout(m_details);
     m_report->setEnabled(isExported() && !workspace().busy());

@@ -1,5 +1,6 @@
 #include "ui/wizard/wizard.h"
 
+#include "ui/base/names.h"
 #include "ui/base/widgets.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/wizard/data_page.h"
@@ -10,6 +11,7 @@
 #include "ui/wizard/run_page.h"
 #include "ui/wizard/target_page.h"
 
+#include <QKeyEvent>
 #include <QListWidget>
 #include <QStackedWidget>
 
@@ -51,8 +53,11 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
 
     m_contents->setFixedWidth(std::max(fontMetrics().averageCharWidth() * 20, m_contents->sizeHintForColumn(0) + 24));
     m_contents->setFrameShape(QFrame::NoFrame);
-    m_contents->setFocusPolicy(Qt::NoFocus);
-    m_contents->setAttribute(Qt::WA_TransparentForMouseEvents);
+    m_contents->setObjectName("wizardSteps");
+    m_contents->setAccessibleName(tr("Steps"));
+    connect(m_contents, &QListWidget::currentRowChanged, this, [this](int step) {
+        if (step >= 0 && step != page()) turnTo(step);
+    });
     m_contents->setSpacing(6);
     m_refusal->setObjectName("refusal");
     m_refusal->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -81,6 +86,7 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
 void Wizard::addPage(WizardPage* content, const QString& name, const QString& explanation) {
     content->setAccessibleName(name);
     content->setAccessibleDescription(explanation);
+    nameForScreenReaders(*content, name);
     m_pages->addWidget(content);
     m_contents->addItem(QString("%1   %2").arg(m_pages->count()).arg(name));
     connect(content, &WizardPage::changed, this, &Wizard::follow);
@@ -91,6 +97,7 @@ WizardPage* Wizard::current() const { return static_cast<WizardPage*>(m_pages->c
 
 void Wizard::turnTo(int index) {
     m_pages->setCurrentIndex(index);
+    m_contents->item(index)->setFlags(Qt::ItemIsEnabled | Qt::ItemIsSelectable);
     m_contents->setCurrentRow(index);
     m_title->setText(current()->accessibleName());
     m_explanation->setText(current()->accessibleDescription());
@@ -108,9 +115,21 @@ void Wizard::next() {
 void Wizard::follow() {
     const QString refusal = current()->refusal();
     m_refusal->setText(refusal);
+    // The finished steps lead back. The Run page would start the run again.
+    for (int step = 0; step < m_contents->count(); ++step) {
+        const bool isOpen = step == page() || (step < page() && step != Run && !m_workspace.busy());
+        m_contents->item(step)->setFlags(isOpen ? Qt::ItemIsEnabled | Qt::ItemIsSelectable : Qt::NoItemFlags);
+    }
+    m_contents->setCurrentRow(page());
     m_next->setEnabled(refusal.isEmpty());
     m_back->setEnabled(page() != Model && !m_workspace.busy());
     m_next->setText(page() != Export ? tr("Next") : (m_export->isExported() ? tr("Open in the studio") : tr("Export")));
+}
+
+void Wizard::keyPressEvent(QKeyEvent* event) {
+    // Beyond the first page, there is too much to lose to one key.
+    if (event->key() != Qt::Key_Escape || page() == Model) return QDialog::keyPressEvent(event);
+    if (m_workspace.busy()) m_workspace.jobs().cancel();
 }
 
 void Wizard::reject() {

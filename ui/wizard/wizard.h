@@ -24,6 +24,9 @@ public:
     [[nodiscard]] Page page() const;
     void reject() override;
 
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
 Q_SIGNALS:
     /// The window asks about unsaved work before it opens these.
     void openWanted(const equant::Path& file);

@@ -21,6 +21,8 @@ public:
     /// Null while nothing is open.
     [[nodiscard]] Snapshot current() const { return m_entries.empty() ? nullptr : m_entries[m_position].document; }
     [[nodiscard]] Snapshot previous() const { return canUndo() ? m_entries[m_position - 1].document : nullptr; }
+    /// The latest snapshot up to the current one that satisfies `test`; null if none does.
+    [[nodiscard]] Snapshot latest(const std::function<bool(const Document&)>& test) const;
     [[nodiscard]] bool canUndo() const { return m_position > 0; }
     [[nodiscard]] bool canRedo() const { return m_position + 1 < m_entries.size(); }
     [[nodiscard]] QString undoLabel() const { return canUndo() ? m_entries[m_position].label : QString(); }

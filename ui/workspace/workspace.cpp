@@ -9,6 +9,10 @@ namespace equant::ui {
 Workspace::Workspace() {
     connect(&m_jobs, &JobRunner::started, this, &Workspace::stateChanged);
     connect(&m_jobs, &JobRunner::failed, this, &Workspace::failed);
+    connect(&m_reader, &JobRunner::failed, this, [this](const Diagnostic& error) {
+        showSource(false);
+        Q_EMIT failed(error);
+    });
     connect(&m_writer, &JobRunner::failed, this, &Workspace::failed);
     connect(&m_writer, &JobRunner::ended, this, &Workspace::writeNext);
     connect(&m_recovery, &Recovery::failed, this, &Workspace::failed);
@@ -98,6 +102,8 @@ void Workspace::replace(Snapshot first) {
     m_draft = first ? first->recipe : Recipe();
     m_history.reset(std::move(first));
     m_projectFile.clear();
+    m_reader.cancel();
+    m_source.reset();
     m_allowedCommands.clear();
     m_evaluated = {};
     m_stoppedCurve.clear();
@@ -120,8 +126,9 @@ void Workspace::move(const std::function<void()>& change) {
     const Snapshot before = document();
     change();
     m_stoppedCurve.clear();
+    if (m_source) showSource(false);
     // Options that the user has changed but not yet run stay as they are.
-    Recipe draft = before->plan && m_draft == before->recipe && hasPlan() ? document()->recipe : m_draft;
+    Recipe draft = before->plan && m_draft == before->recipe && canEdit() ? document()->recipe : m_draft;
     takeResults(draft, document()->recipe);
     setDraft(draft);
     resetLive();

@@ -15,6 +15,7 @@ struct LiveRun {
     bool fromStart = false;  ///< a whole recipe, and not a step on top of the document
     Goal goal;               ///< what it searches for, and within what time
     const Step* step = nullptr;
+    bool isEdit = false;  ///< by hand; one that changes nothing is dropped
     std::vector<StepReport> steps;
     std::vector<PairTrial> trials;
     std::vector<TrainingPoint> curve;
@@ -39,11 +40,20 @@ public:
     [[nodiscard]] bool isReady() const { return document() && !busy(); }
     [[nodiscard]] bool hasPlan() const { return document() && document()->plan; }
 
+    /// A model that was quantized elsewhere has a plan too, but only to look at.
+    [[nodiscard]] bool canEdit() const { return hasPlan() && document()->foreign.empty(); }
+    /// Whether such a model is open together with its float model.
+    [[nodiscard]] bool isPair() const {
+        return hasPlan() && !canEdit() && document()->foreign != document()->source.file;
+    }
+    /// What the graph and its inspectors show: the document, or the file's own graph.
+    [[nodiscard]] Snapshot shown() const { return m_source ? m_source : document(); }
+    void showSource(bool on);
     /// Whether running the draft would give the model as it stands.
-    [[nodiscard]] bool isUpToDate() const { return hasPlan() && document()->recipe == m_draft; }
+    [[nodiscard]] bool isUpToDate() const { return canEdit() && document()->recipe == m_draft; }
 
     /// Whether there are results, and they are of other settings than the draft's.
-    [[nodiscard]] bool isStale() const { return hasPlan() && !isUpToDate(); }
+    [[nodiscard]] bool isStale() const { return canEdit() && !isUpToDate(); }
     [[nodiscard]] const LiveRun& live() const { return m_live; }
     [[nodiscard]] const std::vector<PairTrial>& trials() const;
     [[nodiscard]] const std::vector<TrainingPoint>& trainingCurve() const;
@@ -62,6 +72,10 @@ public:
 
     /// Opens a model or a project.
     void open(const Path& file);
+    /// With `data`, it compares them at once.
+    void openPair(const Path& floatModel, const Path& quantized, const Path& data = {});
+    /// Measures the open pair on the draft's data.
+    void compare();
     void openDemo(bool andRun = true);
     void recover(const Path& orphan);
     void close();
@@ -71,6 +85,8 @@ public:
     /// Runs one step, with the draft's options, on top of the model as it stands.
     void runStep(const Step& step);
     void edit(const Edit& edit, const QString& label);
+    /// Makes the model that the steps and these edits give.
+    void replaceEdits(const std::vector<Edit>& edits, const QString& label);
     /// Whether training was stopped, and nothing has changed the model since.
     [[nodiscard]] bool canResumeTraining() const { return !m_stoppedCurve.empty() && isReady(); }
     void resumeTraining();
@@ -82,6 +98,7 @@ public:
     void measureTimes();
     void verify();
     void suggestSplits();
+    void suggestRemedies();
     void exportModel(const Path& file);
     void saveReport(const Path& file);
     void saveRecipe(const Path& file);
@@ -93,6 +110,8 @@ Q_SIGNALS:
     /// Another model is open, or none. `documentChanged` follows.
     void opened();
     void documentChanged();
+    /// `shown` has gone to the file's own graph, or back.
+    void shownChanged();
     void draftChanged();
     void selectionChanged();
     /// A step began or ended.
@@ -103,6 +122,7 @@ Q_SIGNALS:
     /// A job started or ended.
     void stateChanged();
     void splitsSuggested();
+    void editWasIdle();
     void wrote(const QString& file);
     void failed(const equant::Diagnostic& diagnostic);
 
@@ -129,6 +149,7 @@ private:
     void resetLive(const LiveRun& live = {});
 
     History m_history;
+    Snapshot m_source;
     Path m_projectFile;
     Recipe m_draft;
     Selection m_selection;
@@ -143,6 +164,7 @@ private:
     Recovery m_recovery;
     std::vector<std::pair<Path, std::function<void()>>> m_writes;
     JobRunner m_writer;
+    JobRunner m_reader;
     JobRunner m_jobs;
 };
 

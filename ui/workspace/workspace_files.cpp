@@ -1,3 +1,5 @@
+#include "core/foreign/folding.h"
+#include "core/graph/model_file.h"
 #include "core/report/report.h"
 #include "core/store/demo.h"
 #include "core/store/project.h"
@@ -22,11 +24,52 @@ void Workspace::open(const Path& file) {
     const bool isProject = extensionOf(file) == ".equant";
     load(
         tr("Opening %1").arg(fromPath(file.filename())),
-        [=](const Context& context) { return isProject ? loadProject(file) : openModel(file, context); },
+        [=](const Context& context) {
+            if (isProject) return loadProject(file);
+            const Document document = openModel(file, context);
+            const bool isRefused =
+                !document.modelFindings.empty() && document.modelFindings[0].code == "already-quantized";
+            return isRefused && holdsQuantizers(*document.graph)
+                       ? showingForeign(document, document.source.file, context)
+                       : document;
+        },
         [=, this] {
             if (isProject) m_projectFile = file;
             addRecentFile(fromPath(file));
         });
+}
+
+void Workspace::openPair(const Path& floatModel, const Path& quantized, const Path& data) {
+    load(
+        tr("Opening %1").arg(fromPath(quantized.filename())),
+        [=](const Context& context) {
+            Document document = openModel(floatModel, context);
+            requireQuantizable(document);
+            document.recipe.data.path = data;
+            return showingForeign(document, quantized, context);
+        },
+        [this, data] {
+            if (!data.empty()) compare();
+        });
+}
+
+void Workspace::showSource(bool on) {
+    m_reader.cancel();
+    if (!on || !document()) {
+        m_source.reset();
+        Q_EMIT shownChanged();
+        return;
+    }
+    m_reader.start({}, [this, open = document()](const Context&, const Post&) {
+        Document file{.source = open->source};
+        if (!open->foreign.empty()) file.source = {open->foreign};
+        file.graph = file.original =
+            std::make_shared<const Graph>(loadModel(file.source.file, ExternalData::Copied).graph);
+        return [this, source = std::make_shared<const Document>(std::move(file))] {
+            m_source = source;
+            Q_EMIT shownChanged();
+        };
+    });
 }
 
 void Workspace::openDemo(bool andRun) {
@@ -89,7 +132,8 @@ void Workspace::exportModel(const Path& file) {
 
 void Workspace::saveReport(const Path& file) {
     const auto store = [file](Document document, const Context& context, const Observer&) {
-        if (document.layerErrors.empty()) document = equant::measureLayers(document, context);
+        if (document.layerErrors.empty() && document.foreign.empty())
+            document = equant::measureLayers(document, context);
         equant::saveReport(
             document, file, [](std::string_view text) { return translated(text).toStdString(); },
             extensionOf(file) == ".json" ? std::vector<Exhibit>() : showOutputs(document, context.quiet()));
@@ -102,7 +146,7 @@ void Workspace::saveReport(const Path& file) {
 }
 
 void Workspace::saveRecipe(const Path& file) {
-    const Recipe recipe = hasPlan() ? document()->recipe : m_draft;
+    const Recipe recipe = canEdit() ? document()->recipe : m_draft;
     write(file, [recipe, file] { equant::saveRecipe(recipe, file); });
 }
 

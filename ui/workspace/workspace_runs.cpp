@@ -49,7 +49,7 @@ void Workspace::runRecipe(const Recipe& recipe, const QString& label) {
 void Workspace::runStep(const Step& step) {
     if (!isReady()) return;
     const QString label = translated(step.about.problem);
-    const LoneStep lone = loneStep(*document(), m_draft, step);
+    const LoneStep lone = loneStep(canEdit() ? *document() : Document(), m_draft, step);
     if (!lone.edit) return runRecipe(lone.recipe, label);
     if (step.search) askForEvaluator(lone.recipe);
     const auto change = [lone, file = checkpoint()](Document document, const Context& context,
@@ -64,16 +64,66 @@ void Workspace::runStep(const Step& step) {
 }
 
 void Workspace::edit(const Edit& edit, const QString& label) {
-    advance(label, label, [edit](const Document& document, const Context& context, const Observer& observer) {
-        return measureAccuracy(applyEdit(document, edit, context.part(0, 0.3), observer), context.part(0.3, 1));
+    advance(label, label,
+            [edit](const Document& document, const Context& context, const Observer& observer) {
+                const Document edited = applyEdit(document, edit, context.part(0, 0.3), observer);
+                return isSameModel(document, edited) ? document : measureAccuracy(edited, context.part(0.3, 1));
+            },
+            {.isEdit = true});
+}
+
+void Workspace::replaceEdits(const std::vector<Edit>& edits, const QString& label) {
+    if (!isReady() || !canEdit()) return;
+    Recipe wanted = document()->recipe;
+    wanted.edits = edits;
+    // The steps need not run again if an earlier snapshot has them, and only edits that stay.
+    const Snapshot start = m_history.latest([&](const Document& earlier) {
+        Recipe shorter = wanted;
+        shorter.edits.resize(std::min(edits.size(), earlier.recipe.edits.size()));
+        return earlier.plan && earlier.foreign.empty() && earlier.recipe == shorter;
     });
+    if (!start) return runRecipe(wanted, label);
+    advance(label, label, [start, edits](const Document& now, const Context& context, const Observer& observer) {
+        Document document = *start;
+        for (const Edit& edit : std::span(edits).subspan(start->recipe.edits.size()))
+            document = applyEdit(document, edit, context.quiet(), observer);
+        document.earlierRuns = now.earlierRuns;
+        if (now.evaluation) document.earlierRuns.push_back(now.record());
+        return measureAccuracy(document, context);
+    });
+}
+
+void Workspace::compare() {
+    if (!isReady() || !isPair()) return;
+    askForEvaluator(m_draft);
+    transform(
+        tr("Comparing the models"),
+        [recipe = m_draft](const Document& document, const Context& context, const Observer&) {
+            return compareWithSource(document, recipe, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); });
+}
+
+void Workspace::suggestRemedies() {
+    transform(
+        tr("Looking for fixes"),
+        [](const Document& document, const Context& context, const Observer&) {
+            return equant::suggestRemedies(document, context);
+        },
+        [this](Snapshot better) { amend(std::move(better)); });
 }
 
 void Workspace::advance(const QString& title, const QString& label, const Transform& change, const LiveRun& live) {
     if (!isReady()) return;
     m_repeat = [=, this] { advance(title, label, change, live); };
     m_stoppedCurve.clear();
-    transform(title, change, [this, label](Snapshot next) { move([&] { m_history.push(std::move(next), label); }); });
+    transform(title, change, [this, label, isEdit = live.isEdit](Snapshot next) {
+        if (isEdit && next->recipe == document()->recipe) {
+            Q_EMIT editWasIdle();
+            return measureLayers();
+        }
+        move([&] { m_history.push(std::move(next), label); });
+    });
     resetLive(live);
     if (live.goal.isSet() || live.goal.timeLimit) m_jobs.allowFinishing();
 }
@@ -86,7 +136,7 @@ void Workspace::resumeTraining() {
 }
 
 void Workspace::measureLayers() {
-    if (!hasPlan() || !document()->layerErrors.empty() ||
+    if (!canEdit() || !document()->layerErrors.empty() ||
         (document()->recipe.data.empty() && document()->recipe.evaluationData.empty()))
         return;
     transform(

@@ -44,7 +44,7 @@ Graph longGraph(size_t nodes) {
 }
 
 void measureGraph(Driver& driver) {
-    saveModel(longGraph(5000), driver.file("long.onnx"));
+    saveModel(longGraph(20000), driver.file("long.onnx"));
     auto& view = driver.find<ui::GraphView>();
     print("longest stall while opening it", longestStall([&] {
               const Stopwatch clock;
@@ -53,7 +53,11 @@ void measureGraph(Driver& driver) {
               print(fmt::format("{} nodes, from the file to the screen", driver.document()->graph->nodes.size()),
                     clock.seconds());
           }));
-    for (const double zoom : {1.0, 0.55, 0.3, 0.1, 0.0}) {
+        print("longest stall while unfolding it", longestStall([&] {
+              driver.trigger("unfoldAll");
+              waitUntil([&] { return view.picture().diagram->boxes.size() > driver.document()->graph->nodes.size(); });
+          }));
+for (const double zoom : {1.0, 0.55, 0.3, 0.1, 0.0}) {
         view.zoomTo(zoom);
         std::vector<double> frames;
         for (int i = 0; i < 200; ++i) {

@@ -1,5 +1,6 @@
 // studio_screenshots FOLDER                                            the manual's pictures, of the demo
 // studio_screenshots FOLDER MODEL RECIPE.json                          the views of that model's answers
+// studio_screenshots FOLDER MODEL RECIPE.json QUANTIZED                the views for inspecting, in every look
 // studio_screenshots FOLDER MODEL DATA [PREPROCESSING [LABELS]]        every view in both sizes, themes and languages
 
 #include "core/store/recipe_file.h"
@@ -119,6 +120,17 @@ void shootManual(Driver& driver, const QDir& folder) {
     shoot(driver.window(), folder.filePath("time"));
 }
 
+void inEveryLook(Driver& driver, const std::function<void(const QString& look)>& take) {
+    for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
+        for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
+            for (const QString language : {"en", "zh_CN"}) {
+                setLook(driver, size, theme, language);
+                take(QString("%1-%2-%3-").arg(size.height()).arg(ui::isDark() ? "dark" : "light", language));
+            }
+        }
+    }
+}
+
 void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     shoot(driver.window(), folder.filePath("start"));
     driver.open(subject.model);
@@ -144,23 +156,15 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
                 shoot(wizard, folder.filePath("wizard-searching"));
             });
     }
-    for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
-        for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
-            for (const QString language : {"en", "zh_CN"}) {
-                setLook(driver, size, theme, language);
-                selectTellingLayer(driver);
-                const QString look =
-                    QString("%1-%2-%3-").arg(size.height()).arg(ui::isDark() ? "dark" : "light", language);
-                int overlay = 0;
-                for (const QString view : {"ranges", "pairs", "layers", "runs", "trade-offs", "sensitivity"}) {
-                    showView(driver, view, overlay / 2 == 1 ? "findings" : "inspector",
-                             std::min(overlay, int(ui::Overlay::Sensitivity)));
-                    shoot(driver.window(), folder.filePath(look + view));
-                    ++overlay;
-                }
-            }
+    inEveryLook(driver, [&](const QString& look) {
+        selectTellingLayer(driver);
+        int overlay = 0;
+        for (const QString view : {"ranges", "pairs", "layers", "runs", "trade-offs", "sensitivity"}) {
+            showView(driver, view, overlay / 2 == 1 ? "findings" : "inspector", std::min(overlay, int(ui::Overlay::Sensitivity)));
+            shoot(driver.window(), folder.filePath(look + view));
+            ++overlay;
         }
-    }
+    });
 }
 
 void shootAnswers(Driver& driver, const QDir& folder, const Path& model, const Recipe& recipe) {
@@ -182,10 +186,44 @@ void shootAnswers(Driver& driver, const QDir& folder, const Path& model, const R
     }
 }
 
+void shootInspection(Driver& driver, const QDir& folder, const Demo& subject, const Path& quantized) {
+    const auto take = [&](const QString& name, const QString& bottom, const QString& side) {
+        showView(driver, bottom, side, int(ui::Overlay::LayerError));
+        shoot(driver.window(), folder.filePath(name));
+    };
+    driver.workspace().openPair(subject.model, quantized);
+    driver.settle();
+    driver.workspace().setDraft(subject.recipe);
+    driver.click("comparePair");
+    driver.settle();
+    inEveryLook(driver, [&](const QString& look) {
+        driver.workspace().select({});
+        driver.trigger("modules");
+        take(look + "comparison", "layers", "findings");
+        driver.workspace().select({.nodes = {std::ranges::min(driver.document()->layerErrors, {}, &LayerError::aloneSnrDb).node}});
+        take(look + "features", "features", "inspector");
+    });
+    driver.trigger("fixes");
+    waitUntil([&] { return driver.document()->remedies.has_value(); }, 3600);
+    driver.settle();
+    inEveryLook(driver, [&](const QString& look) { take(look + "fixes", "weights", "fixes"); });
+    driver.click("applyFix");
+    driver.settle();
+    inEveryLook(driver, [&](const QString& look) {
+        showView(driver, "runs", "edits", 0);
+        letEventsRun(200);
+        auto& runs = driver.find<ui::Table>("runTable");
+        for (const int run : {0, 1}) runs.selectionModel()->select(runs.model()->index(run, 0), QItemSelectionModel::Select | QItemSelectionModel::Rows);
+        take(look + "edits", "runs", "edits");
+    });
+}
+
 void shootInto(Driver& driver, const QStringList& words) {
     const QDir folder(QDir(words.value(0, "docs/images")).absolutePath());
     folder.mkpath(".");
-    if (words.value(2).endsWith(".json"))
+    if (words.value(2).endsWith(".json") && words.size() > 3)
+        return shootInspection(driver, folder, {absolute(ui::toPath(words[1])), withAbsolutePaths(loadRecipe(ui::toPath(words[2])))}, absolute(ui::toPath(words[3])));
+if (words.value(2).endsWith(".json"))
         return shootAnswers(driver, folder, absolute(ui::toPath(words[1])),
                             withAbsolutePaths(loadRecipe(ui::toPath(words[2]))));
     if (words.size() > 1) return shootEverything(driver, folder, subjectOf(words.mid(1)));
