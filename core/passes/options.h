@@ -44,7 +44,7 @@ struct EqualizeOptions {
               withoutSearch);
         field("layerNorm", layerNorm,
               Label{"Layer norm", "First give both layers of each pair the same largest weight."});
-        field("samples", samples, Label{"Samples", "For the search. 0 takes 16 to 200, by the model's cost."},
+        field("samples", samples, Label{"Samples", "For the search. 0 takes 6 to 200, by the model's cost."},
               withoutSearch);
         field("bounds", bounds,
               Label{"Cross ReLU6",

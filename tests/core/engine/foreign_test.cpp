@@ -1,4 +1,5 @@
-#include "core/analysis/modules.h"
+#include "core/graph/layer.h"
+#include "core/store/recipe_file.h"
 #include "core/foreign/folding.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
