@@ -70,7 +70,8 @@ public:
           m_standing(exportOf(document)),
           m_standingDb(scoreOf(document, context)) {}
 
-    [[nodiscard]] std::optional<Remedy> remedyFor(const Sensitivity& source, const Context& context) const {
+    [[nodiscard]] std::optional<Remedy> remedyFor(const Sensitivity& source, const std::vector<Remedy>& earlier,
+                                                  const Context& context) const {
         std::vector<Remedy> candidates = candidatesFor(m_document, source);
         std::vector<Document> variants;
         for (Remedy& candidate : candidates) {
@@ -81,7 +82,13 @@ public:
             return candidate.gainDb >= std::max(kWorthwhileDb, kCheapFixShare * candidates.back().gainDb);
         });
         if (best == candidates.end()) return {};
-        price(*best, exportOf(variants[best - candidates.begin()]), context);
+        const Document& variant = variants[best - candidates.begin()];
+        // Taking a worse neighbour into float too would claim that one's gain for this cause.
+        const auto isTakenAlong = [&](const Remedy& other) {
+            return m_document.plan->active(other.node) != nullptr && variant.plan->active(other.node) == nullptr;
+        };
+        if (std::ranges::any_of(earlier, isTakenAlong)) return {};
+        price(*best, exportOf(variant), context);
         return *best;
     }
 
@@ -126,7 +133,7 @@ Document suggestRemedies(const Document& document, const Context& context) {
         if (!tried.insert(source.node).second) continue;
         const Context here = context.part(0.6, 1, kTryingRemedies).nth(tried.size() - 1, kMostRemedies).at(source.node);
         here.check();
-        if (auto remedy = adviser.remedyFor(source, here)) remedies.push_back(std::move(*remedy));
+        if (auto remedy = adviser.remedyFor(source, remedies, here)) remedies.push_back(std::move(*remedy));
     }
     std::ranges::stable_sort(remedies, std::greater(), &Remedy::gainDb);
     result.remedies = std::move(remedies);

@@ -112,20 +112,22 @@ private:
         for (std::string& name : node.inputs) {
             const Tensor* code = m_graph.constant(name);
             if (code == nullptr || code->type() != quantizer.storage() || code->size() != 1) continue;
-            const Tensor value(code->shape(), std::vector{(code->toFloats()[0] - float(quantizer.zeroPoints[0])) * quantizer.scales[0]});
+            const Tensor value(code->shape(), std::vector{(code->toFloats()[0] - float(quantizer.zeroPoints[0])) *
+                                                          quantizer.scales[0]});
             name += "/float/" + node.name;
             m_graph.constants[name] = value;
         }
     }
 
-void visit(Node node) {
+    void visit(Node node) {
         const bool converts = isOneOf(node.op, {"QuantizeLinear", "DequantizeLinear"});
         const bool readsGivenCodes = node.op == "DequantizeLinear" && m_graph.isInput(node.input(0));
         if (const auto quantizer = converts && !readsGivenCodes ? quantizerOf(node) : std::nullopt)
             return m_graph.constants.contains(node.input(0)) ? foldWeights(node, *quantizer)
                                                              : foldActivation(node, *quantizer);
-                if (!converts && m_aliases.contains(node.input(0))) decodeOperands(node, m_activations.at(resolved(node.input(0))));
-for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
+        if (!converts && m_aliases.contains(node.input(0)))
+            decodeOperands(node, m_activations.at(resolved(node.input(0))));
+        for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
             if (m_aliases.contains(node.inputs[slot])) m_roundedSlots[node.name].push_back(slot);
             node.inputs[slot] = resolved(node.inputs[slot]);
         }
@@ -226,8 +228,9 @@ void addRounding(Graph& graph, const std::string& tensor, const Quantizer& quant
 
 bool holdsQuantizers(const Graph& graph) {
     return std::ranges::any_of(graph.nodes, [](const Node& node) {
-        return node.op.starts_with("QLinear") || isOneOf(node.op, {"DequantizeLinear", "ConvInteger", "MatMulInteger",
-                                                                   "MatMulNBits", "DynamicQuantizeMatMul"});
+        return node.op.starts_with("QLinear") ||
+               isOneOf(node.op, {"DequantizeLinear", "ConvInteger", "MatMulInteger", "MatMulNBits",
+                                 "DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QGemm"});
     });
 }
 

@@ -26,6 +26,15 @@ public:
             return finish(plain, parts, 0);
         }
         if (m_node.op == "MatMulNBits") return spellBlocks();
+        if (m_node.op == "MatMulIntegerToFloat") {
+            const auto side = [&](size_t slot) {
+                return m_writer.add("DequantizeLinear",
+                                    {m_node.input(slot), m_node.input(slot + 2), m_node.input(slot + 4)},
+                                    {{"axis", int64_t(-1)}});
+            };
+            name("MatMul", {side(0), side(1)}, {}, m_node.input(6).empty() ? "" : "Add", {m_node.input(6)});
+            return true;
+        }
         if (m_node.op != "DynamicQuantizeMatMul") return false;
         dynamic.insert(m_node.name);
         return finishProduct(operand(1, -1), m_node.input(4));

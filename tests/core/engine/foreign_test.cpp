@@ -1,6 +1,6 @@
+#include "core/foreign/folding.h"
 #include "core/graph/layer.h"
 #include "core/store/recipe_file.h"
-#include "core/foreign/folding.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -18,7 +18,8 @@ class ForeignTest : public QObject {
         Graph exported = m_bench.exported(own);
         spoil(exported);
         for (size_t i = 0; i < exported.nodes.size(); ++i) exported.nodes[i].name = fmt::format("n{}", i);
-        return compareWithSource(showingForeign(openModel(own.source.file), m_bench.save(exported, "other.onnx")), own.recipe);
+        return compareWithSource(showingForeign(openModel(own.source.file), m_bench.save(exported, "other.onnx")),
+                                 own.recipe);
     }
 
     static void rescale(Graph& graph, const std::string& layer, size_t slot, float factor) {
@@ -27,7 +28,9 @@ class ForeignTest : public QObject {
         scales = scaledAlong(scales, scales.rank(), {&factor, 1});
     }
 
-    static const LayerError& worstOf(const Document& document) { return *std::ranges::min_element(document.layerErrors, {}, &LayerError::aloneSnrDb); }
+    static const LayerError& worstOf(const Document& document) {
+        return *std::ranges::min_element(document.layerErrors, {}, &LayerError::aloneSnrDb);
+    }
 
 private Q_SLOTS:
     void initTestCase() {
@@ -71,15 +74,22 @@ private Q_SLOTS:
         Layer::of(rescaled, rescaled.node("d"))->scaleOutputs(rescaled, factors);
         Layer::of(rescaled, rescaled.node("e"))->scaleInputs(rescaled, inverses);
         const Workbench other;
-        const Path file = other.save(other.exported(other.quantize(rescaled, m_feeds, {.preset = Preset::Fast})), "other.onnx");
-        QVERIFY(worstOf(compareWithSource(showingForeign(openModel(own.source.file), file), own.recipe)).aloneSnrDb > 25);
+        const Path file =
+            other.save(other.exported(other.quantize(rescaled, m_feeds, {.preset = Preset::Fast})), "other.onnx");
+        QVERIFY(worstOf(compareWithSource(showingForeign(openModel(own.source.file), file), own.recipe)).aloneSnrDb >
+                25);
     }
 
     void everyFormFoldsToTheSameFunction() {
         ModelBuilder b;
-        const Graph model = b.finish({b.node("MatMul", {b.node("Relu", {b.node("MatMul", {b.input("x", {1, 64}), b.weights({64, 64})})}), b.weights({64, 8})})});
+        const Graph model = b.finish(
+            {b.node("MatMul", {b.node("Relu", {b.node("MatMul", {b.input("x", {1, 64}), b.weights({64, 64})})}),
+                               b.weights({64, 8})})});
         const std::vector<Feed> feeds = b.feeds(8);
-        for (Recipe recipe : std::vector<Recipe>{{}, {.format = "qoperator"}, {.activations = Precision::Dynamic}, {.weights = Precision::Int4, .activations = Precision::Float}}) {
+        for (Recipe recipe : std::vector<Recipe>{{},
+                                                 {.format = "qoperator"},
+                                                 {.activations = Precision::Dynamic},
+                                                 {.weights = Precision::Int4, .activations = Precision::Float}}) {
             recipe.preset = Preset::Fast;
             const Graph exported = m_bench.exported(m_bench.quantize(model, feeds, recipe));
             const FoldedModel folded = foldQuantizers(exported);
@@ -90,11 +100,14 @@ private Q_SLOTS:
     }
 
     void theFirstFixIsAtTheWorstLayerAndGainsWhatItSays() {
-        const Document document = measureAccuracy(applyEdit(m_bench.quantize(m_model, m_feeds, {.preset = Preset::Fast}), edits::SetPrecision{.nodes = {"c"}, .weights = Precision::Int4}));
+        const Document document =
+            measureAccuracy(applyEdit(m_bench.quantize(m_model, m_feeds, {.preset = Preset::Fast}),
+                                      edits::SetPrecision{.nodes = {"c"}, .weights = Precision::Int4}));
         const Remedy remedy = suggestRemedies(document).remedies.value().at(0);
         QCOMPARE(remedy.node, "c");
         QCOMPARE(remedy.cause.code, "cause-coarse-weights");
-        const double gainDb = measureAccuracy(applyEdit(document, remedy.edit)).evaluation->accuracy.worstSnrDb() - document.evaluation->accuracy.worstSnrDb();
+        const double gainDb = measureAccuracy(applyEdit(document, remedy.edit)).evaluation->accuracy.worstSnrDb() -
+                              document.evaluation->accuracy.worstSnrDb();
         QVERIFY(gainDb > 6);
         COMPARE_NEAR(remedy.gainDb, gainDb, 1.5);
     }
@@ -114,16 +127,24 @@ private Q_SLOTS:
     void theSmallestModelWidensOnlyWhatTheGoalNeeds() {
         const auto narrowLayers = [&](const Goal& goal) {
             const Document document = m_bench.quantize(m_model, m_feeds, {.goal = goal, .optimize = Aim::Size});
-            return std::ranges::count_if(document.plan->nodes, [](const auto& entry) { return entry.second.weights && entry.second.weights->scheme.precision == Precision::Int4; });
+            return std::ranges::count_if(document.plan->nodes, [](const auto& entry) {
+                return entry.second.weights && entry.second.weights->scheme.precision == Precision::Int4;
+            });
         };
         QCOMPARE(narrowLayers({}), 5);
         // Four bits give a layer about 23 dB, so five such layers fall short of 20 dB, and one does not.
         const auto some = narrowLayers(Goal::of(kMinSnr, 20));
-        QVERIFY(some > 0 && some < 5);
+        QVERIFY2(some > 0 && some < 5, std::to_string(some).c_str());
     }
 
     void wideEndsKeepTheOuterLayersAtEightBits() {
-        const Plan plan = *m_bench.quantize(m_model, m_feeds, {.preset = Preset::Fast, .weights = Precision::Int4, .activations = Precision::Int4, .wideEnds = true}).plan;
+        const Plan plan = *m_bench
+                               .quantize(m_model, m_feeds,
+                                         {.preset = Preset::Fast,
+                                          .weights = Precision::Int4,
+                                          .activations = Precision::Int4,
+                                          .wideEnds = true})
+                               .plan;
         for (const std::string layer : {"a", "b", "c", "d", "e"})
             QCOMPARE(bitsOf(plan.nodes.at(layer).weights->scheme.precision), layer == "a" || layer == "e" ? 8 : 4);
     }

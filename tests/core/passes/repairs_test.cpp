@@ -56,12 +56,14 @@ private Q_SLOTS:
         ModelBuilder b;
         const Graph graph =
             b.finish({b.node(op.toStdString(), {b.input("x", {1, 2}), matrix(b, {2, 1}, {7, 0.4F})}, {}, "g")});
-        const Samples samples(
-            {{{"x", Tensor({1, 2}, std::vector<float>{1, 1})}}, {{"x", Tensor({1, 2}, std::vector<float>{0, 3})}}});
+        const Samples samples({{{"x", Tensor({1, 2}, std::vector<float>{1, 1})}},
+                               {{"x", Tensor({1, 2}, std::vector<float>{0, 3})}},
+                               {{"x", Tensor({1, 2}, std::vector<float>{0, 3})}},
+                               {{"x", Tensor({1, 2}, std::vector<float>{1, 1})}}});
         const Target target = loadTarget("ort");
         Plan plan = placeQuantizers(graph, target, {Precision::Int4, Precision::Float, Granularity::Tensor});
         correctBias(graph, plan, target, samples, {});
-        // The step is 1, so 0.4 becomes 0, and it multiplies an input whose mean is 2.
+        // The step is 1, so 0.4 becomes 0, and it multiplies an input whose mean is 2 in both halves of the samples.
         COMPARE_NEAR(plan.nodes.at("g").biasShift.at(0), 0.8, 1e-5);
         COMPARE_NEAR(
             Session(lower(graph, plan, target), Execution::Literal).run(samples.load(0)).at("g.out").floats()[0], 7.8,

@@ -80,7 +80,7 @@ private Q_SLOTS:
         QCOMPARE(seriesNamed(chart, "Goal").y, QList{kGoalDb});
         QCOMPARE(seriesNamed(chart, "Adopted").y, QList{m_searched->search->adoptedPoint()->snrDb});
         QCOMPARE(seriesNamed(chart, "Standard error").low.front(), points()[0].snrDb - points()[0].snrError);
-        QVERIFY(verdict().startsWith("Goal met: at least 42 dB."));
+        QVERIFY2(verdict().startsWith("Goal met: at least 42 dB."), qPrintable(verdict()));
 
         m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Drop));
         QCOMPARE(plot().shown().spots[0].first.y(), *points()[0].drop);

@@ -24,19 +24,23 @@ class TestInspection : public QObject {
         const auto layer = [&](const char* name, const std::string& input, float first) {
             std::vector<float> weights = b.random({16, 16}, 0.25F).toFloats();
             for (size_t i = 0; i < 16; ++i) weights[isTransformer ? i : i * 16] *= first;
-            return b.node(isTransformer ? "MatMul" : "Conv", {input, b.constant(Tensor(isTransformer ? Shape{16, 16} : Shape{16, 16, 1, 1}, weights))}, {}, name);
+            return b.node(isTransformer ? "MatMul" : "Conv",
+                          {input, b.constant(Tensor(isTransformer ? Shape{16, 16} : Shape{16, 16, 1, 1}, weights))}, {},
+                          name);
         };
         std::vector<float> gains(16, 1);
         gains[0] = 100;
         const std::string bent = b.node(isTransformer ? "Erf" : "Tanh", {layer("first", b.input("x", shape), 1)});
-        const std::string wide = b.node("Mul", {bent, b.constant(Tensor(isTransformer ? Shape{16} : Shape{16, 1, 1}, gains))});
+        const std::string wide =
+            b.node("Mul", {bent, b.constant(Tensor(isTransformer ? Shape{16} : Shape{16, 1, 1}, gains))});
         return b.finish({layer("last", b.node("Tanh", {layer("middle", wide, 0.01F)}), 1)});
     }
 
     static Graph manyBlocks(ModelBuilder& b) {
         std::string tensor = b.input("x", {1, 2, 4, 4});
         for (int block = 0; block < 80; ++block)
-            tensor = b.node("Tanh", {b.conv(fmt::format("/layer.{}/conv", block), tensor, 2, 2)}, {}, fmt::format("/layer.{}/tanh", block));
+            tensor = b.node("Tanh", {b.conv(fmt::format("/layer.{}/conv", block), tensor, 2, 2)}, {},
+                            fmt::format("/layer.{}/tanh", block));
         return b.finish({tensor});
     }
 
@@ -49,7 +53,7 @@ private Q_SLOTS:
             driver.open(bench.save(withOutlier(b, isTransformer)));
             driver.workspace().changeDraft([](Recipe& recipe) { recipe.preset = Preset::Fast; });
             onNextDialog([&](QDialog&) {
-                driver.type("data", ui::fromPath(bench.saveFeeds(b.feeds(32))));
+                driver.type("samples", ui::fromPath(bench.saveFeeds(b.feeds(32))));
                 driver.click("dataDone");
             });
             driver.trigger("fixes");
@@ -90,7 +94,9 @@ private Q_SLOTS:
         driver.window().workbench()->reveal("runs");
         auto& runs = driver.find<ui::Table>("runTable");
         QTRY_COMPARE(runs.model()->rowCount(), 5);
-        for (const int run : {0, 2}) runs.selectionModel()->select(runs.model()->index(run, 0), QItemSelectionModel::Select | QItemSelectionModel::Rows);
+        for (const int run : {0, 2})
+            runs.selectionModel()->select(runs.model()->index(run, 0),
+                                          QItemSelectionModel::Select | QItemSelectionModel::Rows);
         QCOMPARE(driver.find<ui::Table>("runDifferences").model()->index(0, 0).data().toString(), "middle");
     }
 
@@ -174,7 +180,8 @@ private Q_SLOTS:
             letEventsRun();
             QVERIFY(ui::isInFront(driver.find<QDockWidget>("findings")));
         }
-        for (const auto* table : driver.window().findChildren<ui::Table*>()) QVERIFY(!table->accessibleName().isEmpty());
+        for (const auto* table : driver.window().findChildren<ui::Table*>())
+            QVERIFY(!table->accessibleName().isEmpty());
     }
 
     void theWizardSurvivesEscapeAndItsStepsLeadBack() {
@@ -186,14 +193,16 @@ private Q_SLOTS:
         QTest::keyClick(&wizard, Qt::Key_Escape);
         QVERIFY(wizard.isVisible());
         auto& steps = driver.find<QListWidget>("wizardSteps");
-        for (const auto& [step, expected] : {std::pair(ui::Wizard::Effort, ui::Wizard::Data), {ui::Wizard::Model, ui::Wizard::Model}}) {
+        for (const auto& [step, expected] :
+             {std::pair(ui::Wizard::Effort, ui::Wizard::Data), {ui::Wizard::Model, ui::Wizard::Model}}) {
             QTest::mouseClick(steps.viewport(), Qt::LeftButton, {}, steps.visualItemRect(steps.item(step)).center());
             QCOMPARE(wizard.page(), expected);
         }
     }
 
     void longNamesLoseTheirCommonParts() {
-        QCOMPARE(ui::withoutCommonParts({"/bert/encoder/layer.0/query/MatMul", "/bert/encoder/layer.1/key/MatMul", "/bert/encoder/blocks/blocks.5/Conv"}),
+        QCOMPARE(ui::withoutCommonParts({"/bert/encoder/layer.0/query/MatMul", "/bert/encoder/layer.1/key/MatMul",
+                                         "/bert/encoder/blocks/blocks.5/Conv"}),
                  (QStringList{"…layer.0/query/MatMul", "…layer.1/key/MatMul", "…blocks.5/Conv"}));
     }
 };

@@ -128,6 +128,12 @@ private Q_SLOTS:
     }
     void edits() {
         QFETCH(QString, action);
+        // A pair that the run has equalized would stay as it is.
+        if (action == "equalizePair") {
+            m_driver->workspace().changeDraft([](Recipe& recipe) { recipe.setRuns(kEqualizeStep, false); });
+            m_driver->trigger("run");
+            m_driver->settle();
+        }
         m_driver->workspace().select({.nodes = {secondLayer()}});
         m_driver->trigger(action);
         m_driver->settle();
