@@ -21,6 +21,7 @@ if(EQUANT_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
 
+include(core/base/compile_by_folder.cmake)
 add_subdirectory(core)
 add_subdirectory(app/spelling EXCLUDE_FROM_ALL)
 if(EQUANT_BUILD_STUDIO)

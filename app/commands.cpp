@@ -1,79 +1,27 @@
 #include "app/commands.h"
 
 #include "app/printing.h"
+#include "app/request/work.h"
 #include "app/spelling/spellings.h"
 #include "app/terminal.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/data/model_folder.h"
 #include "core/engine/engine.h"
+#include "core/export/ncnn_layers.h"
 #include "core/graph/model_file.h"
-#include "core/report/report.h"
+#include "core/report/usage.h"
 #include "core/store/demo.h"
-#include "core/store/recipe_file.h"
 
 namespace equant::cli {
 namespace {
 
-constexpr Message kSameOutputs{"same-outputs", "Two outputs would be written to this one file.",
-                               "Give each a name of its own."};
-
-/// Calls a setting by the flag that the user typed for it.
-Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
-    for (Diagnostic& finding : findings) {
-        if (finding.code == kIdleSettingCode && request.flags.contains(finding.arguments[0]))
-            finding.arguments[0] = request.flags.at(finding.arguments[0]);
-    }
-    return findings;
-}
+constexpr Message kTableReplacesInput{"output-is-input", "The output would replace one of the inputs.",
+                                      "Give it a name of its own."};
 
 Context shownOn(ProgressDisplay& display, Context context) {
     context.onProgress = [&display](const Context::Progress& progress) { display.show(progress); };
     return context;
-}
-
-void requireOutputs(Document document, const Request& request) {
-    document.recipe = request.recipe;
-    // Only --save-recipe may replace the recipe that was read, which is how one is updated.
-    if (!isSameFile(request.recipeFile, request.savedRecipe)) document.source.files.push_back(request.recipeFile);
-    std::set<Path> seen;
-    for (const Path& output : {request.output, request.report, request.savedRecipe}) {
-        if (output.empty()) continue;
-        requireNoInput(document, output);
-        if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output))).second)
-            throw Error(failure(kSameOutputs).in(output));
-    }
-}
-
-Document quantizeFile(const Request& request, const Context& context) {
-    Document document = openModel(request.model, context.part(0, 0.02));
-    requireOutputs(document, request);
-    const double extrasEnd = 0.9;
-    const bool hasExtras =
-        !request.report.empty() || request.suggestsSplits || request.ranksQuantizers || request.suggestsFixes;
-    const double runEnds = (hasExtras ? 0.85 : 1) * (stepsOf(request.recipe).size() > 1 ? extrasEnd : 0.5);
-    const Context extras = context.part(runEnds, runEnds + (hasExtras ? 0.15 : 0));
-    document = runRecipe(document, request.recipe, context.part(0.02, runEnds));
-    document.runFindings = spelledAsGiven(document.runFindings, request);
-    if (request.suggestsSplits) document = suggestSplits(document, extras.part(0, 0.2));
-    if (request.suggestsFixes) document = suggestRemedies(document, extras.part(0.2, 0.5));
-    if (request.ranksQuantizers && document.sensitivities.empty())
-        document = measureSensitivity(document, extras.part(0.2, 0.5));
-    if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
-    // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
-    const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
-    return request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
-}
-
-Document compareLayers(const Request& request, const Context& context) {
-    Document document = showingForeign(openModel(request.model, context.part(0, 0.05)), request.other);
-    requireOutputs(document, request);
-    document = compareWithSource(document, request.recipe, context.part(0.05, 1));
-    if (!request.report.empty())
-        saveReport(
-            document, request.report, {},
-            extensionOf(request.report) != ".json" ? showOutputs(document, context.quiet()) : std::vector<Exhibit>());
-    return document;
 }
 
 /// The float output, where it was compared: its worst signal-to-noise ratio, or its worst agreement.
@@ -87,9 +35,7 @@ std::string likenessOf(const Accuracy& accuracy) {
     return fmt::format("is the same in {:.2f}% of its values", agreement);
 }
 
-}  // namespace
-
-int inspect(const Request& request) {
+ExitStatus inspect(const Request& request) {
     const LoadedModel loaded = loadModel(mainModelOf(request.model));
     if (request.json) {
         printJsonText(modelAsJson(loaded.graph, totalSize(loaded.files)));
@@ -99,48 +45,35 @@ int inspect(const Request& request) {
     return Done;
 }
 
-int quantize(const Request& request) {
+ExitStatus quantize(Request request) {
     ProgressDisplay display;
-    std::vector<double> seconds;
-    const auto work = [&](const Path& model, const Path& output, const Recipe& recipe, const Context& context) {
-        const Stopwatch clock;
-        Request own = request;
-        own.model = model;
-        own.output = output;
-        own.recipe = recipe;
-        if (model != mainModelOf(request.model)) own.report.clear();
-        Document document = quantizeFile(own, context);
-        seconds.push_back(clock.seconds());
-        return document;
+    request.warnEarly = [&display](const Diagnostic& finding) {
+        display.clear();
+        say(fmt::format("warning: {}\n", printable(finding.text())));
     };
-    const std::vector<Document> documents =
-        forEachModel(request.model, request.output, request.recipe, shownOn(display, request.context), work);
-    const Document& main = documents.back();
-    Context unstoppable = request.context;
-    unstoppable.stop = {};
-    if (!request.report.empty())
-        saveReport(main, request.report, {},
-                   extensionOf(request.report) != ".json" ? showOutputs(main, unstoppable) : std::vector<Exhibit>());
-    if (!request.savedRecipe.empty())
-        saveRecipe(documents.size() > 1 ? request.recipe : main.recipe, request.savedRecipe);
+    const std::vector<Quantized> results = quantizeAll(request, shownOn(display, request.context));
     display.clear();
-
-    for (size_t i = 0; i < documents.size(); ++i) {
-        if (documents.size() > 1)
-            fmt::print("{}== {} ==\n", i > 0 ? "\n" : "", printable(documents[i].source.file.filename().string()));
-        printResult(documents[i], seconds[i]);
-        if (request.suggestsSplits && documents[i].splitSuggestions.empty())
+    ExitStatus status = Done;
+    for (const auto& [document, seconds] : results) {
+        if (results.size() > 1)
+            fmt::print("{}== {} ==\n", &document != &results[0].document ? "\n" : "",
+                       printable(document.source.file.filename().string()));
+        printResult(document, seconds);
+        if (request.suggestsSplits && document.splitSuggestions.empty())
             fmt::print("No layer split was found to help.\n");
-        if (request.ranksQuantizers) printSensitivities(documents[i].sensitivities);
-        if (request.suggestsFixes) printRemedies(documents[i].remedies.value());
+        if (request.ranksQuantizers) printSensitivities(document.sensitivities);
+        if (request.suggestsFixes) printRemedies(document.remedies.value());
+        if (document.goalMet() == false) status = GoalMissed;
     }
     if (!request.report.empty()) fmt::print("Wrote {}\n", printable(request.report.string()));
-    return std::ranges::all_of(documents, [](const Document& document) { return document.goalMet().value_or(true); })
-               ? Done
-               : GoalMissed;
+    if (const Document& main = results.back().document; !main.exportedFiles.empty() && results.size() == 1) {
+        if (!main.target.usage.empty()) fmt::print("\nTo load it:\n");
+        for (const std::string& line : splitLines(usageOf(main))) fmt::print("  {}\n", printable(line));
+    }
+    return status;
 }
 
-int transform(const Request& request) {
+ExitStatus transform(const Request& request) {
     ProgressDisplay display;
     const Context context = shownOn(display, request.context);
     const Document opened = openModel(request.model, context.part(0, 0.05));
@@ -161,70 +94,59 @@ int transform(const Request& request) {
     return Done;
 }
 
-int collect(const Request& request) {
+ExitStatus collect(const Request& request) {
     ProgressDisplay display;
-    const Context context = shownOn(display, request.context);
-    const Document document = openModel(request.model, context.part(0, 0.05));
-    requireOutputs(document, request);
-    const Stopwatch clock;
-    const SavedStatistics statistics =
-        collectStatistics(document, request.recipe, request.shard, context.part(0.05, 1));
-    const double seconds = clock.seconds();
-    saveStatistics(statistics, request.output);
+    const Collected collected = collectFor(request, shownOn(display, request.context));
     display.clear();
-    printFindings(spelledAsGiven(statistics.findings, request));
-    fmt::print("Collected {} tensors on {} samples in {:.2f} s.\nWrote {}\n", statistics.tensors.size(),
-               statistics.samples, seconds, printable(request.output.string()));
+    printFindings(collected.findings);
+    fmt::print("Collected {} tensors on {} samples in {:.2f} s.\nWrote {}\n", collected.tensors, collected.samples,
+               collected.seconds, printable(request.output.string()));
     return Done;
 }
 
-int compare(const Request& request) {
+ExitStatus compare(const Request& request) {
     ProgressDisplay display;
-    const Context context = shownOn(display, request.context);
-    const std::optional<Document> detail = request.comparesLayers || !request.report.empty()
-                                               ? std::optional(compareLayers(request, context))
-                                               : std::nullopt;
-    Evaluation evaluation =
-        detail ? *detail->evaluation : compareModels(request.model, request.other, request.recipe, true, context);
-    if (detail)
-        evaluation.findings.insert(evaluation.findings.begin(), detail->runFindings.begin(), detail->runFindings.end());
-    evaluation.findings = spelledAsGiven(evaluation.findings, request);
+    const Comparison comparison = comparisonFor(request, shownOn(display, request.context));
     display.clear();
     if (request.json) {
-        Json json = toJson(evaluation);
-        for (const char* key : {"origin", "simulated", "weightedLayers", "quantizedLayers"}) json.erase(key);
-        json["task"] = taskAsJson(evaluation.accuracy);
-        if (detail) json["layers"] = toJson(detail->layerErrors);
-        if (detail) json["layerTimes"] = toJson(detail->layerTimes);
-        json["findings"] = findingsAsJson(evaluation.findings);
-        printJsonText(printJson(json));
+        printJsonText(printJson(jsonOf(comparison)));
         return Done;
     }
+    const Evaluation& evaluation = comparison.evaluation;
     fmt::print("Measured on {} samples:\n", evaluation.accuracy.samples);
     printEvaluation(evaluation);
-    if (request.comparesLayers) printLayerErrors(detail->layerErrors);
+    if (request.comparesLayers) printLayerErrors(comparison.detail->layerErrors);
     printFindings(evaluation.findings);
-    fmt::print("\n{} of {} weighted layers run as integer kernels.\n", evaluation.kernels->integer,
-               evaluation.kernels->integer + evaluation.kernels->inFloat.size());
+    if (const auto& kernels = evaluation.kernels)
+        fmt::print("\n{} of {} weighted layers run as integer kernels.\n", kernels->integer,
+                   kernels->integer + kernels->inFloat.size());
     return Done;
 }
 
-int profile(const Request& request) {
+ExitStatus profile(const Request& request) {
     ProgressDisplay display;
-    ModelProfile profile = profileModel(request.model, request.recipe, shownOn(display, request.context));
-    profile.findings = spelledAsGiven(profile.findings, request);
+    const ModelProfile profile = profileFor(request, shownOn(display, request.context));
     display.clear();
     if (request.json) {
-        Json json = toJson(profile);
-        json["findings"] = findingsAsJson(profile.findings);
-        printJsonText(printJson(json));
+        printJsonText(printJson(jsonOf(profile)));
     } else {
         printProfile(profile);
     }
     return Done;
 }
 
-int demo(Request request) {
+ExitStatus rekeyNcnnTable(const Request& request) {
+    for (const Path& input : {request.model, request.other, request.ncnnLayers, request.ncnnWeights}) {
+        if (isSameFile(input, request.output)) throw Error(failure(kTableReplacesInput).in(request.output));
+    }
+    const RenamedTable table = tableForPnnx({request.model, request.other, request.ncnnLayers, request.ncnnWeights});
+    writeFile(request.output, table.text);
+    printFindings(table.findings);
+    fmt::print("Wrote {}, with {} layers.\n", printable(request.output.string()), table.layers);
+    return Done;
+}
+
+ExitStatus demo(Request request) {
     const Demo unpacked = unpackDemo();
     request.model = unpacked.model;
     request.recipe = unpacked.recipe;
@@ -234,6 +156,18 @@ int demo(Request request) {
         commandLine(request.recipe, request.model, request.output.empty() ? "OUT.onnx" : request.output, {}));
     std::fflush(stdout);
     return quantize(request);
+}
+
+}  // namespace
+
+ExitStatus runCommand(const Request& request) {
+    if (request.command == "collect") return collect(request);
+    if (request.command == "inspect") return inspect(request);
+    if (request.command == "transform") return transform(request);
+    if (request.command == "compare") return compare(request);
+    if (request.command == "profile") return profile(request);
+    if (request.command == kNcnnTableCommand) return rekeyNcnnTable(request);
+    return request.command == "demo" ? demo(request) : quantize(request);
 }
 
 }  // namespace equant::cli

@@ -1,250 +1,29 @@
 #include "app/commands.h"
-#include "app/flags.h"
+#include "app/request/arguments.h"
+#include "app/request/work.h"
 #include "app/terminal.h"
 #include "core/base/memory.h"
-#include "core/base/resources.h"
-#include "core/engine/evaluator.h"
-#include "core/engine/opening.h"
-#include "core/runtime/onnx_runtime.h"
-#include "core/runtime/runtime.h"
-#include "core/steps/recipe_checks.h"
-#include "core/steps/step.h"
-#include "core/store/recipe_file.h"
-
-#include <cmath>
-#include <utility>
 
 namespace equant::cli {
 namespace {
 
 constexpr Message kCannotPrint{"cannot-print", "The results cannot be written to standard output: %1."};
 
-/// As in 512MB or 0.5GB, with 1024 to each step.
-std::string toBytes(const std::string& size) {
-    static const CLI::AsNumberWithUnit kUnits(std::map<std::string, double>{
-        {"b", 1},        {"k", 0x1p10},   {"kb", 0x1p10},  {"ki", 0x1p10},  {"kib", 0x1p10},
-        {"m", 0x1p20},   {"mb", 0x1p20},  {"mi", 0x1p20},  {"mib", 0x1p20}, {"g", 0x1p30},
-        {"gb", 0x1p30},  {"gi", 0x1p30},  {"gib", 0x1p30}, {"t", 0x1p40},   {"tb", 0x1p40},
-        {"ti", 0x1p40},  {"tib", 0x1p40}, {"p", 0x1p50},   {"pb", 0x1p50},  {"pi", 0x1p50},
-        {"pib", 0x1p50}, {"e", 0x1p60},   {"eb", 0x1p60},  {"ei", 0x1p60},  {"eib", 0x1p60}});
-    std::string number = size;
-    if (const std::string problem = kUnits(number); !problem.empty()) throw CLI::ValidationError(problem);
-    const double bytes = std::stod(number);
-    if (std::isnan(bytes) || bytes < 0 || bytes >= 0x1p64) throw CLI::ValidationError(size + " is no size");
-    return std::to_string(uint64_t(bytes));
+ExitStatus run(const Names& words) {
+    Arguments arguments;
+    Request request;
+    try {
+        request = arguments.parse(words);
+    } catch (const CLI::ParseError& error) {
+        return arguments.app().exit(error) == 0 ? Done : WrongUsage;
+    }
+    const Interrupts interrupts = watchInterrupts(request.recipe.goal.isSet());
+    request.context.stop = interrupts.stop;
+    request.context.finish = interrupts.finish;
+    for (const Diagnostic& finding : request.warnings) say(fmt::format("warning: {}\n", finding.text()));
+    startProvider(request);
+    return runCommand(request);
 }
-
-/// An unset shell variable gives an empty value, which CLI11 would read as 0 or pass over.
-void checkEmptyValues(const CLI::App& command) {
-    for (const CLI::Option* option : command.get_options()) {
-        if (std::ranges::none_of(option->results(), &std::string::empty)) continue;
-        const std::string type = option->get_type_name();
-        if (!type.starts_with("FILE") && !type.starts_with("PATH") && !type.starts_with("OUT") &&
-            !type.starts_with("NAME"))
-            throw CLI::ValidationError(option->get_name(), "the value is empty");
-        say(fmt::format("warning: {} names nothing, since its value is empty.\n", option->get_name()));
-    }
-}
-
-class Program {
-public:
-    Program() {
-        m_app.require_subcommand(1);
-        m_app.set_version_flag("--version", fmt::format("equant {} (ONNX Runtime {})", version(), runtimeVersion()));
-        m_app.footer(
-            "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage,\n"
-            "3 a goal was missed, and the best result was written.\n"
-            "Run 'equant COMMAND --help' for a command's options.");
-        m_app.get_formatter()->column_width(32);
-
-        CLI::App& inspecting =
-            addCommand("inspect", "Show a model's inputs, outputs and layers, and what limits its quantization");
-        inspecting.add_flag("--json", m_request.json, "Print JSON");
-
-        CLI::App& quantizing = addCommand("quantize", "Quantize a model, export it, and measure the export");
-        addQuantizing(quantizing);
-        quantizing.footer(
-            "Example:\n  equant quantize model.onnx --data photos --preprocess imagenet --samples 128 --optimize speed "
-            "-o int8.onnx");
-
-        CLI::App& transforming = addCommand("transform", "Apply exactly the float passes named: float in, float out");
-        addOutput(transforming)->required();
-        addRecipeFile(transforming);
-        m_flags.addData(transforming, false);
-        m_flags.addSteps(transforming, true);
-        m_flags.addQuantization(transforming);
-        addResources(transforming);
-        transforming.footer("The quantization options tell the ssd search which quantizer to equalize for.");
-
-        CLI::App& training = addCommand("train", "Quantize a model and train it through its quantizers");
-        addQuantizing(training);
-        m_flags.addTraining(training);
-
-        addCollecting(addCommand("collect", "Save the statistics of some samples, or merge saved ones"));
-
-        CLI::App& comparing = addCommand("compare", "Measure a quantized model against its float model");
-        addPath(comparing, "QUANTIZED", m_request.other, "The model to measure")->required()->type_name("");
-        comparing.add_flag("--json", m_request.json, "Print JSON");
-        comparing.add_flag("--layers", m_request.comparesLayers,
-                           "Also give each layer's error, and the cause in the worst ones");
-        addReport(comparing);
-        m_flags.addData(comparing, false);
-        m_flags.addTask(comparing);
-        m_flags.addTiming(comparing);
-        addResources(comparing);
-
-        CLI::App& profiling =
-            addCommand("profile", "Time each layer and each conversion of a float or a quantized model");
-        profiling.add_flag("--json", m_request.json, "Print JSON");
-        m_flags.addData(profiling, false);
-        m_flags.addTiming(profiling);
-        addResources(profiling);
-        profiling.footer("Without --data, the input has made-up values, and each open axis has the size 1.");
-
-        CLI::App& showing = *m_app.add_subcommand("demo", "Quantize the built-in model on its built-in images");
-        addOutput(showing);
-        addReport(showing);
-    }
-
-    int run(int argc, char** argv) {
-        try {
-            m_app.parse(argc, argv);
-            m_command = m_app.get_subcommands().at(0)->get_name();
-            checkEmptyValues(*m_app.get_subcommands().at(0));
-            buildRecipe();
-        } catch (const CLI::ParseError& error) {
-            return m_app.exit(error) == 0 ? Done : WrongUsage;
-        }
-        const Interrupts interrupts = watchInterrupts(m_request.recipe.goal.isSet());
-        m_request.context.stop = interrupts.stop;
-        m_request.context.finish = interrupts.finish;
-        if (const size_t cores = m_request.context.workers(); std::cmp_greater(m_request.context.threads, cores))
-            say(fmt::format("warning: --threads counts as {}, since there are no more cores.\n", cores));
-        Backend& backend = m_request.context.backend;
-        if (!m_provider.empty()) backend.provider = runtimes().at(backend.runtime).startProvider(m_provider);
-        if (m_command == "collect") return collect(m_request);
-        if (m_command == "inspect") return inspect(m_request);
-        if (m_command == "transform") return transform(m_request);
-        if (m_command == "compare") return compare(m_request);
-        if (m_command == "profile") return profile(m_request);
-        return m_command == "demo" ? demo(m_request) : quantize(m_request);
-    }
-
-private:
-    CLI::App& addCommand(const std::string& name, const std::string& help) {
-        CLI::App& command = *m_app.add_subcommand(name, help);
-        addPath(command, "MODEL", m_request.model, "An ONNX model, or a folder that Optimum has exported")
-            ->required()
-            ->type_name("");
-        return command;
-    }
-
-    /// CLI11 would read a path from a stream, which stops at the first space.
-    static CLI::Option* addPath(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
-        return command.add_option_function<std::string>(name, [&path](const std::string& text) { path = text; }, help);
-    }
-
-    CLI::Option* addOutput(CLI::App& command) {
-        return addPath(command, "-o,--output", m_request.output, "Where to write the model")->type_name("OUT.onnx");
-    }
-
-    void addReport(CLI::App& command) {
-        addPath(command, "--report", m_request.report, "Also write a report, with each layer's error")
-            ->type_name("FILE.html|FILE.json");
-    }
-
-    void addRecipeFile(CLI::App& command) {
-        addPath(command, "--recipe", m_request.recipeFile, "Start from a recipe file; other options change it")
-            ->type_name("FILE");
-    }
-
-    void addResources(CLI::App& command) {
-        command.option_defaults()->group("Resources");
-        command.add_option("--threads", m_request.context.threads, "Default: all cores")
-            ->check(CLI::Range(1, 1024).description(""))
-            ->type_name("N");
-        command
-            .add_option("--memory-budget", m_request.context.memoryBudget,
-                        "For cached samples and activations, as in 512MB; the rest goes to disk (default 2GB)")
-            ->transform(toBytes)
-            ->type_name("SIZE");
-        command
-            .add_option("--provider", m_provider,
-                        fmt::format("ONNX Runtime's execution provider: {} (default CPU)",
-                                    fmt::join(runtimes().begin()->providers(), ", ")))
-            ->type_name("NAME");
-    }
-
-    void addQuantizing(CLI::App& command) {
-        addOutput(command)->required();
-        m_flags.addPreset(command);
-        addRecipeFile(command);
-        addPath(command, "--save-recipe", m_request.savedRecipe, "Write the recipe that these options amount to")
-            ->type_name("FILE");
-        addReport(command);
-        command.add_flag("--suggest-splits", m_request.suggestsSplits, "Measure which layer splits would help");
-        command.add_flag("--suggest-fixes", m_request.suggestsFixes,
-                         "List the worst layers, each with its cause and a measured fix");
-        command.add_flag("--sensitivity", m_request.ranksQuantizers, "List the quantizers that harm the output most");
-        m_flags.addData(command, true);
-        m_flags.addStatistics(command);
-        m_flags.addTask(command);
-        m_flags.addGoal(command);
-        m_flags.addTiming(command);
-        m_flags.addQuantization(command);
-        m_flags.addSteps(command, false);
-        addResources(command);
-    }
-
-    void addCollecting(CLI::App& command) {
-        addPath(command, "-o,--output", m_request.output, "Where to write the statistics")
-            ->required()
-            ->type_name("FILE");
-        addRecipeFile(command);
-        const auto setShard = [this](const std::vector<size_t>& numbers) {
-            if (numbers[0] < 1 || numbers[0] > numbers[1])
-                throw CLI::ValidationError("--shard", "K must be from 1 to N");
-            m_request.shard = {numbers[0] - 1, numbers[1]};
-        };
-        command
-            .add_option_function<std::vector<size_t>>("--shard", setShard, "Take every Nth sample, starting at the Kth")
-            ->delimiter('/')
-            ->expected(2)
-            ->allow_extra_args(false)
-            ->type_name("K/N");
-        m_flags.addData(command, false);
-        m_flags.addStatistics(command);
-        m_flags.addQuantization(command);
-        addResources(command);
-        command.footer("The target and the widths decide which tensors are collected.");
-    }
-
-    void buildRecipe() {
-        Recipe recipe =
-            m_request.recipeFile.empty() ? usualRecipeFor(m_request.model) : loadRecipe(m_request.recipeFile);
-        // The fast preset turns no pass on by itself.
-        if (m_command == "transform" && m_request.recipeFile.empty()) recipe.preset = Preset::Fast;
-        if (m_command == "train") recipe.setRuns(kTrainStep, true);
-        try {
-            m_request.recipe = m_flags.appliedTo(recipe);
-            validate(m_request.recipe);
-        } catch (const Error& error) {
-            throw CLI::ValidationError(error.what());
-        }
-        m_request.flags = m_flags.given();
-        if (m_request.flags.contains("evaluator")) m_request.context.evaluator = evaluatorOf(m_request.recipe);
-        const bool needsData = (m_command == "quantize" && m_request.recipe.hasRanges()) || m_command == "train" ||
-                               m_command == "compare" ||
-                               (m_command == "collect" && m_request.recipe.statistics.empty());
-        if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
-    }
-
-    CLI::App m_app{"Equant quantizes ONNX models, repairs what that breaks, and measures the result.", "equant"};
-    RecipeFlags m_flags;
-    Request m_request;
-    std::string m_command;
-    std::string m_provider;
-};
 
 }  // namespace
 }  // namespace equant::cli
@@ -253,7 +32,7 @@ int main(int argc, char** argv) {
     using namespace equant;
     keepFreedMemory();
     try {
-        const int status = cli::Program().run(argc, argv);
+        const int status = cli::run({argv + 1, argv + argc});
         if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
         throw std::system_error(errno, std::generic_category());
     } catch (const Cancelled&) {

@@ -8,7 +8,7 @@
 namespace {
 
 constexpr std::string_view kStudioUsage = R"(Usage: equant-studio [MODEL.onnx | PROJECT.equant]
-       equant-studio FLOAT.onnx QUANTIZED.onnx [DATA]
+       equant-studio FLOAT.onnx QUANTIZED.onnx [DATA | RECIPE.json]
 
 A studio that quantizes ONNX models. Without a display, use the equant command.
 

@@ -42,4 +42,6 @@ if(EXISTS ${runtime_folder}/../conda-meta AND EXISTS ${runtime_folder}/libstdc++
     set(EQUANT_CONDA_LIBRARIES ${runtime_folder} PARENT_SCOPE)
 endif()
 
+compile_by_folder(equant_core)
+target_include_directories(equant_core_index SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS})
 add_subdirectory(api)

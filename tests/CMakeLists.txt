@@ -12,23 +12,34 @@ function(add_test_program name folder)
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
     target_compile_options(${name} PRIVATE -O0)  # test code compiles three times faster, and is never the hot part
     target_link_libraries(${name} PRIVATE test_support ${ARGN})
+    compile_by_folder(${name})
     list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
     foreach(source IN LISTS sources)
         cmake_path(GET source STEM suite)
         add_test(NAME ${name}.${suite} COMMAND ${name} ${suite})
-        set_tests_properties(${name}.${suite} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 600)
+        set_tests_properties(${name}.${suite} PROPERTIES TIMEOUT 600
+                             ENVIRONMENT "QT_QPA_PLATFORM=offscreen;EQUANT_OPENVINO=none")
     endforeach()
 endfunction()
 
-add_test_program(core_tests core)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
-target_link_libraries(core_tests PRIVATE equant_spelling Qt6::Gui zip ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
-target_include_directories(core_tests SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
+add_library(runtime_headers INTERFACE)
+target_include_directories(runtime_headers SYSTEM INTERFACE ${ONNXRUNTIME_HEADERS})
+add_test_program(core_tests core equant_spelling Qt6::Gui zip ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf
+                 runtime_headers)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
 add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)
 add_test_program(app_tests app Equant::Equant)
 add_dependencies(app_tests equant quantize_example)
+
+# The Python module is tested as a wheel holds it.
+add_test(NAME python.package COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python
+                                     --prefix ${PROJECT_BINARY_DIR}/python)
+add_test(NAME python.module COMMAND ${EQUANT_PYTHON} -B -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/python)
+set_tests_properties(python.package PROPERTIES FIXTURES_SETUP python)
+set_tests_properties(python.module PROPERTIES FIXTURES_REQUIRED python TIMEOUT 600
+                     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 
 foreach(helper score_boxes token_ids)
     add_executable(${helper} EXCLUDE_FROM_ALL benchmarks/${helper}.cpp)

@@ -9,17 +9,8 @@ target_compile_definitions(equant_ui PUBLIC QT_NO_KEYWORDS)
 target_compile_options(equant_ui PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(equant_ui PRIVATE <QtWidgets> <fmt/format.h> <chrono> <filesystem> <set> <span> <thread>)
 
-# Most of a file's time goes into headers, so each folder compiles as one unit.
-set_target_properties(equant_ui PROPERTIES AUTOMOC ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-endforeach()
-
-# The lint and editors look files up in compile_commands.json, where such units would hide them. This is never built.
-add_library(equant_ui_index OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(equant_ui_index PRIVATE equant_ui Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+set_target_properties(equant_ui PROPERTIES AUTOMOC ON)
+compile_by_folder(equant_ui)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(equant_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons})

@@ -4,16 +4,6 @@
 namespace equant::cli {
 namespace {
 
-std::string shellWord(const std::string& word) {
-    const auto isPlain = [](char c) {
-        return std::isalnum(uint8_t(c)) != 0 || std::string_view("/._-+=:,@").find(c) != std::string_view::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, isPlain)) return word;
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    return quoted + "'";
-}
-
 /// The flags for as much of a recipe as flags can say, and the recipe that they amount to.
 std::pair<Names, Recipe> flagsFor(const Recipe& recipe) {
     Names flags;

@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/resources.h"
+#include "core/data/spool.h"
 #include "core/engine/engine.h"
 #include "core/report/report.h"
 #include "core/steps/recipe_checks.h"
@@ -22,6 +23,22 @@ Recipe recipeOf(const Path& model, const Options& options) {
     if (options.timeLimitSeconds) recipe.goal.timeLimit = options.timeLimitSeconds;
     validate(recipe);
     return recipe;
+}
+
+Path spooled(const BatchSource& source, const Path& model, const Path& folder) {
+    constexpr std::array kTypes{DataType::Float, DataType::Float16, DataType::Double, DataType::UInt8,
+                                DataType::Int8,  DataType::Int32,   DataType::Int64,  DataType::Bool};
+    Spool spool(model, folder);
+    for (std::vector<Array> arrays = source(); !arrays.empty(); arrays = source()) {
+        NamedArrays batch;
+        for (const Array& array : arrays) {
+            const DataType type = kTypes.at(size_t(array.type));
+            const std::string_view bytes(static_cast<const char*>(array.values), byteCount(type, array.shape));
+            batch.emplace_back(array.name, Tensor(type, array.shape, {nullptr, bytes}));
+        }
+        spool.add(batch);
+    }
+    return spool.finish();
 }
 
 Context contextOf(const Options& options, const Hooks& hooks) {
@@ -83,7 +100,15 @@ Document quantizeFile(const Path& model, const Path& output, const Recipe& recip
 TaskReport guarded(const Path& model, const Options& options, const Hooks& hooks,
                    const std::function<TaskReport(const Recipe&, const Context&)>& work) {
     try {
-        return work(recipeOf(model, options), contextOf(options, hooks));
+        Recipe recipe = recipeOf(model, options);
+        std::optional<ScratchFolder> scratch;
+        if (hooks.data || hooks.evaluationData) scratch.emplace();
+        if (hooks.data)
+            recipe.data = {.path = spooled(hooks.data, model, scratch->path() / "data"), .labels = recipe.data.labels};
+        if (hooks.evaluationData)
+            recipe.evaluationData = {.path = spooled(hooks.evaluationData, model, scratch->path() / "evaluation"),
+                                     .labels = recipe.evaluationData.labels};
+        return work(recipe, contextOf(options, hooks));
     } catch (const Cancelled& cancelled) {
         throw Failure("cancelled", cancelled.what());
     } catch (const std::exception& error) {

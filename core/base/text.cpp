@@ -88,6 +88,21 @@ std::vector<std::string> splitCharacters(std::string_view text) {
     return characters;
 }
 
+std::vector<std::string> splitList(std::string list) {
+    std::ranges::replace(list, ',', ' ');
+    return splitWords(list);
+}
+
+std::string shellWord(const std::string& word) {
+    const auto isPlain = [](char c) {
+        return std::isalnum(uint8_t(c)) != 0 || std::string_view("/._-+=:,@").find(c) != std::string_view::npos;
+    };
+    if (!word.empty() && std::ranges::all_of(word, isPlain)) return word;
+    std::string quoted = "'";
+    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    return quoted + "'";
+}
+
 std::optional<double> parseNumber(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
     double value = 0;

@@ -18,8 +18,13 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 std::vector<std::string> splitLines(std::string_view text);
 /// What stands between spaces and tabs.
 std::vector<std::string> splitWords(std::string_view text);
+/// The words of a list such as "Add, Mul".
+std::vector<std::string> splitList(std::string list);
 /// Each character of a UTF-8 text.
 std::vector<std::string> splitCharacters(std::string_view text);
+/// In single quotes, unless a shell reads it as it is.
+std::string shellWord(const std::string& word);
+
 /// A finite number, and nothing else.
 std::optional<double> parseNumber(std::string_view text);
 /// A whole number; "3.0" counts, since spreadsheets write it.

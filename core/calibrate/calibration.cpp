@@ -17,7 +17,7 @@ constexpr Message kUnlikeRanges{
     "It joins values up to %1 with values up to %2. One scale would erase the small ones, so it stays in float."};
 constexpr Message kBiasProtected{
     "bias-protected",
-    "A nearly dead filter would have overflowed its 32-bit bias, so that filter's weight scale was widened."};
+    "A nearly dead filter would have overflowed its integer bias, so that filter's weight scale was widened."};
 
 /// With ranges this far apart, the smaller part would keep fewer than four of its eight bits.
 constexpr float kUnlikeRatio = 16;

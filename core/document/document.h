@@ -59,17 +59,20 @@ struct Evaluation {
     size_t weightedLayers = 0;
     size_t quantizedLayers = 0;
     std::optional<double> floatWeights;  ///< the percentage of all weights that the model still stores in float
+    std::string runtime;                 ///< that gave the figures, unless it was ONNX Runtime
     uint64_t floatBytes = 0;
     uint64_t bytes = 0;  ///< of the QDQ model; an estimate until it is verified
     // The rest is filled in by verification.
     std::optional<Latency> latency;
     std::optional<KernelCount> kernels;
+    std::map<std::string, Shape> inputShapes;  ///< of the first sample
     std::vector<Diagnostic> findings;
 
     void fields(auto& field) {
         field("accuracy", accuracy)("origin", origin)("simulated", simulated)("weightedLayers", weightedLayers);
         field("quantizedLayers", quantizedLayers)("floatBytes", floatBytes)("bytes", bytes)("latency", latency);
         field("kernels", kernels)("floatWeights", floatWeights)("findings", findings);
+        field("runtime", runtime)("inputShapes", inputShapes);
     }
 };
 

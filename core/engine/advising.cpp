@@ -6,6 +6,7 @@
 #include "core/engine/measuring.h"
 #include "core/graph/layer.h"
 #include "core/graph/model_file.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/speed/rewrite.h"
 
@@ -105,8 +106,9 @@ private:
 
     void price(Remedy& remedy, const Graph& variant, const Context& context) const {
         remedy.addedBytes = int64_t(bytesOf(variant) - bytesOf(m_standing));
-        if (executionFor(m_document.target) != Execution::Fused) return;
-        const TimingOptions& timing = m_document.recipe.timing;
+        const Deployment deployment(m_document.target);
+        if (!deployment.isReal()) return;
+        const TimingOptions timing = deployment.timing(m_document.recipe.timing);
         const Backend backend = timing.on(context.backend);
         const auto times =
             timeInTurn({Session(m_standing, Execution::Fused, backend), Session(variant, Execution::Fused, backend)},

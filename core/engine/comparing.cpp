@@ -6,6 +6,7 @@
 #include "core/engine/evaluator.h"
 #include "core/graph/model_file.h"
 #include "core/passes/normalize.h"
+#include "core/quant/deployment.h"
 #include "core/steps/recipe_checks.h"
 #include "core/tasks/recognition.h"
 
@@ -57,8 +58,9 @@ Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recip
     const LoadedModel second = loadModel(quantizedModel);
     requireLoadable(first.graph);
     requireLoadable(second.graph);
-    const Session exact = sessionToCompare(floatModel, first.graph, context.backend);
-    const Session quantized = sessionToCompare(quantizedModel, second.graph, context.backend);
+    const Deployment deployment = Deployment::ofFiles(loadTarget(recipe.target));
+    const Session exact = sessionToCompare(floatModel, first.graph, deployment.backend(context.backend));
+    const Session quantized = sessionToCompare(quantizedModel, second.graph, deployment.backend(context.backend));
     const Samples samples = samplesToCompare(recipe, first.graph);
 
     const Recognition task =
@@ -73,21 +75,23 @@ Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recip
          {task.findings, ofEvaluator,
           taskCaveatsOf(evaluation.accuracy, recipe.goal.bound(kMaxDrop).value_or(kNoticeablePoints))})
         std::ranges::copy(more, std::back_inserter(evaluation.findings));
+    evaluation.runtime = deployment.runtime();
     evaluation.floatBytes = totalSize(first.files);
     evaluation.bytes = totalSize(second.files);
     std::ranges::copy(idleSettings(recipe, Purpose::Compare, first.graph, samples),
                       std::back_inserter(evaluation.findings));
     if (withSpeed) {
-        const Backend timed = recipe.timing.on(context.backend);
+        const TimingOptions timing = deployment.timing(recipe.timing);
+        const Backend timed = timing.on(context.backend);
         std::vector<Session> models{exact, quantized};
-        if (timed.timingThreads > 1)
+        if (!timing.suitsAnySession())
             models = {sessionToCompare(floatModel, first.graph, timed),
                       sessionToCompare(quantizedModel, second.graph, timed)};
         if (const auto imported = importedForm(first.graph))
             models.emplace(models.begin(), *imported, Execution::Fused, timed);
         evaluation.latency = measureLatency(models, first.graph, stepsToTime(samples, exact, context), recipe.timing,
                                             kTimingSeconds, context);
-        evaluation.kernels = countKernels(quantizedModel);
+        if (deployment.isOnnxRuntime()) evaluation.kernels = countKernels(quantizedModel);
     }
     return evaluation;
 }

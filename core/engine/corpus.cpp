@@ -183,11 +183,11 @@ const Session& Corpus::floatModel() {
 
 Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, double seconds, const Context& context) {
     const std::scoped_lock lock(m_mutex);
-    std::vector<Session>& floats = m_timedFloatModels[timing.threads];
+    std::vector<Session>& floats = m_timedFloatModels[{timing.runtime, timing.threads}];
     if (floats.empty()) {
         const Backend backend = timing.on(m_backend);
         const Session& source = floatModel();
-        if (timing.threads == 1) {
+        if (timing.suitsAnySession()) {
             floats.push_back(source);
         } else if (m_runsSource) {
             floats.push_back(sessionToCompare(m_source.file, *m_original, backend));

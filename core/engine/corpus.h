@@ -96,7 +96,7 @@ private:
     std::map<std::string, double> m_figures;  ///< the evaluator's, by the hash of the files
     std::optional<Judge> m_judge;
     std::optional<Session> m_floatModel;
-    std::map<int, std::vector<Session>> m_timedFloatModels;  ///< by the number of threads
+    std::map<std::pair<std::string, int>, std::vector<Session>> m_timedFloatModels;  ///< by runtime and threads
     bool m_runsSource = false;
     std::optional<double> m_importDb;
     std::unique_ptr<Reference> m_reference;

@@ -12,6 +12,8 @@
 #include "core/speed/rewrite.h"
 
 #include <utility>
+#include "core/export/side_files.h"
+#include "core/quant/deployment.h"
 
 namespace equant {
 namespace {
@@ -79,7 +81,29 @@ struct StagedExport {
     Diagnostics findings;
 };
 
-StagedExport stage(const Document& document, const Graph& lowered, const Path& folder, const Path& name) {
+/// The plan, with a quantizer that spans all that was seen for each tensor that has none.
+Plan withEveryScale(Document document, const Context& context) {
+    Plan plan = *document.plan;
+    // A converter may keep any of the names inside a kernel for its result.
+    const GraphIndex index(*document.graph);
+    for (const auto& [name, planned] : document.plan->nodes) {
+        if (!planned.active || planned.outputs.empty()) continue;
+        for (const std::string& fused : planned.fused)
+            plan.groupIds.emplace(index.node(fused).input(0), plan.groupIds.at(planned.outputs[0]));
+    }
+    Names missing = activationsOf(*document.graph);
+    std::erase_if(missing, [&](const std::string& tensor) { return plan.group(tensor) != nullptr; });
+    collectMissing(document.statistics, *document.graph, missing, Corpus::of(document, context).calibration(), context);
+    for (const std::string& tensor : missing) {
+        const auto seen = document.statistics.find(tensor);
+        if (seen != document.statistics.end() && !seen->second->range.empty())
+            plan.addGroup(tensor, document.target.activationScheme(Precision::Int8)).range = seen->second->range;
+    }
+    return plan;
+}
+
+StagedExport stage(const Document& document, const Graph& lowered, const Path& folder, const Path& name,
+                   const Context& context) {
     const Format& format = formats().at(document.format());
     const Path qdq = folder / (format.model ? Path("." + name.string()) : name);
     StagedExport staged{.measured = saveModel(lowered, qdq)};
@@ -95,7 +119,8 @@ StagedExport stage(const Document& document, const Graph& lowered, const Path& f
     }
     if (format.sideText) {
         staged.files.insert(staged.files.begin(), (folder / name).replace_extension(format.sideExtension));
-        writeFile(staged.files.front(), format.sideText(*document.graph, *document.plan));
+        const Plan plan = format.listsEveryTensor ? withEveryScale(document, context) : *document.plan;
+        writeFile(staged.files.front(), format.sideText(*document.graph, plan));
     }
     return staged;
 }
@@ -113,14 +138,16 @@ Document exportModel(const Document& document, const Path& output, const Context
     const ScratchFolder scratch(output.parent_path());
     StagedExport staged;
     try {
-        staged = stage(document, lowered, scratch.path(), output.filename());
+        staged = stage(document, lowered, scratch.path(), output.filename(), context.quiet());
     } catch (const Error& error) {
         throw Error(error.diagnostic().in(output));  // the scratch folder means nothing to the user
     }
 
     Document result = document;
+    const Deployment deployment(document.target);
     const Session model = blaming(output, [&] {
-        return sessionToCompare(staged.measured.back(), lowered, context.backend, executionFor(document.target));
+        return sessionToCompare(staged.measured.back(), lowered, deployment.backend(context.backend),
+                                deployment.execution());
     });
     Evaluation& evaluation = result.evaluation.emplace(evaluate(result, lowered, model, context.part(0.1, 0.9)));
     evaluation.bytes = totalSize(staged.measured);
@@ -130,16 +157,22 @@ Document exportModel(const Document& document, const Path& output, const Context
     const Context last = context.part(0.9, 1, kVerifying);
     const bool hasSamples = !result.corpus->evaluation().empty();
     const Feed feed = result.corpus->timedSteps(last)[0];
+    for (const auto& [name, value] : feed) {
+        if (lowered.isInput(name)) evaluation.inputShapes[name] = value.shape();
+    }
     std::optional<Diagnostic> mismatch;
-    if (!evaluation.simulated) {
+    if (deployment.isOnnxRuntime()) {
         last.quiet().forEach(2, [&](size_t job, size_t) {
             if (job == 0 && hasSamples) mismatch = compareWithLiteralRun(lowered, model, feed, last);
             if (job == 0 && !hasSamples) result.corpus->floatModel();
             if (job == 1) evaluation.kernels = countKernels(staged.measured.back());
         });
-        const TimingOptions& timing = document.recipe.timing;
-        const Session timed =
-            timing.threads == 1 ? model : sessionToCompare(staged.measured.back(), lowered, timing.on(context.backend));
+    }
+    if (!evaluation.simulated) {
+        const TimingOptions timing = deployment.timing(document.recipe.timing);
+        const Session timed = timing.suitsAnySession()
+                                  ? model
+                                  : sessionToCompare(staged.measured.back(), lowered, timing.on(context.backend));
         try {
             evaluation.latency = result.corpus->latencyOf(timed, timing, kTimingSeconds, last);
         } catch (const Error& error) {
@@ -176,14 +209,6 @@ Document verifyOrMeasure(Document document, const Context& context) {
         document.runFindings.push_back(error.diagnostic());
         return measureAccuracy(document, context);
     }
-}
-
-std::string usageOf(const Document& document) {
-    const Path model = document.exportedFiles.empty() ? "model.onnx" : document.exportedFiles[0].filename();
-    const std::string extension = formats().at(document.format()).sideExtension;
-    const bool isOptional = !extension.empty() && !document.target.sideFileUsage.empty();
-    return substitute(isOptional ? document.target.sideFileUsage : document.target.usage,
-                      {model, Path(model).replace_extension(extension)});
 }
 
 }  // namespace equant

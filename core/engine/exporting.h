@@ -12,7 +12,4 @@ Document verify(const Document& document, const Context& context = {});
 /// A model that the target refuses still has an accuracy. This gives that, with the refusal as a finding.
 Document verifyOrMeasure(Document document, const Context& context = {});
 
-/// How to load the latest export in its runtime.
-std::string usageOf(const Document& document);
-
 }  // namespace equant

@@ -9,6 +9,7 @@
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/model_file.h"
+#include "core/quant/deployment.h"
 
 namespace equant {
 namespace {
@@ -73,19 +74,22 @@ Diagnostics harmedLayers(const Document& document, const std::vector<LayerMatch>
     std::ranges::stable_sort(order, {}, dbOf);
     Diagnostics findings;
     for (const size_t i : std::span(order).first(std::min(order.size(), kMostHarmedLayers))) {
-        if (dbOf(i) > std::clamp(dbOf(order[order.size() / 2]) - kStandsOutDb, kHarmedDb, kHarmedDb + kStandsOutDb)) break;
+        if (dbOf(i) > std::clamp(dbOf(order[order.size() / 2]) - kStandsOutDb, kHarmedDb, kHarmedDb + kStandsOutDb))
+            break;
         // The cause is the second sentence, and has the first three arguments.
         Diagnostic cause = causeOfHarm(document, matches[i], dbOf(i), layers.weightsDb[i]);
         cause.arguments.resize(3);
         cause.arguments.push_back(formatDecimal(dbOf(i)));
-        findings.push_back(makeDiagnostic(Severity::Warning, {kLayerHarmed.code, kLayerHarmed.problem, cause.problem}, cause.arguments).at(matches[i].exact.node));
+        findings.push_back(
+            makeDiagnostic(Severity::Warning, {kLayerHarmed.code, kLayerHarmed.problem, cause.problem}, cause.arguments)
+                .at(matches[i].exact.node));
     }
     return findings;
 }
 
 std::vector<TimeComparison> timesOf(const Document& document, const Graph& quantized, const Feed& sample,
                                     const Context& context) {
-    const TimingOptions& timing = document.recipe.timing;
+    const TimingOptions timing = Deployment::ofFiles(loadTarget(document.recipe.target)).timing(document.recipe.timing);
     const Feed feed = timingFeed(*document.original, sample, timing);
     FoldedModel folded = foldQuantizers(quantized);
     const auto renamed = takeNames(folded, *document.original);

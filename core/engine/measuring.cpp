@@ -6,8 +6,10 @@
 #include "core/foreign/folding.h"
 #include "core/graph/branch.h"
 #include "core/graph/model_file.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/report/findings.h"
+#include "core/runtime/noise.h"
 #include "core/search/sensitivity.h"
 #include "core/speed/rewrite.h"
 
@@ -65,13 +67,17 @@ Evaluation evaluate(Document& document, const Graph& lowered, const Session& mod
     // It is slow, so only verifying calls it. Until then, a goal in its unit is unmeasured.
     if (context.evaluator || (!document.recipe.evaluator.empty() && document.recipe.goal.needsTask()))
         accuracy.evaluator = evaluatorFigure();
+    // Only ONNX Runtime can make random operators draw alike in both models.
+    const Deployment deployment(document.target);
+    const bool isReal = deployment.isOnnxRuntime() || (deployment.isReal() && !drawsNoise(lowered));
     return {
         .accuracy = std::move(accuracy),
         .origin = corpus.evaluation().empty() ? SampleOrigin::NoSamples : corpus.origin(context),
-        .simulated = executionFor(document.target) == Execution::Literal,
+        .simulated = !isReal,
         .weightedLayers = countLayers(*document.graph),
         .quantizedLayers = document.plan->quantizedLayers(*document.graph),
         .floatWeights = std::min(100 * floatWeightsIn(lowered) / std::max(floatWeightsIn(*document.graph), 1.0), 100.0),
+        .runtime = isReal ? deployment.runtime() : "",
         .floatBytes = document.source.bytes};
 }
 
@@ -79,8 +85,7 @@ Document measureAccuracy(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
     const Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
-    result.evaluation =
-        evaluate(result, lowered, Session(lowered, executionFor(document.target), context.backend), context);
+    result.evaluation = evaluate(result, lowered, Deployment(document.target).load(lowered, context.backend), context);
     const Skeleton skeleton = toSkeleton(lowered, 1 << 16);
     result.evaluation->bytes = skeleton.model.size();
     for (const auto& [name, value] : skeleton.constants) result.evaluation->bytes += value.byteSize();
@@ -109,10 +114,11 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
     if (document.foreign.empty()) requirePlan(document);
     if (!document.evaluation || !document.evaluation->accuracy.task) return {};
     Document copy = document;
-    const Session model = document.foreign.empty()
-                              ? Session(lowerForExport(*document.graph, *document.plan, document.target),
-                                        executionFor(document.target), context.backend)
-                              : Session(document.foreign, Execution::Fused, context.backend);
+    const Session model =
+        document.foreign.empty()
+            ? Deployment(document.target)
+                  .load(lowerForExport(*document.graph, *document.plan, document.target), context.backend)
+            : Session(document.foreign, Execution::Fused, context.backend);
     Corpus& corpus = Corpus::of(copy, context);
     std::vector<SampleChange> samples = document.evaluation->accuracy.mostChanged;
     std::erase_if(samples,

@@ -4,6 +4,7 @@
 #include "core/engine/comparing.h"
 #include "core/engine/corpus.h"
 #include "core/graph/model_file.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/runtime/cpu.h"
 #include "core/speed/rewrite.h"
@@ -29,24 +30,27 @@ ModelProfile profileModel(const Path& fileOrFolder, const Recipe& recipe, const 
     requireLoadable(graph);
     const Samples samples = recipe.data.empty() ? Samples() : samplesToCompare(recipe, graph);
 
+    const TimingOptions timing = Deployment::ofFiles(loadTarget(recipe.target)).timing(recipe.timing);
     return blaming(file, [&] {
-        const Session model = sessionToCompare(file, graph, recipe.timing.on(context.backend));
+        const Session model = sessionToCompare(file, graph, timing.on(context.backend));
         const Feed feed =
             timingFeed(graph, samples.empty() ? Feed() : stepsToTime(samples, model, context)[0], recipe.timing);
-        return ModelProfile{cpuName(),
+        return ModelProfile{timing.on(context.backend).runtime,
+                            cpuName(),
                             recipe.timing.threads,
                             shapesOf(graph, feed),
                             timeInTurn({model}, feed, 3, kProfileSeconds / 2, context)[0].ms(),
-                            profileLayers(graph, graph, feed, recipe.timing, kProfileSeconds, context),
+                            profileLayers(graph, graph, feed, timing, kProfileSeconds, context),
                             idleSettings(recipe, Purpose::Compare, graph, samples)};
     });
 }
 
 Document measureTimes(const Document& document, const Context& context) {
     requirePlan(document);
-    if (executionFor(document.target) != Execution::Fused) throw Error(failure(kTargetNotTimed, document.target.name));
+    const Deployment deployment(document.target);
+    if (!deployment.isReal()) throw Error(failure(kTargetNotTimed, document.target.name));
     Document result = document;
-    const TimingOptions& timing = document.recipe.timing;
+    const TimingOptions timing = deployment.timing(document.recipe.timing);
     const Feed feed = timingFeed(*document.graph, Corpus::of(result, context).timedSteps(context)[0], timing);
     const auto inFloat = profileLayers(*document.original, *document.original, feed, timing, kProfileSeconds,
                                        context.part(0, 0.5, kProfiling));

@@ -5,6 +5,7 @@
 namespace equant {
 
 struct ModelProfile {
+    std::string runtime;
     std::string cpu;
     int threads = 1;
     std::string shapes;
@@ -13,7 +14,8 @@ struct ModelProfile {
     Diagnostics findings;
 
     void fields(auto& field) {
-        field("cpu", cpu)("threads", threads)("shapes", shapes)("totalMs", totalMs)("layers", layers);
+        field("runtime", runtime)("cpu", cpu)("threads", threads)("shapes", shapes)("totalMs", totalMs)("layers",
+                                                                                                        layers);
     }
 };
 

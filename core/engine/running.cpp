@@ -15,6 +15,7 @@
 #include "core/store/saved_statistics.h"
 
 #include <utility>
+#include "core/export/operator_support.h"
 
 namespace equant {
 namespace {
@@ -180,6 +181,7 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
     };
     if (samples > 0) report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
     if (!draft.corpus->isDerived()) {
+        report(checkOperators(*draft.original, draft.target));
         // So are labels that do not fit, and an evaluator that fails.
         report(draft.corpus->task(context).findings);
         report(checkEvaluator(recipe, context));

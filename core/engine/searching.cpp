@@ -4,6 +4,7 @@
 #include "core/engine/editing.h"
 #include "core/engine/split_advice.h"
 #include "core/graph/model_file.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/search/goal_meter.h"
 #include "core/speed/rewrite.h"
@@ -40,14 +41,15 @@ void measureVariant(TradeOff& point, const Document& draft, const Plan& plan, co
         meter.evaluator =
             draft.corpus->evaluatorOn(saveModel(lowered, scratch.path() / "variant.onnx"), context.quiet());
     }
-    const Execution execution = executionFor(draft.target);
-    const Session model(lowered, execution, TimingOptions().on(context.backend));
+    const Deployment deployment(draft.target);
+    const TimingOptions timing = deployment.timing(draft.recipe.timing);
+    const Session model =
+        deployment.load(lowered, timing.runtime.empty() ? TimingOptions().on(context.backend) : context.backend);
     meter.measure(point, model, context);
     if (!isOnCalibration) point.doubts.push_back(note(kSteeredByEvaluation));
-    if (execution != Execution::Fused || draft.corpus->isDerived()) return;
-    const TimingOptions& timing = draft.recipe.timing;
+    if (!deployment.isReal() || draft.corpus->isDerived()) return;
     const Latency latency =
-        draft.corpus->latencyOf(timing.threads == 1 ? model : Session(lowered, execution, timing.on(context.backend)),
+        draft.corpus->latencyOf(timing.suitsAnySession() ? model : deployment.load(lowered, timing.on(context.backend)),
                                 timing, kSecondsForAPoint, context);
     point.timeRatio = latency.quantizedMs / latency.floatMs;
 }

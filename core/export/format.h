@@ -20,6 +20,8 @@ struct Format {
     std::function<Graph(const ExportSource&)> model;
     std::string sideExtension;
     std::function<std::string(const Graph&, const Plan&)> sideText;
+    /// The runtime wants a scale also for the tensors that have no quantizer, so `sideText` gets a plan with those.
+    bool listsEveryTensor = false;
 };
 
 Registry<Format>& formats();

@@ -45,8 +45,22 @@ To convertOne(From value) {
     }
 }
 
+/// Two values share a byte, the earlier one in its low half.
+template <class To>
+std::vector<To> unpackNibbles(const Tensor& tensor) {
+    const auto* packed = reinterpret_cast<const uint8_t*>(tensor.bytes().view.data());
+    const int signBit = tensor.type() == DataType::Int4 ? 8 : 0;
+    std::vector<To> result(tensor.size());
+    for (size_t i = 0; i < result.size(); ++i) {
+        const int nibble = (packed[i / 2] >> (i % 2 * 4)) & 15;
+        result[i] = To((nibble ^ signBit) - signBit);
+    }
+    return result;
+}
+
 template <class To>
 std::vector<To> convertAll(const Tensor& tensor) {
+    if (tensor.type() == DataType::Int4 || tensor.type() == DataType::UInt4) return unpackNibbles<To>(tensor);
     return withType<std::vector<To>>(tensor.type(), [&]<class From>(From) {
         const auto* first = reinterpret_cast<const From*>(tensor.bytes().view.data());
         std::vector<To> result(tensor.size());

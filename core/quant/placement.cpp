@@ -154,7 +154,8 @@ private:
             if (isWeightedOp(node)) m_plan.leftInFloat.push_back(note(kNoRule, m_target.name, node.op).at(node.name));
             return;
         }
-        Candidate candidate{&node, rule, {.role = rule->role, .floatBias = rule->floatBias}, node.outputs};
+        Candidate candidate{
+            &node, rule, {.role = rule->role, .floatBias = rule->floatBias, .biasBits = rule->biasBits}, node.outputs};
         if (!(rule->role == Role::Weighted && isWeightedOp(node) ? prepareLayer(candidate)
                                                                  : prepareOperator(candidate)))
             return;

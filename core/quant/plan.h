@@ -62,6 +62,7 @@ struct NodePlan {
     std::vector<float> biasShift;  ///< added to each output channel; empty if there is none
     std::optional<BiasGuard> guard;
     bool isDynamic = false;  ///< it quantizes its float input at run time, and writes floats
+    int biasBits = 32;
 
     /// Whether only its weights are quantized, by choice, so that it computes in float.
     [[nodiscard]] bool onlyStoresWeights() const { return weights && inputs.empty() && !isDynamic; }
@@ -72,6 +73,7 @@ struct NodePlan {
         field("role", role)("active", active)("inputs", inputs)("fused", fused)("outputs", outputs)("weights", weights);
         field("floatBias", floatBias)("refinedWeights", refinedWeights)("biasShift", biasShift)("guard", guard)(
             "dynamic", isDynamic);
+        field("biasBits", biasBits);
     }
 };
 

@@ -11,6 +11,7 @@ constexpr Message kUnknownTarget{"unknown-target", "There is no target named '%1
                                  "Choose one of %2, or give a .json rule file."};
 constexpr Message kEmptyTargetList{"empty-target-list", "'%1' must not be empty."};
 constexpr Message kBadWinogradBits{"bad-winograd-bits", "'winogradBits' must be between 2 and 8."};
+constexpr Message kBadBiasBits{"bad-bias-bits", "'biasBits' must be between 16 and 32."};
 constexpr Message kPrecisionRefused{"precision-refused", "The target '%1' does not take %2 here.",
                                     "Choose one of: %3."};
 
@@ -29,15 +30,12 @@ Target builtInTarget(const std::string& name) {
 void expandOperators(Json& rules, Target& target) {
     if (!rules.contains("operators") || !rules["operators"].is_object()) return;
     for (const auto& [list, rule] : rules["operators"].items()) {
-        for (size_t start = 0; start < list.size();) {
-            const size_t end = std::min(list.find(',', start), list.size());
-            const std::string op(trimmed(std::string_view(list).substr(start, end - start)));
+        for (const std::string& op : splitList(list)) {
             if (rule.is_null()) {
                 target.operators.erase(op);
             } else {
                 json::Reader<>().read(rule, target.operators[op], "operators." + op);
             }
-            start = end + 1;
         }
     }
     rules.erase("operators");
@@ -51,6 +49,8 @@ Target parseTarget(std::string_view text) {
     if (rules.contains("extends")) {
         target = builtInTarget(json::Reader<>::scalar<std::string>(rules["extends"], "extends"));
         target.name = target.title = target.description = target.evidence = "";
+        // A usage line of the user's must not lose to an inherited one.
+        if (rules.contains("usage") || rules.contains("sideFileUsage")) target.formatUsages.clear();
         rules.erase("extends");
     }
     expandOperators(rules, target);
@@ -60,6 +60,7 @@ Target parseTarget(std::string_view text) {
     for (const auto& [op, rule] : target.operators) {
         if (rule.winogradBits != 0 && (rule.winogradBits < 2 || rule.winogradBits > 8))
             throw Error(failure(kBadWinogradBits));
+        if (rule.biasBits < 16 || rule.biasBits > 32) throw Error(failure(kBadBiasBits));
     }
     return target;
 }

@@ -35,12 +35,14 @@ struct OperatorRule {
     bool skipBranchOnly = false;  ///< an input that comes straight from a weighted layer stays in float
     bool symmetricSecondInput = false;
     int winogradBits = 0;  ///< weight bits for 3×3 kernels with stride and dilation 1
+    int biasBits = 32;     ///< of the integer bias, where the weights have 8 bits
     std::optional<Range> outputRange;
 
     void fields(auto& field) {
         field("role", role)("output", output)("fuses", fuses)("granularity", granularity)("floatBias", floatBias);
         field("constantWeightOnly", constantWeightOnly)("sharesScale", sharesScale)("skipBranchOnly", skipBranchOnly);
         field("symmetricSecondInput", symmetricSecondInput)("winogradBits", winogradBits)("outputRange", outputRange);
+        field("biasBits", biasBits);
     }
 };
 
@@ -69,9 +71,11 @@ struct Target {
     std::string name;
     std::string title;
     std::string description;
-    std::string usage;          ///< how to load the export; %1 is the model, %2 the side file
+    std::string usage;          ///< how to load the export, with the placeholders of usageOf
     std::string sideFileUsage;  ///< replaces `usage` for a format with a side file, where that is optional
-    std::string evidence;       ///< whether exports were run on the real runtime, or only checked against its rules
+    std::map<std::string, std::string> formatUsages;  ///< by format; these replace both
+    std::string runtime;                              ///< another backend, which runs the exports where it is installed
+    std::string evidence;  ///< whether exports were run on the real runtime, or only checked against its rules
     TensorRule activations;
     TensorRule weights;
     Granularity granularity = Granularity::Channel;  ///< the finest that it allows
@@ -88,6 +92,9 @@ struct Target {
     int64_t newestOpset = 0;                  ///< 0 for no limit
     std::vector<std::string> formats{"qdq"};  ///< the first is the default
     std::map<std::string, OperatorRule> operators;
+    /// All the standard operators that the runtime has, if they are known. An entry may list several.
+    std::vector<std::string> supports;
+    std::vector<std::string> lacks;  ///< or instead, those that it is known to lack
 
     [[nodiscard]] const OperatorRule* rule(const std::string& op) const;
     [[nodiscard]] Scheme activationScheme(Precision precision) const;
@@ -101,6 +108,7 @@ struct Target {
         field("allowsControlFlow", allowsControlFlow)("newestOpset", newestOpset)("formats", formats);
         field("operators", operators)("sideFileUsage", sideFileUsage)("opensImageSize", opensImageSize);
         field("quantizesTables", quantizesTables)("keepsFastKernels", keepsFastKernels);
+        field("formatUsages", formatUsages)("runtime", runtime)("supports", supports)("lacks", lacks);
     }
 };
 

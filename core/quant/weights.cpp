@@ -10,8 +10,10 @@
 namespace equant {
 namespace {
 
-/// Half of what int32 holds, which leaves the other half to the sum of products.
-constexpr double kLargestBiasCode = 1 << 30;
+/// Half of what the bias's type holds, which leaves the other half to the sum of products.
+double largestBiasCode(const NodePlan& planned) {
+    return std::exp2((bitsOf(planned.weights->scheme.precision) > 8 ? 32 : planned.biasBits) - 2);
+}
 
 EQUANT_VECTORIZED void widenEach(float* lows, float* highs, const float* values, size_t count) {
 #pragma omp simd
@@ -71,7 +73,7 @@ Names protectBiases(const Graph& graph, Plan& plan) {
         const std::vector<float> before = scales;
         for (size_t channel = 0; channel < bias.size(); ++channel) {
             const double value = bias[channel] + (planned.biasShift.empty() ? 0 : planned.biasShift[channel]);
-            double needed = std::abs(value) / (kLargestBiasCode * input->scales[0]);
+            double needed = std::abs(value) / (largestBiasCode(planned) * input->scales[0]);
             float& scale = scales[channel % scales.size()];
             if (needed <= scale) continue;
             if (planned.weights->scheme.powerOfTwo) needed = std::exp2(std::ceil(std::log2(needed)));

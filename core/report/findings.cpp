@@ -2,7 +2,9 @@
 
 #include "core/analysis/accuracy_findings.h"
 #include "core/base/text.h"
+#include "core/quant/deployment.h"
 #include "core/runtime/cpu.h"
+#include "core/runtime/openvino.h"
 
 namespace equant {
 namespace {
@@ -39,6 +41,9 @@ constexpr Message kFloatKernels{"float-kernels", "%1 of %2 weighted layers do no
 constexpr Message kSimulated{
     "simulated",
     "These figures are simulated: the quantized graph ran literally in ONNX Runtime, not in the runtime of '%1'."};
+constexpr Message kMeasuredInOpenVino{"measured-in-openvino", "The accuracy and the time were measured in OpenVINO."};
+constexpr Message kOpenVinoMissing{"openvino-missing", "With OpenVINO installed, they are measured there.",
+                                   "Install it with: %1"};
 constexpr Message kWrongCpu{
     "needs-dot-product",
     "This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.",
@@ -113,6 +118,9 @@ std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samp
     const Target& target = document.target;
     if (document.evaluation->simulated)
         findings.push_back(target.runsInOnnxRuntime ? warning(kWrongCpu) : note(kSimulated, target.name));
+    if (target.runtime == kOpenVino && !Deployment(target).isReal())
+        findings.push_back(note(kOpenVinoMissing, kInstallOpenVino));
+    if (document.evaluation->runtime == kOpenVino) findings.push_back(note(kMeasuredInOpenVino));
     if (target.rounding != Rounding::HalfEven) findings.push_back(note(kOtherRounding, nameOf(target.rounding)));
     return findings;
 }

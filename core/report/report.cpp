@@ -6,6 +6,7 @@
 #include "core/report/exhibit_html.h"
 #include "core/report/graph_html.h"
 #include "core/report/html.h"
+#include "core/report/usage.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/steps/step.h"
 #include "core/store/recipe_file.h"
@@ -338,6 +339,7 @@ std::string jsonReport(const Document& document) {
                       {"onnxRuntime", runtimeVersion()},
                       {"source", toJson(document.source)},
                       {"files", toJson(document.exportedFiles)},
+                      {"usage", document.exportedFiles.empty() ? Json() : Json(usageOf(document))},
                       {"evaluation", evaluation},
                       {"task", document.evaluation ? taskAsJson(document.evaluation->accuracy) : Json()},
                       {"findings", findingsAsJson(document.findings())},

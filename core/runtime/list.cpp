@@ -5,6 +5,7 @@ namespace equant {
 Registry<Runtime>& runtimes() {
     static Registry<Runtime> list("runtime", {
                                                  EQUANT_LISTED(Runtime, onnxRuntime),
+                                                 EQUANT_LISTED(Runtime, openVinoRuntime),
                                              });
     return list;
 }

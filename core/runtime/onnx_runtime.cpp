@@ -60,6 +60,11 @@ void appendProvider(Ort::SessionOptions& options, const std::string& name) {
         options.AppendExecutionProvider_CUDA_V2(*Ort::CUDAProviderOptions());
     } else if (name == "Tensorrt") {
         options.AppendExecutionProvider_TensorRT_V2(*Ort::TensorRTProviderOptions());
+    } else if (name == "Dnnl") {
+        OrtDnnlProviderOptions* made = nullptr;
+        Ort::ThrowOnError(Ort::GetApi().CreateDnnlProviderOptions(&made));
+        const std::shared_ptr<OrtDnnlProviderOptions> defaults(made, Ort::GetApi().ReleaseDnnlProviderOptions);
+        options.AppendExecutionProvider_Dnnl(*defaults);
     } else if (name != kCpuProvider) {
         options.AppendExecutionProvider(name + "ExecutionProvider");
     }

@@ -34,6 +34,7 @@ struct Runtime {
     std::function<std::vector<KernelTime>(const Graph&, const Feed&, const Backend&, double seconds,
                                           const std::stop_token&)>
         profile;
+    std::function<bool()> isInstalled = [] { return true; };
 };
 
 /// The first is the default. It also does the literal runs, and runs the graphs that hold operators of ours.

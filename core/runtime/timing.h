@@ -9,11 +9,16 @@ namespace equant {
 struct TimingOptions {
     int threads = 1;
     Names shape;
+    std::string runtime;  ///< no option: the target decides it. Empty for the backend's own
 
     [[nodiscard]] Backend on(Backend backend) const {
         backend.timingThreads = threads;
+        if (!runtime.empty()) backend = {.runtime = runtime, .timingThreads = threads};
         return backend;
     }
+    /// Whether a session that was loaded for other work can be timed as it is.
+    [[nodiscard]] bool suitsAnySession() const { return threads == 1 && runtime.empty(); }
+
     bool operator==(const TimingOptions&) const = default;
     void fields(auto& field) {
         field("threads", threads, Label{"Timing threads", "How many cores one run of the model gets when it is timed."},

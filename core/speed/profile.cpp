@@ -88,8 +88,8 @@ private:
 };
 
 bool converts(const Node& kernel, const Marks& marks) {
-    if (isOneOf(kernel.op,
-                {"QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear", "ReorderInput", "ReorderOutput"}))
+    if (isOneOf(kernel.op, {"QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear", "ReorderInput",
+                            "ReorderOutput", "FakeQuantize", "Convert", "Reorder"}))
         return true;
     const bool isOwn = Marks::isMarked(kernel.name) && marks.opOf(marks.ownerOf(kernel.name)) == kernel.op;
     return isOneOf(kernel.op, {"Transpose", "Sum"}) && !isOwn;
@@ -100,7 +100,7 @@ bool converts(const Node& kernel, const Marks& marks) {
 std::vector<LayerTime> profileLayers(const Graph& model, const Graph& named, const Feed& feed,
                                      const TimingOptions& timing, double seconds, const Context& context) {
     const Marks marks(model, named);
-    const Runtime& runtime = runtimes().at(context.backend.runtime);
+    const Runtime& runtime = runtimes().at(timing.on(context.backend).runtime);
     std::vector<LayerTime> layers;
     std::map<std::string, std::string> writers;  // of the optimized graph's tensors
     for (const auto& [kernel, ms, elements] :
@@ -112,7 +112,8 @@ std::vector<LayerTime> profileLayers(const Graph& model, const Graph& named, con
         if (node.empty() && !isConversion && !kernel.outputs.empty()) node = marks.ownerOf(kernel.output());
         if (node.empty()) node = before.empty() && !layers.empty() ? layers.back().node : before;
         const std::string layer =
-            isOneOf(kernel.op, {"Conv", "FusedConv", "Gemm", "FusedGemm", "FusedMatMul", "MatMulIntegerToFloat"})
+            isOneOf(kernel.op, {"Conv", "FusedConv", "Gemm", "FusedGemm", "FusedMatMul", "MatMulIntegerToFloat",
+                                "Convolution", "GroupConvolution", "FullyConnected"})
                 ? marks.layerBehind(node)
                 : "";
         if (!layer.empty()) node = layer;

@@ -23,6 +23,19 @@ NameSet integerNodesOf(const Plan& plan) {
     return names;
 }
 
+namespace {
+
+/// Not every profiler counts elements. Then the shape serves, if only its batch is open.
+double elementsOf(const ValueInfo& value, double profiled, double ofInput) {
+    if (profiled > 0) return profiled;
+    Shape shape = value.shape.value_or(Shape());
+    if (shape.empty()) return ofInput;
+    shape[0] = std::max<int64_t>(shape[0], 1);
+    return contains(shape, kUnknownSize) ? ofInput : double(elementCount(shape));
+}
+
+}  // namespace
+
 RegionModel::RegionModel(const Graph& graph, const Plan& plan, const std::vector<LayerTime>& inFloat,
                          const std::vector<LayerTime>& inIntegers, const Feed& feed) {
     for (const std::string& name : integerNodesOf(plan)) m_nodes[name];
@@ -54,7 +67,9 @@ void RegionModel::addLinks(const Graph& graph, const Plan& plan, std::map<std::s
         // A node that was fused away has the size of its input.
         for (const std::string& tensor : node.outputs)
             m_links[tensor].elements = elements[tensor] =
-                m_written.contains(node.name) ? m_written.at(node.name) : elements[node.input(0)];
+                m_written.contains(node.name)
+                    ? elementsOf(graph.info(tensor), m_written.at(node.name), elements[node.input(0)])
+                    : elements[node.input(0)];
         const NodePlan* planned = m_nodes.contains(node.name) ? plan.active(node.name) : nullptr;
         const Names quantized = planned != nullptr ? planned->tensorsOf(node) : Names();
         if (planned != nullptr && !planned->outputs.empty()) fused.insert(planned->fused.begin(), planned->fused.end());

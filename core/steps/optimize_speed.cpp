@@ -11,6 +11,7 @@
 #include "core/steps/option_group.h"
 
 #include <utility>
+#include "core/quant/deployment.h"
 
 namespace equant {
 namespace {
@@ -190,7 +191,7 @@ private:
         const double allowed = std::min(m_work.repairSeconds, m_work.seconds.value_or(m_work.repairSeconds) / 2);
         const Document start = m_draft;
         const Widener widener = widenerFor(start);
-        SpeedSearch speed(*start.plan, widener, feed, m_draft.recipe.timing,
+        SpeedSearch speed(*start.plan, widener, feed, Deployment(m_draft.target).timing(m_draft.recipe.timing),
                           std::max(allowed - 1.5 * clock.seconds(), allowed / 2));
         const bool hasGoal = m_draft.recipe.goal.isSet();
         try {
@@ -220,7 +221,7 @@ private:
 };
 
 StepReport optimizeSpeed(const SearchWork& work, const Context& context) {
-    if (executionFor(work.draft.target) == Execution::Fused) return SpeedStep(work).run(context);
+    if (Deployment(work.draft.target).isReal()) return SpeedStep(work).run(context);
     work.draft.runFindings.push_back(warning(kCannotTime, "optimize", work.draft.target.name));
     return {.verdict = Verdict::NoChange};
 }

@@ -1,6 +1,8 @@
 #include "core/steps/recipe_checks.h"
 
 #include "core/base/text.h"
+#include "core/quant/deployment.h"
+#include "core/runtime/openvino.h"
 #include "core/steps/step.h"
 #include "core/tasks/box_layout.h"
 
@@ -28,6 +30,9 @@ constexpr Message kNothingToCutShort{"idle-setting",
                                      "'%1' has no effect, since only the calibration runs, and that always finishes."};
 constexpr Message kNothingRandom{"idle-setting", "'%1' has no effect, since this run makes no random choice."};
 constexpr Message kNotForThisEdit{"idle-setting", "'%1' has no effect in an edit of the kind '%2'."};
+
+constexpr Message kNoOpenVino{"idle-setting", "'%1' has no effect, since OpenVINO 2026 or later is not installed.",
+                              "Install it with: %2"};
 
 bool runsIn(const Recipe& recipe, const Step& step, Purpose purpose) {
     if (purpose == Purpose::Transform) return step.rewrite && step.runsIn(recipe);
@@ -91,6 +96,10 @@ const Message* idleByData(const Option& option, const Recipe& recipe, const Grap
 }
 
 const Message* idleByWork(const Option& option, const Recipe& recipe, Purpose purpose) {
+    if (purpose == Purpose::Compare && option.key == "target") {
+        const Target target = loadTarget(recipe.target);
+        if (target.runtime == kOpenVino) return Deployment(target).isReal() ? nullptr : &kNoOpenVino;
+    }
     if (!serves(option, purpose, recipe)) return &kNotForThisCommand;
     const bool onlyCalibrates = purpose != Purpose::Quantize || (stepsOf(recipe).size() == 1 && recipe.edits.empty());
     if (option.key == "goal.timeLimit" && onlyCalibrates) return &kNothingToCutShort;
@@ -131,7 +140,8 @@ Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& mod
         if (step != nullptr && !runsIn(recipe, *step, purpose)) {
             if (!turnsOff(*step, option, recipe)) findings.push_back(warning(kStepIsOff, option.key, step->name));
         } else if (const Message* reason = idleByWork(option, recipe, purpose)) {
-            findings.push_back(warning(*reason, option.key));
+            findings.push_back(reason == &kNoOpenVino ? warning(*reason, option.key, kInstallOpenVino)
+                                                      : warning(*reason, option.key));
         } else if (const Message* ofData = idleByData(option, recipe, model, samples)) {
             findings.push_back(warning(*ofData, option.key));
         }

@@ -22,9 +22,24 @@ install(EXPORT Equant NAMESPACE Equant:: FILE EquantConfig.cmake DESTINATION ${p
 write_basic_package_version_file(EquantConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquantConfigVersion.cmake DESTINATION ${package_files})
 
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ../demo/NOTICE.txt DESTINATION ${documents})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE ../demo/NOTICE.txt copyright
+        DESTINATION ${documents})
+set(manual ${PROJECT_BINARY_DIR}/app/manual)
+if(TARGET equant)
+    install(FILES ${manual}/equant.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+    install(FILES ${manual}/equant.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME equant
+            OPTIONAL)
+endif()
+
+# Debian wants a changelog in every package. This one only names the release.
+string(TIMESTAMP today "%a, %d %b %Y 00:00:00 +0000" UTC)
+set(CPACK_PACKAGE_CONTACT "The Equant project" CACHE STRING "Who maintains the Debian package")
+configure_file(changelog.in changelog @ONLY)
+execute_process(COMMAND gzip -9nfk ${CMAKE_CURRENT_BINARY_DIR}/changelog COMMAND_ERROR_IS_FATAL ANY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/core/api/example DESTINATION ${documents})
 if(TARGET equant-studio)
+    install(FILES ${manual}/equant-studio.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
     install(FILES ../equant-studio.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
     install(FILES ../equant-mime.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
     install(FILES ../icons/equant.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
@@ -47,7 +62,6 @@ endif()
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME equant)
 set(CPACK_PACKAGE_VENDOR Equant)
-set(CPACK_PACKAGE_CONTACT "The Equant project" CACHE STRING "Who maintains the Debian package")
 set(CPACK_PACKAGE_DESCRIPTION "Equant shows where a model loses accuracy, repairs that, and exports a model
 whose accuracy it has measured. This package holds the studio, the command
 line and the C++ library.")
@@ -57,4 +71,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

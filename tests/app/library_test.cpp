@@ -55,6 +55,25 @@ private Q_SLOTS:
         QCOMPARE(Json::parse(result.json)["equant"].get<std::string>(), libraryVersion());
     }
 
+    void takesSamplesFromASourceThatIsReadOnce() {
+        const std::string expected = readFile(quantized(fast()).files.at(0));
+        size_t given = 0;
+        Tensor batch;
+        const BatchSource inPairs = [&]() -> std::vector<Array> {
+            if (given == m_feeds.size()) return {};
+            batch = Tensor::concatenate(std::array{m_feeds[given].at("x"), m_feeds[given + 1].at("x")});
+            given += 2;
+            return {{.shape = batch.shape(), .values = batch.floats().data()}};
+        };
+        const auto run = [&] {
+            return equant::quantize(m_bench.path("model.onnx"), m_bench.path("fed.onnx"), {.recipe = fast().recipe},
+                                    {.data = inPairs});
+        };
+        QCOMPARE(run().samples, 8);
+        QVERIFY(readFile(m_bench.path("fed.onnx")) == expected);
+        QVERIFY(failureOf(run).starts_with("no-samples"));
+    }
+
     void comparesTwoModels() {
         // y = x picks class 0, 1, 1 and 1; y = [0.9, 1.1] · x picks 1 throughout.
         const auto scaling = [&](const std::string& name, std::vector<float> factors) {

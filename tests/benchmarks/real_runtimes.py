@@ -1,12 +1,14 @@
-"""Runs Equant's exports on the real OpenVINO, MNN and ncnn, and sets their top-1 beside the one that Equant reported.
+"""Runs the usage line that Equant prints, as it stands, and sets the real runtime's figure beside the reported one.
 
-    real_runtimes.py EQUANT MODEL.onnx CALIBRATION EVALUATION LABELS.csv [TARGET ...]
+    real_runtimes.py EQUANT FOLDER TARGET[=PYTHON] ... [-- OPTIONS FOR equant quantize]
 
-CALIBRATION and EVALUATION are folders of .npz feeds. Needs numpy, onnx, openvino, MNN and ncnn from PyPI.
+FOLDER holds model.onnx, the folders calibration and evaluation of .npz feeds, and the labels as evaluation.csv or, for a
+detector, as evaluation.json. PYTHON is the interpreter that has the target's runtime; usage_lines.py says what each needs.
+Needs numpy and onnx.
 """
 
-import csv
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,108 +16,67 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import numpy_helper
+from onnx import helper, numpy_helper
+
+FORMATS = {"qnn": ["--format", "qdq"]}
 
 
-def run_openvino(model, inputs):
-    import openvino
+def replaying(model, feeds, answers):
+    """A model that gives the runtime's answer to each feed, so that one scorer gives both figures."""
+    source = onnx.load(model).graph
+    name = next(iter(feeds[0]))
+    rows = np.stack([feed[name].ravel() for feed in feeds]).astype(np.float32)
+    projection = np.random.default_rng(0).normal(size=(rows.shape[1], 8)).astype(np.float32)
+    constants = {"flat": np.array([1, -1]), "projection": projection, "keys": rows @ projection}
+    nodes = [
+        helper.make_node("Reshape", [name, "flat"], ["row"]),
+        helper.make_node("MatMul", ["row", "projection"], ["key"]),
+        helper.make_node("Sub", ["keys", "key"], ["offsets"]),
+        helper.make_node("ReduceL2", ["offsets"], ["distances"], axes=[1], keepdims=0),
+        helper.make_node("ArgMin", ["distances"], ["sample"], keepdims=0),
+    ]
+    for index, output in enumerate(source.output):
+        shape = [size.dim_value or 1 for size in output.type.tensor_type.shape.dim]
+        constants[f"answers{index}"] = answers[f"arr_{index}"].reshape(len(feeds), *shape).astype(np.float32)
+        nodes.append(helper.make_node("Gather", [f"answers{index}", "sample"], [output.name]))
+    inputs = [port for port in source.input if port.name == name]
+    tensors = [numpy_helper.from_array(value, key) for key, value in constants.items()]
+    graph = helper.make_graph(nodes, "replay", inputs, source.output, tensors)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
 
-    compiled = openvino.Core().compile_model(str(model), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    return [int(compiled(x)[0].argmax()) for x in inputs]
 
+def measure(equant, folder, target, python, options, work):
+    model, evaluation = folder / "model.onnx", folder / "evaluation"
+    labels = next(folder.glob("evaluation.*"))
+    data = ["--data", folder / "calibration", "--eval-data", evaluation, "--eval-labels", labels]
+    command = [equant, "quantize", model, *data, "--target", target, *FORMATS.get(target, []), *options]
+    subprocess.run([*command, "-o", "out.onnx", "--report", "report.json"], cwd=work, check=True, capture_output=True)
+    report = json.loads((work / "report.json").read_text())
 
-def run_mnn(model, inputs):
-    import MNN
-
-    converted = model.with_suffix(".mnn")
-    arguments = ["convert", "-f", "ONNX", "--modelFile", str(model), "--MNNModel", str(converted)]
-    subprocess.run([sys.executable, "-c", f"import _tools; _tools.mnnconvert({arguments})"], capture_output=True)
-    graph = onnx.load(model).graph
-    network = MNN.nn.load_module_from_file(str(converted), [graph.input[0].name], [graph.output[0].name])
-    return [int(np.argmax(network.forward(MNN.expr.const(x, list(x.shape), MNN.expr.NCHW)).read())) for x in inputs]
-
-
-def ncnn_layer(node, constants, table):
-    """A node's ncnn type, parameters and weights, quantized by the table as ncnn2int8 does it."""
-    attributes = {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
-    plain = {"Relu": "ReLU", "Add": "BinaryOp", "Flatten": "Flatten"}
-    if node.op_type in plain:
-        return plain[node.op_type], {}, b""
-    if node.op_type == "GlobalAveragePool":
-        return "Pooling", {0: 1, 4: 1}, b""
-    if node.op_type not in ("Conv", "Gemm") or node.name not in table:
-        raise NotImplementedError(f"this script does not convert {node.op_type}")
-    weights, bias = constants[node.input[1]], constants[node.input[2]]
-    multipliers = table[node.name + "_param_0"]
-    scaled = weights.reshape(len(multipliers), -1) * multipliers[:, None]
-    codes = np.clip(np.trunc(scaled + np.copysign(0.5, scaled)), -127, 127).astype(np.int8).tobytes()
-    int8_tag = np.uint32(0x000D4B38).tobytes()
-    data = (
-        int8_tag + codes + bytes(-len(codes) % 4) + bias.tobytes() + multipliers.tobytes() + table[node.name].tobytes()
-    )
-    if node.op_type == "Gemm":
-        return "InnerProduct", {0: len(weights), 1: 1, 2: weights.size, 8: 2}, data
-    stride, pad, groups = attributes.get("strides", [1])[0], attributes.get("pads", [0])[0], attributes.get("group", 1)
-    parameters = {0: len(weights), 1: weights.shape[2], 3: stride, 4: pad, 5: 1, 6: weights.size, 8: 2}
+    runner = [python, Path(__file__).resolve().with_name("usage_lines.py"), target, report["usage"], evaluation]
+    environment = os.environ | {"PATH": f"{equant.parent}:{os.environ['PATH']}"}
+    done = subprocess.run(runner, cwd=work, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        return f"does not run it (status {done.returncode}):\n{(done.stdout + done.stderr)[-1500:]}"
+    feeds = [dict(np.load(file)) for file in sorted(evaluation.glob("*.npz"))]
+    onnx.save(replaying(model, feeds, np.load(work / "answers.npz")), work / "replay.onnx")
+    command = [equant, "compare", model, work / "replay.onnx", "--data", evaluation, "--labels", labels, "--json"]
+    real = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+    task, ours, theirs = report["task"], report["evaluation"]["accuracy"], real["accuracy"]
     return (
-        ("Convolution", parameters, data)
-        if groups == 1
-        else ("ConvolutionDepthWise", parameters | {7: groups, 8: 1}, data)
+        f"{task['metric']} float {task['float']:.2f}, reported {task['quantized']:.2f}, "
+        f"real {real['task']['quantized']:.2f}; "
+        f"SNR reported {ours['outputs'][0]['snrDb']:.1f}, real {theirs['outputs'][0]['snrDb']:.1f}"
     )
 
 
-def run_ncnn(model, inputs):
-    """PyPI's ncnn has no converters, so this writes the int8 network that they would, for plain square convolutions."""
-    import ncnn
-
-    graph = onnx.load(model).graph
-    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    rows = [line.split() for line in model.with_suffix(".table").read_text().splitlines()]
-    table = {row[0]: np.array(row[1:], np.float32) for row in rows}
-    lines, weights = [f"Input input 0 1 {graph.input[0].name}"], b""
-    for node in graph.node:
-        kind, parameters, data = ncnn_layer(node, constants, table)
-        reads = [name for name in node.input if name not in constants]
-        settings = " ".join(f"{key}={value}" for key, value in parameters.items())
-        lines.append(f"{kind} {node.name} {len(reads)} 1 {' '.join(reads)} {node.output[0]} {settings}")
-        weights += data
-    model.with_suffix(".param").write_text(f"7767517\n{len(lines)} {len(lines)}\n" + "\n".join(lines) + "\n")
-    model.with_suffix(".bin").write_bytes(weights)
-    network = ncnn.Net()
-    network.opt.lightmode = False  # lets two layers read one blob without a Split
-    network.opt.num_threads = 1
-    network.load_param(str(model.with_suffix(".param")))
-    network.load_model(str(model.with_suffix(".bin")))
-
-    def classify(x):
-        extractor = network.create_extractor()
-        extractor.input(graph.input[0].name, ncnn.Mat(x[0]).clone())
-        return int(np.array(extractor.extract(graph.output[0].name)[1]).argmax())
-
-    return [classify(x) for x in inputs]
-
-
-RUNTIMES = {"openvino": run_openvino, "mnn": run_mnn, "ncnn": run_ncnn}
-
-
-def main(equant, model, calibration, evaluation, labels, *targets):
-    files = sorted(Path(evaluation).glob("*.npz"))
-    inputs = [next(iter(np.load(file).values())) for file in files]
-    truth = dict(csv.reader(Path(labels).read_text().splitlines()))
-    for target in targets or RUNTIMES:
-        with tempfile.TemporaryDirectory() as folder:
-            export, report = Path(folder) / "out.onnx", Path(folder) / "report.json"
-            data = ["--data", calibration, "--eval-data", evaluation, "--eval-labels", labels]
-            command = [equant, "quantize", model, *data, "--target", target, "-o", export, "--report", report]
-            subprocess.run(command, check=True, capture_output=True)
-            reported = json.loads(report.read_text())["evaluation"]["accuracy"]["top1"]
-            try:
-                classes = RUNTIMES[target](export, inputs)
-            except NotImplementedError as reason:
-                print(f"{target:9} reported {reported:.2f}%, not run: {reason}")
-                continue
-        real = 100 * np.mean([picked == int(truth[file.name]) for picked, file in zip(classes, files, strict=True)])
-        print(f"{target:9} reported {reported:.2f}%, real runtime {real:.2f}%", flush=True)
+def main(equant, folder, *rest):
+    cut = rest.index("--") if "--" in rest else len(rest)
+    for target, _, python in (word.partition("=") for word in rest[:cut]):
+        with tempfile.TemporaryDirectory() as work:
+            places = Path(equant).resolve(), Path(folder).resolve()
+            line = measure(*places, target, python or sys.executable, rest[cut + 1 :], Path(work))
+        print(f"{Path(folder).name:18} {target:9} {line}", flush=True)
 
 
 if __name__ == "__main__":

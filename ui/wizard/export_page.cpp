@@ -9,6 +9,7 @@
 #include <QFileInfo>
 #include <QGuiApplication>
 #include <QPlainTextEdit>
+#include "core/report/usage.h"
 
 namespace equant::ui {
 

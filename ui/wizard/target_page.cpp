@@ -6,6 +6,9 @@
 #include "ui/panels/option_form.h"
 
 #include <QListWidget>
+#include "core/export/operator_support.h"
+#include "core/quant/deployment.h"
+#include "core/runtime/openvino.h"
 
 namespace equant::ui {
 
@@ -60,9 +63,18 @@ void TargetPage::describe(const Target& target) {
     m_details->addWidget(title);
     m_details->addWidget(paragraph(translated(target.description)));
     m_details->addWidget(mutedLabel(translated(target.evidence)));
-    if (!target.runsInOnnxRuntime) {
+    if (target.runtime == kOpenVino) {
+        m_details->addWidget(
+            mutedLabel(Deployment(target).isReal()
+                           ? tr("OpenVINO is installed, so Equant measures the model in it.")
+                           : tr("To measure the model in OpenVINO, install that with: %1").arg(kInstallOpenVino)));
+    } else if (!target.runsInOnnxRuntime) {
         m_details->addWidget(mutedLabel(tr(
             "Equant does not run this runtime, so the accuracy that it reports is simulated under the same rules.")));
+    }
+    if (const auto document = workspace().document()) {
+        for (const Diagnostic& finding : checkOperators(*document->original, target))
+            m_details->addWidget(paragraph(sentenceOf(finding)));
     }
     m_details->addWidget(m_draft.form([&](OptionForm& form, const Recipe&) {
         for (const auto& [key, rule] :

@@ -45,7 +45,11 @@ void Workspace::openPair(const Path& floatModel, const Path& quantized, const Pa
         [=](const Context& context) {
             Document document = openModel(floatModel, context);
             requireQuantizable(document);
-            document.recipe.data.path = data;
+            if (extensionOf(data) == ".json") {
+                document.recipe = equant::loadRecipe(data);
+            } else {
+                document.recipe.data.path = data;
+            }
             return showingForeign(document, quantized, context);
         },
         [this, data] {

@@ -53,11 +53,27 @@ struct Result {
     std::string json;
 };
 
+/// Values in row-major order. They need to last only until the source is called again.
+struct Array {
+    enum class Type { Float32, Float16, Float64, UInt8, Int8, Int32, Int64, Bool };
+
+    std::string name;                 ///< an input's, or "labels" for a class for each sample; if empty, the next input
+    std::vector<std::int64_t> shape;  ///< the first axis counts the samples
+    const void* values = nullptr;
+    Type type = Type::Float32;
+};
+
+/// Gives the next batch of samples, and no arrays once there are no more. It is read once, on the calling thread, into
+/// a scratch folder. An exception that it throws ends the work.
+using BatchSource = std::function<std::vector<Array>()>;
+
 /// What the overloads below take on top of the options.
 struct Hooks {
     /// Your own metric of a model file, higher being better. It gets the float model, a few variants if there is a
     /// goal, and the result. `maxDropPoints` is then in its unit. An exception that it throws ends the work.
     std::function<double(const std::filesystem::path& model)> evaluator;
+    BatchSource data;            ///< in place of the options' data
+    BatchSource evaluationData;  ///< samples that only measure the accuracy
 };
 
 /// The one figure that stands for a model. What could not be measured is NaN.

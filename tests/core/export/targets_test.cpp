@@ -56,7 +56,7 @@ class TargetsTest : public QObject {
 
 private Q_SLOTS:
     void everyTargetExportsInEveryFormat() {
-        QCOMPARE(targetNames().size(), 11);
+        QCOMPARE(targetNames().size(), 15);
         for (const std::string& name : targetNames()) {
             for (const std::string& format : loadTarget(name).formats) {
                 const Document document = exportedFor(name, {.format = format});
@@ -186,4 +186,5 @@ EQUANT_SUITE(TargetsTest)
 
 }  // namespace equant::test
 
+#include "core/report/usage.h"
 #include "targets_test.moc"

@@ -23,6 +23,7 @@ constexpr double kGoalDb = 42;
 Recipe plainRecipe(const Goal& goal = {}) {
     Recipe recipe = quickDemo().recipe;
     for (const std::string& step : steps().names()) recipe.setRuns(step, step == "calibrate");
+    recipe.samples = 96;
     recipe.goal = goal;
     return recipe;
 }

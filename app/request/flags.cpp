@@ -1,4 +1,4 @@
-#include "app/flags.h"
+#include "app/request/flags.h"
 #include "app/spelling/spellings.h"
 #include "core/base/text.h"
 #include "core/steps/step.h"
@@ -122,6 +122,11 @@ void RecipeFlags::addPreset(CLI::App& command) {
 void RecipeFlags::addTiming(CLI::App& command) {
     command.option_defaults()->group("Timing");
     addGroup(command, "timing");
+}
+
+void RecipeFlags::addRuntime(CLI::App& command) {
+    addOption(command, optionOf({}, "target"))
+        ->description("With openvino, measure in OpenVINO, if that is installed. Default: ONNX Runtime.");
 }
 
 void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {

@@ -16,6 +16,8 @@ public:
     void addTask(CLI::App& command);
     void addGoal(CLI::App& command);
     void addTiming(CLI::App& command);
+    /// For commands that measure a file: the target, which then only picks the runtime.
+    void addRuntime(CLI::App& command);
     /// Also takes every option that belongs to none of the other sections.
     void addQuantization(CLI::App& command);
     void addSteps(CLI::App& command, bool onlyRewrites);

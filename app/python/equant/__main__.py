@@ -1,0 +1,13 @@
+"""The equant command, as the wheel carries it."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    os.execv(Path(__file__).parent / "bin" / "equant", ["equant", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()
