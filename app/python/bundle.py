@@ -2,8 +2,8 @@
 
     bundle.py PACKAGE LIBRARY COMMAND
 
-A process may hold other builds of the same libraries, from onnx, onnxruntime or torch, and an older C++ runtime. So each
-copy gets a name of its own, and shares no symbol with those.
+A process may hold other builds of the same libraries, from onnx, onnxruntime or torch, and an older C++ runtime. So
+each copy gets a name of its own, and shares no symbol with those.
 """
 
 import re

@@ -88,7 +88,8 @@ Diagnostic causeInWeights(const Graph& graph, const Plan& plan, const std::strin
     const Layer layer = Layer::of(graph, graph.node(node)).value();
     std::vector<double> filters(layer.outputs());
     layer.forEachRun(std::span(steps), [&](std::span<float> run, size_t output, size_t) {
-        for (const float value : run) filters[output] += double(value) * value * double(filters.size()) / double(steps.size());
+        for (const float value : run)
+            filters[output] += double(value) * value * double(filters.size()) / double(steps.size());
     });
     std::ranges::sort(filters);
     const double squares = filters[filters.size() / 4];

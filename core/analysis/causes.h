@@ -19,10 +19,11 @@ constexpr Message kCauseRareValues{"cause-rare-values",
                                    "A few values are %1 times as large as the typical one, and take up the range."};
 constexpr Message kCauseSensitive{"cause-sensitive",
                                   "Its range suits it, but the output depends on finer steps than %1 bits give."};
-constexpr Message kCauseCoarseWeights{"cause-coarse-weights",
-                                      "Its weights' grid is coarse: in its weaker filters, a weight is only about %1 steps from zero."};
-constexpr Message kCauseOtherWeights{"cause-other-weights",
-                                     "Its weights or its bias differ from the float model's by more than rounding explains."};
+constexpr Message kCauseCoarseWeights{
+    "cause-coarse-weights",
+    "Its weights' grid is coarse: in its weaker filters, a weight is only about %1 steps from zero."};
+constexpr Message kCauseOtherWeights{
+    "cause-other-weights", "Its weights or its bias differ from the float model's by more than rounding explains."};
 constexpr Message kCauseDynamicRange{"cause-dynamic-range",
                                      "One range, taken at run time, is too coarse for its input."};
 constexpr Message kCauseHiddenLayers{"cause-hidden-layers",

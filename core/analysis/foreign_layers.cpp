@@ -36,11 +36,17 @@ public:
         double left = 0;
         for (const Sums& sums : m_sums) {
             left += sums.residual();
-            all = {all.count + 1, 0, 0, all.xx + sums.spread(), all.xy + sums.slope() * sums.spread(), all.yy + sums.slope() * sums.slope() * sums.spread()};
+            all = {all.count + 1,
+                   0,
+                   0,
+                   all.xx + sums.spread(),
+                   all.xy + sums.slope() * sums.spread(),
+                   all.yy + sums.slope() * sums.slope() * sums.spread()};
         }
         // One factor for all channels is a wrong scale.
         const bool differsByChannel = all.yy - all.xy * all.xy / all.xx > left;
-        const bool explains = 4 * left < m_plain.noise && 10 * std::log10(all.yy / left) > bestLaterDb - 2 * kRecoveryDb;
+        const bool explains =
+            4 * left < m_plain.noise && 10 * std::log10(all.yy / left) > bestLaterDb - 2 * kRecoveryDb;
         m_applies = bestLaterDb > std::max(kRecoveredDb, plainDb() + kRecoveryDb) && differsByChannel && explains;
     }
 
@@ -67,7 +73,7 @@ private:
             return count * xx > 1.0001 * x * x ? (count * xy - x * y) / (count * xx - x * x) : 1;
         }
         [[nodiscard]] double spread() const { return xx - x * x / count; }
-[[nodiscard]] float at(float value) const { return float(slope() * (value - x / count) + y / count); }
+        [[nodiscard]] float at(float value) const { return float(slope() * (value - x / count) + y / count); }
         [[nodiscard]] double residual() const {
             const double s = slope();
             return yy - 2 * s * xy + s * s * xx - (y - s * x) * (y - s * x) / count;
@@ -129,13 +135,13 @@ public:
             m_inputsWritten.push_back(asWritten(plan, match.other.input));
             m_probes.push_back(std::move(probe));
         }
-                for (const ValueInfo& output : exact.outputs) {
+        for (const ValueInfo& output : exact.outputs) {
             if (output.type != DataType::Float || !other.isOutput(output.name)) continue;
             m_outputs.emplace_back(output.name, asWritten(plan, output.name));
             ours.push_back(output.name);
             theirs.push_back(m_outputs.back().second);
         }
-std::erase_if(ours, [&](const std::string& name) { return exact.isInput(name); });
+        std::erase_if(ours, [&](const std::string& name) { return exact.isInput(name); });
         std::erase_if(theirs, [&](const std::string& name) { return other.isInput(name); });
         m_exact.emplace(exact.extract(ours), Execution::Tapped, context.backend);
         m_whole.emplace(withQuantizers(other, plan).extract(theirs), Execution::Literal, context.backend);
@@ -143,11 +149,11 @@ std::erase_if(ours, [&](const std::string& name) { return exact.isInput(name); }
     }
 
     void findRescalings(const Samples& samples) {
-std::map<std::string, Deviation> ofOutputs;
+        std::map<std::string, Deviation> ofOutputs;
         for (size_t batch = 0; batch < std::min(kRescalingBatches, samples.batchCount()); ++batch) {
             const auto [expected, got] = run(samples.batch(batch).feed);
             for (const auto& [name, written] : m_outputs) ofOutputs[name].add(expected.at(name), got.at(written));
-m_context.quiet().forEach(m_probes.size(), [&, &expected = expected, &got = got](size_t i, size_t) {
+            m_context.quiet().forEach(m_probes.size(), [&, &expected = expected, &got = got](size_t i, size_t) {
                 ForeignProbe& probe = m_probes[i];
                 if (expected.contains(probe.match.exact.input) && got.contains(m_inputsWritten[i]))
                     probe.ofInput.observe(expected.at(probe.match.exact.input), got.at(m_inputsWritten[i]));
@@ -161,7 +167,8 @@ m_context.quiet().forEach(m_probes.size(), [&, &expected = expected, &got = got]
         std::map<std::string, double> bestLaterDb;
         for (const Node& node : m_exactGraph.nodes | std::views::reverse) {
             double best = 0;
-            for (const std::string& name : node.is("Shape") ? Names() : node.outputs) best = std::max({best, plainDb[name], bestLaterDb[name]});
+            for (const std::string& name : node.is("Shape") ? Names() : node.outputs)
+                best = std::max({best, plainDb[name], bestLaterDb[name]});
             for (const std::string& name : node.inputs) bestLaterDb[name] = std::max(bestLaterDb[name], best);
         }
         for (ForeignProbe& probe : m_probes) {
@@ -247,7 +254,8 @@ private:
     const Context& m_context;
     std::vector<ForeignProbe> m_probes;
     Names m_inputsWritten;
-std::vector<std::pair<std::string, std::string>> m_outputs;  ///< as named in the float model, and as the other writes them
+    std::vector<std::pair<std::string, std::string>>
+        m_outputs;  ///< as named in the float model, and as the other writes them
     std::optional<Session> m_exact;
     std::optional<Session> m_whole;
 };

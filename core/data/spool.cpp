@@ -22,11 +22,10 @@ constexpr Message kBatchesPartlyLabelled{"partly-labelled", "Only %1 of the %2 s
 
 /// Whether the array is several samples, or one with its batch axis.
 bool holdsRowsOf(const Tensor& array, const ValueInfo& input) {
-    const int rank = input.shape ? int(input.shape->size()) : array.rank();
-    if (array.rank() == 0 || array.shape()[0] == 0) return false;
-    // Grey images may lack their channel axis.
-    const bool hasBatchAxis = array.rank() > rank || (rank > 1 && array.rank() == rank) || !fitShape(array, input);
-    return hasBatchAxis && fitShape(array.row(0), input);
+    if (array.rank() == 0 || array.shape()[0] == 0 || !fitShape(array.row(0), input)) return false;
+    // Where it also fits as a whole, its first axis has to be the model's batch axis.
+    const std::optional<Tensor> whole = fitShape(array, input);
+    return !whole || (whole->rank() > 1 && whole->shape()[0] == array.shape()[0]);
 }
 
 bool couldFeed(const std::string& name, const Tensor& array, const ValueInfo& input) {

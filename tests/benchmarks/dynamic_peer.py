@@ -3,7 +3,8 @@
 dynamic_peer.py EQUANT WORK FOLDER CALIBRATION EVALUATION [FLAGS FOR equant quantize]
 
 FOLDER is a model as Optimum exports it. The data are files of texts, or folders of recordings for Whisper. With "-" for
-CALIBRATION, Equant gets no data. Everything is timed on one core, in turn, and judged with ONNX Runtime's Python package.
+CALIBRATION, Equant gets no data. Everything is timed on one core, in turn, and judged with ONNX Runtime's Python
+package.
 """
 
 import json
@@ -34,7 +35,9 @@ def peer_export(source, output):
     start = time.perf_counter()
     quant_pre_process(str(source), str(output), skip_symbolic_shape=True)
     operators = ["MatMul", "Gather", "LSTM", "Attention"]
-    quantize_dynamic(output, output, operators, per_channel=True, reduce_range=not has_vnni, weight_type=QuantType.QInt8)
+    quantize_dynamic(
+        output, output, operators, per_channel=True, reduce_range=not has_vnni, weight_type=QuantType.QInt8
+    )
     return time.perf_counter() - start
 
 
@@ -73,7 +76,13 @@ def accuracy_of(models, texts):
             if got.shape[-1] > 10_000:
                 shifted = got[0, :-1] - got[0, :-1].max(1, keepdims=True)
                 loss = (np.log(np.exp(shifted).sum(1)) - shifted[np.arange(len(ids) - 1), ids[1:]]).sum()
-            sums[who] += [(exact**2).sum(), ((exact - got) ** 2).sum(), exact.argmax() == got.argmax(), loss, len(ids) - 1]
+            sums[who] += [
+                (exact**2).sum(),
+                ((exact - got) ** 2).sum(),
+                exact.argmax() == got.argmax(),
+                loss,
+                len(ids) - 1,
+            ]
     figures = {}
     for who, (signal, noise, same, loss, tokens) in sums.items():
         figures[who] = f"{10 * np.log10(signal / noise):.1f} dB" if noise else "exact"

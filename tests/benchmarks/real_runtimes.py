@@ -2,9 +2,9 @@
 
     real_runtimes.py EQUANT FOLDER TARGET[=PYTHON] ... [-- OPTIONS FOR equant quantize]
 
-FOLDER holds model.onnx, the folders calibration and evaluation of .npz feeds, and the labels as evaluation.csv or, for a
-detector, as evaluation.json. PYTHON is the interpreter that has the target's runtime; usage_lines.py says what each needs.
-Needs numpy and onnx.
+FOLDER holds model.onnx, the folders calibration and evaluation of .npz feeds, and the labels as evaluation.csv or, for
+a detector, as evaluation.json. PYTHON is the interpreter that has the target's runtime; usage_lines.py says what each
+needs. Needs numpy and onnx.
 """
 
 import json

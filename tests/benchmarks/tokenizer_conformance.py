@@ -31,7 +31,9 @@ def lines():
 
 
 def odd_line(tokenizer):
-    characters = [chr(random.choice([random.randrange(1, 0x3400), random.randrange(0x1F600, 0x1F640)])) for _ in range(12)]
+    characters = [
+        chr(random.choice([random.randrange(1, 0x3400), random.randrange(0x1F600, 0x1F640)])) for _ in range(12)
+    ]
     old = [c for c in characters if unicodedata.ucd_3_2_0.category(c) != "Cn" or c > "\uffff"]
     special = [token.content for token in tokenizer.get_added_tokens_decoder().values()]
     return "".join(random.choices([*old, *random.choices(special, k=2), " ", " ", "  ", "\t", "\n", "'s", "the"], k=20))
@@ -53,7 +55,9 @@ def main():
             ours = subprocess.check_output([sys.argv[1], file, texts.name], text=True).splitlines()
         theirs = [tokenizer.encode(*entry) for entry in entries]
         wrong = [e for e, a, b in zip(entries, ours, theirs, strict=True) if json.loads(a) != [b.ids, b.type_ids]]
-        print(f"{file}: {len(wrong)} of {len(entries)} differ", *(ascii(entry)[:200] for entry in wrong[:2]), sep="\n  ")
+        print(
+            f"{file}: {len(wrong)} of {len(entries)} differ", *(ascii(entry)[:200] for entry in wrong[:2]), sep="\n  "
+        )
         failed |= bool(wrong)
     return int(failed)
 

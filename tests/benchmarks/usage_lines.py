@@ -2,8 +2,8 @@
 
     usage_lines.py TARGET USAGE FEEDS
 
-Needs numpy, and from PyPI openvino; MNN; ncnn and pnnx; onnxruntime-qnn; or rknn-toolkit2. ncnn2int8 is built from ncnn's
-source, and must be on the PATH. The models have one input.
+Needs numpy, and from PyPI openvino; MNN; ncnn and pnnx; onnxruntime-qnn; or rknn-toolkit2. ncnn2int8 is built from
+ncnn's source, and must be on the PATH. The models have one input.
 """
 
 import os

@@ -8,7 +8,8 @@ namespace equant::fuzz {
 void readTexts(std::string_view bytes) {
     if (bytes.empty()) return;
     const Names endings{".txt", ".csv", ".jsonl"};
-    for (const TextSample& sample : parseTexts(decodeText(bytes.substr(1)), endings[uint8_t(bytes[0]) % endings.size()]))
+    for (const TextSample& sample :
+         parseTexts(decodeText(bytes.substr(1)), endings[uint8_t(bytes[0]) % endings.size()]))
         require(sample.line > 0 && !sample.text.empty());
 }
 

@@ -14,10 +14,10 @@ void readTruthText(std::string_view bytes) {
     Names classes;
     std::vector<Truth> truths;
     switch (uint8_t(bytes[0]) % 4) {
-    case 0: truths = parseCoco(text, samples).each; break;
-    case 1: truths = parseTranscripts(text, samples).each; break;
-    case 2: truths.assign(samples.size(), parseYolo(text)); break;
-    default: truths.assign(samples.size(), parseVoc(text, classes));
+        case 0: truths = parseCoco(text, samples).each; break;
+        case 1: truths = parseTranscripts(text, samples).each; break;
+        case 2: truths.assign(samples.size(), parseYolo(text)); break;
+        default: truths.assign(samples.size(), parseVoc(text, classes));
     }
     require(truths.size() == samples.size());
     for (const Truth& truth : truths) {

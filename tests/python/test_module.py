@@ -12,10 +12,9 @@ import tracemalloc
 import unittest
 from pathlib import Path
 
+import equant
 import numpy as np
 from distributed import Client, LocalCluster
-
-import equant
 
 MODEL = Path(__file__).resolve().parents[2] / "resources/demo/fashion-mobile.onnx"
 IMAGES = np.random.default_rng(0).random((40, 1, 28, 28), np.float32)

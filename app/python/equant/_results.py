@@ -98,7 +98,9 @@ class Profile:
 
     @classmethod
     def of(cls, report: dict[str, Any]) -> Self:
-        return cls(report["totalMs"], [LayerTime(row["node"], row["op"], row["ms"]) for row in report["layers"]], report)
+        return cls(
+            report["totalMs"], [LayerTime(row["node"], row["op"], row["ms"]) for row in report["layers"]], report
+        )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ class ModulesTest : public QObject {
         ModelBuilder b;
         std::string tensor = b.conv("stem", b.input("x", {1, 2, 4, 4}), 2, 2);
         for (int block = 0; block < 40; ++block) {
-            const auto name = [&](const char* part) { return isNamed ? fmt::format("/net/layer.{}/{}", block, part) : fmt::format("{}{}", part, block); };
+            const auto name = [&](const char* part) {
+                return isNamed ? fmt::format("/net/layer.{}/{}", block, part) : fmt::format("{}{}", part, block);
+            };
             const std::string inner = b.node("Relu", {b.conv(name("a"), tensor, 2, 2)}, {}, name("relu"));
             tensor = b.node("Add", {b.conv(name("b"), inner, 2, 2), tensor}, {}, name("add"));
         }
@@ -38,14 +40,16 @@ private Q_SLOTS:
             ModelBuilder b;
             Names tensors{b.input("x", {2, 2})};
             for (int i = 0; i < 30; ++i)
-                tensors.push_back(b.node("MatMul", {tensors.back(), tensors[random.below(tensors.size())]}, {}, fmt::format("m{}/n{}/{}", random.below(3), random.below(2), i)));
+                tensors.push_back(b.node("MatMul", {tensors.back(), tensors[random.below(tensors.size())]}, {},
+                                         fmt::format("m{}/n{}/{}", random.below(3), random.below(2), i)));
             const Graph graph = b.finish({tensors.back()});
             const ModuleTree tree(graph);
             const auto sources = sourcesOfNodes(graph);
             std::set<size_t> done;
             for (const auto& part : tree.partsOf(graph, {"m0/"})) {
                 for (const size_t node : part.nodes)
-                    QVERIFY(std::ranges::all_of(sources[node], [&](size_t source) { return done.contains(source); }) && done.insert(node).second);
+                    QVERIFY(std::ranges::all_of(sources[node], [&](size_t source) { return done.contains(source); }) &&
+                            done.insert(node).second);
             }
             QCOMPARE(done.size(), 30);
         }

@@ -132,8 +132,9 @@ private Q_SLOTS:
             });
         };
         QCOMPARE(narrowLayers({}), 5);
-        // Four bits give a layer about 23 dB, so five such layers fall short of 20 dB, and one does not.
-        const auto some = narrowLayers(Goal::of(kMinSnr, 20));
+        // Four more bits give a layer 24 dB more, so a goal of 4 dB more needs them in only some layers.
+        const Document smallest = verify(m_bench.quantize(m_model, m_feeds, {.optimize = Aim::Size}));
+        const auto some = narrowLayers(Goal::of(kMinSnr, smallest.evaluation->accuracy.worstSnrDb() + 4));
         QVERIFY2(some > 0 && some < 5, std::to_string(some).c_str());
     }
 

@@ -14,13 +14,14 @@ class SideFilesTest : public QObject {
     Q_OBJECT
 
     Document exported(const Graph& model, const std::vector<Feed>& feeds, const std::string& target,
-                      const std::string& format = "", const std::string& name = "out.onnx") {
+                      const std::optional<std::string>& format = {}, const std::string& name = "out.onnx") {
         const Recipe recipe{.preset = Preset::Fast, .target = target, .format = format, .calibrator = kMinMax};
         return exportModel(m_bench.quantize(model, feeds, recipe), m_bench.path(name));
     }
 
     /// relu(weight * x + bias), on x from -3 to 1.
-    Document exportedLine(const std::string& target, const std::string& format = "", float weight = 2, float bias = 0) {
+    Document exportedLine(const std::string& target, const std::optional<std::string>& format = {}, float weight = 2,
+                          float bias = 0) {
         ModelBuilder b;
         const std::string product = b.node("Conv",
                                            {b.input("x", {1, 1, 1, 2}), b.constant({{1, 1, 1, 1}, std::vector{weight}}),
@@ -61,7 +62,7 @@ private Q_SLOTS:
 
     void aBiasFitsTheTwentyBitsOfAnEsp32() {
         const auto biasCode = [&](const std::string& target) {
-            exportedLine(target, "", 0.001F, 1);
+            exportedLine(target, {}, 0.001F, 1);
             const Graph written = loadModel(m_bench.path("out.onnx")).graph;
             const Node* bias = GraphIndex(written).producer(written.node("a layer").input(2));
             return written.constants.at(bias->input(0)).toIntegers().at(0);
@@ -90,9 +91,9 @@ private Q_SLOTS:
         ModelBuilder b;
         const Graph model = smallCnn(b);
         const std::string name = "it's \"$x\".onnx";
-        QVERIFY(usageOf(exported(model, b.feeds(2), "ncnn", "", name))
+        QVERIFY(usageOf(exported(model, b.feeds(2), "ncnn", {}, name))
                     .starts_with("pnnx 'it'\\''s \"$x\".onnx' inputshape='[1,3,8,8]' "));
-        QVERIFY(usageOf(exported(model, b.feeds(2), "rknn", "", name))
+        QVERIFY(usageOf(exported(model, b.feeds(2), "rknn", {}, name))
                     .find("(\"it's \\\"$x\\\".onnx\", inputs=[\"x\"], input_size_list=[[1,3,8,8]])") !=
                 std::string::npos);
     }

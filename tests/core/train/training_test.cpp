@@ -7,7 +7,6 @@
 #include "tests/support/suite.h"
 
 namespace equant::test {
-namespace {
 
 constexpr QuantizerChoice kAbsMax{QuantizerKind::MovingAverage, QuantizerKind::MovingAverage};
 constexpr QuantizerChoice kNoQuantizers{QuantizerKind::None, QuantizerKind::None};
@@ -66,8 +65,6 @@ struct Course {
 };
 
 bool areSame(const Plan& a, const Plan& b) { return a.nodes == b.nodes && a.groups == b.groups; }
-
-}  // namespace
 
 class TrainingTest : public QObject {
     Q_OBJECT

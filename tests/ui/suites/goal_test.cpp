@@ -212,6 +212,7 @@ private Q_SLOTS:
     void aPlainRunOffersToMeasureAndTheSearchCanFollowIt() {
         ui::Workspace& workspace = m_driver->workspace();
         Recipe recipe = quickDemo().recipe;
+        recipe.samples = m_searched->recipe.samples;
         recipe.preset = Preset::Fast;
         workspace.setDraft(recipe);
         m_driver->trigger("run");

@@ -53,11 +53,11 @@ void measureGraph(Driver& driver) {
               print(fmt::format("{} nodes, from the file to the screen", driver.document()->graph->nodes.size()),
                     clock.seconds());
           }));
-        print("longest stall while unfolding it", longestStall([&] {
+    print("longest stall while unfolding it", longestStall([&] {
               driver.trigger("unfoldAll");
               waitUntil([&] { return view.picture().diagram->boxes.size() > driver.document()->graph->nodes.size(); });
           }));
-for (const double zoom : {1.0, 0.55, 0.3, 0.1, 0.0}) {
+    for (const double zoom : {1.0, 0.55, 0.3, 0.1, 0.0}) {
         view.zoomTo(zoom);
         std::vector<double> frames;
         for (int i = 0; i < 200; ++i) {

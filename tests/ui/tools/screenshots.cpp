@@ -160,7 +160,8 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
         selectTellingLayer(driver);
         int overlay = 0;
         for (const QString view : {"ranges", "pairs", "layers", "runs", "trade-offs", "sensitivity"}) {
-            showView(driver, view, overlay / 2 == 1 ? "findings" : "inspector", std::min(overlay, int(ui::Overlay::Sensitivity)));
+            showView(driver, view, overlay / 2 == 1 ? "findings" : "inspector",
+                     std::min(overlay, int(ui::Overlay::Sensitivity)));
             shoot(driver.window(), folder.filePath(look + view));
             ++overlay;
         }
@@ -200,7 +201,8 @@ void shootInspection(Driver& driver, const QDir& folder, const Demo& subject, co
         driver.workspace().select({});
         driver.trigger("modules");
         take(look + "comparison", "layers", "findings");
-        driver.workspace().select({.nodes = {std::ranges::min(driver.document()->layerErrors, {}, &LayerError::aloneSnrDb).node}});
+        driver.workspace().select(
+            {.nodes = {std::ranges::min(driver.document()->layerErrors, {}, &LayerError::aloneSnrDb).node}});
         take(look + "features", "features", "inspector");
     });
     driver.trigger("fixes");
@@ -213,7 +215,9 @@ void shootInspection(Driver& driver, const QDir& folder, const Demo& subject, co
         showView(driver, "runs", "edits", 0);
         letEventsRun(200);
         auto& runs = driver.find<ui::Table>("runTable");
-        for (const int run : {0, 1}) runs.selectionModel()->select(runs.model()->index(run, 0), QItemSelectionModel::Select | QItemSelectionModel::Rows);
+        for (const int run : {0, 1})
+            runs.selectionModel()->select(runs.model()->index(run, 0),
+                                          QItemSelectionModel::Select | QItemSelectionModel::Rows);
         take(look + "edits", "runs", "edits");
     });
 }
@@ -222,8 +226,10 @@ void shootInto(Driver& driver, const QStringList& words) {
     const QDir folder(QDir(words.value(0, "docs/images")).absolutePath());
     folder.mkpath(".");
     if (words.value(2).endsWith(".json") && words.size() > 3)
-        return shootInspection(driver, folder, {absolute(ui::toPath(words[1])), withAbsolutePaths(loadRecipe(ui::toPath(words[2])))}, absolute(ui::toPath(words[3])));
-if (words.value(2).endsWith(".json"))
+        return shootInspection(driver, folder,
+                               {absolute(ui::toPath(words[1])), withAbsolutePaths(loadRecipe(ui::toPath(words[2])))},
+                               absolute(ui::toPath(words[3])));
+    if (words.value(2).endsWith(".json"))
         return shootAnswers(driver, folder, absolute(ui::toPath(words[1])),
                             withAbsolutePaths(loadRecipe(ui::toPath(words[2]))));
     if (words.size() > 1) return shootEverything(driver, folder, subjectOf(words.mid(1)));
