@@ -399,6 +399,9 @@ std::optional<Quantizer> weightQuantizerFor(const Graph& graph, const Node& node
     if (options.weights == Precision::Int8 &&
         (options.activations != Precision::Float || (options.isDynamic && canBeDynamic(node, like))))
         like.pairAxis = pairAxisFor(graph, node, target);
+    // With an odd number of inputs, only ONNX Runtime is known to pair across taps. Seven bits keep any pairs' bound.
+    if (like.pairAxis && !target.runsInOnnxRuntime && layer->kernel > 1 && layer->columns % 2 == 1)
+        like.scheme.usedBits = 7;
     Quantizer fitted = fitWeights(graph.constants.at(layer->weight), like);
     if (granularity == Granularity::Group && layer->rowsAreOutputs && layer->groups > 1) {
         const size_t width = layer->rows / layer->groups;

@@ -111,11 +111,11 @@ std::vector<LayerTime> profileLayers(const Graph& model, const Graph& named, con
         std::string node = Marks::isMarked(kernel.name) ? marks.ownerOf(kernel.name) : "";
         if (node.empty() && !isConversion && !kernel.outputs.empty()) node = marks.ownerOf(kernel.output());
         if (node.empty()) node = before.empty() && !layers.empty() ? layers.back().node : before;
-        const std::string layer =
-            isOneOf(kernel.op, {"Conv", "FusedConv", "Gemm", "FusedGemm", "FusedMatMul", "MatMulIntegerToFloat",
-                                "Convolution", "GroupConvolution", "FullyConnected"})
-                ? marks.layerBehind(node)
-                : "";
+        const std::string layer = isOneOf(kernel.op, {"Conv", "FusedConv", "Gemm", "FusedGemm", "FusedMatMul",
+                                                      "MatMulIntegerToFloat", "Convolution", "GroupConvolution"}) ||
+                                          kernel.op.starts_with("FullyConnected")
+                                      ? marks.layerBehind(node)
+                                      : "";
         if (!layer.empty()) node = layer;
         for (const std::string& tensor : kernel.outputs) writers[tensor] = node;
         layers.push_back({node, kernel.op, ms, isConversion, elements});

@@ -59,7 +59,10 @@ def measure(equant, folder, target, python, options, work):
     if done.returncode != 0:
         return f"does not run it (status {done.returncode}):\n{(done.stdout + done.stderr)[-1500:]}"
     feeds = [dict(np.load(file)) for file in sorted(evaluation.glob("*.npz"))]
-    onnx.save(replaying(model, feeds, np.load(work / "answers.npz")), work / "replay.onnx")
+    try:
+        onnx.save(replaying(model, feeds, np.load(work / "answers.npz")), work / "replay.onnx")
+    except ValueError as error:
+        return f"gives results of another shape: {error}"
     command = [equant, "compare", model, work / "replay.onnx", "--data", evaluation, "--labels", labels, "--json"]
     real = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
     task, ours, theirs = report["task"], report["evaluation"]["accuracy"], real["accuracy"]

@@ -71,6 +71,15 @@ private Q_SLOTS:
         QVERIFY(biasCode("esp-dl-p4") > 1 << 19);
     }
 
+    void openVinoGetsWeightsThatCannotOverflowInAnyOrder() {
+        ModelBuilder b;
+        const Graph model = smallCnn(b);
+        exported(model, b.feeds(2), "openvino");
+        const Graph written = loadModel(m_bench.path("out.onnx")).graph;
+        const Node* weights = GraphIndex(written).producer(written.node("first").input(1));
+        QVERIFY(Range::of(written.constants.at(weights->input(0)).toFloats()).magnitude() <= 64);
+    }
+
     void operatorsThatARuntimeLacksAreNamed() {
         ModelBuilder b;
         const std::string x = b.input("x", {1, 4, 2, 2});
