@@ -28,8 +28,16 @@
       <translation>%2 个评估样本中有 %1 个同时也是校准样本，因此结果可能偏高。</translation>
     </message>
     <message>
+      <source>%1 of the %2 layers have no counterpart in the quantized model, or lie in a body, so their errors are unmeasured.</source>
+      <translation>%2 个层中有 %1 个在量化模型里没有对应的层，或位于子图中，因此其误差未测量。</translation>
+    </message>
+    <message>
       <source>%1 pairs were left alone, because a ReLU6 lies between their layers.</source>
       <translation>有 %1 个层对未作处理，因为两层之间有 ReLU6。</translation>
+    </message>
+    <message>
+      <source>%1 samples</source>
+      <translation>%1 个样本</translation>
     </message>
     <message>
       <source>%1 samples that calibration left unused</source>
@@ -72,8 +80,16 @@
       <translation>“%1”对所选的方法不起作用。</translation>
     </message>
     <message>
+      <source>'%1' has no effect, since OpenVINO 2026 or later is not installed.</source>
+      <translation>“%1”不起作用，因为没有安装 OpenVINO 2026 或更新的版本。</translation>
+    </message>
+    <message>
       <source>'%1' has no effect, since no data goes with it.</source>
       <translation>“%1”不起作用，因为没有与之对应的数据。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since nothing has 4 bits.</source>
+      <translation>“%1”不起作用，因为没有任何部分是 4 位的。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since only 4-bit weights with float activations have blocks.</source>
@@ -172,12 +188,24 @@
       <translation>“auto”表示从模型读取。</translation>
     </message>
     <message>
+      <source>'biasBits' must be between 16 and 32.</source>
+      <translation>“biasBits”必须在 16 到 32 之间。</translation>
+    </message>
+    <message>
       <source>'winogradBits' must be between 2 and 8.</source>
       <translation>“winogradBits”必须在 2 到 8 之间。</translation>
     </message>
     <message>
       <source>0 takes the model's.</source>
       <translation>0 表示采用模型的值。</translation>
+    </message>
+    <message>
+      <source>8- or 16-bit activations on every operator that the NPU runs. For Qualcomm's converter, a float model and an encodings file; for ONNX Runtime's QNN provider, the format qdq.</source>
+      <translation>NPU 运行的每个算子都使用 8 位或 16 位激活。对 Qualcomm 的转换器，输出浮点模型和编码文件；对 ONNX Runtime 的 QNN 提供程序，使用 qdq 格式。</translation>
+    </message>
+    <message>
+      <source>8-bit ends</source>
+      <translation>首尾层用 8 位</translation>
     </message>
     <message>
       <source>A %1 cannot be split.</source>
@@ -192,28 +220,36 @@
       <translation>“.raw”文件不含形状，而输入“%1”有不止一个维度未确定：%2。</translation>
     </message>
     <message>
-      <source>A Mul beside an activation lets a scale get past it.</source>
-      <translation>激活函数旁的 Mul 可以让缩放系数越过它。</translation>
+      <source>A Concat joins inputs of unlike size under one scale: one is %1 times as large as another.</source>
+      <translation>一个 Concat 用同一个缩放系数拼接大小悬殊的输入：其中一个是另一个的 %1 倍。</translation>
     </message>
     <message>
-      <source>A calibration cache describes only 8-bit integers, but '%1' is %2.</source>
-      <translation>校准缓存只能描述 8 位整数，但“%1”是 %2。</translation>
+      <source>A Mul beside an activation lets a scale get past it.</source>
+      <translation>激活函数旁的 Mul 可以让缩放系数越过它。</translation>
     </message>
     <message>
       <source>A candidate must get below this share of the loss.</source>
       <translation>候选方案的损失必须低于当前损失的这个比例。</translation>
     </message>
     <message>
+      <source>A few values are %1 times as large as the typical one, and take up the range.</source>
+      <translation>少数值是典型值的 %1 倍，占据了整个范围。</translation>
+    </message>
+    <message>
       <source>A file with a name on each line, in the model's order; for CTC, its characters. By default, those in the model's metadata.</source>
       <translation>每行一个名称的文件，顺序与模型一致；对于 CTC 则是字符。默认使用模型元数据中的名称。</translation>
     </message>
     <message>
-      <source>A float model and a table of scales for ncnn2int8. Plain 3×3 convolutions get 6-bit weights, for ncnn's Winograd kernels.</source>
-      <translation>一个浮点模型和一张供 ncnn2int8 使用的缩放表。普通 3×3 卷积使用 6 位权重，以配合 ncnn 的 Winograd 内核。</translation>
+      <source>A float model and a table of scales for Tengine's quantizer, which makes every tensor symmetric int8. No layer can stay in float.</source>
+      <translation>为 Tengine 的量化工具输出浮点模型和缩放系数表。该工具把每个张量变为对称 int8，任何层都不能保持浮点。</translation>
     </message>
     <message>
-      <source>A float model and an encodings file, with 8- or 16-bit activations on every operator that the NPU runs.</source>
-      <translation>一个浮点模型和一个 encodings 文件，NPU 运行的每个算子都使用 8 位或 16 位激活。</translation>
+      <source>A float model and a table of scales for Tengine's quantizer, which makes every tensor uint8, with one scale for each. No layer can stay in float.</source>
+      <translation>为 Tengine 的量化工具输出浮点模型和缩放系数表。该工具把每个张量变为 uint8，各用一个缩放系数，任何层都不能保持浮点。</translation>
+    </message>
+    <message>
+      <source>A float model and a table of scales for ncnn2int8. Plain 3×3 convolutions get 6-bit weights, for ncnn's Winograd kernels.</source>
+      <translation>一个浮点模型和一张供 ncnn2int8 使用的缩放表。普通 3×3 卷积使用 6 位权重，以配合 ncnn 的 Winograd 内核。</translation>
     </message>
     <message>
       <source>A folder is read in its commonest form, so samples of other forms were skipped, %1 in all: %2.</source>
@@ -224,6 +260,10 @@
       <translation>图像或数组文件夹、一个数组文件，或一个文件列表。</translation>
     </message>
     <message>
+      <source>A generator can be read only once, so make a new one for each call.</source>
+      <translation>生成器只能读取一次，请为每次调用新建一个。</translation>
+    </message>
+    <message>
       <source>A hundred or more varied samples are better.</source>
       <translation>最好提供一百个以上各不相同的样本。</translation>
     </message>
@@ -232,8 +272,8 @@
       <translation>掩码必须是 PNG 或两个轴的数组，因为其他格式会使类别编号变模糊。</translation>
     </message>
     <message>
-      <source>A nearly dead filter would have overflowed its 32-bit bias, so that filter's weight scale was widened.</source>
-      <translation>一个几乎失效的卷积核会使其 32 位偏置溢出，因此放宽了该卷积核的权重缩放系数。</translation>
+      <source>A nearly dead filter would have overflowed its integer bias, so that filter's weight scale was widened.</source>
+      <translation>一个几乎失效的滤波器会使其整数偏置溢出，因此放宽了该滤波器的权重缩放系数。</translation>
     </message>
     <message>
       <source>A part of the model is quantized already, and stays as it is.</source>
@@ -258,6 +298,10 @@
     <message>
       <source>Accuracy against cost|Cost|SNR (dB)|Held-out SNR (dB)|Drop (points)|Wider layers|Float layers|Meets the goal|Adopted</source>
       <translation>精度与开销|开销|信噪比 (dB)|留出样本信噪比 (dB)|下降（百分点）|加宽的层|浮点层|达到要求|已采用</translation>
+    </message>
+    <message>
+      <source>Activation</source>
+      <translation>激活函数</translation>
     </message>
     <message>
       <source>Activation scales</source>
@@ -292,6 +336,10 @@
       <translation>给予更多时间可得到更好的模型。</translation>
     </message>
     <message>
+      <source>Alone, with exact inputs, this layer keeps only %4 dB.</source>
+      <translation>即使输入精确，该层单独也只保留 %4 dB。</translation>
+    </message>
+    <message>
       <source>An activation that runs inside a layer's kernel follows that layer.</source>
       <translation>在某层算子内部运行的激活函数跟随该层。</translation>
     </message>
@@ -312,6 +360,10 @@
       <translation>NPU 运行的每个算子都使用非对称 int8 激活，权重逐通道量化。</translation>
     </message>
     <message>
+      <source>Attention</source>
+      <translation>注意力</translation>
+    </message>
+    <message>
       <source>Audio as</source>
       <translation>音频形式</translation>
     </message>
@@ -320,8 +372,20 @@
       <translation>平衡舍入</translation>
     </message>
     <message>
+      <source>Batch %1 does not fit the model. %2</source>
+      <translation>第 %1 批数据与模型不符。%2</translation>
+    </message>
+    <message>
+      <source>Batch %1 has no array for the input '%2'.</source>
+      <translation>第 %1 批数据没有输入“%2”的数组。</translation>
+    </message>
+    <message>
       <source>Batch size</source>
       <translation>批大小</translation>
+    </message>
+    <message>
+      <source>Block</source>
+      <translation>块</translation>
     </message>
     <message>
       <source>Block layers</source>
@@ -350,6 +414,10 @@
     <message>
       <source>Calibrator</source>
       <translation>校准器</translation>
+    </message>
+    <message>
+      <source>Channel %1 is %2 times as large as the typical one, and takes up the range.</source>
+      <translation>通道 %1 是典型通道的 %2 倍，占据了整个范围。</translation>
     </message>
     <message>
       <source>Channel order</source>
@@ -420,6 +488,10 @@
       <translation>检查点</translation>
     </message>
     <message>
+      <source>Choose 8 bits, or another format.</source>
+      <translation>请选择 8 位，或其他格式。</translation>
+    </message>
+    <message>
       <source>Choose a folder of images or of arrays.</source>
       <translation>请选择一个包含图像或数组的文件夹。</translation>
     </message>
@@ -442,6 +514,10 @@
     <message>
       <source>Choose another name for the output.</source>
       <translation>请为输出另选一个名称。</translation>
+    </message>
+    <message>
+      <source>Choose another target, or set EQUANT_OPENVINO=none to simulate this one.</source>
+      <translation>请选择其他目标，或设置 EQUANT_OPENVINO=none 来模拟此目标。</translation>
     </message>
     <message>
       <source>Choose another task, or 'auto'.</source>
@@ -522,6 +598,14 @@
     <message>
       <source>Compare two models with the same inputs and outputs.</source>
       <translation>请比较输入和输出都相同的两个模型。</translation>
+    </message>
+    <message>
+      <source>Comparing the layers</source>
+      <translation>正在比较各层</translation>
+    </message>
+    <message>
+      <source>Convert the exported model, not its source, and run pnnx with fp16=0.</source>
+      <translation>请转换导出的模型而不是源模型，并用 fp16=0 运行 pnnx。</translation>
     </message>
     <message>
       <source>Convert them to JPEG or PNG, and mend any link that leads nowhere.</source>
@@ -644,6 +728,14 @@
       <translation>复制离群通道，并将其权重减半。</translation>
     </message>
     <message>
+      <source>ESP-DL, ESP32 and its C and S series</source>
+      <translation>ESP-DL，ESP32 及其 C 系列和 S 系列</translation>
+    </message>
+    <message>
+      <source>ESP-DL, ESP32-P4</source>
+      <translation>ESP-DL，ESP32-P4</translation>
+    </message>
+    <message>
       <source>Effort</source>
       <translation>力度</translation>
     </message>
@@ -668,6 +760,14 @@
       <translation>均衡</translation>
     </message>
     <message>
+      <source>Equalize the channels</source>
+      <translation>均衡各通道</translation>
+    </message>
+    <message>
+      <source>Equant cannot exchange the tensor '%1' with OpenVINO, by its type.</source>
+      <translation>由于类型的原因，Equant 无法与 OpenVINO 交换张量“%1”。</translation>
+    </message>
+    <message>
       <source>Equant needs a model that runs on ONNX Runtime's CPU provider.</source>
       <translation>Equant 需要能在 ONNX Runtime 的 CPU 执行提供程序上运行的模型。</translation>
     </message>
@@ -682,10 +782,6 @@
     <message>
       <source>Every figure comes from running the exported file in ONNX Runtime.</source>
       <translation>所有数值都来自在 ONNX Runtime 中运行导出的文件。</translation>
-    </message>
-    <message>
-      <source>Export in the qdq format.</source>
-      <translation>请以 qdq 格式导出。</translation>
     </message>
     <message>
       <source>Export it for inference, with dropout turned off.</source>
@@ -760,6 +856,10 @@
       <translation>请导出不含函数的模型。</translation>
     </message>
     <message>
+      <source>Export the model without them, or run that part of it elsewhere.</source>
+      <translation>请导出不含这些算子的模型，或在别处运行这一部分。</translation>
+    </message>
+    <message>
       <source>Figures are simulated, with ties rounded to even. Exports were checked against the rules, and not run on a device.</source>
       <translation>数值为模拟结果，中间值向偶数舍入。导出文件只按规则检查过，未在设备上运行。</translation>
     </message>
@@ -768,24 +868,28 @@
       <translation>数值为模拟结果。此目标的导出文件已用真实的 MNN 转换并运行过。</translation>
     </message>
     <message>
-      <source>Figures are simulated. Exports for this target were run on the real OpenVINO runtime.</source>
-      <translation>数值为模拟结果。此目标的导出文件已在真实的 OpenVINO 运行时上运行过。</translation>
+      <source>Figures are simulated. Exports for this target were converted with pnnx and ncnn2int8, and run on the real ncnn.</source>
+      <translation>数据为模拟所得。此目标的导出已用 pnnx 和 ncnn2int8 转换，并在真实的 ncnn 上运行过。</translation>
     </message>
     <message>
-      <source>Figures are simulated. Exports were checked against RKNN's rules, and not run on RKNN.</source>
-      <translation>数值为模拟结果。导出文件只按 RKNN 的规则检查过，未在 RKNN 上运行。</translation>
+      <source>Figures are simulated. Exports for this target were run on RKNN's simulator, and not on a device.</source>
+      <translation>数据为模拟所得。此目标的导出已在 RKNN 的模拟器上运行过，但未在设备上运行。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Exports in the format qdq were run on the emulator of ONNX Runtime's QNN provider, and not on a device.</source>
+      <translation>数据为模拟所得。qdq 格式的导出已在 ONNX Runtime 的 QNN 提供程序的仿真器上运行过，但未在设备上运行。</translation>
+    </message>
+    <message>
+      <source>Figures are simulated. Exports were checked against ESP-DL's rules, and not run on a device.</source>
+      <translation>数据为模拟所得。导出已按 ESP-DL 的规则检查，但未在设备上运行。</translation>
     </message>
     <message>
       <source>Figures are simulated. Exports were checked against TensorRT's rules, and not run on TensorRT.</source>
       <translation>数值为模拟结果。导出文件只按 TensorRT 的规则检查过，未在 TensorRT 上运行。</translation>
     </message>
     <message>
-      <source>Figures are simulated. Tables for this target were run through ncnn's real int8 kernels.</source>
-      <translation>数值为模拟结果。此目标的缩放表已在 ncnn 真实的 int8 内核上运行过。</translation>
-    </message>
-    <message>
-      <source>Figures are simulated. The quantized model was rebuilt from the encodings file, and not run on QNN.</source>
-      <translation>数值为模拟结果。量化模型已根据 encodings 文件重建，但未在 QNN 上运行。</translation>
+      <source>Figures are simulated. The table was checked against the source of Tengine's reader, and not run on Tengine.</source>
+      <translation>数据为模拟所得。该表已对照 Tengine 读取程序的源代码检查，但未在 Tengine 上运行。</translation>
     </message>
     <message>
       <source>Files of statistics that were collected earlier. They are merged.</source>
@@ -796,12 +900,24 @@
       <translation>先让每对中的两层具有相同的最大权重。</translation>
     </message>
     <message>
+      <source>Fit the range to all values</source>
+      <translation>使范围覆盖所有值</translation>
+    </message>
+    <message>
+      <source>Fit the range to the common values</source>
+      <translation>使范围贴合常见值</translation>
+    </message>
+    <message>
       <source>Fitting the final scales to all samples</source>
       <translation>正在用全部样本拟合最终缩放系数</translation>
     </message>
     <message>
       <source>Float</source>
       <translation>浮点</translation>
+    </message>
+    <message>
+      <source>For '%1', these operators stay in float: %2.</source>
+      <translation>对于“%1”，这些算子保持浮点：%2。</translation>
     </message>
     <message>
       <source>For a model that gives only classes, limit the drop instead.</source>
@@ -828,8 +944,8 @@
       <translation>用于同名的校准器。</translation>
     </message>
     <message>
-      <source>For the search. 0 takes 16 to 200, by the model's cost.</source>
-      <translation>用于搜索。0 表示按模型的计算量取 16 到 200 个。</translation>
+      <source>For the search. 0 takes 6 to 200, by the model's cost.</source>
+      <translation>用于搜索。0 表示按模型的开销取 6 到 200 个。</translation>
     </message>
     <message>
       <source>Format</source>
@@ -850,6 +966,10 @@
     <message>
       <source>Give .npz files with one array for each input, or data for each input.</source>
       <translation>请提供每个输入各含一个数组的 .npz 文件，或分别为每个输入提供数据。</translation>
+    </message>
+    <message>
+      <source>Give a class with every sample, or with none.</source>
+      <translation>请为每个样本都给出类别，或者都不给。</translation>
     </message>
     <message>
       <source>Give a file with images, categories and annotations, such as instances_val2017.json.</source>
@@ -988,6 +1108,14 @@
       <translation>请提供属于这些照片的 COCO 文件。</translation>
     </message>
     <message>
+      <source>Give the arrays in the order of the inputs, or under their names: %3.</source>
+      <translation>请按输入的顺序给出数组，或使用输入的名称：%3。</translation>
+    </message>
+    <message>
+      <source>Give the file that pnnx has written for ncnn, not its own .pnnx.param.</source>
+      <translation>请给出 pnnx 为 ncnn 写出的文件，而不是它自己的 .pnnx.param。</translation>
+    </message>
+    <message>
       <source>Give the folder of the label files instead.</source>
       <translation>请改为提供标签文件所在的文件夹。</translation>
     </message>
@@ -1028,8 +1156,16 @@
       <translation>请以 .npy 或 .npz 数组提供样本。</translation>
     </message>
     <message>
+      <source>Give the table that was exported with this model.</source>
+      <translation>请给出与此模型一同导出的表。</translation>
+    </message>
+    <message>
       <source>Give the tokenizer.json that belongs to the model.</source>
       <translation>请提供属于此模型的 tokenizer.json。</translation>
+    </message>
+    <message>
+      <source>Give the weights 8 bits</source>
+      <translation>权重改用 8 位</translation>
     </message>
     <message>
       <source>Gives more bits to as few tensors and layers as the goal needs.</source>
@@ -1038,6 +1174,10 @@
     <message>
       <source>Gradient descent improved on error-compensated rounding in %1 of %2 blocks, with %3 iterations for each.</source>
       <translation>在 %2 个块中，梯度下降在 %1 个块上优于误差补偿舍入，每块迭代 %3 次。</translation>
+    </message>
+    <message>
+      <source>Graph|Fixes|Cause|Fix|Added time (%)|Added bytes|Clipped (%)|Compared with: %1</source>
+      <translation>计算图|修复|原因|修复方法|增加的时间 (%)|增加的字节|被截断 (%)|比较对象：%1</translation>
     </message>
     <message>
       <source>Group size</source>
@@ -1142,6 +1282,18 @@
     <message>
       <source>In the task's metric: points of top-1, mAP, mIoU or an error rate, dB of PSNR or SI-SNR, per cent of perplexity, or the evaluator's own unit. Without labels, the float model's answers serve as labels.</source>
       <translation>以任务的指标计：top-1、mAP、mIoU 或错误率的百分点，PSNR 或 SI-SNR 的 dB，困惑度的百分比，或评估程序自己的单位。没有标签时，以浮点模型的答案作为标签。</translation>
+    </message>
+    <message>
+      <source>Install it again, or set EQUANT_OPENVINO=none to simulate it.</source>
+      <translation>请重新安装，或设置 EQUANT_OPENVINO=none 来模拟它。</translation>
+    </message>
+    <message>
+      <source>Install it with: %1</source>
+      <translation>安装命令：%1</translation>
+    </message>
+    <message>
+      <source>Install it with: %2</source>
+      <translation>安装命令：%2</translation>
     </message>
     <message>
       <source>Interpolation</source>
@@ -1316,6 +1468,10 @@
       <translation>未拆分：其最大权重 %1 未超过阈值 %2。</translation>
     </message>
     <message>
+      <source>It was rolled back, since a gain of %1 dB may be chance. It needed %2 dB.</source>
+      <translation>已回退，因为 %1 dB 的增益可能出于偶然。需要达到 %2 dB。</translation>
+    </message>
+    <message>
       <source>It was split, since the target has no wider weights.</source>
       <translation>目标平台没有更宽的权重类型，因此拆分了该层。</translation>
     </message>
@@ -1364,12 +1520,28 @@
       <translation>它的输入是：%2。</translation>
     </message>
     <message>
+      <source>Its key '%1' is no layer of the model, or lacks its weights' line.</source>
+      <translation>其中的键“%1”不是模型的层，或缺少对应的权重行。</translation>
+    </message>
+    <message>
       <source>Its local functions call themselves, nest more than %1 deep or expand to more than %2 nodes.</source>
       <translation>其局部函数调用了自身、嵌套超过 %1 层，或展开后超过 %2 个节点。</translation>
     </message>
     <message>
       <source>Its local functions cannot be expanded: %1</source>
       <translation>无法展开其局部函数：%1</translation>
+    </message>
+    <message>
+      <source>Its range cuts off %1% of the values, which reach %2 where it ends at %3.</source>
+      <translation>其范围截掉了 %1% 的值：这些值达到 %2，而范围止于 %3。</translation>
+    </message>
+    <message>
+      <source>Its range is %1 times as wide as the values, so most of its steps go unused.</source>
+      <translation>其范围是实际值的 %1 倍宽，因此大部分量化级没有用到。</translation>
+    </message>
+    <message>
+      <source>Its range suits it, but the output depends on finer steps than %1 bits give.</source>
+      <translation>其范围是合适的，但输出需要比 %1 位更细的量化级。</translation>
     </message>
     <message>
       <source>Its recurrent layers (%1 of them) compute in float. For ONNX Runtime, their weights are stored in 8 bits.</source>
@@ -1390,6 +1562,14 @@
     <message>
       <source>Its weights could overflow on a CPU without VNNI, which the target '%1' rules out.</source>
       <translation>它的权重在不支持 VNNI 的 CPU 上可能溢出，而目标平台“%1”不允许这种情况。</translation>
+    </message>
+    <message>
+      <source>Its weights or its bias differ from the float model's by more than rounding explains.</source>
+      <translation>其权重或偏置与浮点模型的差异，超出了舍入所能解释的程度。</translation>
+    </message>
+    <message>
+      <source>Its weights' grid is coarse: in its weaker filters, a weight is only about %1 steps from zero.</source>
+      <translation>其权重的网格太粗：在较弱的滤波器中，权重离零只有约 %1 级。</translation>
     </message>
     <message>
       <source>KL</source>
@@ -1430,6 +1610,10 @@
     <message>
       <source>Keeping it in float has no effect, since it has no quantizer of its own.</source>
       <translation>让它保持浮点不起作用，因为它没有自己的量化器。</translation>
+    </message>
+    <message>
+      <source>Keeps the first and the last layers at 8 bits, where the others have 4.</source>
+      <translation>其他层为 4 位时，让首层和末层保持 8 位。</translation>
     </message>
     <message>
       <source>Label</source>
@@ -1474,6 +1658,10 @@
     <message>
       <source>Learns whether to round each weight up or down.</source>
       <translation>学习每个权重应向上还是向下舍入。</translation>
+    </message>
+    <message>
+      <source>Leave out --optimize size, or choose the target 'ort'.</source>
+      <translation>请去掉 --optimize size，或选择目标“ort”。</translation>
     </message>
     <message>
       <source>Leave the choice of weight scales to the target.</source>
@@ -1688,8 +1876,16 @@
       <translation>其中没有与样本（例如“%1”）同名的文件。</translation>
     </message>
     <message>
+      <source>None of the model's weights are in this file.</source>
+      <translation>此文件中没有该模型的任何权重。</translation>
+    </message>
+    <message>
       <source>None of the weighted layers is quantized.</source>
       <translation>没有任何带权重的层被量化。</translation>
+    </message>
+    <message>
+      <source>Normalization</source>
+      <translation>归一化</translation>
     </message>
     <message>
       <source>Normalizing the graph</source>
@@ -1792,6 +1988,14 @@
       <translation>目标平台的格式之一。默认为第一种。</translation>
     </message>
     <message>
+      <source>One range, taken at run time, is too coarse for its input.</source>
+      <translation>运行时取得的单一范围对其输入来说太粗。</translation>
+    </message>
+    <message>
+      <source>Only %1 of the %2 samples came with a class.</source>
+      <translation>%2 个样本中只有 %1 个带有类别。</translation>
+    </message>
+    <message>
       <source>Only %1 of the %2 samples differ from one another.</source>
       <translation>%2 个样本中只有 %1 个互不相同。</translation>
     </message>
@@ -1804,12 +2008,28 @@
       <translation>只有评估样本带标签，因此搜索是在它们上面测量各方案的。结果可能略为乐观。</translation>
     </message>
     <message>
+      <source>Open it together with its float model, and redo it with Equant.</source>
+      <translation>请将它与其浮点模型一起打开，再用 Equant 重新量化。</translation>
+    </message>
+    <message>
       <source>Open the model again to work on the new one.</source>
       <translation>如需处理新模型，请重新打开它。</translation>
     </message>
     <message>
       <source>Open the model itself instead.</source>
       <translation>请改为直接打开模型。</translation>
+    </message>
+    <message>
+      <source>OpenVINO cannot load the model: %1</source>
+      <translation>OpenVINO 无法加载模型：%1</translation>
+    </message>
+    <message>
+      <source>OpenVINO cannot run the model: %1</source>
+      <translation>OpenVINO 无法运行模型：%1</translation>
+    </message>
+    <message>
+      <source>OpenVINO is installed, but cannot start: %1</source>
+      <translation>OpenVINO 已安装，但无法启动：%1</translation>
     </message>
     <message>
       <source>OpenVINO, Intel CPUs and GPUs</source>
@@ -1866,6 +2086,14 @@
     <message>
       <source>Power-of-two scales, microcontrollers and FPGAs</source>
       <translation>2 的幂缩放，微控制器和 FPGA</translation>
+    </message>
+    <message>
+      <source>Power-of-two scales, one for each channel of a Conv's or a Gemm's weights, for ESP-DL 3.3.1 and later. Equant writes ONNX, and no .espdl file.</source>
+      <translation>缩放系数为 2 的幂，Conv 或 Gemm 的权重每通道一个，适用于 ESP-DL 3.3.1 及更新版本。Equant 写出 ONNX，不写 .espdl 文件。</translation>
+    </message>
+    <message>
+      <source>Power-of-two scales, one for each tensor, with ties rounded up and biases that fit the 20 bits of the ESP32-S3. Equant writes ONNX, and no .espdl file.</source>
+      <translation>缩放系数为 2 的幂，每个张量一个；恰在中点的值向上舍入，偏置不超过 ESP32-S3 的 20 位。Equant 写出 ONNX，不写 .espdl 文件。</translation>
     </message>
     <message>
       <source>Preprocessing</source>
@@ -1940,8 +2168,8 @@
       <translation>请删除它们，除非实际使用中也会出现这样的值。</translation>
     </message>
     <message>
-      <source>Rename it in the model, or export in the qdq format.</source>
-      <translation>请在模型中将其改名，或以 qdq 格式导出。</translation>
+      <source>Rename it in the model, or choose another format.</source>
+      <translation>请在模型中重命名它，或选择其他格式。</translation>
     </message>
     <message>
       <source>Replace the link with a copy of that file.</source>
@@ -2116,6 +2344,10 @@
       <translation>分割</translation>
     </message>
     <message>
+      <source>Set EQUANT_OPENVINO=none to simulate the target.</source>
+      <translation>请设置 EQUANT_OPENVINO=none 来模拟该目标。</translation>
+    </message>
+    <message>
       <source>Set TMPDIR to a folder that exists, is writable and has room.</source>
       <translation>请将 TMPDIR 设为一个存在、可写且有足够空间的文件夹。</translation>
     </message>
@@ -2126,6 +2358,10 @@
     <message>
       <source>Several of its arrays fit the input, and '%1' was read.</source>
       <translation>其中有多个数组符合该输入，已读取“%1”。</translation>
+    </message>
+    <message>
+      <source>Shapes and masks</source>
+      <translation>形状与掩码</translation>
     </message>
     <message>
       <source>Shrinks the weights of dead and constant channels, which would otherwise set a layer's range.</source>
@@ -2144,8 +2380,8 @@
       <translation>逐通道的有符号 8 位权重和有符号激活，由 MNNConvert 从模型中读取。</translation>
     </message>
     <message>
-      <source>Signed 8-bit weights for each channel and unsigned activations. On an x86 CPU without VNNI, OpenVINO's kernels can overflow with such weights.</source>
-      <translation>逐通道的有符号 8 位权重和无符号激活。在不支持 VNNI 的 x86 CPU 上，OpenVINO 的内核使用这类权重可能溢出。</translation>
+      <source>Signed 8-bit weights for each channel and unsigned activations. Neighbouring weights are bounded so that no CPU overflows.</source>
+      <translation>逐通道的有符号 8 位权重和无符号激活。相邻权重受到限制，因此在任何 CPU 上都不会溢出。</translation>
     </message>
     <message>
       <source>Signed 8-bit weights without a bound on their pairs. On an x86 CPU without VNNI these kernels overflow and give wrong results.</source>
@@ -2232,6 +2468,14 @@
       <translation>任务</translation>
     </message>
     <message>
+      <source>Tengine, int8</source>
+      <translation>Tengine，int8</translation>
+    </message>
+    <message>
+      <source>Tengine, uint8 for NPUs</source>
+      <translation>Tengine，用于 NPU 的 uint8</translation>
+    </message>
+    <message>
       <source>Tensor, in graph order|Value|Upper end of the range|Lower end of the range</source>
       <translation>张量（按图中顺序）|数值|范围上限|范围下限</translation>
     </message>
@@ -2242,6 +2486,10 @@
     <message>
       <source>Text recognition (CTC)</source>
       <translation>文字识别（CTC）</translation>
+    </message>
+    <message>
+      <source>The accuracy and the time were measured in OpenVINO.</source>
+      <translation>精度和时间是在 OpenVINO 中测得的。</translation>
     </message>
     <message>
       <source>The accuracy is unmeasured, since no data was given.</source>
@@ -2272,8 +2520,16 @@
       <translation>计算机内存不足。</translation>
     </message>
     <message>
+      <source>The data gave no samples.</source>
+      <translation>数据没有给出任何样本。</translation>
+    </message>
+    <message>
       <source>The demo cannot be unpacked here: %1.</source>
       <translation>无法在此处解压演示：%1。</translation>
+    </message>
+    <message>
+      <source>The edit '%1' changes nothing, since the model is that way already.</source>
+      <translation>编辑“%1”不会带来改变，因为模型已经如此。</translation>
     </message>
     <message>
       <source>The edit '%1' needs a valid '%2'.</source>
@@ -2352,6 +2608,10 @@
       <translation>格式 '%1' 无法描述其分支中的层，因此这些层保持浮点。</translation>
     </message>
     <message>
+      <source>The format '%1' describes only 8-bit integers, but '%2' is %3.</source>
+      <translation>格式“%1”只能描述 8 位整数，但“%2”是 %3。</translation>
+    </message>
+    <message>
       <source>The goal limits the drop of %1, but without labels the float model has no such figure.</source>
       <translation>目标限制了 %1 的下降，但没有标签时浮点模型没有这项指标。</translation>
     </message>
@@ -2374,6 +2634,10 @@
     <message>
       <source>The goal of at most %1 points was missed: the drop is %2 points.</source>
       <translation>未达到最多下降 %1 个百分点的要求：实际下降 %2 个百分点。</translation>
+    </message>
+    <message>
+      <source>The held-out samples are too few to tell: %1 ± %2 dB. It helps nearly all models, so it was applied.</source>
+      <translation>留出样本太少，无法判断：%1 ± %2 dB。该步骤对几乎所有模型都有帮助，因此已应用。</translation>
     </message>
     <message>
       <source>The highest rate. 0 chooses by the optimizer and the precision.</source>
@@ -2548,8 +2812,8 @@
       <translation>最多有多少层一起学习。</translation>
     </message>
     <message>
-      <source>The name of the input or output '%1' holds a line break, which a calibration cache cannot hold.</source>
-      <translation>输入或输出“%1”的名称含有换行符，校准缓存无法保存这样的名称。</translation>
+      <source>The name of the input or output '%1' holds a line break or a blank, which this format cannot hold.</source>
+      <translation>输入或输出“%1”的名称含有换行或空格，此格式无法容纳。</translation>
     </message>
     <message>
       <source>The nodes that are not quantized.</source>
@@ -2644,12 +2908,20 @@
       <translation>录音长度超过 %1 分钟。</translation>
     </message>
     <message>
+      <source>The rounding of its table, or inside its branches, reaches the output.</source>
+      <translation>其查找表或其分支内部的舍入影响到了输出。</translation>
+    </message>
+    <message>
       <source>The run was cut short before the final fit, so the scales rest only on the %1 samples that the steps were fitted to.</source>
       <translation>运行在最终拟合之前被中止，因此缩放系数只基于各步骤所用的 %1 个样本。</translation>
     </message>
     <message>
       <source>The run was cut short, so these steps did not finish: %1.</source>
       <translation>运行被提前结束，以下步骤未完成：%1。</translation>
+    </message>
+    <message>
+      <source>The runtime of '%1' is not known to have these operators: %2.</source>
+      <translation>据已知情况，“%1”的运行时没有这些算子：%2。</translation>
     </message>
     <message>
       <source>The search had %1 samples, and each one is worth %2 points, so it cannot resolve a drop of %3 points.</source>
@@ -2742,6 +3014,10 @@
     <message>
       <source>The target '%1' does not take values of type %2 here.</source>
       <translation>目标“%1”在此处不接受 %2 类型的值。</translation>
+    </message>
+    <message>
+      <source>The target '%1' has no 4-bit weights, so its models cannot be made smaller.</source>
+      <translation>目标“%1”没有 4 位权重，因此其模型无法再缩小。</translation>
     </message>
     <message>
       <source>The target '%1' has no format '%2'.</source>
@@ -3004,6 +3280,10 @@
       <translation>这是工作簿或压缩包，而不是文本表格。</translation>
     </message>
     <message>
+      <source>This is no .param file of ncnn.</source>
+      <translation>这不是 ncnn 的 .param 文件。</translation>
+    </message>
+    <message>
       <source>This is no valid tokenizer.json: %1</source>
       <translation>这不是有效的 tokenizer.json：%1</translation>
     </message>
@@ -3034,6 +3314,10 @@
     <message>
       <source>This looks like a %1 file, not an ONNX model.</source>
       <translation>这看起来是 %1 文件，不是 ONNX 模型。</translation>
+    </message>
+    <message>
+      <source>This model was quantized elsewhere, so it can only be inspected.</source>
+      <translation>此模型是在别处量化的，因此只能查看。</translation>
     </message>
     <message>
       <source>This needs samples, and none were given.</source>
@@ -3140,6 +3424,10 @@
       <translation>在整个模型上逐一尝试各校准器，并保留最好的。</translation>
     </message>
     <message>
+      <source>Trying fixes for the worst layers</source>
+      <translation>正在为最差的层尝试修复</translation>
+    </message>
+    <message>
       <source>Trying layer splits</source>
       <translation>正在尝试拆分层</translation>
     </message>
@@ -3236,6 +3524,10 @@
       <translation>随后除以此值。</translation>
     </message>
     <message>
+      <source>Where OpenVINO is installed, the accuracy and the time come from running the exported file in it. Elsewhere figures are simulated.</source>
+      <translation>安装了 OpenVINO 时，精度和时间来自在其中运行导出的文件。否则数据为模拟所得。</translation>
+    </message>
+    <message>
       <source>Where the model will run: a built-in name, or a .json rule file.</source>
       <translation>模型的运行平台：内置名称，或一个 .json 规则文件。</translation>
     </message>
@@ -3246,6 +3538,10 @@
     <message>
       <source>Width</source>
       <translation>宽度</translation>
+    </message>
+    <message>
+      <source>With OpenVINO installed, Equant measures the model in it.</source>
+      <translation>安装 OpenVINO 后，Equant 会在其中测量模型。</translation>
     </message>
     <message>
       <source>With bounds set to 'any', they are crossed exactly, at the price of a Min operator each.</source>
@@ -3300,8 +3596,8 @@
       <translation>下降至多 %1</translation>
     </message>
     <message>
-      <source>accuracy quantizes all that the target can. speed times the model on this computer, and quantizes what is faster that way.</source>
-      <translation>accuracy 量化目标平台能量化的全部内容。speed 在这台计算机上对模型计时，只量化因此变快的部分。</translation>
+      <source>accuracy quantizes all that the target can. speed times the model on this computer, and quantizes what is faster that way. size takes 4-bit weights, and 8 bits where the goal needs them.</source>
+      <translation>accuracy 量化目标能量化的全部内容。speed 在本机为模型计时，只量化量化后更快的部分。size 使用 4 位权重，仅在目标需要处使用 8 位。</translation>
     </message>
     <message>
       <source>applied|kept|rolled back|no change</source>
@@ -3344,6 +3640,10 @@
       <translation>mIoU</translation>
     </message>
     <message>
+      <source>ncnn keeps them in float or picks scales of its own, so measure the accuracy of the result.</source>
+      <translation>ncnn 会让它们保持浮点或自行选择缩放系数，因此请测量结果的精度。</translation>
+    </message>
+    <message>
       <source>ncnn, phones and small boards</source>
       <translation>ncnn，手机和小型开发板</translation>
     </message>
@@ -3358,6 +3658,10 @@
     <message>
       <source>perplexity</source>
       <translation>困惑度</translation>
+    </message>
+    <message>
+      <source>pnnx has changed %1 layers or given them a kind that takes no table: %2.</source>
+      <translation>pnnx 改动了 %1 个层，或把它们变成了不使用该表的类型：%2。</translation>
     </message>
     <message>
       <source>points</source>
@@ -3407,6 +3711,10 @@
       <translation>%1 个节点</translation>
     </message>
     <message>
+      <source>%1 nodes, %2 layers</source>
+      <translation>%1 个节点，%2 个层</translation>
+    </message>
+    <message>
       <source>%1 of %2 layers are quantized</source>
       <translation>%2 个层中已量化 %1 个</translation>
     </message>
@@ -3421,6 +3729,10 @@
     <message>
       <source>%1, rank %2</source>
       <translation>%1，排名第 %2</translation>
+    </message>
+    <message>
+      <source>%1, scale %2, zero point %3</source>
+      <translation>%1，缩放系数 %2，零点 %3</translation>
     </message>
     <message>
       <source>(a change of %1 to %2, with 95% confidence)</source>
@@ -3451,6 +3763,10 @@
       <translation>激活函数</translation>
     </message>
     <message>
+      <source>Adopt a variant</source>
+      <translation>采用一个方案</translation>
+    </message>
+    <message>
       <source>Adopted</source>
       <translation>已采用</translation>
     </message>
@@ -3471,6 +3787,10 @@
       <translation>算术</translation>
     </message>
     <message>
+      <source>As it is</source>
+      <translation>保持原样</translation>
+    </message>
+    <message>
       <source>As shown</source>
       <translation>与当前显示相同</translation>
     </message>
@@ -3483,8 +3803,16 @@
       <translation>均衡前</translation>
     </message>
     <message>
+      <source>Blend (ssd3)</source>
+      <translation>折中 (ssd3)</translation>
+    </message>
+    <message>
       <source>Branches</source>
       <translation>分支</translation>
+    </message>
+    <message>
+      <source>Calibrator</source>
+      <translation>校准器</translation>
     </message>
     <message>
       <source>Channel</source>
@@ -3527,12 +3855,46 @@
       <translation>指标降幅</translation>
     </message>
     <message>
+      <source>Each candidate is a way to rescale a pair's channels. The loss is the error of the pair's quantized result.
+As it is: the loss without rescaling.
+Threshold: what a candidate has to get below.
+Equal weights: both layers get the same largest weight in each channel.
+Lift weak: each channel grows until its weights or its values are the largest.
+Lift gently: the same, by at most 2, and with the second layer in mind.
+Blend: a mean of those aims, by at most 2.
+Equal ranges: each channel's values fill the whole range.
+Half-way: half of that.
++min: it needs a Min operator.</source>
+      <translation>每个候选都是重新缩放一对层的通道的一种方式。损失是这对层量化结果的误差。
+保持原样：不缩放时的损失。
+阈值：候选必须低于的值。
+权重相等：两层在每个通道上的最大权重相同。
+提升弱通道：每个通道放大到其权重或其值成为最大为止。
+温和提升：同上，但至多 2 倍，并兼顾第二层。
+折中：取这些目标的平均，至多 2 倍。
+范围相等：每个通道的值都填满整个范围。
+一半：上述的一半。
++min：需要一个 Min 算子。</translation>
+    </message>
+    <message>
       <source>Embedding table</source>
       <translation>嵌入表</translation>
     </message>
     <message>
+      <source>Equal ranges</source>
+      <translation>范围相等</translation>
+    </message>
+    <message>
+      <source>Equal weights (dfq)</source>
+      <translation>权重相等 (dfq)</translation>
+    </message>
+    <message>
       <source>Equalization pair %1</source>
       <translation>均衡层对 %1</translation>
+    </message>
+    <message>
+      <source>Equalize this pair</source>
+      <translation>均衡此层对</translation>
     </message>
     <message>
       <source>Falls short</source>
@@ -3541,6 +3903,14 @@
     <message>
       <source>Faster</source>
       <translation>更快</translation>
+    </message>
+    <message>
+      <source>File</source>
+      <translation>文件</translation>
+    </message>
+    <message>
+      <source>From ONNX's description</source>
+      <translation>来自 ONNX 的说明</translation>
     </message>
     <message>
       <source>Fused</source>
@@ -3555,6 +3925,22 @@
       <translation>精度要求</translation>
     </message>
     <message>
+      <source>Grid</source>
+      <translation>网格</translation>
+    </message>
+    <message>
+      <source>Grid, 1 line in %1</source>
+      <translation>网格，每 %1 条画 1 条</translation>
+    </message>
+    <message>
+      <source>Half-way</source>
+      <translation>一半</translation>
+    </message>
+    <message>
+      <source>IR version</source>
+      <translation>IR 版本</translation>
+    </message>
+    <message>
       <source>Inputs</source>
       <translation>输入</translation>
     </message>
@@ -3563,8 +3949,16 @@
       <translation>它位于分支内，分支只能在其 If 节点上整体编辑。</translation>
     </message>
     <message>
+      <source>It takes its input's range at run time.</source>
+      <translation>它在运行时取得输入的范围。</translation>
+    </message>
+    <message>
       <source>Iteration</source>
       <translation>迭代</translation>
+    </message>
+    <message>
+      <source>Keep in float</source>
+      <translation>保持浮点</translation>
     </message>
     <message>
       <source>Kept</source>
@@ -3595,12 +3989,20 @@
       <translation>学习舍入（逐块）</translation>
     </message>
     <message>
+      <source>Lift gently (ssd2)</source>
+      <translation>温和提升 (ssd2)</translation>
+    </message>
+    <message>
+      <source>Lift weak (ssd1)</source>
+      <translation>提升弱通道 (ssd1)</translation>
+    </message>
+    <message>
       <source>Loss</source>
       <translation>损失</translation>
     </message>
     <message>
-      <source>Loss ÷ standing</source>
-      <translation>损失 ÷ 当前损失</translation>
+      <source>Loss ÷ as it is</source>
+      <translation>损失 ÷ 原样</translation>
     </message>
     <message>
       <source>MACs</source>
@@ -3617,6 +4019,10 @@
     <message>
       <source>Meets the goal</source>
       <translation>达到要求</translation>
+    </message>
+    <message>
+      <source>Metadata</source>
+      <translation>元数据</translation>
     </message>
     <message>
       <source>Model</source>
@@ -3703,6 +4109,14 @@
       <translation>精度</translation>
     </message>
     <message>
+      <source>Producer</source>
+      <translation>生成工具</translation>
+    </message>
+    <message>
+      <source>Quantize</source>
+      <translation>量化</translation>
+    </message>
+    <message>
       <source>Quantized layers</source>
       <translation>已量化的层</translation>
     </message>
@@ -3719,8 +4133,16 @@
       <translation>读取方</translation>
     </message>
     <message>
+      <source>Restore</source>
+      <translation>恢复量化</translation>
+    </message>
+    <message>
       <source>Rolled back</source>
       <translation>已回滚</translation>
+    </message>
+    <message>
+      <source>Run a step</source>
+      <translation>运行一个步骤</translation>
     </message>
     <message>
       <source>Runs inside the kernel of the layer before it.</source>
@@ -3763,6 +4185,10 @@
       <translation>敏感度</translation>
     </message>
     <message>
+      <source>Set a range</source>
+      <translation>设置范围</translation>
+    </message>
+    <message>
       <source>Simulated under the target's rules, on %1.</source>
       <translation>按目标的规则模拟，基于 %1。</translation>
     </message>
@@ -3771,12 +4197,12 @@
       <translation>更慢</translation>
     </message>
     <message>
-      <source>Standard error</source>
-      <translation>标准误</translation>
+      <source>Split this layer</source>
+      <translation>拆分此层</translation>
     </message>
     <message>
-      <source>Standing</source>
-      <translation>当前损失</translation>
+      <source>Standard error</source>
+      <translation>标准误</translation>
     </message>
     <message>
       <source>Stays in float.</source>
@@ -3815,6 +4241,10 @@
       <translation>此范围由目标规定。</translation>
     </message>
     <message>
+      <source>This is the range in the file.</source>
+      <translation>这是文件中的范围。</translation>
+    </message>
+    <message>
       <source>This range was learned by gradient descent.</source>
       <translation>此范围由梯度下降学得。</translation>
     </message>
@@ -3845,6 +4275,10 @@
     <message>
       <source>Weight</source>
       <translation>权重</translation>
+    </message>
+    <message>
+      <source>Weight, in steps of its grid</source>
+      <translation>权重，以网格的级为单位</translation>
     </message>
     <message>
       <source>Weights</source>
@@ -3891,12 +4325,28 @@
       <translation>未应用</translation>
     </message>
     <message>
+      <source>opset %1</source>
+      <translation>算子集 %1</translation>
+    </message>
+    <message>
       <source>opset %1, %2 nodes</source>
       <translation>算子集 %1，%2 个节点</translation>
     </message>
     <message>
+      <source>too little to trust</source>
+      <translation>太小，不可信</translation>
+    </message>
+    <message>
       <source>unmeasured</source>
       <translation>未测量</translation>
+    </message>
+    <message>
+      <source>within chance</source>
+      <translation>在偶然范围内</translation>
+    </message>
+    <message>
+      <source>worst %1</source>
+      <translation>最差 %1</translation>
     </message>
   </context>
   <context>
@@ -4078,6 +4528,29 @@
     </message>
   </context>
   <context>
+    <name>equant::ui::EditsPanel</name>
+    <message>
+      <source>Clear a box to switch that edit off.</source>
+      <translation>取消勾选即可关闭该编辑。</translation>
+    </message>
+    <message>
+      <source>Remove</source>
+      <translation>移除</translation>
+    </message>
+    <message>
+      <source>Remove an edit</source>
+      <translation>移除编辑</translation>
+    </message>
+    <message>
+      <source>Switch an edit</source>
+      <translation>开关编辑</translation>
+    </message>
+    <message>
+      <source>The edits that you make are listed here.</source>
+      <translation>你所做的编辑会列在这里。</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::EffortPage</name>
     <message>
       <source>Also learns how to round each weight. Worth the time for small models and for 4-bit weights.</source>
@@ -4124,8 +4597,16 @@
       <translation>量化目标平台能量化的全部内容</translation>
     </message>
     <message>
+      <source>Size</source>
+      <translation>大小</translation>
+    </message>
+    <message>
       <source>Speed</source>
       <translation>速度</translation>
+    </message>
+    <message>
+      <source>Takes 4-bit weights, and 8 bits only where the goal needs them. It may be slower.</source>
+      <translation>使用 4 位权重，仅在目标需要处使用 8 位。可能会更慢。</translation>
     </message>
     <message>
       <source>This model has no metric to lose points of, so state its goal in dB.</source>
@@ -4199,6 +4680,45 @@
     </message>
   </context>
   <context>
+    <name>equant::ui::FeaturesPanel</name>
+    <message>
+      <source>%1, up to ±%2</source>
+      <translation>%1，最大 ±%2</translation>
+    </message>
+    <message>
+      <source>%1: none for this tensor</source>
+      <translation>%1：此张量没有</translation>
+    </message>
+    <message>
+      <source>Difference</source>
+      <translation>差异</translation>
+    </message>
+    <message>
+      <source>Float</source>
+      <translation>浮点</translation>
+    </message>
+    <message>
+      <source>From channel</source>
+      <translation>起始通道</translation>
+    </message>
+    <message>
+      <source>Quantized</source>
+      <translation>量化后</translation>
+    </message>
+    <message>
+      <source>Run the pipeline on some data to see a sample's feature maps.</source>
+      <translation>用一些数据运行流水线，即可查看样本的特征图。</translation>
+    </message>
+    <message>
+      <source>Sample</source>
+      <translation>样本</translation>
+    </message>
+    <message>
+      <source>Select a node or an edge to see its values for a sample.</source>
+      <translation>选择一个节点或一条边，查看它在某个样本上的值。</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::FindingsPanel</name>
     <message>
       <source>Nothing needs your attention.</source>
@@ -4207,6 +4727,10 @@
     <message>
       <source>Open a model to inspect it.</source>
       <translation>打开模型以查看详情。</translation>
+    </message>
+    <message>
+      <source>Select the %1 nodes</source>
+      <translation>选择这 %1 个节点</translation>
     </message>
     <message>
       <source>Select the node</source>
@@ -4227,6 +4751,45 @@
     <message>
       <source>The report lists %1 more.</source>
       <translation>另有 %1 项，请见报告。</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::FixesPanel</name>
+    <message>
+      <source>Each was measured alone, on the held-out samples.</source>
+      <translation>每一项都是在留出样本上单独测量的。</translation>
+    </message>
+    <message>
+      <source>Find fixes</source>
+      <translation>查找修复</translation>
+    </message>
+    <message>
+      <source>Gain %1 dB · time %2 · size %3</source>
+      <translation>增益 %1 dB · 时间 %2 · 大小 %3</translation>
+    </message>
+    <message>
+      <source>No fix for a single layer helps. Try a higher effort, or state a goal.</source>
+      <translation>针对单个层的修复都没有帮助。请尝试更高的投入，或设定一个目标。</translation>
+    </message>
+    <message>
+      <source>Open a model to inspect it.</source>
+      <translation>打开模型以查看详情。</translation>
+    </message>
+    <message>
+      <source>Select the node</source>
+      <translation>选中该节点</translation>
+    </message>
+    <message>
+      <source>The fixes appear here once they are measured.</source>
+      <translation>修复方法测量完成后会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Which layers harm the output most, why, and what would help?</source>
+      <translation>哪些层对输出损害最大，原因是什么，怎样才有帮助？</translation>
+    </message>
+    <message>
+      <source>unmeasured</source>
+      <translation>未测量</translation>
     </message>
   </context>
   <context>
@@ -4259,16 +4822,20 @@
       <translation>适应窗口</translation>
     </message>
     <message>
+      <source>Fold all modules</source>
+      <translation>折叠所有模块</translation>
+    </message>
+    <message>
+      <source>Fold this module, or leave this body</source>
+      <translation>折叠此模块，或离开此子图</translation>
+    </message>
+    <message>
       <source>Layer error</source>
       <translation>单层误差</translation>
     </message>
     <message>
       <source>Laying out…</source>
       <translation>正在布局…</translation>
-    </message>
-    <message>
-      <source>Leave this body</source>
-      <translation>离开此子图</translation>
     </message>
     <message>
       <source>Measure the sensitivity</source>
@@ -4295,6 +4862,14 @@
       <translation>显示名称</translation>
     </message>
     <message>
+      <source>Show the file's own graph</source>
+      <translation>显示文件自身的计算图</translation>
+    </message>
+    <message>
+      <source>Show the modules</source>
+      <translation>显示模块</translation>
+    </message>
+    <message>
       <source>Show weights</source>
       <translation>显示权重</translation>
     </message>
@@ -4305,6 +4880,10 @@
     <message>
       <source>Time the layers</source>
       <translation>为各层计时</translation>
+    </message>
+    <message>
+      <source>Unfold all modules</source>
+      <translation>展开所有模块</translation>
     </message>
     <message>
       <source>What the colours show</source>
@@ -4410,6 +4989,14 @@
       <translation>选择“量化 › 测量各层”，查看哪些层损失最大。</translation>
     </message>
     <message>
+      <source>Clipped</source>
+      <translation>被截断</translation>
+    </message>
+    <message>
+      <source>Compare it with its float model to see which layers lose the most.</source>
+      <translation>与其浮点模型比较，即可看到哪些层损失最大。</translation>
+    </message>
+    <message>
       <source>Export CSV…</source>
       <translation>导出 CSV…</translation>
     </message>
@@ -4449,6 +5036,10 @@
   <context>
     <name>equant::ui::MainWindow</name>
     <message>
+      <source>%1 was quantized elsewhere, from %2.</source>
+      <translation>%1 是在别处由 %2 量化而来的。</translation>
+    </message>
+    <message>
       <source>&amp;Edit</source>
       <translation>编辑(&amp;E)</translation>
     </message>
@@ -4485,8 +5076,20 @@
       <translation>选择数据…</translation>
     </message>
     <message>
+      <source>Choose its float model…</source>
+      <translation>选择其浮点模型…</translation>
+    </message>
+    <message>
       <source>Close</source>
       <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Compare</source>
+      <translation>比较</translation>
+    </message>
+    <message>
+      <source>Compare two models…</source>
+      <translation>比较两个模型…</translation>
     </message>
     <message>
       <source>Dark</source>
@@ -4539,6 +5142,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Export the model…</source>
       <translation>导出模型…</translation>
+    </message>
+    <message>
+      <source>Find fixes</source>
+      <translation>查找修复</translation>
     </message>
     <message>
       <source>From a model and some samples to a file that you can deploy, step by step.</source>
@@ -4613,6 +5220,14 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>打开演示</translation>
     </message>
     <message>
+      <source>Open the float model</source>
+      <translation>打开浮点模型</translation>
+    </message>
+    <message>
+      <source>Open the quantized model</source>
+      <translation>打开量化模型</translation>
+    </message>
+    <message>
       <source>Open…</source>
       <translation>打开…</translation>
     </message>
@@ -4627,6 +5242,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Redo</source>
       <translation>重做</translation>
+    </message>
+    <message>
+      <source>Redo with Equant</source>
+      <translation>用 Equant 重做</translation>
     </message>
     <message>
       <source>Redo: %1</source>
@@ -4689,6 +5308,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>停止并保留目前最好的结果</translation>
     </message>
     <message>
+      <source>That edit would change nothing, so it was not made.</source>
+      <translation>该编辑不会带来改变，因此没有执行。</translation>
+    </message>
+    <message>
       <source>The recipe names an evaluator. It can do all that you can do on this computer. Run this command?</source>
       <translation>配方指定了一个评估程序。您在这台计算机上能做的事，它都能做。要运行此命令吗？</translation>
     </message>
@@ -4699,6 +5322,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Theme</source>
       <translation>主题</translation>
+    </message>
+    <message>
+      <source>This model is quantized already. With its float model, Equant shows where it loses accuracy.</source>
+      <translation>此模型已经量化。有了它的浮点模型，Equant 就能显示它在哪里损失精度。</translation>
     </message>
     <message>
       <source>Time the layers</source>
@@ -4817,6 +5444,25 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
   </context>
   <context>
+    <name>equant::ui::ModuleList</name>
+    <message>
+      <source>Module</source>
+      <translation>模块</translation>
+    </message>
+    <message>
+      <source>Modules</source>
+      <translation>模块</translation>
+    </message>
+    <message>
+      <source>Time</source>
+      <translation>耗时</translation>
+    </message>
+    <message>
+      <source>Worst</source>
+      <translation>最差</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::OptionForm</name>
     <message>
       <source>This is not a valid value, so the last valid one still holds.</source>
@@ -4881,6 +5527,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::PairsPanel</name>
     <message>
+      <source>As it is</source>
+      <translation>保持原样</translation>
+    </message>
+    <message>
       <source>Click a pair to select it in the graph and see its scales.</source>
       <translation>单击层对，即可在图中选中它并查看其缩放系数。</translation>
     </message>
@@ -4893,8 +5543,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>层对</translation>
     </message>
     <message>
-      <source>Relative to the standing loss</source>
-      <translation>相对于当前损失</translation>
+      <source>Relative to the loss as it is</source>
+      <translation>相对于原样的损失</translation>
     </message>
     <message>
       <source>Round %1</source>
@@ -4903,10 +5553,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Run the equalization step with the ssd method to see the loss of each candidate for each pair.</source>
       <translation>用 ssd 方法运行均衡步骤，查看每个层对各候选方案的损失。</translation>
-    </message>
-    <message>
-      <source>Standing</source>
-      <translation>当前损失</translation>
     </message>
     <message>
       <source>Table</source>
@@ -5034,6 +5680,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>选定（可拖动）</translation>
     </message>
     <message>
+      <source>Compare it with its float model to see how the values fill each range.</source>
+      <translation>与其浮点模型比较，即可看到各值如何填充每个范围。</translation>
+    </message>
+    <message>
       <source>Largest |weight|</source>
       <translation>最大 |权重|</translation>
     </message>
@@ -5151,12 +5801,28 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::RunsPanel</name>
     <message>
+      <source>Alone</source>
+      <translation>单独</translation>
+    </message>
+    <message>
+      <source>Change</source>
+      <translation>变化</translation>
+    </message>
+    <message>
+      <source>Clipped</source>
+      <translation>被截断</translation>
+    </message>
+    <message>
       <source>Each run of the pipeline is listed here, to compare with the others.</source>
       <translation>流水线的每次运行都会列在这里，以便相互比较。</translation>
     </message>
     <message>
       <source>Latency</source>
       <translation>延迟</translation>
+    </message>
+    <message>
+      <source>Layer</source>
+      <translation>层</translation>
     </message>
     <message>
       <source>Output SNR</source>
@@ -5175,8 +5841,16 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>大小</translation>
     </message>
     <message>
-      <source>The last row is the model as it stands.</source>
-      <translation>最后一行是模型的当前状态。</translation>
+      <source>The last row is the model as it stands. Select two rows to compare their layers.</source>
+      <translation>最后一行是当前的模型。选择两行即可比较它们的各层。</translation>
+    </message>
+    <message>
+      <source>The layers in two runs</source>
+      <translation>两次运行中的各层</translation>
+    </message>
+    <message>
+      <source>Time</source>
+      <translation>耗时</translation>
     </message>
     <message>
       <source>Top-1</source>
@@ -5236,6 +5910,14 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Output SNR</source>
       <translation>输出信噪比</translation>
+    </message>
+    <message>
+      <source>Quantized elsewhere. Its quantizers are folded into the edges and the weights.</source>
+      <translation>在别处量化。其量化器已并入边和权重。</translation>
+    </message>
+    <message>
+      <source>Quantized layers</source>
+      <translation>已量化的层</translation>
     </message>
     <message>
       <source>Size</source>
@@ -5339,6 +6021,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>Equant 不运行此运行时，因此所报告的准确率是按相同规则模拟得到的。</translation>
     </message>
     <message>
+      <source>OpenVINO is installed, so Equant measures the model in it.</source>
+      <translation>已安装 OpenVINO，因此 Equant 会在其中测量模型。</translation>
+    </message>
+    <message>
       <source>Something else, described in a rule file</source>
       <translation>其他，由规则文件描述</translation>
     </message>
@@ -5349,6 +6035,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>This rule file cannot be used.</source>
       <translation>此规则文件无法使用。</translation>
+    </message>
+    <message>
+      <source>To measure the model in OpenVINO, install that with: %1</source>
+      <translation>若要在 OpenVINO 中测量模型，请用此命令安装：%1</translation>
     </message>
   </context>
   <context>
@@ -5569,6 +6259,41 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
   </context>
   <context>
+    <name>equant::ui::WeightsPanel</name>
+    <message>
+      <source>Export .npy…</source>
+      <translation>导出 .npy…</translation>
+    </message>
+    <message>
+      <source>Export the weights</source>
+      <translation>导出权重</translation>
+    </message>
+    <message>
+      <source>Index</source>
+      <translation>索引</translation>
+    </message>
+    <message>
+      <source>NumPy array (*.npy)</source>
+      <translation>NumPy 数组 (*.npy)</translation>
+    </message>
+    <message>
+      <source>Page</source>
+      <translation>页</translation>
+    </message>
+    <message>
+      <source>Rows of the first axis, up to ±%1</source>
+      <translation>第一个轴的各行，最大 ±%1</translation>
+    </message>
+    <message>
+      <source>Select a layer or a weight to see its values.</source>
+      <translation>选择一个层或一个权重，查看其值。</translation>
+    </message>
+    <message>
+      <source>Value</source>
+      <translation>数值</translation>
+    </message>
+  </context>
+  <context>
     <name>equant::ui::Wizard</name>
     <message>
       <source>Back</source>
@@ -5631,6 +6356,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>样本用于观察模型内部会出现哪些值，因此必须按与训练时相同的方式准备。</translation>
     </message>
     <message>
+      <source>Steps</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
       <source>Target</source>
       <translation>目标</translation>
     </message>
@@ -5654,12 +6383,28 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>激活范围</translation>
     </message>
     <message>
+      <source>Edits</source>
+      <translation>编辑</translation>
+    </message>
+    <message>
+      <source>Feature maps</source>
+      <translation>特征图</translation>
+    </message>
+    <message>
       <source>Findings</source>
       <translation>诊断</translation>
     </message>
     <message>
       <source>Findings (%1)</source>
       <translation>诊断 (%1)</translation>
+    </message>
+    <message>
+      <source>Fixes</source>
+      <translation>修复</translation>
+    </message>
+    <message>
+      <source>Graph</source>
+      <translation>计算图</translation>
     </message>
     <message>
       <source>Inspector</source>
@@ -5701,12 +6446,24 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <source>Training</source>
       <translation>训练</translation>
     </message>
+    <message>
+      <source>Weights</source>
+      <translation>权重</translation>
+    </message>
   </context>
   <context>
     <name>equant::ui::Workspace</name>
     <message>
+      <source>Comparing the models</source>
+      <translation>正在比较模型</translation>
+    </message>
+    <message>
       <source>Exporting %1</source>
       <translation>正在导出 %1</translation>
+    </message>
+    <message>
+      <source>Looking for fixes</source>
+      <translation>正在查找修复</translation>
     </message>
     <message>
       <source>Looking for layers to split</source>

@@ -42,7 +42,7 @@ constexpr Message kSimulated{
     "simulated",
     "These figures are simulated: the quantized graph ran literally in ONNX Runtime, not in the runtime of '%1'."};
 constexpr Message kMeasuredInOpenVino{"measured-in-openvino", "The accuracy and the time were measured in OpenVINO."};
-constexpr Message kOpenVinoMissing{"openvino-missing", "With OpenVINO installed, they are measured there.",
+constexpr Message kOpenVinoMissing{"openvino-missing", "With OpenVINO installed, Equant measures the model in it.",
                                    "Install it with: %1"};
 constexpr Message kWrongCpu{
     "needs-dot-product",
