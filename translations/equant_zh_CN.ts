@@ -4769,7 +4769,7 @@ Half-way: half of that.
     </message>
     <message>
       <source>No fix for a single layer helps. Try a higher effort, or state a goal.</source>
-      <translation>针对单个层的修复都没有帮助。请尝试更高的投入，或设定一个目标。</translation>
+      <translation>针对单个层的修复都没有帮助。请尝试更高的力度，或设定一个目标。</translation>
     </message>
     <message>
       <source>Open a model to inspect it.</source>

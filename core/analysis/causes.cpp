@@ -51,7 +51,7 @@ Diagnostic causeInTensor(const Graph& graph, const Plan& plan, const Statistics&
                          double* snrDb) {
     const ScaleGroup& group = *plan.group(tensor);
     const TensorStatistics seen = statisticsOf(group, statistics);
-    const Diagnostic plain = note(kCauseSensitive, bitsOf(group.scheme.precision));
+    Diagnostic plain = note(kCauseSensitive, bitsOf(group.scheme.precision));
     if (seen.histogram.counts.empty()) return plain;
     const Quantizer quantizer = group.quantizer();
     Range useful;

@@ -135,8 +135,8 @@ NameSet ModuleTree::usuallyOpen() const {
     for (const Module& module : std::span(m_modules).subspan(1)) {
         const bool isShown = module.parent == 0 || open.contains(m_modules[module.parent].path);
         const bool dominates = double(module.nodes.size()) > kDominantShare * double(all) && !module.children.empty();
-        if (all > kMostUnfoldedNodes && !(isShown && dominates && (boxes < kFewestBoxes || module.children.size() > 2)))
-            continue;
+        const bool isWorthOpening = isShown && dominates && (boxes < kFewestBoxes || module.children.size() > 2);
+        if (all > kMostUnfoldedNodes && !isWorthOpening) continue;
         open.insert(module.path);
         boxes += module.children.size();
     }
