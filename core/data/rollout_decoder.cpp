@@ -97,7 +97,7 @@ private:
     }
 
     [[nodiscard]] Feed feedOf(const Cursor& cursor, size_t past) const {
-        const auto row = [](Shape values) { return Tensor({1, std::ssize(values)}, values); };
+        const auto row = [](const Shape& values) { return Tensor({1, std::ssize(values)}, values); };
         Shape positions(cursor.tokens.size() - past);
         std::iota(positions.begin(), positions.end(), past);
         // The text may be padded.

@@ -60,7 +60,7 @@ bool spellOutProduct(const Graph& graph, const Node& fused, NodeWriter& writer) 
 
 /// As in "btd,df->btf" or "...d,fd->...f".
 bool spellOutEinsum(const Graph& graph, const Node& node, NodeWriter& writer) {
-    std::string equation = node.attribute<std::string>("equation");
+    auto equation = node.attribute<std::string>("equation");
     std::erase(equation, ' ');
     const size_t comma = equation.find(',');
     if (node.inputs.size() != 2 || graph.constant(node.input(1)) == nullptr || comma == 0 ||

@@ -185,7 +185,7 @@ private:
     }
 
     /// Only a MatMul has a kernel for weights in blocks.
-    void emitAsMatMul(Node gemm) {
+    void emitAsMatMul(const Node& gemm) {
         const Names added{m_names.fresh(gemm.name + "/product"), gemm.input(2)};
         m_result.nodes.push_back(
             {gemm.name, "MatMul", {gemm.input(0), gemm.input(1)}, added[1].empty() ? gemm.outputs : Names{added[0]}});

@@ -16,7 +16,7 @@ constexpr size_t kSmallestSharedBytes = 1024;
 /// A scale runs along the axis that the operator sums over, or else along the last.
 size_t summedAxisOf(const Node& node, size_t slot, int rank) {
     if (node.is("Einsum")) {
-        std::string equation = node.attribute<std::string>("equation");
+        auto equation = node.attribute<std::string>("equation");
         std::erase(equation, ' ');
         const std::string operands = equation.substr(0, equation.find("->"));
         const std::string own =

@@ -111,11 +111,11 @@ private:
         const auto* type = std::ranges::find(kOvTypes, value.type(), &OvType::first);
         if (type == kOvTypes.end()) throw Error(failure(kOpenVinoType, name));
         const OvShape shape{value.rank(), value.shape().data()};
-        const Handle tensor =
-            value.size() == 0
-                ? m_library.create(kOpenVinoCannotRun, "ov_tensor_create", "ov_tensor_free", type->second, shape)
-                : m_library.create(kOpenVinoCannotRun, "ov_tensor_create_from_host_ptr", "ov_tensor_free", type->second,
-                                   shape, value.bytes().view.data());
+        const void* const bytes = std::as_bytes(std::span(value.bytes().view)).data();
+        const Handle tensor = value.size() == 0 ? m_library.create(kOpenVinoCannotRun, "ov_tensor_create",
+                                                                   "ov_tensor_free", type->second, shape)
+                                                : m_library.create(kOpenVinoCannotRun, "ov_tensor_create_from_host_ptr",
+                                                                   "ov_tensor_free", type->second, shape, bytes);
         m_library.call(kOpenVinoCannotRun, "ov_infer_request_set_tensor", request.get(), name.c_str(), tensor.get());
     }
 

@@ -67,7 +67,8 @@ public:
                     objectness *
                     (m_layout.classPower == 1 ? scores[kind] : std::pow(scores[kind], m_layout.classPower));
                 const double label = m_labels ? m_labels->at(row, 0) : double(kind);
-                if (!(score > m_layout.confidence && label >= 0 && label < 1e6)) continue;
+                const bool isFound = score > m_layout.confidence && label >= 0 && label < 1e6;  // false for NaN too
+                if (!isFound) continue;
                 Box box = boxIn(row, unit);
                 box.kind = int32_t(std::lround(label));
                 box.score = float(score);

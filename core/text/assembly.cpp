@@ -25,6 +25,19 @@ Assembly::Assembly(Description& file)
     readProcessor(file["post_processor"], 0);
 }
 
+std::vector<Assembly::Slot> Assembly::readTemplate(const Description& processor, const char* key, size_t lastText) {
+    std::vector<Slot> slots;
+    for (const Description& entry : processor.at(key)) {
+        const bool isText = entry.contains("Sequence");
+        const Description& part = entry.at(isText ? "Sequence" : "SpecialToken");
+        const auto name = part.at("id").get<std::string>();
+        slots.push_back({isText ? Ids() : processor.at("special_tokens").at(name).at("ids").get<Ids>(),
+                         member<int64_t>(part, "type_id"),
+                         isText ? std::optional(name == "A" ? 0 : lastText) : std::nullopt});
+    }
+    return slots;
+}
+
 void Assembly::readProcessor(const Description& processor, int depth) {
     const auto type = member<std::string>(processor, "type");
     if (processor.is_null() || type == "ByteLevel") return;
@@ -38,17 +51,7 @@ void Assembly::readProcessor(const Description& processor, int depth) {
         m_templates[1].insert(m_templates[1].end(),
                               {{second == 0 ? end : Ids()}, {.type = second, .text = 1}, {end, second}});
     } else if (type == "TemplateProcessing") {
-        for (const size_t last : {0, 1}) {
-            m_templates[last].clear();
-            for (const Description& entry : processor.at(last == 0 ? "single" : "pair")) {
-                const bool isText = entry.contains("Sequence");
-                const Description& part = entry.at(isText ? "Sequence" : "SpecialToken");
-                const auto name = part.at("id").get<std::string>();
-                m_templates[last].push_back(
-                    {isText ? Ids() : processor.at("special_tokens").at(name).at("ids").get<Ids>(),
-                     member<int64_t>(part, "type_id"), isText ? std::optional(name == "A" ? 0 : last) : std::nullopt});
-            }
-        }
+        m_templates = {readTemplate(processor, "single", 0), readTemplate(processor, "pair", 1)};
     } else {
         refusePart("post_processor", type);
     }

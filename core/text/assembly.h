@@ -18,6 +18,7 @@ private:
         std::optional<size_t> text;
     };
 
+    static std::vector<Slot> readTemplate(const Description& processor, const char* key, size_t lastText);
     void readProcessor(const Description& processor, int depth);
     void truncate(std::vector<Ids>& texts, size_t room) const;
     void pad(Encoding& encoding, size_t length) const;

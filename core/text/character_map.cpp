@@ -14,7 +14,10 @@ std::string fromBase64(std::string_view text) {
     int count = 0;
     for (const char c : text.substr(0, text.find('='))) {
         bits = bits << 6 | uint32_t(kDigits.find(c) & 63);
-        if ((count += 6) >= 8) bytes += char(bits >> (count -= 8));
+        count += 6;
+        if (count < 8) continue;
+        count -= 8;
+        bytes += char(bits >> count);
     }
     return bytes;
 }

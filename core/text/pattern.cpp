@@ -42,7 +42,7 @@ Pattern::Pattern(const std::string& expression, bool isLiteral) {
 std::vector<Pattern::Stretch> Pattern::stretchesOf(std::string_view text) const {
     if (text.empty()) return {};
     UErrorCode status = U_ZERO_ERROR;
-    const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+    const icu::LocalUTextPointer bytes(utext_openUTF8(nullptr, text.data(), int64_t(text.size()), &status));
     const std::unique_ptr<icu::RegexMatcher> matcher(m_compiled->pattern->matcher(status));
     if (!matcher) throw std::bad_alloc();
     matcher->reset(bytes.getAlias());

@@ -110,8 +110,8 @@ private:
         using Chance = std::pair<size_t, size_t>;  // the merge's rank, and the left symbol's place
         std::priority_queue<Chance, std::vector<Chance>, std::greater<>> chances;
         const auto after = [&](size_t place) {
-            while (++place < symbols.size() && symbols[place] < 0) {
-            }
+            ++place;
+            while (place < symbols.size() && symbols[place] < 0) ++place;
             return place;
         };
         const auto mergeAt = [&](size_t place) {
@@ -130,8 +130,8 @@ private:
             symbols[after(place)] = -1;
             symbols[place] = found->second.second;
             offer(place);
-            while (place > 0 && symbols[--place] < 0) {
-            }
+            if (place > 0) --place;
+            while (place > 0 && symbols[place] < 0) --place;
             offer(place);
         }
     }

@@ -109,17 +109,15 @@ private Q_SLOTS:
 
     void aRuntimeServesOnlyTheJobsThatNameIt() {
         std::atomic<int> loads = 0;
-        const auto load = [&](const auto& model, Execution execution, const Backend&) {
-            ++loads;
-            const Runtime& real = *runtimes().begin();
-            if constexpr (std::is_same_v<decltype(model), const Path&>) {
-                return real.loadFile(model, execution, {});
-            } else {
-                return real.loadGraph(model, execution, {});
-            }
+        const Runtime real = *runtimes().begin();
+        const auto counted = [&](auto load) {
+            return [&loads, load](const auto& model, Execution execution, const Backend&) {
+                ++loads;
+                return load(model, execution, {});
+            };
         };
-        const Registry<Runtime>::Addition runtime(runtimes(),
-                                                  {.name = "counting", .loadGraph = load, .loadFile = load});
+        const Registry<Runtime>::Addition runtime(
+            runtimes(), {.name = "counting", .loadGraph = counted(real.loadGraph), .loadFile = counted(real.loadFile)});
         const Document document = verify(m_bench.quantize(m_model, m_feeds));
         QCOMPARE(loads.load(), 0);
         Context context;

@@ -4,6 +4,8 @@
 #include "tests/core/tasks/fixtures.h"
 #include "tests/support/suite.h"
 
+#include <numbers>
+
 namespace equant::test {
 
 class DetectionTest : public QObject {
@@ -61,7 +63,7 @@ private Q_SLOTS:
             {"yolov8", {{"y", table(84, 9, {32, 32, 32, 16, 0, 0.8F}, true)}}},
             {"yolo-end2end", {{"y", table(300, 0, {16, 24, 48, 40, 0.8F, 1})}}},
             {"yolox decoded", {{"y", table(84, 9, {32, 32, 32, 16, 1, 0, 0.8F})}}},
-            {"yolox", {{"y", table(84, 64 + 2 * 4 + 1, {1, 0, std::log(2.F), 0, 1, 0, 0.8F})}}},
+            {"yolox", {{"y", table(84, 64 + 2 * 4 + 1, {1, 0, std::numbers::ln2_v<float>, 0, 1, 0, 0.8F})}}},
             {"detr",
              {{"logits", table(9, 2, {-30, logit, 0}, false, {-30, -30, 0})},
               {"pred_boxes", table(9, 2, {0.5F, 0.5F, 0.5F, 0.25F})}}},
