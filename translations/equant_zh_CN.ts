@@ -5480,12 +5480,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::OutputsPanel</name>
     <message>
-      <source>Layer</source>
-      <translation>层</translation>
-    </message>
-    <message>
-      <source>On this sample</source>
-      <translation>在此样本上</translation>
+      <source>Layers that damage this sample</source>
+      <translation>损害此样本的层</translation>
     </message>
     <message>
       <source>Run the pipeline to see both models' answers side by side.</source>
@@ -5494,6 +5490,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Running both models on the samples that changed most…</source>
       <translation>正在对变化最大的样本运行两个模型…</translation>
+    </message>
+    <message>
+      <source>SNR</source>
+      <translation>信噪比</translation>
     </message>
     <message>
       <source>The layers that damage this sample</source>
@@ -5589,6 +5589,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::PipelinePanel</name>
     <message>
+      <source>Accuracy</source>
+      <translation>准确度</translation>
+    </message>
+    <message>
       <source>Balanced</source>
       <translation>平衡</translation>
     </message>
@@ -5643,6 +5647,14 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Running…</source>
       <translation>正在运行…</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>大小</translation>
+    </message>
+    <message>
+      <source>Speed</source>
+      <translation>速度</translation>
     </message>
     <message>
       <source>Steps</source>

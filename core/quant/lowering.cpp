@@ -206,7 +206,7 @@ private:
         }
         if (planned != nullptr && planned->weights) {
             quantizeParameters(source, *planned, node);
-            if (node.is("Gemm") && planned->weights->blockSize > 0) return emitAsMatMul(std::move(node));
+            if (node.is("Gemm") && planned->weights->blockSize > 0) return emitAsMatMul(node);
         } else if (isWeightedOp(node) && m_target.runsInOnnxRuntime && readsQuantized(source, node) &&
                    Layer::of(m_source, source)) {
             // At load, ONNX Runtime quantizes a float layer that sits between a DQ and a Q. A one-operand Sum hides it.

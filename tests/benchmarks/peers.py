@@ -5,6 +5,7 @@
 Needs numpy, onnx, onnxruntime and nncf.
 """
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -50,6 +51,7 @@ def with_onnx_runtime(model, feeds, output, method, operators=None, stride=None)
 
 
 def with_nncf(model, feeds, output, preset, transformer=False):
+    os.environ["NNCF_CI"] = "1"  # turns its usage reports off
     import nncf
     import onnx
 

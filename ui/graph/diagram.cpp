@@ -131,7 +131,7 @@ private:
         box.rows << "⊞ " + (layers > 0 ? Text::tr("%1 nodes, %2 layers").arg(nodes.size()).arg(layers)
                                        : Text::tr("%1 nodes").arg(nodes.size()));
         // The room for its figures.
-        box.rows << QString(36, QChar::Nbsp);
+        box.rows << QString();
         addBox(std::move(box), reads);
         std::ranges::reverse(outputs);
         addOutputs(outputs);
@@ -163,11 +163,14 @@ private:
     std::vector<QSizeF> measure() {
         const QFontMetricsF titles(m_diagram.titleFont);
         const QFontMetricsF rows(m_diagram.rowFont);
+        // A module's figures come after the layout.
+        const double summaryWidth = rows.horizontalAdvance(Text::tr("worst %1").arg("-00.0 dB") + " · 0.0000 ms");
         std::vector<QSizeF> sizes;
         for (Diagram::Box& box : m_diagram.boxes) {
             box.shapeWidth = rows.horizontalAdvance(box.shape);
             double width = titles.horizontalAdvance(box.title) + (box.op.empty() ? 8 : Diagram::kBadgeWidth + 6);
             for (const QString& text : box.rows) width = std::max(width, rows.horizontalAdvance(text));
+            if (!box.members.empty()) width = std::max(width, summaryWidth);
             const double body = box.rows.empty() ? 0 : double(box.rows.size()) * Diagram::kRowHeight + 4;
             sizes.emplace_back(std::max(width + 2 * Diagram::kPadding, box.shapeWidth), Diagram::kHeaderHeight + body);
         }

@@ -29,7 +29,7 @@ QString verdictText(const StepReport& report) {
     QStringList parts{verdicts.at(size_t(report.verdict))};
     if (report.gainDb) parts << signedDecimal(*report.gainDb) + " dB";
     if (report.verdict == Verdict::RolledBack && report.gainDb > 0) parts << Text::tr("too little to trust");
-    if (report.verdict == Verdict::Applied && report.gainDb < 0) parts << Text::tr("within chance");
+    if (report.verdict == Verdict::Applied && report.gainDb.value_or(0) < 0) parts << Text::tr("within chance");
     parts << durationText(report.seconds);
     return parts.join(" · ");
 }

@@ -42,7 +42,7 @@ OutputsPanel::OutputsPanel(Workspace& workspace)
     legend->setTextFormat(Qt::RichText);
     legend->setText(legendEntry("■", QColor(248, 80, 80), tr("lost")) +
                     legendEntry("■", QColor(250, 176, 20), tr("new")));
-    setContent(column({row({{m_figures, 1}, legend}), {row({{m_strip, 4}, {m_view, 14}, {m_layers, 6}}), 1}}, 4));
+    setContent(column({row({{m_figures, 1}, legend}), {row({{m_strip, 4}, {m_view, 13}, {m_layers, 7}}), 1}}, 4));
 
     connect(&workspace, &Workspace::documentChanged, this, &Panel::invalidate);
     connect(&workspace, &Workspace::opened, this, [this] {
@@ -117,7 +117,7 @@ void OutputsPanel::listLayers(std::vector<LayerError> layers) {
     std::vector<TableRow> rows;
     for (const LayerError& layer : layers)
         rows.push_back({layer.node, {{qs(layer.node)}, decibelCell(layer.aloneSnrDb)}});
-    m_layers->setRows({tr("Layer"), tr("On this sample")}, std::move(rows));
+    m_layers->setRows({tr("Layers that damage this sample"), tr("SNR")}, std::move(rows));
 }
 
 }  // namespace equant::ui

@@ -83,7 +83,11 @@ QWidget* PipelinePanel::makeSettings() {
             optionOf(recipe, "preset"),
             {tr("Fast").toStdString(), tr("Balanced").toStdString(), tr("Best").toStdString()},
             [&recipe] { return int(recipe.preset); }, [&recipe](int index) { setPreset(recipe, Preset(index)); });
-        for (const char* key : {"optimize", "weights", "activations", "granularity"}) form.add(key);
+        form.addChoice(
+            optionOf(recipe, "optimize"),
+            {tr("Accuracy").toStdString(), tr("Speed").toStdString(), tr("Size").toStdString()},
+            [&recipe] { return int(recipe.optimize); }, [&recipe](int index) { recipe.optimize = Aim(index); });
+        for (const char* key : {"weights", "activations", "granularity"}) form.add(key);
     });
 }
 

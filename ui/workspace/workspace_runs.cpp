@@ -99,7 +99,11 @@ void Workspace::compare() {
     transform(
         tr("Comparing the models"),
         [recipe = m_draft](const Document& document, const Context& context, const Observer&) {
-            return compareWithSource(document, recipe, context);
+            Document compared = compareWithSource(document, recipe, context);
+            // The draft's other settings wait for the user to redo the model.
+            std::erase_if(compared.evaluation->findings,
+                          [](const Diagnostic& each) { return each.code == "idle-setting"; });
+            return compared;
         },
         [this](Snapshot better) { amend(std::move(better)); });
 }

@@ -110,7 +110,7 @@ private Q_SLOTS:
     void aRuntimeServesOnlyTheJobsThatNameIt() {
         std::atomic<int> loads = 0;
         const Runtime real = *runtimes().begin();
-        const auto counted = [&](auto load) {
+        const auto counted = [&](const auto& load) {
             return [&loads, load](const auto& model, Execution execution, const Backend&) {
                 ++loads;
                 return load(model, execution, {});

@@ -21,7 +21,7 @@ private Q_SLOTS:
         Driver driver;
         driver.run(bench.save(model), {.preset = Preset::Fast, .data = {bench.saveFeeds(b.feeds(8))}});
         driver.click("runs-optimize-speed");
-        QCOMPARE(driver.find<QComboBox>("optimize").currentText(), "speed");
+        QCOMPARE(driver.find<QComboBox>("optimize").currentText(), "Speed");
         driver.trigger("run");
         driver.settle();
         QCOMPARE(driver.document()->steps.back().step, "optimize-speed");
