@@ -22,7 +22,13 @@ ModulePath pathInName(std::string_view name) {
     return path;
 }
 
-/// Whether each node computes on what a layer or a table gave, or leads from an input to a layer's data.
+bool readsFloatInput(const Graph& graph, const Node& node) {
+    return std::ranges::any_of(graph.inputs, [&](const ValueInfo& input) {
+        return isFloating(input.type) && contains(node.inputs, input.name);
+    });
+}
+
+/// Whether each node computes on what a layer or a table gave.
 std::vector<bool> carriesData(const Graph& graph, const std::vector<std::vector<size_t>>& sources) {
     std::vector<bool> carries(graph.nodes.size());
     for (size_t i = 0; i < carries.size(); ++i) {
@@ -135,11 +141,11 @@ std::vector<ModulePath> modulePathsOf(const Graph& graph) {
         numberBlocks(graph, segmentsOf(sources, carries), paths);
         markPatterns(graph, sources, paths);
     }
-    // What only computes sizes goes with its first reader, or into one box if no layer leads to it.
+    // What only computes sizes goes with its first reader, or into one box if no data leads to it.
     std::vector<bool> followsData = carries;
     for (size_t i = 0; i < paths.size(); ++i)
-        followsData[i] =
-            carries[i] || std::ranges::any_of(sources[i], [&](size_t source) { return bool(followsData[source]); });
+        followsData[i] = carries[i] || readsFloatInput(graph, graph.nodes[i]) ||
+                         std::ranges::any_of(sources[i], [&](size_t source) { return bool(followsData[source]); });
     for (size_t i = paths.size(); i-- > 0;) {
         for (const size_t source : sources[i]) {
             if (!carries[source] && followsData[source] && paths[source].empty()) paths[source] = paths[i];

@@ -7,6 +7,7 @@
 #include "core/runtime/work.h"
 
 #include <cmath>
+#include <utility>
 
 namespace equant {
 namespace {
@@ -43,6 +44,25 @@ std::optional<Skip> skipJoining(const Graph& graph, const GraphIndex& index, con
     return Skip{sum, slot};
 }
 
+/// A dynamic layer stays a float operator here, behind its input's rounding, so that it has a bias to correct.
+Graph loweredWithBiases(const Graph& graph, const Plan& plan, const Target& target) {
+    Plan fixed = plan;
+    for (auto& [name, planned] : fixed.nodes) planned.isDynamic = false;
+    Graph lowered = lower(graph, fixed, target);
+    NameSource names(lowered);
+    for (Node& node : std::exchange(lowered.nodes, {})) {
+        if (const NodePlan* planned = plan.active(node.name); planned != nullptr && planned->isDynamic) {
+            const auto fresh = [&](const char* part) { return names.fresh(node.name + part); };
+            const Names codes{fresh("/codes"), fresh("/scale"), fresh("/zero_point")};
+            lowered.nodes.push_back({fresh("/quantize"), "DynamicQuantizeLinear", {node.input(0)}, codes});
+            node.inputs[0] = fresh("/rounded");
+            lowered.nodes.push_back({fresh("/dequantize"), "DequantizeLinear", codes, {node.input(0)}});
+        }
+        lowered.nodes.push_back(std::move(node));
+    }
+    return lowered;
+}
+
 /// The quantized model, run layer by layer while its biases are corrected.
 class NoisyModel {
 public:
@@ -50,7 +70,7 @@ public:
                const Context& context)
         : m_graph(graph),
           m_plan(plan),
-          m_lowered(lower(graph, plan, target)),
+          m_lowered(loweredWithBiases(graph, plan, target)),
           m_names(m_lowered),
           m_isFused(executionFor(target) == Execution::Fused),
           m_cache(samples, context, executionFor(target)),

@@ -1,4 +1,5 @@
 #include "core/analysis/modules.h"
+#include "core/analysis/module_paths.h"
 #include "core/base/random.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
@@ -32,6 +33,14 @@ private Q_SLOTS:
             QCOMPARE(parts[40].nodes, (std::vector<size_t>{157, 158, 159, 160}));
             QCOMPARE(parts[40].module->name, isNamed ? "layer.39" : "40");
         }
+    }
+
+    void whatPreparesAFloatInputIsNotAmongTheShapes() {
+        ModelBuilder b;
+        const std::string power = b.node("Sqrt", {b.node("Abs", {b.input("x", {2, 2})})});
+        const Graph graph = b.finish({b.node("MatMul", {power, b.weights({2, 2})})});
+        for (const ModulePath& path : modulePathsOf(graph))
+            QVERIFY(path.empty() || path[0].kind != kShapesTitle.problem);
     }
 
     void partsAlwaysRunInOrder() {

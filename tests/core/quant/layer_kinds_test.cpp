@@ -50,6 +50,20 @@ private Q_SLOTS:
                  "dynamic-refused");
     }
 
+    void dynamicLayersTakeTheRepairs() {
+        for (const Preset preset : {Preset::Balanced, Preset::Best}) {
+            const Workbench bench;
+            ModelBuilder b;
+            const Graph model =
+                b.finish({twoLayers(b, b.input("x", {1, 8, 64}), {b.weights({64, 96}), b.weights({96, 32})})});
+            const std::vector<Feed> feeds = b.feeds(32);
+            const Graph exported =
+                bench.exported(bench.quantize(model, feeds, {.preset = preset, .activations = Precision::Dynamic}));
+            QCOMPARE(std::ranges::count(exported.nodes, "MatMulInteger", &Node::op), 2);
+            QVERIFY(snrBetween(model, exported, feeds) > 30);
+        }
+    }
+
     void recurrentWeightsAreStored() {
         ModelBuilder b;
         shrinks(b,
