@@ -10,6 +10,7 @@
 #include "core/quant/tied_tables.h"
 #include "core/quant/weights.h"
 #include "core/runtime/cpu.h"
+#include "core/runtime/openvino.h"
 
 #include <cmath>
 
@@ -357,12 +358,14 @@ private:
     }
 
     /// A Cast and a Mul, which ONNX Runtime folds as it loads the model.
-    std::string storeExpandable(const std::string& name, const Tensor& values, const Quantizer& quantizer) {
+    std::string storeExpandable(const std::string& name, const Tensor& values, const Quantizer& quantizer,
+                                bool castsTwice = false) {
         Shape shape(quantizer.axis ? values.rank() - *quantizer.axis : 0, 1);
         if (quantizer.axis) shape[0] = std::ssize(quantizer.scales);
-        std::string steps =
-            add("Cast", name + "/widen", {store(name + "/quantized", quantizer.encode(values, quantizer.storage()))},
-                m_names.fresh(name + "/widened"), {{"to", int64_t(DataType::Float)}});
+        std::string steps = store(name + "/quantized", quantizer.encode(values, quantizer.storage()));
+        if (castsTwice) steps = add("Cast", name + "/unpack", {steps}, "", {{"to", int64_t(DataType::Int32)}});
+        steps =
+            add("Cast", name + "/widen", {steps}, m_names.fresh(name + "/widened"), {{"to", int64_t(DataType::Float)}});
         if (std::ranges::any_of(quantizer.zeroPoints, [](int32_t zero) { return zero != 0; })) {
             const Tensor zeros(shape, std::vector<float>(quantizer.zeroPoints.begin(), quantizer.zeroPoints.end()));
             steps = add("Sub", name + "/centre", {steps, store(name + "/zero_point", zeros)});
@@ -373,7 +376,10 @@ private:
     void quantizeParameters(const Node& source, const NodePlan& planned, Node& node) {
         const Quantizer& weights = *planned.weights;
         if (expandsAtLoad(source, planned)) {
-            node.inputs[1] = storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights);
+            // OpenVINO folds two Casts as it compiles. With one, a convolution gives wrong results in a second stream.
+            const bool castsTwice = m_target.runtime == kOpenVino && source.is({"Conv", "ConvTranspose"});
+            node.inputs[1] =
+                storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights, castsTwice);
             return;
         }
         node.inputs[1] = storeCodes(source.input(1), codesOf(source, planned), weights);

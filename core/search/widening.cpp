@@ -101,6 +101,7 @@ Plan Widener::widened(Plan plan, const std::vector<Widening>& widenings) const {
             wider.weights = widening.precision;
             // Refinements belong to the grid that they were made for.
             entry->second.weights = weightQuantizerFor(graph, node, target, wider);
+            entry->second.isDynamic &= canBeDynamic(node, entry->second.weights);
             entry->second.refinedWeights = {};
             entry->second.biasShift.clear();
         }

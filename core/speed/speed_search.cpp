@@ -115,6 +115,9 @@ std::vector<SpeedVariant> SpeedSearch::race(std::vector<SpeedVariant> variants, 
     for (size_t i = 0; i < entrants.size(); ++i) {
         if (variants[entrants[i]].inFloat == m_inFloat.inFloat && !m_finalists.contains(m_inFloat))
             m_finalists.emplace(m_inFloat = variants[entrants[i]], models[i]);
+        if (!m_allDynamic.dynamic.empty() && variants[entrants[i]].dynamic == m_allDynamic.dynamic &&
+            !m_finalists.contains(m_allDynamic))
+            m_finalists.emplace(m_allDynamic = variants[entrants[i]], models[i]);
         if (!timings[i].isFasterThan(timings.back())) continue;
         faster.push_back(variants[entrants[i]]);
         if (!winner || timings[i].ms() < timings[*winner].ms()) winner = i;
@@ -170,9 +173,11 @@ void SpeedSearch::chooseDynamicLayers(const Context& context) {
     if (layers.empty()) return;
     SpeedVariant fixed{m_leaders.back().rewrites, integerNodesOf(m_plan)};
     std::erase_if(fixed.inFloat, [&](const std::string& node) { return layers.contains(node); });
-    const SpeedVariant all{fixed.rewrites, fixed.inFloat, {}, layers};
     // Convolutions are far faster in integers, so only a network of matrices tries all else in float.
-    if (2 * layers.size() > countLayers(m_widener.graph)) race({fixed, all}, context);
+    if (2 * layers.size() > countLayers(m_widener.graph)) {
+        m_allDynamic = {fixed.rewrites, fixed.inFloat, {}, layers};
+        race({fixed, m_allDynamic}, context);
+    }
     if (!hasTime(0.7)) return;
     const auto timesOf = [&](const SpeedVariant& variant) {
         std::map<std::string, double> times;
@@ -227,12 +232,16 @@ void SpeedSearch::runFinal(const Context& context) {
     }
     if (models.size() < 2) return;
     const std::vector<Timing> timings = timed(models, context, kLength);
-    size_t best = std::ranges::min_element(timings, {}, &Timing::ms) - timings.begin();
-    // Float is the more accurate, so integers have to be faster beyond doubt.
-    const size_t inFloat = std::ranges::find(variants, m_inFloat) - variants.begin();
-    if (inFloat < variants.size() &&
-        (!timings[best].isFasterThan(timings[inFloat]) || timings[best].ms() > (1 - kSureGain) * timings[inFloat].ms()))
-        best = inFloat;
+    const auto fastest = std::ranges::min_element(timings, {}, &Timing::ms);
+    size_t best = fastest - timings.begin();
+    // Ranges taken at run time are more accurate than fixed ones, and float is more still. So the others have to be
+    // faster beyond doubt.
+    for (const SpeedVariant& safer : {m_allDynamic, m_inFloat}) {
+        const size_t place = std::ranges::find(variants, safer) - variants.begin();
+        if (place == variants.size() || safer.inFloat.empty()) continue;
+        if (!fastest->isFasterThan(timings[place]) || fastest->ms() > (1 - kSureGain) * timings[place].ms())
+            best = place;
+    }
 
     if (variants[best] != m_leaders.back()) m_leaders.push_back(variants[best]);
     m_leading = models[best];

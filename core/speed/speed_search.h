@@ -67,6 +67,7 @@ private:
     NameSet m_withoutKernel;    ///< the layers that compute in float whatever their operands are
     SpeedVariant m_inIntegers;  ///< all others in integers, with the rewrites that speed that up
     SpeedVariant m_inFloat;
+    SpeedVariant m_allDynamic;  ///< the matrix layers, with all else in float
     std::set<SpeedVariant> m_tried;
     std::vector<SpeedVariant> m_leaders{1};
     std::optional<Session> m_leading;

@@ -64,6 +64,28 @@ private Q_SLOTS:
         }
     }
 
+    void dynamicLayersWidenForAGoal() {
+        const Workbench bench;
+        ModelBuilder b;
+        const Graph model =
+            b.finish({twoLayers(b, b.input("x", {1, 8, 64}), {b.weights({64, 96}), b.weights({96, 32})})});
+        const std::vector<Feed> feeds = b.feeds(32);
+        Recipe recipe{.preset = Preset::Fast, .activations = Precision::Dynamic};
+        recipe.goal.set(kMinSnr, 60);
+        QVERIFY(snrBetween(model, bench.exported(bench.quantize(model, feeds, recipe)), feeds) > 60);
+    }
+
+    void openVinoGetsStoredFiltersThroughTwoCasts() {
+        const Workbench bench;
+        ModelBuilder b;
+        const Graph model = b.finish({b.node("Conv", {b.input("x", {1, 8, 6, 6}), b.weights({16, 8, 3, 3})})});
+        const std::vector<Feed> feeds = b.feeds(8);
+        const Graph exported = bench.exported(bench.quantize(
+            model, feeds, {.preset = Preset::Fast, .target = "openvino", .activations = Precision::Float}));
+        QCOMPARE(std::ranges::count(exported.nodes, "Cast", &Node::op), 2);
+        QVERIFY(snrBetween(model, exported, feeds) > 35);
+    }
+
     void recurrentWeightsAreStored() {
         ModelBuilder b;
         shrinks(b,
