@@ -353,13 +353,19 @@ private:
     /// A float kernel behind a DQ gets its weights expanded at every run. Blocks have a kernel of their own.
     [[nodiscard]] bool expandsAtLoad(const Node& node, const NodePlan& planned) const {
         const bool isInteger = planned.weights->scheme.precision != Precision::Float8;
+        const bool mustExpand = m_target.keepsFastKernels || needsTwoCasts(node);
         return isInteger && planned.weights->blockSize == 0 &&
-               (planned.onlyStoresWeights() || (m_target.keepsFastKernels && !m_plan.quantizer(node.input(0))));
+               (planned.onlyStoresWeights() || (mustExpand && !m_plan.quantizer(node.input(0))));
+    }
+
+    /// OpenVINO folds two Casts as it compiles. With one, or a DQ, a float convolution goes wrong in a second stream.
+    [[nodiscard]] bool needsTwoCasts(const Node& node) const {
+        return m_target.runtime == kOpenVino && node.is({"Conv", "ConvTranspose"});
     }
 
     /// A Cast and a Mul, which ONNX Runtime folds as it loads the model.
     std::string storeExpandable(const std::string& name, const Tensor& values, const Quantizer& quantizer,
-                                bool castsTwice = false) {
+                                bool castsTwice) {
         Shape shape(quantizer.axis ? values.rank() - *quantizer.axis : 0, 1);
         if (quantizer.axis) shape[0] = std::ssize(quantizer.scales);
         std::string steps = store(name + "/quantized", quantizer.encode(values, quantizer.storage()));
@@ -376,10 +382,8 @@ private:
     void quantizeParameters(const Node& source, const NodePlan& planned, Node& node) {
         const Quantizer& weights = *planned.weights;
         if (expandsAtLoad(source, planned)) {
-            // OpenVINO folds two Casts as it compiles. With one, a convolution gives wrong results in a second stream.
-            const bool castsTwice = m_target.runtime == kOpenVino && source.is({"Conv", "ConvTranspose"});
             node.inputs[1] =
-                storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights, castsTwice);
+                storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights, needsTwoCasts(source));
             return;
         }
         node.inputs[1] = storeCodes(source.input(1), codesOf(source, planned), weights);

@@ -172,6 +172,7 @@ void SpeedSearch::chooseDynamicLayers(const Context& context) {
     addLayersThatCanBeDynamic(m_widener.graph, m_plan, layers);
     if (layers.empty()) return;
     SpeedVariant fixed{m_leaders.back().rewrites, integerNodesOf(m_plan)};
+    fixed.rewrites.insert("fold-scales");
     std::erase_if(fixed.inFloat, [&](const std::string& node) { return layers.contains(node); });
     // Convolutions are far faster in integers, so only a network of matrices tries all else in float.
     if (2 * layers.size() > countLayers(m_widener.graph)) {

@@ -23,7 +23,34 @@ std::optional<Tensor> factorsForWeights(const Graph& graph, const GraphIndex& in
     return values ? std::optional(perChannelTensor(*values, codes->rank(), axis)) : std::nullopt;
 }
 
+bool reducesRows(const Graph& graph, const Node& reduction) {
+    const Tensor* axes = graph.constant(reduction.input(1));
+    return reduction.integer("keepdims", 1) == 1 &&
+           (axes != nullptr ? axes->toIntegers() : reduction.attribute<Shape>("axes")) == Shape{-1};
+}
+
+/// Smoothing divides attention's rows by their peaks, and multiplies the product by them. In float the two cancel.
+bool dropRowScales(Graph& graph) {
+    const Graph before = graph;
+    const GraphIndex index(before);
+    for (const Node& divide : before.nodes) {
+        const Node* peak = divide.is("Div") ? index.producer(divide.input(1)) : nullptr;
+        if (peak == nullptr || !peak->is("ReduceMax") || !reducesRows(before, *peak)) continue;
+        const Node* mix = index.soleConsumer(divide.output());
+        if (mix == nullptr || !mix->is("MatMul") || mix->input(0) != divide.output()) continue;
+        const Node* multiply = index.soleConsumer(mix->output());
+        if (multiply == nullptr || !multiply->is("Mul") || multiply->input(1) != peak->output()) continue;
+        graph.node(mix->name).inputs[0] = divide.input(0);
+        std::swap(graph.node(mix->name).outputs, graph.node(multiply->name).outputs);
+        std::erase_if(graph.nodes, [&](const Node& node) { return node.name == multiply->name; });
+    }
+    if (graph.nodes.size() == before.nodes.size()) return false;
+    graph.prune();
+    return true;
+}
+
 bool foldScales(Graph& graph) {
+    const bool dropped = dropRowScales(graph);
     const Graph before = graph;
     const GraphIndex index(before);
     NameSource names(graph);
@@ -46,7 +73,7 @@ bool foldScales(Graph& graph) {
             graph.nodes.push_back(scaled);
         }
     }
-    if (graph.nodes.size() == before.nodes.size()) return false;
+    if (graph.nodes.size() == before.nodes.size()) return dropped;
     graph.sort();
     graph.prune();
     return true;

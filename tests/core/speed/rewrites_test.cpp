@@ -97,6 +97,20 @@ private Q_SLOTS:
         QCOMPARE_GT(outcome.likenessDb, 100);
     }
 
+    void rowScalesCancelInFloat() {
+        for (const int64_t axis : {-1, -2}) {
+            ModelBuilder b;
+            const std::string rows = b.node("Softmax", {b.input("x", {1, 4, 4})}, {{"axis", int64_t(-1)}});
+            const std::string peaks = b.node("ReduceMax", {rows}, {{"axes", Shape{axis}}});
+            const std::string product = b.node("MatMul", {b.node("Div", {rows, peaks}), b.input("v", {1, 4, 4})});
+            const Graph model = b.finish({b.node("Mul", {product, peaks})});
+            Graph folded = model;
+            QCOMPARE(rewrites().at("fold-scales").afterLowering(folded), axis == -1);
+            QCOMPARE(folded.nodes.size(), axis == -1 ? 2 : 5);
+            QCOMPARE_GT(snrBetween(model, folded, b.feeds(4)), 100);
+        }
+    }
+
     void weightsAloneCostNothingAtRunTime() {
         for (const Precision weights : {Precision::Int8, Precision::Int4}) {
             ModelBuilder b;
