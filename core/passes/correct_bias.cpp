@@ -99,7 +99,8 @@ public:
     /// Takes over the layer's bias shift from the plan, without lowering the rest again.
     void updateBias(const Node& node) {
         const NodePlan& planned = m_plan.nodes.at(node.name);
-        if (node.is("MatMul")) return shiftBias(m_lowered, node.name, planned.biasShift, m_names);
+        // A Gemm with weights in blocks has become a MatMul too.
+        if (m_lowered.node(node.name).is("MatMul")) return shiftBias(m_lowered, node.name, planned.biasShift, m_names);
         std::vector<float> bias = Layer::of(m_graph, node).value().biasValues(m_graph);
         std::ranges::transform(bias, planned.biasShift, bias.begin(), std::plus());
         // ONNX Runtime makes a float bias int32 as it fuses the layer, and a dead filter's must not overflow there.

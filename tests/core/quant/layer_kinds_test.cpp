@@ -64,6 +64,19 @@ private Q_SLOTS:
         }
     }
 
+    void gemmsWithWeightsInBlocksTakeTheRepairs() {
+        const Workbench bench;
+        ModelBuilder b;
+        std::string tensor = b.input("x", {8, 64});
+        for (int layer = 0; layer < 3; ++layer)
+            tensor = b.node("Tanh", {b.node("Gemm", {tensor, b.weights({64, 64}, 0.1F), b.weights({64})})});
+        const Graph model = b.finish({tensor});
+        const std::vector<Feed> feeds = b.feeds(32);
+        const Graph exported =
+            bench.exported(bench.quantize(model, feeds, {.weights = Precision::Int4, .activations = Precision::Float}));
+        QVERIFY(snrBetween(model, exported, feeds) > 15);
+    }
+
     void dynamicLayersWidenForAGoal() {
         const Workbench bench;
         ModelBuilder b;
