@@ -4,7 +4,7 @@ dynamic_peer.py EQUANT WORK FOLDER CALIBRATION EVALUATION [FLAGS FOR equant quan
 
 FOLDER is a model as Optimum exports it. The data are files of texts, or folders of recordings for Whisper. With "-" for
 CALIBRATION, Equant gets no data. Everything is timed on one core, in turn, and judged with ONNX Runtime's Python
-package.
+package. Needs numpy, onnx, onnxruntime and tokenizers 0.22.
 """
 
 import json
@@ -118,7 +118,7 @@ def main():
     start = time.perf_counter()
     data = [] if calibration == "-" else ["--data", calibration]
     with open(f"{ours}.log", "w") as log:
-        subprocess.run([equant, "quantize", folder, *data, "-o", ours, *flags], check=False, stdout=log, stderr=log)
+        subprocess.run([equant, "quantize", folder, *data, "-o", ours, *flags], check=True, stdout=log, stderr=log)
     print(f"{folder.name}: Equant takes {time.perf_counter() - start:.1f} s")
 
     texts = []
