@@ -84,7 +84,7 @@ private:
     }
 
     /// ONNX Runtime turns a MatMul and its bias into a Gemm between Reshapes, which then finds no integer kernel. It
-    /// leaves a bias of the result's rank alone.
+    /// leaves a bias of a rank above two alone, and one that a Sum adds.
     void keepMatMulsWhole() {
         const GraphIndex sources(m_source);
         const GraphIndex index(m_result);
@@ -95,6 +95,7 @@ private:
             if (planned == nullptr || !planned->weights || expandsAtLoad(sources.node(layer->name), *planned)) continue;
             const Tensor bias = m_result.constants.at(node.input(*slot));
             const int rank = m_source.rankOf(sources.node(layer->name).input(0)).value_or(0);
+            if (rank == 2 && planned->weights->blockSize > 0) node.op = "Sum";
             if (rank < 3 || bias.rank() != 1) continue;
             Shape shape(rank, 1);
             shape.back() = bias.shape()[0];

@@ -1,5 +1,6 @@
 #include "core/engine/engine.h"
 #include "core/graph/model_file.h"
+#include "core/runtime/onnx_runtime.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -75,6 +76,7 @@ private Q_SLOTS:
         const Graph exported =
             bench.exported(bench.quantize(model, feeds, {.weights = Precision::Int4, .activations = Precision::Float}));
         QVERIFY(snrBetween(model, exported, feeds) > 15);
+        QCOMPARE(countOps(fusedNodes(bench.path("out.onnx")), "MatMulNBits"), 3);
     }
 
     void dynamicLayersWidenForAGoal() {
