@@ -36,9 +36,12 @@ std::vector<Site> findSites(const Graph& graph, const Plan& plan) {
     std::vector<Site> sites;
     for (const Node& node : graph.nodes) {
         const std::string& input = node.input(0);
-        if (!node.is({"MatMul", "Gemm"}) || !Layer::of(graph, node) || plan.active(node.name) == nullptr ||
-            !plan.quantizer(input) || behindLayers.contains(plan.groupIds.at(input)) || graph.constants.contains(input))
+        const NodePlan* planned = plan.active(node.name);
+        if (!node.is({"MatMul", "Gemm"}) || !Layer::of(graph, node) || planned == nullptr ||
+            graph.constants.contains(input))
             continue;
+        const bool hasCoarseWeights = planned->weights && planned->weights->scheme.precision == Precision::Int4;
+        if (plan.quantizer(input) ? behindLayers.contains(plan.groupIds.at(input)) : !hasCoarseWeights) continue;
         const auto known = std::ranges::find(sites, input, &Site::tensor);
         (known != sites.end() ? *known : sites.emplace_back(Site{input})).layers.push_back(node.name);
     }
@@ -51,26 +54,45 @@ struct AffineTail {
     size_t gainSlot = 1;
     std::string offsetNode;  ///< empty if it has no offset
     size_t offsetSlot = 2;
+    Names views;  ///< its result, and each reshaping of that up to the site
 };
 
-/// Where a site's smoothing can be folded in: nothing but its layers may see the tensor's values.
+/// The site's tensor and those that it is reshaped from; none if anything but its layers sees their values.
+Names privateViewsOf(const Graph& graph, const GraphIndex& index, const Site& site) {
+    Names views{site.tensor};
+    for (Names readers = site.layers;;) {
+        const auto isExpected = [&](const Node* reader) {
+            return reader->is("Shape") || contains(readers, reader->name);
+        };
+        const Node* source = index.producer(views.back());
+        if (source == nullptr || graph.isOutput(views.back()) ||
+            !std::ranges::all_of(index.consumers(views.back()), isExpected))
+            return {};
+        if (!source->is({"Reshape", "Flatten"})) return views;
+        readers = {source->name};
+        views.push_back(source->input(0));
+    }
+}
+
+/// Where a site's smoothing can be folded in. A reshaping between two last axes of one size keeps the channels.
 std::optional<AffineTail> affineTailOf(const Graph& graph, const GraphIndex& index, const Site& site, size_t channels) {
-    const auto isLayer = [&](const Node* reader) { return reader->is("Shape") || contains(site.layers, reader->name); };
-    const Node* last = index.producer(site.tensor);
-    if (last == nullptr || graph.isOutput(site.tensor) || !std::ranges::all_of(index.consumers(site.tensor), isLayer))
-        return {};
+    AffineTail tail{.views = privateViewsOf(graph, index, site)};
+    if (tail.views.empty()) return {};
+    const Node* last = index.producer(tail.views.back());
     const auto holdsChannels = [&](const Node& node, size_t slot) {
         const Tensor* values = graph.constant(node.input(slot));
         return values != nullptr && values->type() == DataType::Float && values->shape() == Shape{int64_t(channels)};
     };
     if (last->is({"LayerNormalization", "RMSNormalization"}) && holdsChannels(*last, 1)) {
-        if (last->input(2).empty()) return AffineTail{last->name};
-        return holdsChannels(*last, 2) ? std::optional(AffineTail{last->name, 1, last->name}) : std::nullopt;
+        tail.gainNode = last->name;
+        if (last->input(2).empty()) return tail;
+        tail.offsetNode = last->name;
+        return holdsChannels(*last, 2) ? std::optional(tail) : std::nullopt;
     }
-    AffineTail tail;
     if (const auto slot = last->is("Add") ? constantOperand(graph, *last) : std::nullopt) {
         if (!holdsChannels(*last, *slot) || index.soleConsumer(last->input(1 - *slot)) == nullptr) return {};
-        tail = {.offsetNode = last->name, .offsetSlot = *slot};
+        tail.offsetNode = last->name;
+        tail.offsetSlot = *slot;
         last = index.producer(last->input(1 - *slot));
     }
     const auto slot = last != nullptr && last->is("Mul") ? constantOperand(graph, *last) : std::nullopt;
@@ -95,14 +117,15 @@ std::optional<Smoothing> smoothingFor(const Graph& graph, const GraphIndex& inde
         const bool seesLastAxis = input.channelAxis == -1 || node.is("Gemm");
         if (input.channels.size() != layer.inputs() || !seesLastAxis || input.nonFinite > 0) return {};
         const auto& weights = plan.nodes.at(name).weights;
-        layers.push_back(
-            {inputsByOutputs(graph, layer), weights ? bitsOf(weights->scheme.precision) : 0, weights && weights->axis});
+        layers.push_back({inputsByOutputs(graph, layer), weights ? bitsOf(weights->scheme.precision) : 0,
+                          weights && weights->axis, weights ? size_t(weights->blockSize) : 0});
     }
-    const Scheme& scheme = plan.group(site.tensor)->scheme;
+    const auto scheme = plan.quantizer(site.tensor) ? std::optional(plan.group(site.tensor)->scheme) : std::nullopt;
     const auto tail = affineTailOf(graph, index, site, input.channels.size());
     Smoothing best = chooseSmoothing(input, scheme, layers, false, options.strength);
     double worthDb = tail ? kFoldedWorthDb : kOperatorWorthDb;
-    if (!tail || !tail->offsetNode.empty()) {
+    // Bias correction does as much for a float tensor as a Sub would.
+    if (tail ? !tail->offsetNode.empty() : scheme.has_value()) {
         Smoothing shifted = chooseSmoothing(input, scheme, layers, true, options.strength);
         if (shifted.gainDb > best.gainDb + worthDb) {
             best = std::move(shifted);
@@ -124,7 +147,8 @@ public:
         if (const auto tail = affineTailOf(m_graph, GraphIndex(m_graph), site, factors.size())) {
             fold(tail->gainNode, tail->gainSlot, {}, factors);
             if (!tail->offsetNode.empty()) fold(tail->offsetNode, tail->offsetSlot, smoothing.shifts, factors);
-            report.changedTensors.insert({site.tensor, m_graph.node(tail->gainNode).output()});
+            report.changedTensors.insert(tail->views.begin(), tail->views.end());
+            report.changedTensors.insert(m_graph.node(tail->gainNode).output());
         } else {
             if (!smoothing.shifts.empty()) smoothed = append("Sub", smoothed, "/centred", smoothing.shifts);
             smoothed = append("Mul", smoothed, "/smoothed", factors);

@@ -3,6 +3,7 @@
 #include "core/base/simd.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace equant {
 namespace {
@@ -26,9 +27,14 @@ float medianOfChannels(std::vector<float> values) {
     return std::max(*middle, std::ranges::max(values) * 1e-4F);
 }
 
+double energyAround(const TensorStatistics& input, size_t channel, double centre) {
+    return std::max(input.meanSquare(channel) - centre * (2 * input.mean(channel) - centre), 0.0);
+}
+
 class NoiseModel {
 public:
-    NoiseModel(const TensorStatistics& input, const Scheme& scheme, std::span<const SmoothedLayer> layers)
+    NoiseModel(const TensorStatistics& input, const std::optional<Scheme>& scheme,
+               std::span<const SmoothedLayer> layers)
         : weightRanges(input.channels.size()),
           m_input(input),
           m_scheme(scheme),
@@ -52,16 +58,23 @@ public:
     [[nodiscard]] double noiseOf(const Smoothing& smoothing) const {
         Range range;
         double gain = 0;
-        double energy = 0;
+        std::vector<double> energies;
         for (size_t c = 0; c < reaches.size(); ++c) {
             const float scale = smoothing.scales[c];
             const float shift = smoothing.shifts.empty() ? 0 : smoothing.shifts[c];
             range = range.united(Range{reaches[c].min - shift, reaches[c].max - shift}.scaled(1 / scale));
             gain += double(m_energies[c]) * scale * scale;
-            energy += (m_input.meanSquare(c) - shift * (2 * m_input.mean(c) - shift)) / scale / scale;
+            energies.push_back(energyAround(m_input, c, shift) / scale / scale);
         }
-        double noise = gain * std::pow(Quantizer::fit(m_scheme, range).scales[0], 2);
-        for (const SmoothedLayer& layer : m_layers) noise += energy * squaredSteps(layer, smoothing.scales);
+        double noise = m_scheme ? gain * std::pow(Quantizer::fit(*m_scheme, range).scales[0], 2) : 0;
+        for (const SmoothedLayer& layer : m_layers) {
+            const size_t block = layer.blockSize > 0 ? layer.blockSize : energies.size();
+            for (size_t first = 0; first < energies.size(); first += block) {
+                const size_t end = std::min(first + block, energies.size());
+                noise += std::accumulate(&energies[first], energies.data() + end, 0.0) *
+                         squaredSteps(layer, smoothing.scales, first, end);
+            }
+        }
         return noise;
     }
 
@@ -69,10 +82,10 @@ public:
     std::vector<float> weightRanges;
 
 private:
-    static double squaredSteps(const SmoothedLayer& layer, std::span<const float> scales) {
+    static double squaredSteps(const SmoothedLayer& layer, std::span<const float> scales, size_t first, size_t end) {
         if (layer.bits == 0) return 0;
         std::vector<float> peaks(layer.weights.shape()[1]);
-        for (size_t c = 0; c < scales.size(); ++c)
+        for (size_t c = first; c < end; ++c)
             raiseToScaled(peaks.data(), &layer.weights.floats()[c * peaks.size()], peaks.size(), scales[c]);
         if (!layer.perChannel) std::ranges::fill(peaks, std::ranges::max(peaks));
         double sum = 0;
@@ -81,23 +94,27 @@ private:
     }
 
     const TensorStatistics& m_input;
-    Scheme m_scheme;
+    std::optional<Scheme> m_scheme;
     std::span<const SmoothedLayer> m_layers;
     std::vector<float> m_energies;  ///< of the weights that read each channel
 };
 
 }  // namespace
 
-Smoothing chooseSmoothing(const TensorStatistics& input, const Scheme& scheme, std::span<const SmoothedLayer> layers,
-                          bool withShift, std::optional<double> strength) {
+Smoothing chooseSmoothing(const TensorStatistics& input, const std::optional<Scheme>& scheme,
+                          std::span<const SmoothedLayer> layers, bool withShift, std::optional<double> strength) {
     const NoiseModel model(input, scheme, layers);
     Smoothing best{.scales = std::vector<float>(input.channels.size(), 1)};
     const double before = model.noiseOf(best);
     Smoothing trial = best;
     std::vector<float> ranges;
-    for (const Range& reach : model.reaches) {
-        if (withShift) trial.shifts.push_back((reach.min + reach.max) / 2);
-        ranges.push_back(withShift ? (reach.max - reach.min) / 2 : reach.magnitude());
+    for (size_t c = 0; c < model.reaches.size(); ++c) {
+        // A grid has to hold a channel's extremes, but the weights' errors meet its usual values.
+        const Range& reach = model.reaches[c];
+        const float centre = scheme ? (reach.min + reach.max) / 2 : float(input.mean(c));
+        const float extent = withShift ? (reach.max - reach.min) / 2 : reach.magnitude();
+        if (withShift) trial.shifts.push_back(centre);
+        ranges.push_back(scheme ? extent : float(std::sqrt(energyAround(input, c, withShift ? centre : 0))));
     }
     const float usualRange = medianOfChannels(ranges);
     const float usualWeight = medianOfChannels(model.weightRanges);

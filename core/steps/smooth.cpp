@@ -14,8 +14,8 @@ Step smoothStep() {
         .options = optionGroupOf<SmoothOptions>(),
         .isUsual =
             [](const Recipe& recipe) {
-                return wantsRepairs(recipe) && recipe.activations != Precision::Float &&
-                       (recipe.hasRanges() || recipe.weights == Precision::Int8);
+                const Precision helped = recipe.activations == Precision::Float ? Precision::Int4 : Precision::Int8;
+                return wantsRepairs(recipe) && (recipe.hasRanges() || recipe.weights == helped);
             },
         .rewrite =
             [](Graph& graph, const StepWork& work, const Context& context) {

@@ -147,6 +147,43 @@ private Q_SLOTS:
                 plain + 10);
     }
 
+    void strongChannelsGetFinerWeightsAtFourBits_data() { addForms(); }
+    void strongChannelsGetFinerWeightsAtFourBits() {
+        QFETCH(bool, spelledOut);
+        QFETCH(bool, normsFirst);
+        ModelBuilder b(2, spelledOut ? 17 : 20);
+        const Graph model =
+            EncoderBuilder(b, {.spelledOut = spelledOut, .normsFirst = normsFirst, .outlier = 40}).build();
+        const std::vector<Feed> feeds = b.feeds(48);
+        const std::vector<Feed> unseen = b.feeds(16);
+        Recipe recipe{.preset = Preset::Fast, .weights = Precision::Int4, .activations = Precision::Float};
+        const double plain = snrBetween(model, m_bench.exported(m_bench.quantize(model, feeds, recipe)), unseen);
+        recipe.setRuns("smooth", true);
+        QVERIFY(snrBetween(model, *transformed(model, feeds, recipe).graph, unseen) > 90);
+        // Unscaled, the weights of the two strong channels round to zero.
+        QVERIFY(snrBetween(model, m_bench.exported(m_bench.quantize(model, feeds, recipe)), unseen) > plain + 3);
+    }
+
+    void scalesFoldThroughAReshapeUnlessItsInputIsReadElsewhere() {
+        for (const bool isReadElsewhere : {false, true}) {
+            ModelBuilder b(5, 20);
+            std::vector<float> gains(kModelWidth, 1);
+            gains[0] = 40;
+            const std::string normed =
+                b.node("LayerNormalization", {b.input("x", {2, 8, kModelWidth}), b.constant(Tensor::list(gains))});
+            const std::string rows = b.node("Reshape", {normed, b.integers({-1, kModelWidth})});
+            for (float& gain : gains) gain = 1 / gain;
+            const std::string weights = b.constant(scaledAlong(b.random({kModelWidth, 16}), 0, gains));
+            Names outputs{b.node("Gemm", {rows, weights, b.weights({16})}, {}, "layer")};
+            if (isReadElsewhere) outputs.push_back(b.node("Neg", {normed}));
+            const Graph model = b.finish(outputs);
+            const Document smoothed = transformed(model, b.feeds(16));
+            QVERIFY(hasCode(smoothed.steps.at(0).notes, "smoothed"));
+            QVERIFY(snrBetween(model, *smoothed.graph, b.feeds(4)) > 90);
+            QCOMPARE(smoothed.graph->node("layer").input(0) != rows, isReadElsewhere);
+        }
+    }
+
     void aStrengthOfOneEvensOutTheRanges() {
         ModelBuilder b(3, 20);
         const Graph model = EncoderBuilder(b, {.normsFirst = true, .outlier = 40}).build();
