@@ -25,6 +25,22 @@ QString weightLabel(const Node& node, size_t slot) {
     return slot == 1 ? "W" : "B";
 }
 
+/// Shaping text is slow, and most of a large graph's texts repeat.
+class TextWidths {
+public:
+    explicit TextWidths(const QFont& font) : m_metrics(font) {}
+
+    double of(const QString& text) {
+        const auto [known, isNew] = m_widths.try_emplace(text);
+        if (isNew) known->second = m_metrics.horizontalAdvance(text);
+        return known->second;
+    }
+
+private:
+    QFontMetricsF m_metrics;
+    std::unordered_map<QString, double> m_widths;
+};
+
 class DiagramBuilder {
 public:
     DiagramBuilder(const Scope& scope, const DiagramOptions& options) : m_options(options) {
@@ -161,15 +177,15 @@ private:
     }
 
     std::vector<QSizeF> measure() {
-        const QFontMetricsF titles(m_diagram.titleFont);
-        const QFontMetricsF rows(m_diagram.rowFont);
+        TextWidths titles(m_diagram.titleFont);
+        TextWidths rows(m_diagram.rowFont);
         // A module's figures come after the layout.
-        const double summaryWidth = rows.horizontalAdvance(Text::tr("worst %1").arg("-00.0 dB") + " · 0.0000 ms");
+        const double summaryWidth = rows.of(Text::tr("worst %1").arg("-00.0 dB") + " · 0.0000 ms");
         std::vector<QSizeF> sizes;
         for (Diagram::Box& box : m_diagram.boxes) {
-            box.shapeWidth = rows.horizontalAdvance(box.shape);
-            double width = titles.horizontalAdvance(box.title) + (box.op.empty() ? 8 : Diagram::kBadgeWidth + 6);
-            for (const QString& text : box.rows) width = std::max(width, rows.horizontalAdvance(text));
+            box.shapeWidth = rows.of(box.shape);
+            double width = titles.of(box.title) + (box.op.empty() ? 8 : Diagram::kBadgeWidth + 6);
+            for (const QString& text : box.rows) width = std::max(width, rows.of(text));
             if (!box.members.empty()) width = std::max(width, summaryWidth);
             const double body = box.rows.empty() ? 0 : double(box.rows.size()) * Diagram::kRowHeight + 4;
             sizes.emplace_back(std::max(width + 2 * Diagram::kPadding, box.shapeWidth), Diagram::kHeaderHeight + body);

@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QEvent>
 #include <QMenu>
+#include <QThreadPool>
 
 namespace equant::ui {
 namespace {
@@ -261,12 +262,15 @@ void GraphPanel::showScope(const Scope& scope, bool keepPlace) {
 }
 
 void GraphPanel::present(const std::shared_ptr<const Diagram>& diagram, bool keepPlace) {
+    std::shared_ptr<const Diagram> replaced = m_view->picture().diagram;
     m_view->setDiagram(diagram, dressingFor(*diagram), keepPlace);
     m_search->setDiagram(diagram);
     if (diagram->modules) m_options.open = diagram->open;
     m_modules->list(diagram, m_workspace.shown() ? *m_workspace.shown() : Document());
     m_place->setFullText(trailOf(diagram->scope));
     if (!keepPlace) m_leave->setEnabled(diagram->scope.graphs.size() > 1);
+    // Freeing a large one would stall the window.
+    QThreadPool::globalInstance()->start([last = std::move(replaced)]() mutable { last.reset(); });
 }
 
 void GraphPanel::redress() {
