@@ -81,7 +81,10 @@ void measureJobs(Driver& driver, const Demo& subject) {
               }));
     };
     stall("opening the model", [&] { workspace.open(subject.model); });
-    workspace.setDraft(subject.recipe);
+    Recipe recipe = subject.recipe;
+    // The search for speed may leave the edited layer in float, where the edits change nothing.
+    recipe.optimize = Recipe().optimize;
+    workspace.setDraft(recipe);
     const Stopwatch whole;
     stall("running the recipe", [&] { workspace.run(); });
     const double runSeconds = whole.seconds();
