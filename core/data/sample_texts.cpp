@@ -27,13 +27,18 @@ const ValueInfo* tokenInputOf(const Destination& destination) {
     return found == destination.inputs.end() ? nullptr : &*found;
 }
 
+bool isMask(const ValueInfo& input) { return isOneOf(input.name, {"attention_mask", "input_mask"}); }
+
 TokenLimits limitsFor(const Destination& destination, const ValueInfo& tokens) {
     if (tokens.shape && tokens.shape->back() > 1 && !destination.hasState) return {size_t(tokens.shape->back()), true};
-    if (destination.sequence.maxTokens > 0) return {destination.sequence.maxTokens};
+    // Nobody reads the results for masked tokens, yet they would outweigh the text's in every figure and verdict.
+    const bool pads = std::ranges::none_of(destination.inputs, isMask);
+    if (destination.sequence.maxTokens > 0) return {.most = destination.sequence.maxTokens, .padsAsFiled = pads};
     const Json positions =
         settingsAround(destination.model->file, "config.json").value("max_position_embeddings", Json());
-    return {std::min(destination.hasState ? kUsualTokensWithCache : kUsualTokens,
-                     positions.is_number_unsigned() ? positions.get<size_t>() : SIZE_MAX)};
+    return {.most = std::min(destination.hasState ? kUsualTokensWithCache : kUsualTokens,
+                             positions.is_number_unsigned() ? positions.get<size_t>() : SIZE_MAX),
+            .padsAsFiled = pads};
 }
 
 Feed feedOfText(const Encoding& encoding, const std::string& tokenInput, const std::vector<ValueInfo>& inputs) {
@@ -42,7 +47,7 @@ Feed feedOfText(const Encoding& encoding, const std::string& tokenInput, const s
     std::exclusive_scan(encoding.mask.begin(), encoding.mask.end(), positions.begin(), int64_t(0));
     Feed feed{{tokenInput, row(encoding.ids)}};
     for (const ValueInfo& input : inputs) {
-        if (isOneOf(input.name, {"attention_mask", "input_mask"})) feed[input.name] = row(encoding.mask);
+        if (isMask(input)) feed[input.name] = row(encoding.mask);
         if (isOneOf(input.name, {"token_type_ids", "segment_ids"})) feed[input.name] = row(encoding.types);
         if (input.name == "position_ids") feed[input.name] = row(positions);
     }

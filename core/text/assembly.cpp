@@ -93,7 +93,7 @@ Encoding Assembly::assemble(std::vector<Ids> texts, TokenLimits limits) const {
         requireShortEnough(encoding.ids.size());
     }
     encoding.mask.assign(encoding.ids.size(), 1);
-    size_t length = m_padded > 0 ? m_padded : encoding.ids.size();
+    size_t length = m_padded > 0 && limits.padsAsFiled ? m_padded : encoding.ids.size();
     if (m_multiple > 0) length = (length + m_multiple - 1) / m_multiple * m_multiple;
     pad(encoding, limits.isExact ? limits.most : std::min(length, limits.most > 0 ? limits.most : length));
     return encoding;

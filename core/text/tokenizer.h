@@ -16,8 +16,9 @@ struct Encoding {
 };
 
 struct TokenLimits {
-    size_t most = 0;       ///< 0 leaves it to the tokenizer's file
-    bool isExact = false;  ///< pads to `most`
+    size_t most = 0;          ///< 0 leaves it to the tokenizer's file
+    bool isExact = false;     ///< pads to `most`
+    bool padsAsFiled = true;  ///< to the fixed length in the tokenizer's file, if it has one
 };
 
 /// Turns texts into a model's token ids, as a tokenizer.json describes. Copies are cheap, and safe across threads.

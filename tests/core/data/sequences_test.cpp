@@ -70,6 +70,23 @@ private Q_SLOTS:
         QCOMPARE(errorOf([] { parseTexts("text,label\na, b,1\n", ".csv"); }).code, "uneven-row");
     }
 
+    void textsArePaddedOnlyForAModelThatNeedsIt() {
+        const Workbench bench;
+        Json tokenizer = Json::parse(kLetters);
+        tokenizer["padding"]["strategy"]["Fixed"] = 4;
+        const auto idsFor = [&](int64_t length, bool hasMask) {
+            ModelBuilder b;
+            Names outputs{b.node("Neg", {b.input("input_ids", {1, length}, DataType::Int64)})};
+            if (hasMask) outputs.push_back(b.node("Neg", {b.input("attention_mask", {1, length}, DataType::Int64)}));
+            const Samples samples({bench.write("texts.txt", "a b\n")}, {}, b.finish(outputs),
+                                  {.tokenizer = bench.write("t.json", tokenizer.dump())});
+            return samples.load(0).at("input_ids").toIntegers();
+        };
+        QCOMPARE(idsFor(kUnknownSize, true), (Shape{1, 2}));
+        QCOMPARE(idsFor(kUnknownSize, false), (Shape{1, 2, 0, 0}));
+        QCOMPARE(idsFor(3, true), (Shape{1, 2, 0}));
+    }
+
     void aRecordingIsMixedAndResampled() {
         const Workbench bench;
         const std::vector<float> got = readAudio(bench.write("a.wav", wav(tone(440, 44100, 44100), 44100)), 16000);
