@@ -152,10 +152,21 @@ void Graph::sort() {
 }
 
 void Graph::prune() {
-    Graph needed = extract(outputNames());
-    nodes = std::move(needed.nodes);
-    constants = std::move(needed.constants);
-    values = std::move(needed.values);
+    std::unordered_set<std::string> needed;
+    for (const ValueInfo& output : outputs) needed.insert(output.name);
+    std::vector<Node> kept;
+    decltype(values) described;
+    for (Node& node : nodes | std::views::reverse) {
+        if (std::ranges::none_of(node.outputs, [&](const std::string& name) { return needed.contains(name); }))
+            continue;
+        for (std::string& name : node.reads()) needed.insert(std::move(name));
+        for (const std::string& name : node.outputs) described.insert(values.extract(name));
+        kept.push_back(std::move(node));
+    }
+    std::ranges::reverse(kept);
+    nodes = std::move(kept);
+    values = std::move(described);
+    std::erase_if(constants, [&](const auto& entry) { return !needed.contains(entry.first); });
 }
 
 Graph Graph::emptyCopy() const {
