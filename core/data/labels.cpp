@@ -174,6 +174,8 @@ Labels labelsFromArray(const Tensor& array, const Names& samples) {
     return fromList(rows, samples);
 }
 
+Labels labelsFromRows(const std::vector<TableRow>& rows, const Names& samples) { return fromList(rows, samples); }
+
 Labels parseLabelTable(std::string_view text, const Names& samples) {
     const SampleFinder finder(samples);
     const Table table = likeliestTable(text, finder);

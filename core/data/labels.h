@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/table_text.h"
 #include "core/graph/graph.h"
 
 namespace equant {
@@ -14,6 +15,8 @@ Labels readLabels(const Path& file, const Names& samples);
 Labels parseLabelTable(std::string_view text, const Names& samples);
 /// One label, or one one-hot row, for each sample.
 Labels labelsFromArray(const Tensor& array, const Names& samples);
+/// One for each sample, from the only cell of each row. Errors name the rows' lines.
+Labels labelsFromRows(const std::vector<TableRow>& rows, const Names& samples);
 /// Whether an array's name is one that people give to labels, such as "y_test".
 bool soundsLikeLabels(const Path& name);
 

@@ -63,7 +63,9 @@ Labels labelsOf(const std::vector<TextSample>& texts, const Names& samples, cons
     if (std::ranges::all_of(labels, [&](const std::string& label) { return contains(known, label); })) {
         for (std::string& label : labels) label = std::to_string(std::ranges::find(known, label) - known.begin());
     }
-    return labelsFromArray(Tensor::ofStrings({std::ssize(labels)}, labels), samples);
+    std::vector<TableRow> rows;
+    for (size_t i = 0; i < texts.size(); ++i) rows.push_back({texts[i].line, {labels[i]}});
+    return labelsFromRows(rows, samples);
 }
 
 }  // namespace

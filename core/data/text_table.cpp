@@ -86,7 +86,8 @@ std::vector<TableRow> rowsOfTable(std::string_view content) {
     };
     for (const char delimiter : {'\t', ';'}) {
         if (first.find(delimiter) == std::string_view::npos) continue;
-        if (auto rows = splitRows(content, delimiter, false); isEven(rows) && rows[0].cells.size() > 1) return rows;
+        if (auto rows = splitRows(content, delimiter, false); !rows.empty() && isEven(rows) && rows[0].cells.size() > 1)
+            return rows;
     }
     return splitRows(content, ',', false);
 }

@@ -1,3 +1,4 @@
+#include "core/base/diagnostic.h"
 #include "core/base/text.h"
 #include "core/data/truths.h"
 

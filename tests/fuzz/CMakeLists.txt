@@ -17,7 +17,7 @@ add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-san
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources base/diagnostic base/encoding base/files base/json base/text base/zip data/conform data/labels data/table_text data/npy
-            data/text_table data/truths_coco data/truths_transcripts data/truths_voc data/truths_yolo data/yaml_text
+            data/class_names data/text_table data/truths_coco data/truths_transcripts data/truths_voc data/truths_yolo data/yaml_text
             text/added_tokens text/assembly text/character_map text/normalizers text/pattern text/splitters text/tokenizer text/vocabularies
             graph/functions graph/graph graph/model_file graph/old_operators graph/opset graph/proto_read graph/proto_write graph/tensor graph/tensor_cast)
 list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")

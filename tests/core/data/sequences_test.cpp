@@ -66,6 +66,7 @@ private Q_SLOTS:
             QCOMPARE(samples[1].label, "0");
         }
         QCOMPARE(parseTexts("premise,hypothesis\na,b\n", ".csv").at(0).second, "b");
+        QCOMPARE(parseTexts(";", ".csv").at(0).text, ";");
         QCOMPARE(errorOf([] { parseTexts("one,two\na,b\n", ".csv"); }).code, "text-column");
         QCOMPARE(errorOf([] { parseTexts("text,label\na, b,1\n", ".csv"); }).code, "uneven-row");
     }
