@@ -129,13 +129,6 @@ std::vector<Row> bareList(std::string_view text, const SampleFinder& finder, con
     return rows;
 }
 
-Labels fromList(const std::vector<Row>& rows, const Names& samples) {
-    if (rows.size() != samples.size()) throw Error(failure(kLabelCount, rows.size(), samples.size()));
-    NameSet classes;
-    for (const Row& row : rows) classes.insert(row.cells[0]);
-    return numbered(rows, classes);
-}
-
 Tensor labelArrayOf(const ZipReader& archive) {
     Names names = archive.names();
     if (names.size() > 1) std::erase_if(names, std::not_fn(soundsLikeLabels));
@@ -171,15 +164,20 @@ Labels labelsFromArray(const Tensor& array, const Names& samples) {
     } else {
         for (const float value : array.toFloats()) rows.push_back({rows.size() + 1, {fmt::to_string(value)}});
     }
-    return fromList(rows, samples);
+    return labelsFromRows(rows, samples);
 }
 
-Labels labelsFromRows(const std::vector<TableRow>& rows, const Names& samples) { return fromList(rows, samples); }
+Labels labelsFromRows(const std::vector<TableRow>& rows, const Names& samples) {
+    if (rows.size() != samples.size()) throw Error(failure(kLabelCount, rows.size(), samples.size()));
+    NameSet classes;
+    for (const Row& row : rows) classes.insert(row.cells[0]);
+    return numbered(rows, classes);
+}
 
 Labels parseLabelTable(std::string_view text, const Names& samples) {
     const SampleFinder finder(samples);
     const Table table = likeliestTable(text, finder);
-    if (table.matches == 0) return fromList(bareList(text, finder, samples), samples);
+    if (table.matches == 0) return labelsFromRows(bareList(text, finder, samples), samples);
     const auto sampleOf = [&](const Row& row) { return finder.find(row.cell(table.fileColumn)); };
     const auto first = std::ranges::find_if(table.rows, [&](const Row& row) { return sampleOf(row).has_value(); });
     const size_t column = labelColumn(table, first - table.rows.begin());

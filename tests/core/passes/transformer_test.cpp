@@ -94,6 +94,16 @@ class TransformerTest : public QObject {
         QTest::newRow("spelled out, norms last") << true << false;
     }
 
+    /// In the form of the current row, with samples to calibrate on and unseen ones.
+    static std::tuple<Graph, std::vector<Feed>, std::vector<Feed>> encoderWithOutliers() {
+        QFETCH(bool, spelledOut);
+        QFETCH(bool, normsFirst);
+        ModelBuilder b(2, spelledOut ? 17 : 20);
+        const Graph model =
+            EncoderBuilder(b, {.spelledOut = spelledOut, .normsFirst = normsFirst, .outlier = 40}).build();
+        return {model, b.feeds(48), b.feeds(16)};
+    }
+
     Document transformed(const Graph& model, const std::vector<Feed>& feeds, Recipe recipe = smoothingOnly()) const {
         recipe.data.path = m_bench.saveFeeds(feeds);
         return transformModel(openModel(m_bench.save(model)), recipe);
@@ -131,13 +141,8 @@ private Q_SLOTS:
 
     void smoothingKeepsTheFloatResultAndTamesOutliers_data() { addForms(); }
     void smoothingKeepsTheFloatResultAndTamesOutliers() {
-        QFETCH(bool, spelledOut);
         QFETCH(bool, normsFirst);
-        ModelBuilder b(2, spelledOut ? 17 : 20);
-        const Graph model =
-            EncoderBuilder(b, {.spelledOut = spelledOut, .normsFirst = normsFirst, .outlier = 40}).build();
-        const std::vector<Feed> feeds = b.feeds(48);
-        const std::vector<Feed> unseen = b.feeds(16);
+        const auto [model, feeds, unseen] = encoderWithOutliers();
         const Document smoothed = transformed(model, feeds);
         QVERIFY(snrBetween(model, *smoothed.graph, unseen) > 90);
         // Where no skip connection reads the normalization, it takes the change in.
@@ -149,13 +154,7 @@ private Q_SLOTS:
 
     void strongChannelsGetFinerWeightsAtFourBits_data() { addForms(); }
     void strongChannelsGetFinerWeightsAtFourBits() {
-        QFETCH(bool, spelledOut);
-        QFETCH(bool, normsFirst);
-        ModelBuilder b(2, spelledOut ? 17 : 20);
-        const Graph model =
-            EncoderBuilder(b, {.spelledOut = spelledOut, .normsFirst = normsFirst, .outlier = 40}).build();
-        const std::vector<Feed> feeds = b.feeds(48);
-        const std::vector<Feed> unseen = b.feeds(16);
+        const auto [model, feeds, unseen] = encoderWithOutliers();
         Recipe recipe{.preset = Preset::Fast, .weights = Precision::Int4, .activations = Precision::Float};
         const double plain = snrBetween(model, m_bench.exported(m_bench.quantize(model, feeds, recipe)), unseen);
         recipe.setRuns("smooth", true);
