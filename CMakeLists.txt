@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Equant VERSION 0.1.0 DESCRIPTION "A studio that quantizes ONNX models" LANGUAGES CXX)
+project(Equant VERSION 0.2.0 DESCRIPTION "A studio that quantizes ONNX models" LANGUAGES CXX)
 
 option(EQUANT_BUILD_COMMAND_LINE "Build equant, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
 option(EQUANT_BUILD_STUDIO "Build equant-studio, which needs Qt and QCustomPlot" ${PROJECT_IS_TOP_LEVEL})

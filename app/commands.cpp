@@ -6,7 +6,7 @@
 #include "app/terminal.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/engine.h"
 #include "core/export/ncnn_layers.h"
 #include "core/graph/model_file.h"
@@ -15,9 +15,6 @@
 
 namespace equant::cli {
 namespace {
-
-constexpr Message kTableReplacesInput{"output-is-input", "The output would replace one of the inputs.",
-                                      "Give it a name of its own."};
 
 Context shownOn(ProgressDisplay& display, Context context) {
     context.onProgress = [&display](const Context::Progress& progress) { display.show(progress); };
@@ -76,21 +73,26 @@ ExitStatus quantize(Request request) {
 ExitStatus transform(const Request& request) {
     ProgressDisplay display;
     const Context context = shownOn(display, request.context);
+    RunFiles planned = filesOf(request);
+    planned.writesModel(request.output);
+    planned.requireApart();
     const Document opened = openModel(request.model, context.part(0, 0.05));
-    requireOutputs(opened, request);
     const Document document = transformModel(opened, request.recipe, context.part(0.05, 0.9));
     auto [accuracy, findings] = checkTransformed(document, request.recipe, context.part(0.9, 1));
     findings.insert(findings.begin(), document.modelFindings.begin(), document.modelFindings.end());
-    const std::vector<Path> files = saveModel(*document.graph, request.output);
+    Delivery delivery;
+    const std::vector<Path> files = saveModel(*document.graph, delivery.draftOf(request.output));
+    delivery.commit();
     display.clear();
     if (document.steps.empty()) fmt::print("No pass was named, so the model was only normalized.\n");
     printSteps(document.steps);
     std::erase_if(findings, [](const Diagnostic& finding) {
-        return finding.severity == Severity::Note && finding.code != "inputs-fixed";
+        return finding.severity == Severity::Note && !isOneOf(finding.code, {"inputs-fixed", "pixels"});
     });
     printFindings(spelledAsGiven(findings, request));
     if (accuracy) fmt::print("\nOn {} samples, the float output {}.\n", accuracy->samples, likenessOf(*accuracy));
-    for (const Path& file : files) fmt::print("Wrote {}\n", printable(file.string()));
+    for (const Path& file : files)
+        fmt::print("Wrote {}\n", printable((request.output.parent_path() / file.filename()).string()));
     return Done;
 }
 
@@ -136,9 +138,10 @@ ExitStatus profile(const Request& request) {
 }
 
 ExitStatus rekeyNcnnTable(const Request& request) {
-    for (const Path& input : {request.model, request.other, request.ncnnLayers, request.ncnnWeights}) {
-        if (isSameFile(input, request.output)) throw Error(failure(kTableReplacesInput).in(request.output));
-    }
+    RunFiles files = filesOf(request);
+    for (const Path& input : {request.other, request.ncnnLayers, request.ncnnWeights}) files.reads(input);
+    files.writes(request.output);
+    files.requireApart();
     const RenamedTable table = tableForPnnx({request.model, request.other, request.ncnnLayers, request.ncnnWeights});
     writeFile(request.output, table.text);
     printFindings(table.findings);

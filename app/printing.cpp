@@ -272,8 +272,8 @@ void printResult(const Document& document, double seconds) {
     printEvaluation(evaluation);
     printFindings(document.findings());
     for (const SplitSuggestion& split : document.splitSuggestions) {
-        fmt::print("suggestion: --split '{}' --split-threshold {:.4g} gains {:.1f} dB for {} more MACs\n",
-                   printable(split.node), split.threshold, split.gainDb, countText(split.addedMacs));
+        fmt::print("suggestion: --split {} --split-threshold {:.4g} gains {:.1f} dB for {} more MACs\n",
+                   printable(shellWord(split.node)), split.threshold, split.gainDb, countText(split.addedMacs));
     }
     fmt::print("\nQuantized {} of {} weighted layers for '{}' in {:.1f} s; {:.1f}% of the weights stayed in float.\n",
                evaluation.quantizedLayers, evaluation.weightedLayers, printable(document.target.name), seconds,

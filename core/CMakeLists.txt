@@ -12,6 +12,7 @@ find_package(TBB REQUIRED)
 find_library(LIBCSV csv REQUIRED)
 find_library(ONEDNN dnnl REQUIRED)
 find_path(STB_HEADERS stb_image.h REQUIRED PATH_SUFFIXES stb)
+find_path(RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
 find_library(UTF8PROC utf8proc REQUIRED)
 
 # Some packages put ONNX Runtime's headers in a folder that its CMake target does not name.
@@ -21,13 +22,14 @@ find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h REQUIRED HINTS ${runtime_fol
           PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 
 include(base/embed_resources.cmake)
-embed_resources(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${PROJECT_SOURCE_DIR}/resources targets/*.json detectors/*.json demo/*)
+embed_resources(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp ${PROJECT_SOURCE_DIR}/resources targets/*.json detectors/*.json
+                image-processors.json demo/*)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/core/api/")
 add_library(equant_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 target_include_directories(equant_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS})
+target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS} ${RAPIDJSON_HEADERS})
 # Hot loops are plain loops under `omp simd`. Only oneDNN uses the OpenMP runtime.
 target_compile_options(equant_core PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 target_link_libraries(equant_core
@@ -43,5 +45,5 @@ if(EXISTS ${runtime_folder}/../conda-meta AND EXISTS ${runtime_folder}/libstdc++
 endif()
 
 compile_by_folder(equant_core)
-target_include_directories(equant_core_index SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS})
+target_include_directories(equant_core_index SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS} ${RAPIDJSON_HEADERS})
 add_subdirectory(api)

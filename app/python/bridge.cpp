@@ -1,7 +1,7 @@
 // The functions that the Python module calls through ctypes. Each returns an event as JSON, which lasts until the
 // next call on that thread.
 #include "app/python/job.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 
 using equant::Json;
 using equant::cli::PythonJob;

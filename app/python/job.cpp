@@ -123,7 +123,7 @@ void PythonJob::run() {
 
 Json PythonJob::work() const {
     // For the studio. Saving it spells its paths from its own folder.
-    saveRecipe(m_request.recipe, m_recipeFile);
+    saveRecipe(withAbsolutePaths(m_request.recipe), m_recipeFile);
     if (m_request.command == "compare") return comparedForPython(m_request);
     if (m_request.command == "profile") return jsonOf(profileFor(m_request, m_request.context));
     if (m_request.command != "collect") return quantizedForPython(m_request);

@@ -2,7 +2,7 @@
 
 #include "app/request/request.h"
 #include "core/base/json.h"
-#include "core/data/spool.h"
+#include "core/data/samples/spool.h"
 
 #include <condition_variable>
 #include <deque>

@@ -9,7 +9,6 @@
 #include "core/steps/step.h"
 #include "core/store/recipe_file.h"
 
-#include <cmath>
 #include <utility>
 
 namespace equant::cli {
@@ -18,29 +17,14 @@ namespace {
 constexpr Message kValueEmpty{"value-empty", "%1 names nothing, since its value is empty."};
 constexpr Message kTooManyThreads{"too-many-threads", "--threads counts as %1, since there are no more cores."};
 
-/// As in 512MB or 0.5GB, with 1024 to each step.
-std::string toBytes(const std::string& size) {
-    static const CLI::AsNumberWithUnit kUnits(std::map<std::string, double>{
-        {"b", 1},        {"k", 0x1p10},   {"kb", 0x1p10},  {"ki", 0x1p10},  {"kib", 0x1p10},
-        {"m", 0x1p20},   {"mb", 0x1p20},  {"mi", 0x1p20},  {"mib", 0x1p20}, {"g", 0x1p30},
-        {"gb", 0x1p30},  {"gi", 0x1p30},  {"gib", 0x1p30}, {"t", 0x1p40},   {"tb", 0x1p40},
-        {"ti", 0x1p40},  {"tib", 0x1p40}, {"p", 0x1p50},   {"pb", 0x1p50},  {"pi", 0x1p50},
-        {"pib", 0x1p50}, {"e", 0x1p60},   {"eb", 0x1p60},  {"ei", 0x1p60},  {"eib", 0x1p60}});
-    std::string number = size;
-    if (const std::string problem = kUnits(number); !problem.empty()) throw CLI::ValidationError(problem);
-    const double bytes = std::stod(number);
-    if (std::isnan(bytes) || bytes < 0 || bytes >= 0x1p64) throw CLI::ValidationError(size + " is no size");
-    return std::to_string(uint64_t(bytes));
-}
-
 /// An unset shell variable gives an empty value, which CLI11 would read as 0 or pass over.
 Diagnostics checkEmptyValues(const CLI::App& command) {
     Diagnostics warnings;
     for (const CLI::Option* option : command.get_options()) {
         if (std::ranges::none_of(option->results(), &std::string::empty)) continue;
         const std::string type = option->get_type_name();
-        if (!type.starts_with("FILE") && !type.starts_with("PATH") && !type.starts_with("OUT") &&
-            !type.starts_with("NAME"))
+        if (option->get_required() || (!type.starts_with("FILE") && !type.starts_with("PATH") &&
+                                       !type.starts_with("OUT") && !type.starts_with("NAME")))
             throw CLI::ValidationError(option->get_name(), "the value is empty");
         warnings.push_back(warning(kValueEmpty, option->get_name()));
     }
@@ -155,9 +139,10 @@ void Arguments::addResources(CLI::App& command) {
         ->check(CLI::Range(1, 1024).description(""))
         ->type_name("N");
     command
-        .add_option("--memory-budget", m_request.context.memoryBudget,
-                    "For cached samples and activations, as in 512MB; the rest goes to disk (default 2GB)")
-        ->transform(toBytes)
+        .add_option_function<double>(
+            "--memory-budget", [this](double bytes) { m_request.context.memoryBudget = uint64_t(bytes); },
+            "For cached samples and activations, as in 512MB; the rest goes to disk (default 2GB)")
+        ->transform(sizeInBytes())
         ->type_name("SIZE");
     command
         .add_option("--provider", m_request.provider,
@@ -216,7 +201,8 @@ void Arguments::addNcnnTable(CLI::App& command) {
 }
 
 void Arguments::buildRecipe() {
-    Recipe recipe = m_request.recipeFile.empty() ? usualRecipeFor(m_request.model) : loadRecipe(m_request.recipeFile);
+    Recipe recipe = usualRecipeFor(m_request.model);
+    if (!m_request.recipeFile.empty()) recipe = loadRecipe(m_request.recipeFile, recipe);
     // The fast preset turns no pass on by itself.
     if (m_request.command == "transform" && m_request.recipeFile.empty()) recipe.preset = Preset::Fast;
     if (m_request.command == "train") recipe.setRuns(kTrainStep, true);

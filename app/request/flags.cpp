@@ -24,8 +24,9 @@ void setData(DataSpec& data, const Names& values) {
 }
 
 /// What giving a flag means beyond its own key.
-void imply(Recipe& recipe, const Text& key) {
-    if (key == "preprocessing.crop") recipe.preprocessing.fit = Fit::Crop;
+void imply(Recipe& recipe, const Text& key, const std::map<Text, Text>& given) {
+    if (key == "preprocessing.crop" && !recipe.preprocessing.crops() && !given.contains("preprocessing.fit"))
+        recipe.preprocessing.fit = Fit::Crop;
     if (key == "smooth.strength") recipe.setRuns("smooth", true);
     if (key == "equalize.method")
         recipe.setRuns(kEqualizeStep, recipe.options.get<EqualizeOptions>().method != EqualizeMethod::Off);
@@ -48,6 +49,15 @@ Text typeNameOf(const Option& option) {
 
 }  // namespace
 
+CLI::Validator sizeInBytes() {
+    std::map<Text, double> units{{"b", 1}};
+    for (int power = 1; const Text prefix : {"k", "m", "g", "t"}) {
+        units[prefix] = units[prefix + "b"] = std::pow(1000, power);
+        units[prefix + "i"] = units[prefix + "ib"] = std::pow(1024, power++);
+    }
+    return (CLI::AsNumberWithUnit(units) & CLI::Range(0.0, 1e19)).description("");
+}
+
 template <class T>
 CLI::Option* RecipeFlags::add(CLI::App& command, const Text& name, const Text& help,
                               const std::function<void(Recipe&, const T&)>& change) {
@@ -67,7 +77,7 @@ CLI::Option* RecipeFlags::addTyped(CLI::App& command, const Option& option) {
         Names texts = key == "keepFloat" ? recipe.keepFloat : Names();
         for (const T& value : values) texts.push_back(fmt::to_string(value));
         setOption(recipe, key, texts);
-        imply(recipe, key);
+        imply(recipe, key, m_given);
         m_given[key] = flagOf(key);
     };
     if (option.isList) return add<std::vector<T>>(command, flagOf(option.key), helpOf(option), set);
@@ -145,7 +155,7 @@ void RecipeFlags::addData(CLI::App& command, bool withEvaluation) {
     Names presets;
     for (const auto& [name, preset] : preprocessingPresets()) presets.push_back(name);
     add<Text>(command, flagOf("preprocessing"),
-              "A preset, which the options below adjust. Default: unit, which stretches, with pixels from 0 to 1.",
+              "A preset, which the options below adjust. Default: what the model's files say, or the labels show.",
               [this](Recipe& recipe, const Text& name) {
                   recipe.preprocessing = preprocessingPreset(name);
                   m_given["preprocessing"] = flagOf("preprocessing");

@@ -6,6 +6,9 @@
 
 namespace equant::cli {
 
+/// Turns 512MB, 0.5GB or 2GiB into a number of bytes.
+CLI::Validator sizeInBytes();
+
 /// Declares a flag for each of a recipe's options, and collects what they say as changes, so that they apply on top of
 /// a recipe file.
 class RecipeFlags {

@@ -1,6 +1,6 @@
 #include "app/request/work.h"
 
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/engine.h"
 #include "core/export/operator_support.h"
 #include "core/report/report.h"
@@ -10,18 +10,13 @@
 namespace equant::cli {
 namespace {
 
-constexpr Message kSameOutputs{"same-outputs", "Two outputs would be written to this one file.",
-                               "Give each a name of its own."};
-
-void writeReport(const Document& document, const Request& request, const Context& context) {
-    if (request.report.empty()) return;
-    const bool isPage = extensionOf(request.report) != ".json";
-    saveReport(document, request.report, {}, isPage ? showOutputs(document, context) : std::vector<Exhibit>());
+std::vector<Exhibit> exhibitsFor(const Document& document, const Request& request, const Context& context) {
+    return request.report.empty() || extensionOf(request.report) == ".json" ? std::vector<Exhibit>()
+                                                                            : showOutputs(document, context);
 }
 
-Document quantizeFile(const Request& request, const Context& context) {
+Document quantizeFile(const Request& request, Delivery& delivery, const Context& context) {
     Document document = openModel(request.model, context.part(0, 0.02));
-    requireOutputs(document, request);
     for (const Diagnostic& finding : checkOperators(*document.original, loadTarget(request.recipe.target))) {
         if (finding.severity != Severity::Note) request.warnEarly(finding);
     }
@@ -37,16 +32,19 @@ Document quantizeFile(const Request& request, const Context& context) {
     if (request.ranksQuantizers && document.sensitivities.empty())
         document = measureSensitivity(document, extras.part(0.2, 0.5));
     if (!request.report.empty()) document = measureLayers(document, extras.part(0.5, 1));
-    // The export comes last: once it has replaced the earlier model, nothing is left that could be cancelled.
     const Context last = context.part(runEnds + (hasExtras ? 0.15 : 0), 1);
-    return request.output.empty() ? verify(document, last) : exportModel(document, request.output, last);
+    return request.output.empty() ? verify(document, last) : draftExport(document, request.output, delivery, last);
 }
 
 Document compareLayers(const Request& request, const Context& context) {
+    RunFiles files = filesOf(request);
+    files.readsModel(mainModelOf(request.other));
+    files.requireApart();
     Document document = showingForeign(openModel(request.model, context.part(0, 0.05)), request.other);
-    requireOutputs(document, request);
     document = compareWithSource(document, request.recipe, context.part(0.05, 1));
-    writeReport(document, request, context.quiet());
+    if (!request.report.empty())
+        writeFile(request.report,
+                  reportFor(document, request.report, {}, exhibitsFor(document, request, context.quiet())));
     return document;
 }
 
@@ -65,21 +63,20 @@ Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
     return findings;
 }
 
-void requireOutputs(Document document, const Request& request) {
-    document.recipe = request.recipe;
+RunFiles filesOf(const Request& request) {
+    RunFiles files(request.recipe);
+    files.readsModel(mainModelOf(request.model));
     // Only --save-recipe may replace the recipe that was read, which is how one is updated.
-    if (!isSameFile(request.recipeFile, request.savedRecipe)) document.source.files.push_back(request.recipeFile);
-    std::set<Path> seen;
-    for (const Path& output : {request.output, request.report, request.savedRecipe}) {
-        if (output.empty()) continue;
-        requireNoInput(document, output);
-        if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output))).second)
-            throw Error(failure(kSameOutputs).in(output));
-    }
+    if (!isSameFile(request.recipeFile, request.savedRecipe)) files.reads(request.recipeFile);
+    files.writes(request.report);
+    files.writes(request.savedRecipe);
+    return files;
 }
 
 std::vector<Quantized> quantizeAll(const Request& request, const Context& context) {
+    Delivery delivery;
     std::vector<double> seconds;
+    std::vector<Exhibit> exhibits;
     const auto work = [&](const Path& model, const Path& output, const Recipe& recipe, const Context& part) {
         const Stopwatch clock;
         Request own = request;
@@ -87,17 +84,20 @@ std::vector<Quantized> quantizeAll(const Request& request, const Context& contex
         own.output = output;
         own.recipe = recipe;
         if (model != mainModelOf(request.model)) own.report.clear();
-        Document document = quantizeFile(own, part);
+        Document document = quantizeFile(own, delivery, part);
         seconds.push_back(clock.seconds());
+        exhibits = exhibitsFor(document, own, part.quiet());
         return document;
     };
-    const std::vector<Document> documents = forEachModel(request.model, request.output, request.recipe, context, work);
+    const std::vector<Document> documents =
+        forEachModel(request.model, request.output, request.recipe, filesOf(request), delivery, context, work);
     const Document& main = documents.back();
-    Context unstoppable = request.context;
-    unstoppable.stop = {};
-    writeReport(main, request, unstoppable);
+    if (!request.report.empty())
+        writeFile(delivery.draftOf(request.report), reportFor(main, request.report, {}, exhibits));
     if (!request.savedRecipe.empty())
-        saveRecipe(documents.size() > 1 ? request.recipe : main.recipe, request.savedRecipe);
+        writeFile(delivery.draftOf(request.savedRecipe),
+                  recipeTextFor(documents.size() > 1 ? request.recipe : main.recipe, request.savedRecipe));
+    delivery.commit();
     std::vector<Quantized> results;
     for (size_t i = 0; i < documents.size(); ++i) results.push_back({documents[i], seconds[i]});
     return results;
@@ -122,8 +122,10 @@ ModelProfile profileFor(const Request& request, const Context& context) {
 }
 
 Collected collectFor(const Request& request, const Context& context) {
+    RunFiles files = filesOf(request);
+    files.writes(request.output);
+    files.requireApart();
     const Document document = openModel(request.model, context.part(0, 0.05));
-    requireOutputs(document, request);
     const Stopwatch clock;
     const SavedStatistics statistics =
         collectStatistics(document, request.recipe, request.shard, context.part(0.05, 1));

@@ -2,6 +2,7 @@
 
 #include "app/request/request.h"
 #include "core/base/json.h"
+#include "core/document/run_files.h"
 #include "core/engine/profiling.h"
 
 // The work of the commands that Python has too. It writes their files, and prints nothing.
@@ -13,8 +14,8 @@ void startProvider(Request& request);
 /// Calls a setting by the flag that the user typed for it.
 Diagnostics spelledAsGiven(Diagnostics findings, const Request& request);
 
-/// Fails now if an output could not be written, or would replace an input or another output.
-void requireOutputs(Document document, const Request& request);
+/// What any command reads and writes, apart from its output.
+RunFiles filesOf(const Request& request);
 
 struct Quantized {
     Document document;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/analysis/comparer.h"
-#include "core/data/feed_store.h"
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
+#include "core/run/feed_store.h"
 #include "core/tasks/class_output.h"
 #include "core/tasks/task_result.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/image.h"
-#include "core/data/samples.h"
+#include "core/data/image/image.h"
+#include "core/data/samples/samples.h"
 #include "core/quant/quantizer.h"
 #include "core/tasks/recognition.h"
 #include "core/tasks/task_result.h"
@@ -37,7 +37,7 @@ struct DataCheck {
 };
 
 /// Runs the float model on some of the samples, and looks for signs of wrong preprocessing.
-DataCheck checkData(const Graph& graph, const DataSpec& data, const Preprocessing& preprocessing,
-                    const Context& context, const TaskOptions& task = {}, const SequenceOptions& sequence = {});
+DataCheck checkData(const Graph& graph, const DataSpec& data, const Feeding& feeding, const Context& context,
+                    const TaskOptions& task = {});
 
 }  // namespace equant

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/accuracy.h"
-#include "core/data/sample_roles.h"
+#include "core/data/samples/sample_roles.h"
 
 namespace equant {
 

@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/resources.h"
-#include "core/data/spool.h"
+#include "core/data/samples/spool.h"
 #include "core/engine/engine.h"
 #include "core/report/report.h"
 #include "core/steps/recipe_checks.h"
@@ -11,10 +11,10 @@
 namespace equant {
 namespace {
 
+constexpr Message kNoOutputNamed{"cannot-write", "The output has no name."};
+
 Recipe recipeOf(const Path& model, const Options& options) {
-    Recipe recipe = options.recipe.empty() ? Recipe() : parseRecipe(options.recipe);
-    if (options.recipe.find("\"preprocessing\"") == std::string::npos)
-        recipe.preprocessing = usualRecipeFor(model).preprocessing;
+    Recipe recipe = parseRecipe(options.recipe.empty() ? "{}" : options.recipe, usualRecipeFor(model));
     if (!options.data.empty()) recipe.data = {.path = options.data, .labels = recipe.data.labels};
     if (!options.labels.empty()) recipe.data.labels = options.labels;
     if (!options.preprocess.empty()) recipe.preprocessing = preprocessingPreset(options.preprocess);
@@ -88,12 +88,12 @@ TaskReport resultOf(const Evaluation& evaluation) {
             taskFigureOf(accuracy)};
 }
 
-Document quantizeFile(const Path& model, const Path& output, const Recipe& recipe, const Context& context) {
-    Document document = openModel(model, context.part(0, 0.02));
-    document.recipe = recipe;
-    requireNoInput(document, output);
+Document quantizeFile(Delivery& delivery, const Path& model, const Path& output, const Recipe& recipe,
+                      const Context& context) {
+    const Document document = openModel(model, context.part(0, 0.02));
     const double runEnds = recipe.preset == Preset::Fast ? 0.5 : 0.9;
-    return exportModel(runRecipe(document, recipe, context.part(0.02, runEnds)), output, context.part(runEnds, 1));
+    return draftExport(runRecipe(document, recipe, context.part(0.02, runEnds)), output, delivery,
+                       context.part(runEnds, 1));
 }
 
 /// No exception type of the core may cross the library's border.
@@ -119,17 +119,21 @@ TaskReport guarded(const Path& model, const Options& options, const Hooks& hooks
 
 }  // namespace
 
-Result v1::quantize(const Path& model, const Path& output, const Options& options) {
+Result quantize(const Path& model, const Path& output, const Options& options) {
     return quantize(model, output, options, {});
 }
 
-Result v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options) {
+Result compare(const Path& floatModel, const Path& quantizedModel, const Options& options) {
     return compare(floatModel, quantizedModel, options, {});
 }
 
-TaskReport v1::quantize(const Path& model, const Path& output, const Options& options, const Hooks& hooks) {
+TaskReport quantize(const Path& model, const Path& output, const Options& options, const Hooks& hooks) {
     return guarded(model, options, hooks, [&](const Recipe& recipe, const Context& context) {
-        const std::vector<Document> documents = forEachModel(model, output, recipe, context, quantizeFile);
+        if (output.empty()) throw Error(failure(kNoOutputNamed));
+        Delivery delivery;
+        const std::vector<Document> documents = forEachModel(model, output, recipe, RunFiles(recipe), delivery, context,
+                                                             std::bind_front(quantizeFile, std::ref(delivery)));
+        delivery.commit();
         const Document& document = documents.back();
         TaskReport result = resultOf(*document.evaluation);
         result.goalMet = document.goalMet();
@@ -143,7 +147,7 @@ TaskReport v1::quantize(const Path& model, const Path& output, const Options& op
     });
 }
 
-TaskReport v1::compare(const Path& floatModel, const Path& quantizedModel, const Options& options, const Hooks& hooks) {
+TaskReport compare(const Path& floatModel, const Path& quantizedModel, const Options& options, const Hooks& hooks) {
     return guarded(floatModel, options, hooks, [&](const Recipe& recipe, const Context& context) {
         const Evaluation evaluation = compareModels(floatModel, quantizedModel, recipe, false, context);
         const Accuracy& accuracy = evaluation.accuracy;
@@ -155,6 +159,6 @@ TaskReport v1::compare(const Path& floatModel, const Path& quantizedModel, const
     });
 }
 
-std::string v1::libraryVersion() { return std::string(version()); }
+std::string libraryVersion() { return std::string(version()); }
 
 }  // namespace equant

@@ -4,8 +4,9 @@ function(compile_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     foreach(source IN LISTS sources)
         cmake_path(GET source PARENT_PATH folder)
-        cmake_path(GET folder FILENAME group)
-        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in_${group}")
+        string(REPLACE "${CMAKE_CURRENT_SOURCE_DIR}" "" group "${folder}")
+        string(MAKE_C_IDENTIFIER "${group}" group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in${group}")
     endforeach()
 
     # The lint and editors look files up in compile_commands.json, where such units would hide them. This is never built.

@@ -26,8 +26,11 @@ public:
         std::string_view node;      ///< the node being worked on, if any
     };
 
-    int threads = 0;  ///< at most; 0 uses every core
-    uint64_t memoryBudget = uint64_t(2) << 30;
+    /// Bounds the samples that work holds where their number decides its result. So the budget changes no result.
+    static constexpr uint64_t kWorkingMemory = uint64_t(2) << 30;
+
+    int threads = 0;                         ///< at most; 0 uses every core
+    uint64_t memoryBudget = kWorkingMemory;  ///< for what can spill to disk
     Backend backend;
     std::stop_token stop;
     /// Unlike `stop`, it ends a run with a result: the steps that are left are skipped, and the best so far is kept.

@@ -1,36 +1,44 @@
 #include "core/base/encoding.h"
 
-#include <unicode/ucsdet.h>
+#include "core/base/diagnostic.h"
+#include "core/base/text.h"
+
+#include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
 namespace equant {
 namespace {
 
-const char* encodingOf(std::string_view bytes) {
-    // ICU ranks guesses by how common their letters are. That puts Latin-1 above UTF-8 with three accents or fewer, so
-    // the sample gets four more. Below half its full confidence it often takes a table of Latin-1 for UTF-16, so there
-    // the bytes are Windows' Latin-1, as they were in earlier releases.
-    constexpr int32_t kConfident = 50;
-    const std::string sample = std::string(bytes) + "éééé";
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-    ucsdet_setText(detector.getAlias(), sample.data(), int32_t(sample.size()), &status);
-    const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-    return match != nullptr && ucsdet_getConfidence(match, &status) >= kConfident ? ucsdet_getName(match, &status)
-                                                                                  : "windows-1252";
-}
+constexpr Message kUndecodable{"bad-encoding", "Line %1 holds bytes that are not text in %2.",
+                               "Save the file as UTF-8. A spreadsheet calls that 'CSV UTF-8'."};
 
 }  // namespace
 
-std::string toUtf8(std::string_view bytes, const char* encoding) {
+std::string mendedUtf8(std::string_view bytes, const char* encoding) {
     std::string text;
     return icu::UnicodeString(bytes.data(), int32_t(bytes.size()), encoding).toUTF8String(text);
 }
 
 std::string decodeText(std::string_view bytes) {
-    constexpr std::string_view kMark = "\uFEFF";
-    const std::string text = toUtf8(bytes, encodingOf(bytes));
-    return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t mark = 0;
+    const char* marked =
+        bytes.empty() ? nullptr : ucnv_detectUnicodeSignature(bytes.data(), int32_t(bytes.size()), &mark, &status);
+    const char* encoding = marked != nullptr ? marked : "UTF-8";
+    bytes.remove_prefix(mark);
+    const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
+    ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+
+    std::u16string units(bytes.size() + 1, 0);
+    char16_t* end = units.data();
+    const char* source = bytes.data();
+    ucnv_toUnicode(converter.getAlias(), &end, end + units.size(), &source, source + bytes.size(), nullptr, 1, &status);
+    std::string text;
+    icu::UnicodeString(0, units.data(), int32_t(end - units.data())).toUTF8String(text);
+    // No text holds a NUL, while UTF-16 without its mark is full of them.
+    if (const size_t nul = text.find('\0'); U_FAILURE(status) != 0 || nul != std::string::npos)
+        throw Error(failure(kUndecodable, lineAt(text, nul), encoding));
+    return text;
 }
 
 }  // namespace equant

@@ -5,9 +5,10 @@
 
 namespace equant {
 
-/// UTF-8 from a text file's bytes, without a byte-order mark.
+/// A text file's bytes as UTF-8. They are UTF-8 already, unless a byte-order mark says otherwise. Bytes that do not
+/// decode are refused with their line.
 std::string decodeText(std::string_view bytes);
-/// UTF-8 from bytes in an encoding that ICU knows by this name.
-std::string toUtf8(std::string_view bytes, const char* encoding);
+/// With a replacement character for each broken one.
+std::string mendedUtf8(std::string_view bytes, const char* encoding = "UTF-8");
 
 }  // namespace equant

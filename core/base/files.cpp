@@ -177,7 +177,7 @@ std::string readTextFile(const Path& path) {
     const File file = File::open(path);
     if (file.size() > kLargestText)
         throw Error(failure(kHugeText, formatBytes(file.size()), formatBytes(kLargestText)).in(path));
-    return decodeText(file.read(0, file.size()));
+    return blaming(path, [&] { return decodeText(file.read(0, file.size())); });
 }
 
 std::string readTextFile(const Path& path, uint64_t mostBytes) {

@@ -2,6 +2,10 @@
 
 #include "core/base/text.h"
 
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+#include <rapidjson/writer.h>
+
 #include <unordered_set>
 
 namespace equant {
@@ -19,6 +23,21 @@ constexpr Message kNewerFormat{"newer-format", "It has format version %1, but th
 
 constexpr int kDeepestJson = 64;
 
+// NOLINTBEGIN(readability-identifier-naming): the library's names
+struct StrictWriter : rapidjson::Writer<rapidjson::StringBuffer> {
+    using Writer::Writer;
+    int depth = 0;
+
+    bool Double(double value) {
+        return std::isfinite(value) ? Writer::Double(value) : String(fmt::to_string(value).c_str());
+    }
+    bool StartObject() { return ++depth <= kDeepestJson && Writer::StartObject(); }
+    bool StartArray() { return ++depth <= kDeepestJson && Writer::StartArray(); }
+    bool EndObject(rapidjson::SizeType count) { return --depth >= 0 && Writer::EndObject(count); }
+    bool EndArray(rapidjson::SizeType count) { return --depth >= 0 && Writer::EndArray(count); }
+};
+// NOLINTEND(readability-identifier-naming)
+
 std::string shortened(const Json& json) {
     const std::string text = json.dump(-1, ' ', true, Json::error_handler_t::replace);
     return text.size() > 40 ? text.substr(0, 40) + "..." : text;
@@ -27,28 +46,18 @@ std::string shortened(const Json& json) {
 }  // namespace
 
 std::string strictJson(std::string_view source) {
-    std::string text(source);
-    size_t comma = std::string::npos;
-    int depth = 0;
-    for (size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (text.compare(i, 2, "//") == 0 || text.compare(i, 2, "/*") == 0) {
-            const std::string_view closing = text[i + 1] == '/' ? "\n" : "*/";
-            const size_t end = std::min(text.find(closing, i + 2), text.size() - closing.size()) + closing.size();
-            std::replace_if(&text[i], text.data() + end, [](char inside) { return inside != '\n'; }, ' ');
-            continue;
-        }
-        if (c == '"') {
-            for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
-        } else if (c == '{' || c == '[') {
-            if (++depth > kDeepestJson) throw Error(failure(kTooDeep, kDeepestJson));
-        } else if (c == '}' || c == ']') {
-            --depth;
-            if (comma != std::string::npos) text[comma] = ' ';
-        }
-        if (uint8_t(c) > ' ') comma = c == ',' ? i : std::string::npos;
+    constexpr unsigned kAsEditorsSaveIt = rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag |
+                                          rapidjson::kParseNanAndInfFlag | rapidjson::kParseFullPrecisionFlag;
+    rapidjson::MemoryStream input(source.data(), source.size());
+    rapidjson::StringBuffer output;
+    StrictWriter writer(output);
+    if (const rapidjson::ParseResult parsed = rapidjson::Reader().Parse<kAsEditorsSaveIt>(input, writer);
+        parsed.IsError()) {
+        if (writer.depth > kDeepestJson) throw Error(failure(kTooDeep, kDeepestJson));
+        throw Error(failure(kBadJson, fmt::format("line {}: {}", lineAt(source, parsed.Offset()),
+                                                  rapidjson::GetParseError_En(parsed.Code()))));
     }
-    return text;
+    return {output.GetString(), output.GetSize()};
 }
 
 void refuseJson(const std::exception& parseError) {
@@ -86,9 +95,9 @@ Json findingsAsJson(const std::vector<Diagnostic>& findings) {
     return list;
 }
 
-int takeVersion(Json& json, int newestKnown, int unstated) {
+int takeVersion(Json& json, int newestKnown) {
     if (!json.is_object()) json::refuseType("", "{...}", json);
-    const int found = json::Reader<>::scalar<int>(json.value("version", Json(unstated)), "version");
+    const int found = json::Reader<>::scalar<int>(json.value("version", Json(newestKnown)), "version");
     if (found > newestKnown) throw Error(failure(kNewerFormat, found, newestKnown));
     json.erase("version");
     return found;

@@ -18,7 +18,7 @@ using Json = nlohmann::ordered_json;
 
 /// Parses text as editors save it, with comments and trailing commas.
 Json parseJson(std::string_view text);
-/// The same text as strict JSON, for a reader of events. Every line and column stays where it was.
+/// The same text as strict JSON, for another reader.
 std::string strictJson(std::string_view source);
 [[noreturn]] void refuseJson(const std::exception& parseError);
 std::string printJson(const Json& json);
@@ -26,8 +26,9 @@ std::string printJson(const Json& json);
 /// Findings as other programs read them: severity, code, node and the finished text.
 Json findingsAsJson(const std::vector<Diagnostic>& findings);
 
-/// Takes the "version" key out of `json` and returns it. Refuses a file from a later release.
-int takeVersion(Json& json, int newestKnown, int unstated = 1);
+/// Takes the "version" key out of `json` and returns it. A file without one is of the newest version, and one
+/// from a later release is refused.
+int takeVersion(Json& json, int newestKnown);
 
 namespace json {
 

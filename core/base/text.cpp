@@ -69,6 +69,10 @@ std::vector<std::string> splitLines(std::string_view text) {
     return lines;
 }
 
+size_t lineAt(std::string_view text, size_t offset) {
+    return splitLines(std::string(text.substr(0, offset)) + ".").size();
+}
+
 std::vector<std::string> splitWords(std::string_view text) {
     std::vector<std::string> words;
     for (size_t start = 0; (start = text.find_first_not_of(" \t", start)) != std::string_view::npos;) {

@@ -16,6 +16,8 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 
 /// The lines of a text, whichever of the three usual ways they end in.
 std::vector<std::string> splitLines(std::string_view text);
+/// The number of the line that holds this offset, from 1.
+size_t lineAt(std::string_view text, size_t offset);
 /// What stands between spaces and tabs.
 std::vector<std::string> splitWords(std::string_view text);
 /// The words of a list such as "Add, Mul".

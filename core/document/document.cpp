@@ -1,13 +1,10 @@
 #include "core/document/document.h"
 #include "core/base/text.h"
-#include "core/data/sample_source.h"
 #include "core/graph/model_file.h"
 
 namespace equant {
 namespace {
 
-constexpr Message kOverwritesInput{"overwrites-input", "Writing here would overwrite an input.",
-                                   "Choose another name for the output."};
 constexpr Message kNotQuantizedYet{"not-quantized-yet", "The model has not been quantized yet.",
                                    "Run the recipe first."};
 
@@ -103,18 +100,6 @@ void requireQuantizable(const Document& document) {
 void requirePlan(const Document& document) {
     if (!document.plan) throw Error(failure(kNotQuantizedYet));
     if (!document.foreign.empty()) throw Error(failure(kForeignModel).in(document.foreign));
-}
-
-void requireNoInput(const Document& document, const Path& output) {
-    std::vector<Path> inputs = document.source.files;
-    inputs.insert(inputs.end(), {document.foreign, document.recipe.target, document.recipe.task.decode,
-                                 document.recipe.task.classNames, document.recipe.sequence.tokenizer,
-                                 document.recipe.sequence.encoder});
-    inputs.insert(inputs.end(), document.recipe.statistics.begin(), document.recipe.statistics.end());
-    if (std::ranges::any_of(inputs, [&](const Path& input) { return isSameFile(input, output); }) ||
-        isPartOf(document.recipe.data, output) || isPartOf(document.recipe.evaluationData, output))
-        throw Error(failure(kOverwritesInput).in(output));
-    requireWritable(output);
 }
 
 }  // namespace equant

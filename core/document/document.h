@@ -147,6 +147,8 @@ class Corpus;
 /// next, and undo returns to an older one.
 struct Document {
     ModelSource source;
+    /// Read when the model is opened, and not stored.
+    std::shared_ptr<const ModelDescription> description = std::make_shared<const ModelDescription>();
     std::shared_ptr<const Graph> original;  ///< imported and normalized
     std::shared_ptr<const Graph> graph;     ///< after the float passes; the plan refers to this one
     Recipe recipe;                          ///< with its edits, it reproduces this snapshot
@@ -206,10 +208,9 @@ bool isSameModel(const Document& before, const Document& after);
 /// Findings that differ only in their node become one, which lists the nodes.
 std::vector<std::pair<Diagnostic, Names>> groupedFindings(const std::vector<Diagnostic>& findings);
 
-/// These throw the error that a job would: for a model that can only be inspected, a document that has not been
-/// quantized, an output that cannot be written or that is one of the inputs.
+/// These throw the error that a job would: for a model that can only be inspected, and for a document that has not
+/// been quantized.
 void requireQuantizable(const Document& document);
 void requirePlan(const Document& document);
-void requireNoInput(const Document& document, const Path& output);
 
 }  // namespace equant

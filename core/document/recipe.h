@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/calibrate/calibrator.h"
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
 #include "core/document/edits.h"
 #include "core/document/step_options.h"
 #include "core/export/format.h"
@@ -78,10 +78,6 @@ struct Recipe {
     }
     [[nodiscard]] bool hasFourBits() const {
         return startingWeights() == Precision::Int4 || activations == Precision::Int4;
-    }
-    /// Opens `data` or `evaluationData`.
-    [[nodiscard]] Samples open(const DataSpec& which, const Graph& model) const {
-        return {which, preprocessing, model, sequence};
     }
     void setRuns(const std::string& step, bool on) { steps[step] = on; }
 

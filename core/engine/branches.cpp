@@ -35,7 +35,7 @@ std::vector<Feed> feedsTaking(const Graph& outer, const Node& node, bool conditi
     const Session session(outer.extract(wanted), Execution::Tapped, context.backend);
     std::vector<Feed> feeds;
     uint64_t bytes = 0;
-    for (size_t batch = 0; batch < samples.batchCount() && bytes < context.memoryBudget / 4; ++batch) {
+    for (size_t batch = 0; batch < samples.batchCount() && bytes < Context::kWorkingMemory / 4; ++batch) {
         const Feed results = session.run(samples.batch(batch).feed, context.stop);
         if ((results.at(node.input(0)).bytes().view.at(0) != 0) != condition) continue;
         Feed& feed = feeds.emplace_back();

@@ -2,8 +2,9 @@
 
 #include "core/analysis/accuracy_findings.h"
 #include "core/analysis/sample_check.h"
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/evaluator.h"
+#include "core/engine/recipe_data.h"
 #include "core/graph/model_file.h"
 #include "core/passes/normalize.h"
 #include "core/quant/deployment.h"
@@ -13,6 +14,8 @@
 namespace equant {
 
 namespace {
+
+constexpr Message kNothingToCompareOn{"no-data", "No samples were given.", "Choose a folder of images or of arrays."};
 
 /// Absent if importing changes nothing, or cannot be done: any two models can be compared.
 std::optional<Graph> importedForm(const Graph& source) try {
@@ -25,13 +28,16 @@ std::optional<Graph> importedForm(const Graph& source) try {
 
 }  // namespace
 
-Samples samplesToCompare(const Recipe& recipe, const Graph& model) {
-    const Samples all = recipe.open(recipe.data, model);
+Samples samplesToCompare(const Recipe& recipe, const Graph& model, const ModelDescription& description,
+                         const Context& context) {
+    if (recipe.data.empty()) throw Error(failure(kNothingToCompareOn));
+    const Samples all = openData(recipe, model, description, context.part(0, 0)).samples;
     return recipe.samples > 0 ? all.shuffled(recipe.seed).first(recipe.samples) : all;
 }
 
-Samples stepsOfData(const Recipe& recipe, const Graph& model, const Context& context) {
-    const Samples samples = samplesToCompare(recipe, model);
+Samples stepsOfData(const Recipe& recipe, const Document& document, const Context& context) {
+    const Graph& model = *document.original;
+    const Samples samples = samplesToCompare(recipe, model, *document.description, context);
     return samples.rollout() == nullptr
                ? samples
                : samples.steps(Session(model, Execution::Fused, context.backend), context.quiet());
@@ -61,10 +67,10 @@ Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recip
     const Deployment deployment = Deployment::ofFiles(loadTarget(recipe.target));
     const Session exact = sessionToCompare(floatModel, first.graph, deployment.backend(context.backend));
     const Session quantized = sessionToCompare(quantizedModel, second.graph, deployment.backend(context.backend));
-    const Samples samples = samplesToCompare(recipe, first.graph);
+    const ModelDescription description = describeModel(first.graph);
+    const Samples samples = samplesToCompare(recipe, first.graph, description, context);
 
-    const Recognition task =
-        recognizeTask(first.graph, floatModel, exact, samples, recipe.preprocessing, recipe.task, context.stop);
+    const Recognition task = recognizeTask(first.graph, exact, samples, recipe.task, context.stop);
     const Diagnostics ofEvaluator = checkEvaluator(recipe, context);
     Evaluation evaluation = compareSessions(first.graph, exact, quantized, samples, context, task.examiner);
     if (context.evaluator) {
@@ -72,13 +78,13 @@ Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recip
         evaluation.accuracy.evaluator = evaluatorFigure(ofFloat, callEvaluator(quantizedModel, context.quiet()));
     }
     for (const Diagnostics& more :
-         {task.findings, ofEvaluator,
+         {description.findings, task.findings, ofEvaluator,
           taskCaveatsOf(evaluation.accuracy, recipe.goal.bound(kMaxDrop).value_or(kNoticeablePoints))})
         std::ranges::copy(more, std::back_inserter(evaluation.findings));
     evaluation.runtime = deployment.runtime();
     evaluation.floatBytes = totalSize(first.files);
     evaluation.bytes = totalSize(second.files);
-    std::ranges::copy(idleSettings(recipe, Purpose::Compare, first.graph, samples),
+    std::ranges::copy(idleSettings(recipe, Purpose::Compare, first.graph, samples, description),
                       std::back_inserter(evaluation.findings));
     if (withSpeed) {
         const TimingOptions timing = deployment.timing(recipe.timing);

@@ -3,6 +3,7 @@
 #include "core/analysis/sample_check.h"
 #include "core/base/text.h"
 #include "core/engine/evaluator.h"
+#include "core/engine/recipe_data.h"
 #include "core/graph/model_file.h"
 
 namespace equant {
@@ -53,8 +54,10 @@ double worstDbBetween(const Comparer& comparer, const Feed& expected, const Feed
 
 Corpus& Corpus::of(Document& document, const Context& context) {
     if (!document.corpus || !document.corpus->serves(document) ||
-        (!document.corpus->isDerived() && document.corpus->m_backend != context.backend))
+        (!document.corpus->isDerived() && document.corpus->m_backend != context.backend)) {
         document.corpus = std::make_shared<Corpus>(document, context);
+        document.recipe.preprocessing = document.corpus->m_recipe.preprocessing;
+    }
     return *document.corpus;
 }
 
@@ -67,7 +70,10 @@ bool Corpus::serves(const Document& document) const {
 
 Corpus::Corpus(const Document& document, const Context& context)
     : m_recipe(document.recipe), m_backend(context.backend), m_source(document.source), m_original(document.original) {
-    if (!m_recipe.data.empty() || m_recipe.hasRanges()) m_calibration = m_recipe.open(m_recipe.data, *m_original);
+    if (m_recipe.data.empty() && m_recipe.hasRanges()) throw Error(failure(kNeedsData));
+    const RecipeData data = openData(m_recipe, *m_original, *document.description, context.part(0, 0));
+    if (!m_recipe.preprocessing.isSaid()) m_recipe.preprocessing = data.feeding.preprocessing;
+    m_calibration = data.samples;
     // The fast preset reads each sample too few times to be worth memory that grows with their number.
     if (m_recipe.preset != Preset::Fast) m_calibration = m_calibration.remembering(context.memoryBudget / 4);
     m_evaluation = m_calibration;
@@ -77,7 +83,7 @@ Corpus::Corpus(const Document& document, const Context& context)
         m_origin = SampleOrigin::UnusedSamples;
     }
     if (!m_recipe.evaluationData.empty()) {
-        m_evaluation = m_recipe.open(m_recipe.evaluationData, *m_original);
+        m_evaluation = data.evaluation;
         m_origin = SampleOrigin::EvaluationData;
     }
     m_given = m_calibration;
@@ -113,9 +119,19 @@ Diagnostics Corpus::checkData(const Context& context) const {
     if (m_origin != SampleOrigin::EvaluationData) return findings;
     const size_t shared = countShared(m_evaluation, m_given, context.quiet());
     if (shared > 0) findings.push_back(warning(kSharedSamples, shared, m_evaluation.size()));
-    if (shared < m_evaluation.size())
-        std::ranges::copy(checkSamples(m_evaluation, context.quiet()), std::back_inserter(findings));
+    if (shared == m_evaluation.size()) return findings;
+    for (const Diagnostic& finding : checkSamples(m_evaluation, context.quiet())) {
+        if (std::ranges::count(findings, finding.text(), &Diagnostic::text) == 0) findings.push_back(finding);
+    }
     return findings;
+}
+
+void Corpus::requireSoundEvaluation(const Context& context) {
+    // The float model's results are needed later anyway.
+    if (m_origin != SampleOrigin::CalibrationSamples) std::ignore = reference(context);
+    if (m_evaluation.truths().kind != Truths::Kind::Files) return;
+    context.quiet().forEach(m_evaluation.size(),
+                            [&](size_t sample, size_t) { requireReadable(m_evaluation.truth(sample).file); });
 }
 
 double Corpus::importDb(const std::map<size_t, Feed>& imported, const Context& context) {
@@ -205,8 +221,7 @@ const Recognition& Corpus::task(const Context& context) {
     if (m_task) return *m_task;
     return m_task.emplace(isDerived() || m_evaluation.empty()
                               ? Recognition()
-                              : recognizeTask(*m_original, m_source.file, floatModel(), m_evaluation,
-                                              m_recipe.preprocessing, m_recipe.task, context.stop));
+                              : recognizeTask(*m_original, floatModel(), m_evaluation, m_recipe.task, context.stop));
 }
 
 double Corpus::evaluatorOnFloat(const Context& context) {
@@ -257,9 +272,7 @@ const Reference& Corpus::calibrationReference(const Context& context) {
     if (examiner && m_origin == SampleOrigin::EvaluationData) {
         TaskOptions same = m_recipe.task;
         same.name = examiner->task;
-        examiner =
-            recognizeTask(*m_original, m_source.file, floatModel(), m_given, m_recipe.preprocessing, same, context.stop)
-                .examiner;
+        examiner = recognizeTask(*m_original, floatModel(), m_given, same, context.stop).examiner;
     }
     m_calibrationReference =
         referenceOn(m_given.rollout() != nullptr ? m_given : parts(context).all, examiner, context);

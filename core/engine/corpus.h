@@ -39,6 +39,8 @@ public:
     [[nodiscard]] SampleOrigin origin(const Context& context) const;
     /// What the user should know about the samples.
     [[nodiscard]] Diagnostics checkData(const Context& context) const;
+    /// Reads the samples that only measure, so that a damaged one is refused before the long work.
+    void requireSoundEvaluation(const Context& context);
     /// Runs the imported graph beside the source file on the first samples, and warns if they differ.
     Diagnostics checkImport(const Context& context);
     /// Whether its samples come from running the rest of a model, and so from no file.

@@ -12,6 +12,7 @@
 #include "core/engine/measuring.h"
 #include "core/engine/opening.h"
 #include "core/engine/profiling.h"
+#include "core/engine/recipe_data.h"
 #include "core/engine/running.h"
 #include "core/engine/split_advice.h"
 #include "core/engine/transforming.h"

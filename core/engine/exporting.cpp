@@ -12,7 +12,9 @@
 #include "core/speed/rewrite.h"
 
 #include <utility>
+#include "core/document/run_files.h"
 #include "core/export/side_files.h"
+#include "core/graph/opset.h"
 #include "core/quant/deployment.h"
 
 namespace equant {
@@ -28,6 +30,16 @@ constexpr Message kRefusedSourceGone{
     "refused-source-gone", "ONNX's checker refuses the export: %1",
     "The source file has changed or gone, so it is not known whether the checker refused that too."};
 
+constexpr Message kNeedsNewerRuntime{"newer-runtime", "The export has opset %1, so it needs ONNX Runtime %2 or later."};
+
+/// Any export up to opset 21 loads in ONNX Runtime 1.20.
+Diagnostics checkRuntimeVersion(const Graph& exported) {
+    for (const auto& [opset, release] : {std::pair(24, "1.24"), {23, "1.23"}, {22, "1.21"}}) {
+        if (exported.opset() >= opset) return {note(kNeedsNewerRuntime, exported.opset(), release)};
+    }
+    return {};
+}
+
 /// A float model at chance may just have the wrong preprocessing, which is worth the time to try the presets.
 Diagnostics findBetterPreprocessing(const Document& document, const Context& context) {
     const Recipe& recipe = document.recipe;
@@ -35,11 +47,14 @@ Diagnostics findBetterPreprocessing(const Document& document, const Context& con
         std::ranges::count(document.evaluation->findings, kAtChanceCode, &Diagnostic::code) == 0)
         return {};
     const DataSpec& data = recipe.evaluationData.empty() ? recipe.data : recipe.evaluationData;
-    const DataCheck check = checkData(*document.original, data, recipe.preprocessing, context.quiet(), recipe.task);
+    const DataCheck check =
+        checkData(*document.original, data, document.corpus->evaluation().feeding(), context.quiet(), recipe.task);
     return check.betterPreset.empty() ? Diagnostics() : Diagnostics{check.findings.front()};
 }
 
 void stamp(Graph& graph, const Document& document) {
+    // ONNX stamps each new model with its own newest version, which older runtimes refuse for no other reason.
+    graph.irVersion = std::min(graph.irVersion, irVersionFor(std::max<int64_t>(graph.opset(), 21)));
     graph.metadata["equant.version"] = version();
     graph.metadata["equant.target"] = document.target.name;
     graph.metadata["equant.source"] = document.source.hash;
@@ -102,23 +117,24 @@ Plan withEveryScale(Document document, const Context& context) {
     return plan;
 }
 
-StagedExport stage(const Document& document, const Graph& lowered, const Path& folder, const Path& name,
+/// `scratch` is for a quantized model that is measured, but not delivered.
+StagedExport stage(const Document& document, const Graph& lowered, const Path& draft, const Path& scratch,
                    const Context& context) {
     const Format& format = formats().at(document.format());
-    const Path qdq = folder / (format.model ? Path("." + name.string()) : name);
+    const Path qdq = format.model ? scratch / draft.filename() : draft;
     StagedExport staged{.measured = saveModel(lowered, qdq)};
     staged.findings = checkLikeSource(qdq, document);
     staged.files = staged.measured;
     if (format.model) {
         Graph model = format.model({*document.graph, *document.plan, qdq});
         stamp(model, document);
-        staged.files = saveModel(model, folder / name);
-        if (!format.isQuantized) staged.findings = checkLikeSource(folder / name, document);
+        staged.files = saveModel(model, draft);
+        if (!format.isQuantized) staged.findings = checkLikeSource(draft, document);
         // Such a model's nodes are the kernels themselves, so no run of it is literal.
         if (format.isQuantized && executionFor(document.target) == Execution::Fused) staged.measured = staged.files;
     }
     if (format.sideText) {
-        staged.files.insert(staged.files.begin(), (folder / name).replace_extension(format.sideExtension));
+        staged.files.insert(staged.files.begin(), format.sideFileOf(draft));
         const Plan plan = format.listsEveryTensor ? withEveryScale(document, context) : *document.plan;
         writeFile(staged.files.front(), format.sideText(*document.graph, plan));
     }
@@ -129,16 +145,27 @@ StagedExport stage(const Document& document, const Graph& lowered, const Path& f
 
 Document exportModel(const Document& document, const Path& output, const Context& context) {
     requirePlan(document);
-    requireNoInput(document, output);
+    RunFiles files(document);
+    files.writesModel(output, formats().at(document.format()));
+    files.requireApart();
+    Delivery delivery;
+    Document result = draftExport(document, output, delivery, context);
+    delivery.commit();
+    return result;
+}
+
+Document draftExport(const Document& document, const Path& output, Delivery& delivery, const Context& context) {
+    requirePlan(document);
     context.part(0, 0.1, kWriting).check();
     Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
     requireTargetTakesExport(lowered, document.target, *document.original);
     stamp(lowered, document);
     if (document.target.opensImageSize) openImageSizes(lowered);
-    const ScratchFolder scratch(output.parent_path());
+    const Path draft = delivery.draftOf(output);
+    const ScratchFolder scratch(draft.parent_path());
     StagedExport staged;
     try {
-        staged = stage(document, lowered, scratch.path(), output.filename(), context.quiet());
+        staged = stage(document, lowered, draft, scratch.path(), context.quiet());
     } catch (const Error& error) {
         throw Error(error.diagnostic().in(output));  // the scratch folder means nothing to the user
     }
@@ -185,19 +212,20 @@ Document exportModel(const Document& document, const Path& output, const Context
     std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
     std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));
 
+    if (deployment.isOnnxRuntime())
+        std::ranges::copy(checkRuntimeVersion(lowered), std::back_inserter(evaluation.findings));
+
     context.check();
     result.exportedFiles.clear();
-    for (const Path& file : staged.files) requireNoInput(document, output.parent_path() / file.filename());
-    for (const Path& file : staged.files) {
+    for (const Path& file : staged.files)
         result.exportedFiles.insert(result.exportedFiles.begin(), output.parent_path() / file.filename());
-        moveFile(file, result.exportedFiles.front());
-    }
     return result;
 }
 
 Document verify(const Document& document, const Context& context) {
     const ScratchFolder scratch;
-    Document result = exportModel(document, scratch.path() / "model.onnx", context);
+    Delivery unused;
+    Document result = draftExport(document, scratch.path() / "model.onnx", unused, context);
     result.exportedFiles = document.exportedFiles;
     return result;
 }

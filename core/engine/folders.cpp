@@ -1,19 +1,22 @@
 #include "core/engine/folders.h"
 
+#include "core/base/folder.h"
 #include "core/base/text.h"
-#include "core/data/model_folder.h"
 #include "core/engine/exporting.h"
 #include "core/engine/opening.h"
 #include "core/engine/running.h"
+#include "core/graph/model_file.h"
 
 namespace equant {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr Message kOutputIsNoFolder{"output-not-folder",
                                     "The model is a folder, so the output has to be another folder.",
                                     "Give a name without .onnx, or give the model's own .onnx file."};
+
+constexpr Message kReplacesStranger{"overwrites-file",
+                                    "The export would replace this file, in a folder that is no earlier export.",
+                                    "Choose a new or an empty folder."};
 
 /// The task's labels, its goal and the user's metric belong to the decoder's answers.
 Recipe forEncoder(Recipe recipe) {
@@ -25,33 +28,47 @@ Recipe forEncoder(Recipe recipe) {
     return recipe;
 }
 
-void copySettings(const Path& from, const Path& to) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
-        if (entry.is_regular_file() && isOneOf(extensionOf(entry.path()), {".json", ".txt", ".model", ".jinja"}))
-            writeFile(to / entry.path().filename(), readFile(entry.path()));
+/// The user's data may lie in the model's folder, and is no part of the model.
+std::vector<Path> companionsWithoutData(const Path& folder, const Recipe& recipe) {
+    std::vector<Path> companions = companionsIn(folder);
+    for (const DataSpec& data : {recipe.data, recipe.evaluationData}) {
+        std::vector<Path> own = data.wholePaths();
+        own.push_back(data.labels);
+        for (const Path& file : own)
+            std::erase_if(companions, [&](const Path& name) { return isSameFile(folder / name, file); });
+    }
+    return companions;
+}
+
+/// The user has named only the folder, and may not know which files go into it.
+void requireNoStrangers(const Path& source, const Path& output, std::vector<Path> names,
+                        const std::vector<Path>& models) {
+    const Path main = output / models.back().lexically_relative(source);
+    if (isFile(main) && loadMetadata(main).contains("equant.version")) return;
+    std::erase_if(names, [&](const Path& name) {
+        return isFile(output / name) && readFile(output / name) == readFile(source / name);
+    });
+    for (const Path& model : models) names.push_back(model.lexically_relative(source));
+    for (const Path& name : names) {
+        if (isFile(output / name)) throw Error(failure(kReplacesStranger).in(output / name));
     }
 }
 
 }  // namespace
 
-Path folderAround(const Path& model) try {
-    const Path folder = fileAround(model, "config.json").parent_path();
-    return !folder.empty() && isSameFile(mainModelOf(folder), model) ? folder : Path();
-} catch (const Error&) {
-    return {};
-}
-
 Document exportFolder(const Document& document, const Path& output, const Context& context) {
+    Delivery delivery;
     const auto work = [&](const Path& model, const Path& file, Recipe recipe, const Context& part) {
-        if (isSameFile(model, document.source.file)) return exportModel(document, file, part);
+        if (isSameFile(model, document.source.file)) return draftExport(document, file, delivery, part);
         // These name the nodes of one model.
         recipe.edits.clear();
         recipe.keepFloat.clear();
-        return exportModel(runRecipe(openModel(model, part.part(0, 0.05)), recipe, part.part(0.05, 0.9)), file,
-                           part.part(0.9, 1));
+        return draftExport(runRecipe(openModel(model, part.part(0, 0.05)), recipe, part.part(0.05, 0.9)), file,
+                           delivery, part.part(0.9, 1));
     };
-    const std::vector<Document> all =
-        forEachModel(folderAround(document.source.file), output, document.recipe, context, work);
+    const std::vector<Document> all = forEachModel(folderAround(document.source.file), output, document.recipe,
+                                                   RunFiles(document), delivery, context, work);
+    delivery.commit();
     Document result = document;
     result.evaluation = all.back().evaluation;
     result.exportedFiles.clear();
@@ -60,37 +77,47 @@ Document exportFolder(const Document& document, const Path& output, const Contex
     return result;
 }
 
-std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output, const Recipe& recipe,
-                                   const Context& context, const ModelWork& work) {
-    if (std::error_code unreadable; !fs::is_directory(fileOrFolder, unreadable))
-        return {work(fileOrFolder, output, recipe, context)};
-    const std::vector<Path> models = modelsIn(fileOrFolder);
-    if (extensionOf(output) == ".onnx" || fs::is_regular_file(output) || isSameFile(output, fileOrFolder) ||
-        isSameFile(output, models[0].parent_path()))
+std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output, const Recipe& recipe, RunFiles files,
+                                   Delivery& delivery, const Context& context, const ModelWork& work) {
+    const Format* format = formats().find(recipe.format.value_or(loadExportTarget(recipe.target).formats.front()));
+    const bool isOne = !isFolder(fileOrFolder);
+    const std::vector<Path> models = isOne ? std::vector{fileOrFolder} : modelsIn(fileOrFolder);
+    const std::vector<Path> companions = isOne ? std::vector<Path>() : companionsWithoutData(fileOrFolder, recipe);
+    const auto outputOf = [&](const Path& model) {
+        return isOne ? output : output / model.lexically_relative(fileOrFolder);
+    };
+    if (!isOne && (extensionOf(output) == ".onnx" || isFile(output) || isSameFile(output, fileOrFolder) ||
+                   isSameFile(output, models[0].parent_path())))
         throw Error(failure(kOutputIsNoFolder).in(output));
-    const Path place = fs::absolute(output / "").lexically_normal().parent_path();
-    const ScratchFolder scratch(place.parent_path());
-    copySettings(fileOrFolder, scratch.path());
+    if (!isOne) files.makesFolder(output);
+    for (const Path& model : models) {
+        files.readsModel(model);
+        files.writesModel(outputOf(model), format != nullptr ? *format : Format());
+    }
+    for (const Path& name : companions) {
+        files.reads(fileOrFolder / name);
+        files.writes(output / name);
+    }
+    files.requireApart();
+    if (isOne) return {work(fileOrFolder, output, recipe, context)};
+    requireNoStrangers(fileOrFolder, output, companions, models);
+    for (const Path& name : companions) writeFile(delivery.draftOf(output / name), readFile(fileOrFolder / name));
 
+    const bool hasEncoder = models.size() > 1 && models[0].filename() == kEncoderFile;
     std::vector<Document> results;
     for (const Path& model : models) {
-        const bool isEncoder = model.filename() == kEncoderFile && models.size() > 1;
+        const bool isEncoder = hasEncoder && results.empty();
+        const bool takesNewEncoder =
+            hasEncoder && !isEncoder && recipe.sequence.encoder.empty() && !recipe.data.empty();
         Recipe own = isEncoder ? forEncoder(recipe) : recipe;
-        if (!isEncoder && models[0].filename() == kEncoderFile && own.sequence.encoder.empty() && models.size() > 1 &&
-            !own.data.empty())
-            own.sequence.encoder = scratch.path() / kEncoderFile;
+        if (takesNewEncoder) own.sequence.encoder = delivery.draftOf(outputOf(models[0]));
         Context part = context.nth(results.size(), models.size());
         if (isEncoder) part.evaluator = nullptr;
-        Document& result = results.emplace_back(work(model, scratch.path() / model.filename(), own, part));
+        Document& result = results.emplace_back(work(model, outputOf(model), own, part));
         result.corpus.reset();
-        if (result.recipe.sequence.encoder != recipe.sequence.encoder)
-            result.recipe.sequence.encoder = place / kEncoderFile;
-        for (Path& file : result.exportedFiles) file = output / file.filename();
+        if (takesNewEncoder) result.recipe.sequence.encoder = std::filesystem::absolute(outputOf(models[0]));
     }
     context.check();
-    fs::create_directory(place);
-    for (const fs::directory_entry& entry : std::vector(fs::begin(fs::directory_iterator(scratch.path())), {}))
-        moveFile(entry.path(), place / entry.path().filename());
     return results;
 }
 

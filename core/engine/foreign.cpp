@@ -1,9 +1,10 @@
 #include "core/engine/foreign.h"
+#include <ranges>
 #include "core/analysis/causes.h"
 #include "core/analysis/foreign_layers.h"
 #include "core/base/text.h"
 #include "core/calibrate/calibration.h"
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/comparing.h"
 #include "core/foreign/folding.h"
 #include "core/graph/branch.h"
@@ -126,7 +127,7 @@ Document compareWithSource(Document document, const Recipe& recipe, const Contex
     evaluation.weightedLayers = countLayers(*document.graph);
     evaluation.quantizedLayers = document.plan->quantizedLayers(*document.graph);
 
-    const Samples samples = stepsOfData(measured, *document.original, context).shuffled(0).first(kMostComparedSamples);
+    const Samples samples = stepsOfData(measured, document, context).shuffled(0).first(kMostComparedSamples);
     const std::vector<LayerMatch> matches = matchLayers(*document.original, *document.graph);
     const ForeignLayers layers = measureForeignLayers(*document.original, *document.graph, *document.plan, matches,
                                                       samples, context.part(0.4, 0.8, kMatchingLayers));

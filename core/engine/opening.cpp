@@ -1,8 +1,9 @@
 #include "core/engine/opening.h"
 
 #include "core/analysis/summary.h"
+#include "core/base/folder.h"
 #include "core/base/text.h"
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/corpus.h"
 #include "core/export/target_check.h"
 #include "core/graph/branch.h"
@@ -44,20 +45,27 @@ void requireNoNan(const Graph& graph) {
 
 }  // namespace
 
-Recipe usualRecipeFor(const Path& model) {
-    return {.preprocessing = preprocessingAround(mainModelOf(model)).value_or(Preprocessing())};
+Recipe usualRecipeFor(const ModelDescription& description) {
+    return {.preprocessing = description.pixels.value.value_or(Preprocessing())};
+}
+
+Recipe usualRecipeFor(const Path& fileOrFolder) {
+    const Path file = mainModelOf(fileOrFolder);
+    return isFile(file) ? usualRecipeFor(describeModel(file, loadMetadata(file))) : Recipe();
 }
 
 Document openModel(const Path& fileOrFolder, const Context& context) {
     const Path file = mainModelOf(fileOrFolder);
     context.part(0, 0.4, kReadingModel).check();
     LoadedModel loaded = loadModel(file, ExternalData::Copied);
-    Document document{.recipe = usualRecipeFor(file)};
+    Document document{.description = std::make_shared<const ModelDescription>(describeModel(loaded.graph))};
+    document.recipe = usualRecipeFor(*document.description);
     for (Path& path : loaded.files) path = std::filesystem::absolute(path).lexically_normal();
     const ModelSummary summary = summarize(loaded.graph);
     document.source = {loaded.files[0],      loaded.files,  totalSize(loaded.files),
                        hashOf(loaded.files), summary.opset, summary.nodes};
     document.modelFindings = summary.findings;
+    std::ranges::copy(document.description->findings, std::back_inserter(document.modelFindings));
     if (!loaded.fixedInputs.empty())
         document.modelFindings.push_back(note(kInputsFixed, loaded.fixedInputs.size(), joinedFew(loaded.fixedInputs)));
     if (document.modelFindings.empty() || document.modelFindings[0].severity != Severity::Error) {
@@ -81,6 +89,7 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
     requireQuantizable(document);
     validate(recipe);
     Document draft{.source = document.source,
+                   .description = document.description,
                    .original = document.original,
                    .graph = document.original,
                    .recipe = recipe,

@@ -4,8 +4,9 @@
 
 namespace equant {
 
-/// The defaults, with the preprocessing that the files beside the model describe.
-Recipe usualRecipeFor(const Path& model);
+/// The defaults, with the preprocessing that the model's files state. A recipe file and flags are patches over it.
+Recipe usualRecipeFor(const ModelDescription& description);
+Recipe usualRecipeFor(const Path& fileOrFolder);
 
 /// A folder stands for its main model.
 /// Imports and normalizes a model, and finds its pairs. A model that cannot be quantized still opens, with a finding.

@@ -1,6 +1,6 @@
 #include "core/engine/profiling.h"
 
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/comparing.h"
 #include "core/engine/corpus.h"
 #include "core/graph/model_file.h"
@@ -28,7 +28,8 @@ ModelProfile profileModel(const Path& fileOrFolder, const Recipe& recipe, const 
     context.part(0, 1, kProfiling).check();
     const Graph graph = loadModel(file).graph;
     requireLoadable(graph);
-    const Samples samples = recipe.data.empty() ? Samples() : samplesToCompare(recipe, graph);
+    const ModelDescription description = describeModel(graph);
+    const Samples samples = recipe.data.empty() ? Samples() : samplesToCompare(recipe, graph, description, context);
 
     const TimingOptions timing = Deployment::ofFiles(loadTarget(recipe.target)).timing(recipe.timing);
     return blaming(file, [&] {
@@ -41,7 +42,7 @@ ModelProfile profileModel(const Path& fileOrFolder, const Recipe& recipe, const 
                             shapesOf(graph, feed),
                             timeInTurn({model}, feed, 3, kProfileSeconds / 2, context)[0].ms(),
                             profileLayers(graph, graph, feed, timing, kProfileSeconds, context),
-                            idleSettings(recipe, Purpose::Compare, graph, samples)};
+                            idleSettings(recipe, Purpose::Compare, graph, samples, description)};
     });
 }
 

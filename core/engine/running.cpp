@@ -53,7 +53,8 @@ Steps inStage(Steps steps, Step::Stage stage) {
 /// Returns how many samples they rest on.
 size_t loadSavedStatistics(Document& draft) {
     SavedStatistics saved{.model = draft.source.hash};
-    if (draft.corpus->calibration().areImages()) saved.preprocessing = draft.recipe.preprocessing;
+    if (draft.corpus->calibration().areImages())
+        saved.preprocessing = draft.corpus->calibration().feeding().preprocessing;
     draft.runFindings = mergeSavedStatistics(saved, draft.recipe);
     draft.statistics = std::move(saved.tensors);
     return saved.samples;
@@ -185,13 +186,17 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
         // So are labels that do not fit, and an evaluator that fails.
         report(draft.corpus->task(context).findings);
         report(checkEvaluator(recipe, context));
+        draft.corpus->requireSoundEvaluation(context.part(0, 0));
         if (context.evaluator) draft.corpus->evaluatorOnFloat(context.part(0, 0));
     }
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
     RecipeRun(draft, observer).run(context.part(0, stepsShare));
     if (!draft.corpus->isDerived()) {
+        // Evaluation data may be images where the calibration data is not.
+        const Samples& evaluation = draft.corpus->evaluation();
         report(idleSettings(recipe, Purpose::Quantize, *draft.original,
-                            samples > 0 ? draft.corpus->given() : draft.corpus->evaluation()));
+                            samples == 0 || evaluation.areImages() ? evaluation : draft.corpus->given(),
+                            *draft.description));
         report(draft.corpus->checkImport(context));
         report(draft.corpus->checkData(context));
     }

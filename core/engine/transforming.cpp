@@ -63,14 +63,15 @@ TransformCheck checkTransformed(const Document& document, const Recipe& recipe, 
     const Path& file = document.source.file;
     if (recipe.data.empty()) {
         requireRunsLikeSource(*document.graph, file);
-        return {.findings = idleSettings(recipe, Purpose::Transform, original, {})};
+        return {.findings = idleSettings(recipe, Purpose::Transform, original, {}, *document.description)};
     }
-    const Samples samples = samplesToCompare(recipe, original);
+    const Samples samples = samplesToCompare(recipe, original, *document.description, context);
     Evaluation result = compareSessions(original, sessionToCompare(file, original, context.backend),
                                         Session(*document.graph, Execution::Fused, context.backend), samples, context);
     if (std::ranges::all_of(rewritesOf(recipe), &Step::isExact) && result.accuracy.worstSnrDb() < kSameFunctionDb)
         throw Error(failure(kTransformChanged, formatDecimal(result.accuracy.worstSnrDb())).in(file));
-    std::ranges::copy(idleSettings(recipe, Purpose::Transform, original, samples), std::back_inserter(result.findings));
+    std::ranges::copy(idleSettings(recipe, Purpose::Transform, original, samples, *document.description),
+                      std::back_inserter(result.findings));
     return {result.accuracy, result.findings};
 }
 

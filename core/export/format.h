@@ -22,6 +22,11 @@ struct Format {
     std::function<std::string(const Graph&, const Plan&)> sideText;
     /// The runtime wants a scale also for the tensors that have no quantizer, so `sideText` gets a plan with those.
     bool listsEveryTensor = false;
+
+    /// Another ending than .onnx may be all that tells two models apart, so it stays.
+    [[nodiscard]] Path sideFileOf(Path model) const {
+        return extensionOf(model) == ".onnx" ? model.replace_extension(sideExtension) : model += sideExtension;
+    }
 };
 
 Registry<Format>& formats();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/accuracy.h"
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
 #include "core/runtime/timing.h"
 
 namespace equant {

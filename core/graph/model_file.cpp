@@ -6,6 +6,7 @@
 #include "core/graph/opset.h"
 #include "core/graph/proto.h"
 
+#include <google/protobuf/wire_format_lite.h>
 #include <onnx/checker.h>
 
 namespace equant {
@@ -18,6 +19,8 @@ constexpr Message kOtherFramework{"other-framework", "This looks like a %1 file,
                                   "Export the model to ONNX first."};
 constexpr Message kNotOnnx{"not-onnx", "This is not an ONNX model, or it is cut short.",
                            "Export or download it again."};
+constexpr Message kModelTooLarge{"model-too-large", "It has %1, but a model's own file can hold at most 2 GB.",
+                                 "Export it with its weights as external data."};
 constexpr Message kLinkOutside{"external-data-link",
                                "Its data file '%1' is a link to '%2', outside the model's folder.",
                                "Replace the link with a copy of that file."};
@@ -56,7 +59,8 @@ constexpr size_t kPageSize = 4096;
         {".mnn", "MNN"}};
     if (const auto known = frameworks.find(extensionOf(file)); known != frameworks.end())
         throw Error(failure(kOtherFramework, known->second));
-    throw Error(failure(kNotOnnx));
+    throw Error(bytes.size() >= size_t(INT_MAX) ? failure(kModelTooLarge, formatBytes(bytes.size()))
+                                                : failure(kNotOnnx));
 }
 
 bool parse(std::string_view bytes, google::protobuf::MessageLite& message) {
@@ -175,6 +179,24 @@ LoadedModel loadModel(const Path& file, ExternalData external) {
     return blaming(file, [&] { return readModelFile(file, external); });
 }
 
+std::map<std::string, std::string> loadMetadata(const Path& file) {
+    using google::protobuf::internal::WireFormatLite;
+    const Bytes bytes = File::open(file).map();
+    google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.view.data()),
+                                                  int(std::min<size_t>(bytes.view.size(), INT_MAX)));
+    const uint32_t wanted =
+        WireFormatLite::MakeTag(onnx::ModelProto::kMetadataPropsFieldNumber, WireFormatLite::WIRETYPE_LENGTH_DELIMITED);
+    std::map<std::string, std::string> metadata;
+    std::string field;
+    for (uint32_t tag = stream.ReadTag(); tag != 0; tag = stream.ReadTag()) {
+        if (!(tag == wanted ? WireFormatLite::ReadBytes(&stream, &field) : WireFormatLite::SkipField(&stream, tag)))
+            break;
+        if (onnx::StringStringEntryProto entry; tag == wanted && parse(field, entry))
+            metadata[entry.key()] = entry.value();
+    }
+    return metadata;
+}
+
 std::vector<Node> loadNodes(const Path& file) {
     onnx::ModelProto model;
     if (!parse(File::open(file).map().view, model)) throw Error(failure(kNotOnnx).in(file));
@@ -190,16 +212,12 @@ std::vector<Node> loadNodes(const Path& file) {
 
 std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOptions& options) {
     uint64_t weightBytes = 0;
-    uint64_t contentHash = 0;
     for (const auto& [name, value] : graph.constants) weightBytes += value.byteSize();
     if (weightBytes <= options.externalAbove) {
         writeFile(file, toProto(graph).SerializeAsString());
         return {file};
     }
-    // Two files cannot be replaced in one step. Naming the data by its content keeps an earlier model whole until the
-    // new one is in place.
-    for (const auto& [name, value] : graph.constants) contentHash = value.hash(contentHash);
-    const Path dataPath = fmt::format("{}.{:08x}.data", file.string(), uint32_t(contentHash));
+    const Path dataPath = externalDataOf(file);
     AtomicFile data(dataPath);
     const onnx::ModelProto model = toProto(graph, [&](const Tensor& value, onnx::TensorProto& proto) {
         if (value.byteSize() < kPageSize) return false;

@@ -26,7 +26,13 @@ struct SaveOptions {
     uint64_t externalAbove = 1'800'000'000;
 };
 
-/// Writes atomically, and returns the files written, the model last.
+/// The metadata alone, without reading the graph. Empty for a file that is no model.
+std::map<std::string, std::string> loadMetadata(const Path& file);
+
+/// Where a large model's weights go. Optimum looks for this name.
+inline Path externalDataOf(Path model) { return model += "_data"; }
+
+/// Returns the files written, the model last. There may be two, so write to a Delivery's draft.
 std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOptions& options = {});
 
 /// Runs ONNX's checker on a saved model.

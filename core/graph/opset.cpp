@@ -31,15 +31,6 @@ Graph withoutWeights(const Graph& graph) {
     return light;
 }
 
-int64_t irVersionFor(int64_t opset) {
-    constexpr std::array<std::pair<int64_t, int64_t>, 6> firstOpsets{
-        {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9}, {15, 8}}};
-    for (const auto& [first, irVersion] : firstOpsets) {
-        if (opset >= first) return irVersion;
-    }
-    return 7;
-}
-
 /// ONNX Runtime has operators in the standard domain that ONNX lacks, or lacks in this opset. The converter stops at
 /// those, but lets other domains pass.
 void hideUnknownOperators(Graph& graph, int64_t opset) {
@@ -100,6 +91,15 @@ void inferShapes(Graph& graph) {
         }
         graph.values[value.name] = std::move(value);
     }
+}
+
+int64_t irVersionFor(int64_t opset) {
+    constexpr std::array<std::pair<int64_t, int64_t>, 6> firstOpsets{
+        {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9}, {15, 8}}};
+    for (const auto& [first, irVersion] : firstOpsets) {
+        if (opset >= first) return irVersion;
+    }
+    return 7;
 }
 
 void convertOpset(Graph& graph, int64_t version) {

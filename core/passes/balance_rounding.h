@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
 #include "core/quant/plan.h"
 
 namespace equant {

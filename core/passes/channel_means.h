@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include "core/data/activation_cache.h"
+#include "core/run/activation_cache.h"
 
 // The mean of each channel of a tensor, over some samples.
 namespace equant {

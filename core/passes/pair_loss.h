@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/calibrate/calibration.h"
-#include "core/data/activation_cache.h"
 #include "core/passes/channel_groups.h"
+#include "core/run/activation_cache.h"
 
 namespace equant {
 

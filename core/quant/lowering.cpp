@@ -364,17 +364,45 @@ private:
         return m_target.runtime == kOpenVino && node.is({"Conv", "ConvTranspose"});
     }
 
+    /// ONNX Runtime casts 4-bit integers only from 1.23 on, and folds no DQ. So each byte holds a code of the first
+    /// half and one of the second, from 0 to 15, and plain arithmetic parts them.
+    std::string storeInNibbles(const std::string& name, const Tensor& codes, int32_t offset) {
+        const std::vector<int64_t> values = codes.toIntegers();
+        std::vector<uint8_t> bytes(values.size() / 2);
+        for (size_t i = 0; i < bytes.size(); ++i)
+            bytes[i] = uint8_t(values[i] + offset + 16 * (values[bytes.size() + i] + offset));
+        std::string steps = add("Cast", name + "/widen", {store(name + "/packed", Tensor::list(std::move(bytes)))}, "",
+                                {{"to", int64_t(DataType::Float)}});
+        steps = add(
+            "Floor", name + "/floor",
+            {add("Div", name + "/shift", {steps, store(name + "/shifts", Tensor({2, 1}, std::vector{1.F, 16.F}))})});
+        steps = add("Mod", name + "/mask", {steps, store(name + "/levels", Tensor::scalar(16.F))}, "",
+                    {{"fmod", int64_t(1)}});
+        return add("Reshape", name + "/unpack", {steps, store(name + "/shape", Tensor::list(codes.shape()))});
+    }
+
     /// A Cast and a Mul, which ONNX Runtime folds as it loads the model.
     std::string storeExpandable(const std::string& name, const Tensor& values, const Quantizer& quantizer,
                                 bool castsTwice) {
         Shape shape(quantizer.axis ? values.rank() - *quantizer.axis : 0, 1);
         if (quantizer.axis) shape[0] = std::ssize(quantizer.scales);
-        std::string steps = store(name + "/quantized", quantizer.encode(values, quantizer.storage()));
-        if (castsTwice) steps = add("Cast", name + "/unpack", {steps}, "", {{"to", int64_t(DataType::Int32)}});
-        steps =
-            add("Cast", name + "/widen", {steps}, m_names.fresh(name + "/widened"), {{"to", int64_t(DataType::Float)}});
-        if (std::ranges::any_of(quantizer.zeroPoints, [](int32_t zero) { return zero != 0; })) {
-            const Tensor zeros(shape, std::vector<float>(quantizer.zeroPoints.begin(), quantizer.zeroPoints.end()));
+        const bool avoidsInt4 = bitsOf(quantizer.storage()) == 4 && m_target.runsInOnnxRuntime;
+        const Tensor codes = quantizer.encode(values, avoidsInt4 ? DataType::Int8 : quantizer.storage());
+        std::vector<float> zeroPoints(quantizer.zeroPoints.begin(), quantizer.zeroPoints.end());
+        std::string steps;
+        if (avoidsInt4 && values.size() % 2 == 0) {
+            const int32_t offset = quantizer.storage() == DataType::Int4 ? 8 : 0;
+            steps = storeInNibbles(name, codes, offset);
+            for (float& zero : zeroPoints) zero += float(offset);
+        } else {
+            steps = store(name + "/quantized", codes);
+            if (castsTwice) steps = add("Cast", name + "/unpack", {steps}, "", {{"to", int64_t(DataType::Int32)}});
+            steps = add("Cast", name + "/widen", {steps}, m_names.fresh(name + "/widened"),
+                        {{"to", int64_t(DataType::Float)}});
+        }
+        if (std::ranges::any_of(zeroPoints, [](float zero) { return zero != 0; })) {
+            const bool isOne = std::ranges::min(zeroPoints) == std::ranges::max(zeroPoints);
+            const Tensor zeros = isOne ? Tensor::scalar(zeroPoints[0]) : Tensor(shape, zeroPoints);
             steps = add("Sub", name + "/centre", {steps, store(name + "/zero_point", zeros)});
         }
         return add("Mul", name + "/rescale", {steps, store(name + "/scale", Tensor(shape, quantizer.scales))});

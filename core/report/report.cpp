@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/document/run_files.h"
 #include "core/report/exhibit_html.h"
 #include "core/report/graph_html.h"
 #include "core/report/html.h"
@@ -355,10 +356,15 @@ std::string jsonReport(const Document& document) {
                       {"recipe", toJson(document.recipe)}});
 }
 
+std::string reportFor(const Document& document, const Path& file, const Translate& translate,
+                      const std::vector<Exhibit>& exhibits) {
+    return extensionOf(file) == ".json" ? jsonReport(document) : htmlReport(document, translate, exhibits);
+}
+
 void saveReport(const Document& document, const Path& file, const Translate& translate,
                 const std::vector<Exhibit>& exhibits) {
     requireNoInput(document, file);
-    writeFile(file, extensionOf(file) == ".json" ? jsonReport(document) : htmlReport(document, translate, exhibits));
+    writeFile(file, reportFor(document, file, translate, exhibits));
 }
 
 }  // namespace equant

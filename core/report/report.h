@@ -14,6 +14,8 @@ std::string htmlReport(const Document& document, const Translate& translate = {}
 nlohmann::ordered_json taskAsJson(const Accuracy& accuracy);
 std::string jsonReport(const Document& document);
 /// Writes JSON to a `.json` file, and HTML to any other.
+std::string reportFor(const Document& document, const Path& file, const Translate& translate,
+                      const std::vector<Exhibit>& exhibits);
 void saveReport(const Document& document, const Path& file, const Translate& translate = {},
                 const std::vector<Exhibit>& exhibits = {});
 

@@ -37,7 +37,7 @@ std::string stringLiteral(const Json& value) { return value.dump(-1, ' ', false,
 std::string usageOf(const Document& document) {
     const Path model = document.exportedFiles.empty() ? "model.onnx" : document.exportedFiles[0].filename();
     const std::string extension = formats().at(document.format()).sideExtension;
-    const Path side = Path(model).replace_extension(extension);
+    const Path side = formats().at(document.format()).sideFileOf(model);
     Names shapes;
     Names names;
     Names typedShapes;

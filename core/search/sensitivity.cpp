@@ -3,8 +3,8 @@
 #include "core/analysis/accuracy.h"
 #include "core/base/text.h"
 #include "core/base/time_limit.h"
-#include "core/data/activation_cache.h"
 #include "core/quant/lowering.h"
+#include "core/run/activation_cache.h"
 #include "core/runtime/work.h"
 
 #include <cmath>

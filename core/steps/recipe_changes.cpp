@@ -63,6 +63,7 @@ void switchStep(Recipe& recipe, const Step& step, bool on) {
 
 void takeResults(Recipe& draft, const Recipe& ran) {
     draft.edits = ran.edits;
+    if (!draft.preprocessing.isSaid()) draft.preprocessing = ran.preprocessing;
     draft.options.edit<SpeedOptions>() = ran.options.get<SpeedOptions>();
 }
 

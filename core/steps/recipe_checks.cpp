@@ -18,9 +18,10 @@ constexpr Message kStepIsOff{"idle-setting", "'%1' has no effect, since the step
 constexpr Message kStepInsists{"idle-setting",
                                "'%1' has no effect, since other settings decide whether that step runs."};
 constexpr Message kNoImages{"idle-setting", "'%1' has no effect, since the samples are not images.",
-                            "Arrays go to the model as they are."};
+                            "Arrays go to the model as they are, unless they hold bytes for a float input."};
 constexpr Message kNoTexts{"idle-setting", "'%1' has no effect, since the samples are not texts."};
 constexpr Message kNoRecordings{"idle-setting", "'%1' has no effect, since the samples are not recordings."};
+constexpr Message kNoFilterBanks{"idle-setting", "'%1' has no effect, since the model gets no filter banks."};
 constexpr Message kNoSteps{"idle-setting",
                            "'%1' has no effect, since these samples do not run step by step in that way."};
 constexpr Message kNoData{"idle-setting", "'%1' has no effect, since there is no data."};
@@ -81,10 +82,15 @@ bool turnsOff(const Step& step, const Option& option, Recipe recipe) {
 const Message* idleByData(const Option& option, const Recipe& recipe, const Graph& model, const Samples& samples) {
     if (option.key == "evaluationData.labels" && recipe.evaluationData.empty()) return &kNoSamplesToLabel;
     if (isOneOf(option.key, {"tokenizer", "maxTokens"}) && samples.tokenizer() == nullptr) return &kNoTexts;
-    if (isOneOf(option.key, {"audio", "sampleRate", "frameSize", "frameOverlap"}) && samples.sampleRate() == 0)
+    if (isOneOf(option.key, {"audio", "audioWindow", "sampleRate", "frameSize", "frameOverlap"}) &&
+        samples.sampleRate() == 0)
         return &kNoRecordings;
     if (isOneOf(option.key, {"state", "frameSize", "frameOverlap", "encoder"}) && samples.rollout() == nullptr)
         return &kNoSteps;
+    const AudioForm audio = recipe.sequence.audio != AudioForm::Auto
+                                ? recipe.sequence.audio
+                                : samples.feeding().description.audio.value.value_or(AudioFeatures()).form;
+    if (option.key == "audioWindow" && !AudioFeatures{audio}.isFilterBanks()) return &kNoFilterBanks;
     if (option.key == "encoder" && !followsEncoder(model)) return &kNoSteps;
     if (recipe.data.empty() && !recipe.hasRanges() && isOneOf(option.key, {"preset", "optimize", "samples"}) &&
         option.value[0] != "fast")
@@ -126,12 +132,15 @@ void validate(const Recipe& recipe) {
     }
 }
 
-Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& model, const Samples& samples) {
+Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& model, const Samples& samples,
+                         const ModelDescription& description) {
     Diagnostics findings;
-    Recipe usual;
-    // Evaluation data may be images where the calibration data is not.
-    if ((samples.empty() || !samples.areImages()) && recipe.preprocessing != usual.preprocessing &&
-        (recipe.evaluationData.empty() || !recipe.open(recipe.evaluationData, model).areImages())) {
+    Recipe usual{.preprocessing = description.pixels.value.value_or(Preprocessing())};
+    // Every recipe that an earlier version saved holds this preset.
+    if (!samples.areImages() && recipe.preprocessing == preprocessingPreset("unit"))
+        usual.preprocessing = recipe.preprocessing;
+    if (!samples.areImages() && recipe.preprocessing != usual.preprocessing &&
+        recipe.preprocessing != Preprocessing()) {
         findings.push_back(warning(kNoImages, "preprocessing"));
         usual.preprocessing = recipe.preprocessing;
     }

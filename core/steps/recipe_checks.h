@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
 #include "core/document/recipe.h"
 
 namespace equant {
@@ -12,6 +12,7 @@ enum class Purpose { Quantize, Transform, Collect, Compare };
 
 /// A warning for each setting that is not at its default and yet has no effect. `samples` are those of the recipe's
 /// data; empty if it has none.
-Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& model, const Samples& samples);
+Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& model, const Samples& samples,
+                         const ModelDescription& description = {});
 
 }  // namespace equant

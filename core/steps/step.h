@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/sample_roles.h"
+#include "core/data/samples/sample_roles.h"
 #include "core/document/document.h"
 #include "core/passes/pass_report.h"
 

@@ -1,5 +1,6 @@
 #include "core/store/project.h"
 
+#include "core/document/run_files.h"
 #include "core/store/archive.h"
 
 namespace equant {
@@ -72,6 +73,7 @@ Document loadProject(const Path& file) {
         original.file = document.source.file;
         document.original = std::make_shared<const Graph>(std::move(original));
         if (isOneGraph) document.graph = document.original;
+        document.description = std::make_shared<const ModelDescription>(describeModel(*document.original));
         return document;
     });
 }

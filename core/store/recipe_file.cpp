@@ -1,6 +1,7 @@
 #include "core/store/recipe_file.h"
 
 #include "core/base/json.h"
+#include "core/base/text.h"
 #include "core/steps/recipe_checks.h"
 
 namespace equant {
@@ -8,12 +9,24 @@ namespace {
 
 constexpr int kRecipeVersion = 2;
 
+/// A saved recipe shows every key, also where nothing has been chosen for the pixels.
+void dropUnchosenPixels(Json& recipe) {
+    if (!recipe.contains("preprocessing") || !recipe["preprocessing"].contains("deviation") ||
+        recipe["preprocessing"]["deviation"] != Json::array())
+        return;
+    const Json unchosen = toJson(Preprocessing());
+    for (const auto& [key, value] : unchosen.items()) {
+        if (recipe["preprocessing"].value(key, Json()) == value) recipe["preprocessing"].erase(key);
+    }
+}
+
 }  // namespace
 
-Recipe parseRecipe(std::string_view text, bool isOfFile) {
+Recipe parseRecipe(std::string_view text, Recipe base) {
     Json json = parseJson(text);
-    const int version = takeVersion(json, kRecipeVersion, isOfFile ? 1 : kRecipeVersion);
-    Recipe recipe;
+    const int version = takeVersion(json, kRecipeVersion);
+    dropUnchosenPixels(json);
+    Recipe recipe = std::move(base);
     fromJson(json, recipe);
     if (version == 1 && recipe.target == "ort") recipe.target = kOrtOfVersion1;
     return recipe;
@@ -25,27 +38,35 @@ std::string recipeText(const Recipe& recipe) {
     return printJson(json);
 }
 
-Recipe loadRecipe(const Path& file) {
+Recipe loadRecipe(const Path& file, const Recipe& base) {
     return blaming(file, [&] {
-        Recipe recipe = parseRecipe(readTextFile(file), true);
+        Recipe recipe = parseRecipe(readTextFile(file), base);
         changePaths(recipe, [&](const Path& path) {
             std::string text = path;
             std::ranges::replace(text, '\\', '/');
-            return (file.parent_path() / text).lexically_normal();
+            // A step up stays in it, and tells that the path was a relative one.
+            return file.parent_path() / Path(text).lexically_normal();
         });
         validate(recipe);
         return recipe;
     });
 }
 
-void saveRecipe(const Recipe& recipe, const Path& file) {
-    Recipe portable = withAbsolutePaths(recipe);
-    // What lies in the recipe's own folder can move with it.
-    changePaths(portable, [&](const Path& path) {
-        const Path relative = path.lexically_relative(std::filesystem::absolute(file).lexically_normal().parent_path());
-        return !relative.empty() && *relative.begin() != ".." ? relative : path;
+std::string recipeTextFor(Recipe recipe, const Path& file) {
+    namespace fs = std::filesystem;
+    const Path folder = fs::absolute(file).parent_path();
+    changePaths(recipe, [&](const Path& path) {
+        const Path whole = fs::absolute(path).lexically_normal();
+        // What lies in the recipe's own folder can move with it.
+        if (Path inside = whole.lexically_relative(folder.lexically_normal());
+            !inside.empty() && *inside.begin() != "..")
+            return inside;
+        return path.is_relative() || contains(path, "..") ? whole.lexically_relative(fs::weakly_canonical(folder))
+                                                          : whole;
     });
-    writeFile(file, recipeText(portable));
+    return recipeText(recipe);
 }
+
+void saveRecipe(const Recipe& recipe, const Path& file) { writeFile(file, recipeTextFor(recipe, file)); }
 
 }  // namespace equant

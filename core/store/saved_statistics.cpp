@@ -20,6 +20,8 @@ constexpr archive::Format kStatisticsFormat{"statistics.json", 1, kNotStatistics
 bool giveLikeValues(Preprocessing a, const Preprocessing& b) {
     a.interpolation = b.interpolation;
     a.usualSize = b.usualSize;
+    a.rounding = b.rounding;
+    if (a.width == 0 || b.width == 0) std::tie(a.width, a.height) = std::tie(b.width, b.height);
     return a == b;
 }
 

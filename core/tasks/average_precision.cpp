@@ -61,9 +61,34 @@ double averageOf(const std::vector<CurvePoint>& points) {
     return 100 * sum / (kRecallSteps + 1);
 }
 
+/// ProbIoU, as in Ultralytics: one less the Hellinger distance between the normal distributions that fill the boxes.
+double turnedOverlapOf(const Box& first, const Box& second) {
+    const auto covarianceOf = [](const Box& box) {
+        const double along = std::pow(box.right - box.left, 2) / 12;
+        const double across = std::pow(box.bottom - box.top, 2) / 12;
+        const double cosine = std::cos(box.angle.value_or(0));
+        const double sine = std::sin(box.angle.value_or(0));
+        return std::array{along * cosine * cosine + across * sine * sine,
+                          along * sine * sine + across * cosine * cosine, (along - across) * cosine * sine};
+    };
+    if (first.area() <= 0 || second.area() <= 0) return 0;
+    const auto one = covarianceOf(first);
+    const auto other = covarianceOf(second);
+    const double xx = one[0] + other[0];
+    const double yy = one[1] + other[1];
+    const double xy = one[2] + other[2];
+    const double determinant = xx * yy - xy * xy;
+    const double dx = (first.left + first.right - second.left - second.right) / 2;
+    const double dy = (first.top + first.bottom - second.top - second.bottom) / 2;
+    const double distance = (xx * dy * dy + yy * dx * dx - 2 * xy * dx * dy) / (4 * determinant) +
+                            std::log(36 * determinant / (first.area() * second.area())) / 2;
+    return 1 - std::sqrt(1 - std::exp(-std::max(distance, 0.0)));
+}
+
 }  // namespace
 
 double overlapOf(const Box& first, const Box& second) {
+    if (first.angle || second.angle) return turnedOverlapOf(first, second);
     const double shared = sharedArea(first, second);
     return shared > 0 ? shared / (first.area() + second.area() - shared) : 0;
 }

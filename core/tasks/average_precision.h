@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/truths.h"
+#include "core/data/labels/truths.h"
 
 // COCO's mean average precision for boxes.
 

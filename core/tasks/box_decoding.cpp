@@ -45,6 +45,7 @@ public:
                              m_boxes.rows);
         if (layout.objectness) m_objectness = columnsOf(*layout.objectness, "objectness", 1, m_boxes.rows);
         if (layout.labels) m_labels = columnsOf(*layout.labels, "labels", 1, m_boxes.rows);
+        if (layout.angle) m_angles = columnsOf(*layout.angle, "angle", 1, m_boxes.rows);
         if (!layout.labels) classes = layout.classes > 0 ? layout.classes : m_scores.width - m_scores.first - extra;
         if (layout.grid && !layout.grid->strides.empty() ? cellsOf(layout.grid->strides, framing) != m_boxes.rows
                                                          : layout.grid && m_boxes.tensor.rank() != 4)
@@ -72,6 +73,7 @@ public:
                 Box box = boxIn(row, unit);
                 box.kind = int32_t(std::lround(label));
                 box.score = float(score);
+                if (m_angles) box.angle = m_angles->at(row, 0);
                 if (std::isfinite(box.area())) found.push_back(box);
             }
         }
@@ -165,6 +167,7 @@ private:
     Columns m_scores;
     std::optional<Columns> m_objectness;
     std::optional<Columns> m_labels;
+    std::optional<Columns> m_angles;
 };
 
 }  // namespace
@@ -193,7 +196,9 @@ Detections decodeBoxes(const BoxLayout& layout, const Names& outputs, const Feed
         const auto hides = [&](const Box& kept) {
             return kept.kind == box.kind && overlapOf(kept, box) > *layout.overlap;
         };
-        if (!layout.overlap || std::ranges::none_of(found.boxes, hides)) found.boxes.push_back(box);
+        // Among turned boxes, Ultralytics lets a dropped one hide others too.
+        const std::span<const Box> better = layout.angle ? std::span<const Box>(candidates.data(), &box) : found.boxes;
+        if (!layout.overlap || std::ranges::none_of(better, hides)) found.boxes.push_back(box);
     }
     return found;
 }

@@ -1,6 +1,8 @@
 #include "core/tasks/box_guessing.h"
 
-#include "core/data/conform.h"
+#include "core/data/samples/conform.h"
+
+#include <utility>
 
 namespace equant {
 namespace {
@@ -30,6 +32,19 @@ bool holdsOffsets(const Tensor& table, const Framing& framing) {
     return largestMagnitude(columnOf(table, 0)) < float(framing.x.input) / 4;
 }
 
+bool areWhole(const std::vector<float>& values) {
+    return std::ranges::all_of(values, [](float value) { return value == std::floor(value); });
+}
+
+std::string statedLayout(const Head& head, const Tensor& output) {
+    if (output.rank() != 3) return "";
+    // Older exports of RT-DETR have a score for each class, and no column for the class.
+    if (head.rows == Head::Rows::OfQueries)
+        return output.shape()[2] == 6 && areWhole(columnOf(output, 5)) ? "yolo-detr" : "yolo-detr-scores";
+    if (head.rows == Head::Rows::OfBoxes) return "yolo-end2end";
+    return head.rows == Head::Rows::OfCells ? "yolov8" : "";
+}
+
 std::string guessOfOneOutput(const Tensor& output, const Framing& framing, size_t namedClasses) {
     const Shape& shape = output.shape();
     if (shape.size() == 4 && shape[1] > 5 && framing.x.input == 16 * shape[3]) {
@@ -40,14 +55,16 @@ std::string guessOfOneOutput(const Tensor& output, const Framing& framing, size_
     if (shape.size() != 3) return "";
     if (shape[1] > 4 && !stridesFor(shape[2], framing).empty()) return "yolov8";
     if (shape[2] < 6 || !areShares(columnOf(output, 4))) return "";
+    // The number of rows may equal that of some grids' cells by chance, but scores are not all whole.
+    if (shape[2] == 6 && areWhole(columnOf(output, 5))) return "yolo-end2end";
     if (shape[1] % 3 == 0 && !stridesFor(shape[1] / 3, framing).empty()) return "yolov5";
-    if (!stridesFor(shape[1], framing).empty() && namedClasses + 4 != size_t(shape[2])) return "yolox";
-    const auto isWhole = [](float value) { return value == std::floor(value); };
-    return shape[2] == 6 && std::ranges::all_of(columnOf(output, 5), isWhole) ? "yolo-end2end" : "";
+    return !stridesFor(shape[1], framing).empty() && namedClasses + 4 != size_t(shape[2]) ? "yolox" : "";
 }
 
-std::string guessOfScores(const Tensor& scores) {
+std::string guessOfScores(const Tensor& scores, size_t statedClasses) {
     if (areShares(scores.toFloats())) return "ssd";
+    if (std::cmp_equal(statedClasses, scores.shape().back())) return "detr-focal";
+    if (std::cmp_equal(statedClasses + 1, scores.shape().back())) return "detr";
     // With a class for "no object", that one wins in most rows.
     const std::vector<float> values = scores.toFloats();
     const size_t width = scores.shape().back();
@@ -82,7 +99,9 @@ std::optional<BoxLayout> guessOfSeveralOutputs(const Subject& subject) {
         return t.rank() == 3 && shape.size() == 3 && t.shape()[1] == shape[1] && t.shape()[2] > 1 && t.size() > 0;
     });
     if (scores == outputs.end()) return {};
-    const std::string name = labels != outputs.end() ? "rt-detr" : guessOfScores(subject.results.at(*scores));
+    const std::string name = labels != outputs.end()
+                                 ? "rt-detr"
+                                 : guessOfScores(subject.results.at(*scores), subject.description().head.classes);
     // Other values are offsets from priors that only the model's maker knows.
     const std::vector<float> corners = subject.results.at(*boxes).toFloats();
     if (labels == outputs.end() &&
@@ -101,7 +120,9 @@ std::optional<BoxLayout> boxLayoutOf(const Subject& subject) {
     const Framing framing = subject.samples.framing(0);
     if (!framing.exists()) return {};
     const Tensor& first = subject.results.at(subject.outputs().at(0));
+    const Head& head = subject.description().head;
     std::string name = subject.options.decode;
+    if (const std::string stated = statedLayout(head, first); name == kAutomatic && !stated.empty()) name = stated;
     if (name == kAutomatic) {
         if (auto layout = guessOfSeveralOutputs(subject)) return layout;
         name = isFloating(first.type()) ? guessOfOneOutput(first, framing, subject.classNames.size()) : "";
@@ -114,10 +135,12 @@ std::optional<BoxLayout> boxLayoutOf(const Subject& subject) {
         if (!holdsOffsets(first, framing)) layout.grid.reset();
     }
     // The columns behind the classes of a model that also finds masks or key points are no scores.
-    if (name == "yolov8" || name == "yolov5")
-        layout.classes = subject.options.classNames.empty() && subject.graph.metadata.contains("names")
-                             ? subject.classNames.size()
-                             : 0;
+    if (name == "yolov8" || name == "yolov5") layout.classes = head.classes;
+    if (head.isTurned && (name == "yolov8" || name == "yolo-end2end")) {
+        layout.angle = BoxSource{.column = name == "yolov8" ? 4 + head.classes : 6};
+        layout.form = BoxForm::Centre;
+        layout.clips = false;
+    }
     return layout;
 }
 

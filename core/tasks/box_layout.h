@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/enum_names.h"
-#include "core/data/framing.h"
-#include "core/data/truths.h"
+#include "core/data/image/framing.h"
+#include "core/data/labels/truths.h"
 
 namespace equant {
 
@@ -48,7 +48,8 @@ struct BoxLayout {
     BoxSource scores;  ///< one for each class, or with `labels` just one
     std::optional<BoxSource> objectness;
     std::optional<BoxSource> labels;
-    bool transposed = false;  ///< a row's values run along the first axis
+    std::optional<BoxSource> angle;  ///< for turned boxes
+    bool transposed = false;         ///< a row's values run along the first axis
     BoxForm form = BoxForm::Centre;
     BoxUnit unit = BoxUnit::Pixels;
     std::optional<BoxGrid> grid;
@@ -65,7 +66,8 @@ struct BoxLayout {
 
     void fields(auto& field) {
         field("description", description)("boxes", boxes)("scores", scores)("objectness", objectness)("labels", labels);
-        field("transposed", transposed)("form", form)("unit", unit)("grid", grid)("activation", activation);
+        field("angle", angle)("transposed", transposed)("form", form)("unit", unit)("grid", grid)("activation",
+                                                                                                  activation);
         field("background", background)("classes", classes)("objectnessPower", objectnessPower)("classPower",
                                                                                                 classPower);
         field("bestClassOnly", bestClassOnly)("confidence", confidence)("overlap", overlap)("most", most)("clips",

@@ -12,6 +12,9 @@ constexpr Message kKindBeyondClasses{"label-beyond-classes", "There is a label %
 constexpr Message kClassesDiffer{
     "classes-differ", "The model has no class for most of the labels' classes, such as: %1.",
     "Give the labels that belong to this model, or its classes' names with --class-names."};
+constexpr Message kClassWithoutPartner{
+    "classes-differ", "The model has no class for these of the labels' classes: %1.",
+    "Correct their names, or give the model's classes' names, in its order, with --class-names."};
 constexpr Message kClassCountsDiffer{
     "classes-differ", "The labels have %1 classes and the model has %2, so it is not clear which is which.",
     "Give the model's class names, in its order, with --class-names."};
@@ -92,9 +95,13 @@ ClassMatch matchClasses(const Truths& truths, const Names& modelNames, size_t cl
     const bool mayBeCoco =
         modelNames.empty() && (classes == cocoNames().size() || classes == 0) && truths.classNames.size() != classes;
     const std::vector<int32_t> byName = kindsByName(truths, mayBeCoco ? cocoNames() : modelNames, unmatched);
-    if (!byName.empty() && !truths.classNames.empty() &&
-        (mayBeCoco ? unmatched.empty() : 2 * unmatched.size() < used.size()))
-        return {byName, truths.classNames};
+    const bool goesByName = !byName.empty() && !truths.classNames.empty();
+    if (goesByName && unmatched.empty()) return {byName, truths.classNames};
+    bool keepsNumbers = truths.areModelsNumbers;
+    for (int32_t kind = 0; kind < std::ssize(byName); ++kind) keepsNumbers &= byName[kind] < 0 || byName[kind] == kind;
+    // Such a class would score 0 for both models.
+    if (goesByName && !mayBeCoco && !keepsNumbers && 2 * unmatched.size() < used.size())
+        throw Error(failure(kClassWithoutPartner, joinedFew(unmatched)));
     if (truths.areModelsNumbers) {
         if (classes > 0 && !used.empty() && size_t(*used.rbegin()) >= classes)
             throw Error(failure(kKindBeyondClasses, *used.rbegin(), classes));

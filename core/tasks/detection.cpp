@@ -2,6 +2,8 @@
 #include "core/tasks/box_guessing.h"
 #include "core/tasks/class_matching.h"
 
+#include <complex>
+
 namespace equant {
 namespace {
 
@@ -44,6 +46,31 @@ std::vector<Box> asLabels(const std::vector<Box>& boxes) {
         if (++counts[box.kind] <= kMostDetections && overlapOf(box, box) > 0) labels.push_back(box);
     }
     return labels;
+}
+
+/// From its four corners in turn, as x and y.
+Box turnedBoxOf(const std::array<float, 8>& corners, double across, double down, int32_t kind) {
+    const auto corner = [&](size_t i) { return std::complex(corners[2 * i] * across, corners[2 * i + 1] * down); };
+    const auto centre = (corner(0) + corner(1) + corner(2) + corner(3)) / 4.0;
+    const auto along = (corner(1) - corner(0) + corner(2) - corner(3)) / 4.0;
+    const std::complex half(std::abs(along), std::abs(corner(3) - corner(0) + corner(2) - corner(1)) / 4);
+    return {.left = float((centre - half).real()),
+            .top = float((centre - half).imag()),
+            .right = float((centre + half).real()),
+            .bottom = float((centre + half).imag()),
+            .kind = kind,
+            .angle = float(std::arg(along))};
+}
+
+/// The upright box around one that may be turned.
+Box uprightAround(Box box) {
+    const float cosine = std::abs(std::cos(box.angle.value_or(0)));
+    const float sine = std::abs(std::sin(box.angle.value_or(0)));
+    const float width = box.right - box.left;
+    const float height = box.bottom - box.top;
+    const float wider = (width * (cosine - 1) + height * sine) / 2;
+    const float taller = (height * (cosine - 1) + width * sine) / 2;
+    return {box.left - wider, box.top - taller, box.right + wider, box.bottom + taller};
 }
 
 class BoxExaminer : public Examiner {
@@ -112,8 +139,9 @@ public:
                 const auto isTwin = [&](const Box& other) {
                     return other.kind == box.kind && overlapOf(box, other) >= 0.5;
                 };
+                const Box shown = uprightAround(box);
                 exhibit.panes[side].boxes.push_back(
-                    {{box.left / width, box.top / height, box.right / width, box.bottom / height},
+                    {{shown.left / width, shown.top / height, shown.right / width, shown.bottom / height},
                      fmt::format("{} {:.2f}", nameOfClass(box.kind), box.score),
                      markOf(side, std::ranges::none_of(others, isTwin))});
             }
@@ -135,7 +163,7 @@ private:
     }
 
     /// In the photo's pixels, also if the photo was resized after it was labelled.
-    static std::vector<Box> truthOf(const Case& one) {
+    [[nodiscard]] std::vector<Box> truthOf(const Case& one) const {
         const Truth& truth = one.samples.truth(one.position);
         if (truth.width <= 0 || truth.height <= 0) return truth.boxes;
         const Framing framing = one.samples.framing(one.position);
@@ -155,6 +183,9 @@ private:
                    box.kind,
                    1,
                    box.isCrowd};
+        for (const auto& [position, corners] : truth.corners) {
+            if (m_layout.angle) boxes[position] = turnedBoxOf(corners, across, down, boxes[position].kind);
+        }
         return boxes;
     }
 

@@ -31,7 +31,9 @@ std::string embeddingOutput(const Subject& subject) {
 
 class EmbeddingExaminer : public Examiner {
 public:
-    explicit EmbeddingExaminer(const Subject& subject) : m_output(embeddingOutput(subject)) {
+    explicit EmbeddingExaminer(const Subject& subject)
+        : m_output(embeddingOutput(subject)),
+          m_pooling(subject.description().text.value.value_or(TextSettings()).pooling) {
         measures = {{Message{"metric-cosine", "cosine"}}, {Message{"metric-neighbours", "neighbours kept"}}};
     }
 
@@ -84,7 +86,7 @@ private:
         return nearest;
     }
 
-    /// The mean of the tokens that are no padding, with a length of 1.
+    /// Pooled over the tokens that are no padding, with a length of 1.
     [[nodiscard]] Direction directionIn(const Case& one, size_t side) const {
         const Tensor& output = one.results[side].at(m_output);
         const std::vector<float> values = output.toFloats();
@@ -93,7 +95,10 @@ private:
             one.feed.contains("attention_mask") ? one.feed.at("attention_mask").toFloats() : std::vector<float>();
         if (mask.size() * sum.size() != values.size()) mask.assign(values.size() / std::max<size_t>(sum.size(), 1), 1);
         for (size_t token = 0; token < mask.size(); ++token) {
-            for (size_t i = 0; mask[token] != 0 && i < sum.size(); ++i) sum[i] += values[token * sum.size() + i];
+            if (mask[token] == 0) continue;
+            if (m_pooling == Pooling::Last) std::ranges::fill(sum, 0);
+            for (size_t i = 0; i < sum.size(); ++i) sum[i] += values[token * sum.size() + i];
+            if (m_pooling == Pooling::First) break;
         }
         const float length = std::max(std::sqrt(cosineOf(sum, sum)), 1e-30F);
         for (float& value : sum) value /= length;
@@ -101,6 +106,7 @@ private:
     }
 
     std::string m_output;
+    Pooling m_pooling;
 };
 
 Suits suitsEmbedding(const Subject& subject) {

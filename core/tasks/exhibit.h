@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/image.h"
-#include "core/data/truths.h"
+#include "core/data/image/image.h"
+#include "core/data/labels/truths.h"
 
 // What there is to see of one sample's answers. The studio and the HTML report draw it, whatever the task.
 

@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "core/graph/dataflow.h"
 #include "core/tasks/planes.h"
 #include "core/tasks/task.h"
@@ -20,9 +20,9 @@ struct Levels {
 /// Most models answer in the levels that they are fed, and the others in one of three usual ones.
 Levels levelsOf(const Planes& output, const Subject& subject) {
     const auto [low, high] = std::ranges::minmax(output.values.floats());
-    const Preprocessing& fed = subject.preprocessing;
+    const Preprocessing& fed = subject.samples.feeding().preprocessing;
     std::vector<Levels> usual{{0, 1}, {-1, 1}, {0, 255}};
-    if (subject.samples.areImages())
+    if (subject.samples.areImages() && fed.isSaid())
         usual.insert(usual.begin(), {-fed.mean[0] / fed.deviation[0], (255 - fed.mean[0]) / fed.deviation[0]});
     for (const Levels& levels : usual) {
         const float span = levels.white - levels.black;
@@ -36,7 +36,7 @@ public:
     explicit ImageExaminer(const Subject& subject)
         : m_output(subject.outputs()[0]),
           m_channelsLast(keepsChannelsLast(pictureIn(subject.feed))),
-          m_fitting(subject.preprocessing) {
+          m_fitting(subject.samples.feeding().preprocessing) {
         const Planes first = planesIn(subject.results).value();
         m_levels = levelsOf(first, subject);
         isLabelled = subject.labels() == Truths::Kind::Files;

@@ -1,7 +1,6 @@
 #include "core/tasks/recognition.h"
 
 #include "core/base/text.h"
-#include "core/data/class_names.h"
 
 namespace equant {
 namespace {
@@ -35,6 +34,9 @@ const Task* likeliestTask(const Subject& subject, Names& candidates) {
         if (task.suits(subject) == Suits::No) throw Error(failure(kTaskUnfit, task.name, outputsText(subject)));
         return &task;
     }
+    if (const Task* stated = tasks().find(subject.description().task);
+        stated != nullptr && stated->suits(subject) != Suits::No)
+        return stated;
     for (const Task& task : tasks()) {
         const Suits suits = task.suits(subject);
         if (suits == Suits::Likely) return &task;
@@ -69,14 +71,15 @@ Exhibit exhibitOf(const Examiner& examiner, const Samples& samples, size_t posit
     return exhibit;
 }
 
-Recognition recognizeTask(const Graph& graph, const Path& file, const Session& model, const Samples& samples,
-                          const Preprocessing& preprocessing, const TaskOptions& options, const std::stop_token& stop) {
-    Subject subject{graph, samples, preprocessing, options};
+Recognition recognizeTask(const Graph& graph, const Session& model, const Samples& samples, const TaskOptions& options,
+                          const std::stop_token& stop) {
+    const Path& file = graph.file;
+    Subject subject{graph, samples, options};
     samples.first(1).forEachBatch({}, [&](const Batch& batch, size_t, size_t) {
         subject.feed = rowOfBatch(batch.feed, 0, samples.batchSize());
         subject.results = rowOfBatch(samples.run(model, batch.feed, true, stop), 0, samples.batchSize());
     });
-    subject.classNames = options.classNames.empty() ? classNamesOf(graph, file) : readClassNames(options.classNames);
+    subject.classNames = samples.feeding().classNames();
 
     Recognition found;
     const Path& labels = samples.truths().source;

@@ -13,9 +13,8 @@ struct Recognition {
 };
 
 /// Runs `model` on the first sample, and finds its task. Throws if the task that was named, or the labels, do not fit.
-/// Class names are also looked for beside `file`.
-Recognition recognizeTask(const Graph& graph, const Path& file, const Session& model, const Samples& samples,
-                          const Preprocessing& preprocessing, const TaskOptions& options, const std::stop_token& stop);
+Recognition recognizeTask(const Graph& graph, const Session& model, const Samples& samples, const TaskOptions& options,
+                          const std::stop_token& stop);
 
 /// Runs both models on one sample, and shows their answers.
 Exhibit exhibitOf(const Examiner& examiner, const Samples& samples, size_t position, const Both<const Session*>& models,

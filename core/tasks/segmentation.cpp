@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/data/mask.h"
+#include "core/data/labels/mask.h"
 #include "core/graph/dataflow.h"
 #include "core/tasks/planes.h"
 #include "core/tasks/task.h"
@@ -178,6 +178,8 @@ private:
         if (isOfPhoto && std::abs(double(mask.width) * y.photo / mask.height / x.photo - 1) > 0.02)
             throw Error(failure(kMaskShapeDiffers, mask.width, mask.height, x.photo, y.photo).in(file));
         for (uint16_t& kind : mask.classes) {
+            if (one.samples.feeding().description.reducesLabels && kind != kIgnoredPixel)
+                kind = kind == 0 ? kIgnoredPixel : kind - 1;
             if (m_whiteIsObject) kind = kind > kIgnoredPixel / 2 ? 1 : 0;
             if (kind == kIgnoredPixel) {
                 kind = UINT16_MAX;

@@ -3,7 +3,7 @@
 #include <any>
 
 #include "core/base/registry.h"
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
 #include "core/tasks/exhibit.h"
 #include "core/tasks/task_options.h"
 
@@ -13,7 +13,6 @@ namespace equant {
 struct Subject {
     const Graph& graph;
     const Samples& samples;
-    const Preprocessing& preprocessing;
     const TaskOptions& options;
     Feed feed;
     Feed results;
@@ -21,6 +20,7 @@ struct Subject {
 
     /// The names of the outputs that are in `results`, in the graph's order.
     [[nodiscard]] Names outputs() const;
+    [[nodiscard]] const ModelDescription& description() const { return samples.feeding().description; }
     [[nodiscard]] Truths::Kind labels() const { return samples.truths().kind; }
 };
 

@@ -20,7 +20,8 @@ Assembly::Assembly(Description& file)
         refusePart("padding", std::to_string(std::max(m_padded, m_multiple)));
     for (const Description& token : file["added_tokens"]) {
         const auto name = member<std::string>(token, "content");
-        if (file["padding"].is_null() && (name == "<pad>" || name == "[PAD]")) m_padId = member<int64_t>(token, "id");
+        if (!file["padding"].contains("pad_id") && (name == "<pad>" || name == "[PAD]"))
+            m_padId = member<int64_t>(token, "id");
     }
     readProcessor(file["post_processor"], 0);
 }
@@ -81,8 +82,8 @@ Encoding Assembly::assemble(std::vector<Ids> texts, TokenLimits limits) const {
     const std::vector<Slot>& slots = m_templates.at(texts.size() - 1);
     size_t specials = 0;
     for (const Slot& slot : slots) specials += slot.special.size();
-    const size_t longest =
-        std::min(limits.most > 0 ? limits.most : SIZE_MAX, m_longest > 0 && !limits.isExact ? m_longest : SIZE_MAX);
+    const size_t longest = std::min(limits.most > 0 ? limits.most : SIZE_MAX,
+                                    m_longest > 0 && !limits.isExact && limits.cutsAsFiled ? m_longest : SIZE_MAX);
     const size_t room = longest - std::min(longest, specials);
     Encoding encoding{.wasCut = texts[0].size() + (texts.size() > 1 ? texts[1].size() : 0) > room};
     if (encoding.wasCut) truncate(texts, room);

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/text/added_tokens.h"
 #include "core/text/assembly.h"
+#include "core/text/overrides.h"
 
 namespace equant {
 namespace {
@@ -79,15 +80,16 @@ struct Tokenizer::Parts {
     }
 };
 
-Tokenizer::Tokenizer(std::string_view json) try {
+Tokenizer::Tokenizer(std::string_view json, const TokenizerSettings& settings) try {
     Description file = Description::parse(json);
+    tokenizing::applySettings(file, settings);
     m_parts = std::make_shared<const Parts>(file);
 } catch (const Description::exception& error) {
     throw Error(failure(kTokenizerDamaged, error.what()));
 }
 
-Tokenizer Tokenizer::load(const Path& file) {
-    return blaming(file, [&] { return Tokenizer(readTextFile(file, kLargestTokenizerFile)); });
+Tokenizer Tokenizer::load(const Path& file, const TokenizerSettings& settings) {
+    return blaming(file, [&] { return Tokenizer(readTextFile(file, kLargestTokenizerFile), settings); });
 }
 
 Encoding Tokenizer::encode(const std::string& text, const std::optional<std::string>& second,
@@ -101,7 +103,7 @@ std::string Tokenizer::decode(std::span<const int64_t> ids) const {
     std::string bytes;
     for (const int64_t id : ids) bytes += m_parts->spellings.contains(id) ? m_parts->spellings.at(id) : "";
     // A token may end within a character.
-    return toUtf8(bytes, "UTF-8");
+    return mendedUtf8(bytes);
 }
 
 }  // namespace equant

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,14 +20,28 @@ struct TokenLimits {
     size_t most = 0;          ///< 0 leaves it to the tokenizer's file
     bool isExact = false;     ///< pads to `most`
     bool padsAsFiled = true;  ///< to the fixed length in the tokenizer's file, if it has one
+    bool cutsAsFiled = true;  ///< at the length in that file, if it is less than `most`
+};
+
+/// What a tokenizer_config.json says, which wins over the tokenizer.json.
+struct TokenizerSettings {
+    std::optional<bool> cutsLeft;
+    std::optional<bool> padsLeft;
+    std::string padToken;
+    std::optional<bool> lowerCase;  ///< these three for BERT's normalizer
+    std::optional<bool> stripsAccents;
+    std::optional<bool> spacesIdeographs;
+    std::optional<bool> prefixSpace;
+    std::optional<std::array<std::string, 2>> around;  ///< the tokens before and after a text; either may be empty
+    bool lowersFirst = false;
 };
 
 /// Turns texts into a model's token ids, as a tokenizer.json describes. Copies are cheap, and safe across threads.
 class Tokenizer {
 public:
     /// Throws if the text is damaged, or names a part that is not supported.
-    explicit Tokenizer(std::string_view json);
-    static Tokenizer load(const Path& file);
+    explicit Tokenizer(std::string_view json, const TokenizerSettings& settings = {});
+    static Tokenizer load(const Path& file, const TokenizerSettings& settings = {});
 
     [[nodiscard]] Encoding encode(const std::string& text, const std::optional<std::string>& second = {},
                                   TokenLimits limits = {}) const;

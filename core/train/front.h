@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/feed_store.h"
+#include "core/run/feed_store.h"
 #include "core/train/stacking.h"
 
 namespace equant {

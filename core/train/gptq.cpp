@@ -223,7 +223,8 @@ std::optional<NodePlan> roundWithCompensation(const Graph& graph, const Node& no
                                               const LayerInputs& inputs, const Context& context) {
     const Layer layer = Layer::of(graph, node).value();
     const size_t depth = depthOf(layer);
-    if (node.is("ConvTranspose") || layer.groups * depth * depth * sizeof(float) > context.memoryBudget / 2) return {};
+    if (node.is("ConvTranspose") || layer.groups * depth * depth * sizeof(float) > Context::kWorkingMemory / 2)
+        return {};
     const Context quiet = context.quiet();
     const bool shiftsBias = acceptsBiasShift(node, planned);
     std::vector<GroupMoments> moments = measureMoments(graph, node, inputs, shiftsBias, quiet);

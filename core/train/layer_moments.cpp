@@ -59,7 +59,7 @@ public:
           m_outputs(m_layer.outputs() / m_layer.groups),
           m_width(m_depth + m_outputs),
           m_counts(inputs.stacks) {
-        const size_t affordable = context.memoryBudget / 6 / sizeof(float) / m_width / m_layer.groups;
+        const size_t affordable = Context::kWorkingMemory / 6 / sizeof(float) / m_width / m_layer.groups;
         const size_t useful = std::max<size_t>(16384, 16 * m_depth);
         const size_t available = PatchReader(node, inputs.load(0).exact.shape(), m_weights.shape()).rows();
         m_slot = std::clamp<size_t>(std::min(affordable, useful) / inputs.stacks, 1, std::max<size_t>(available, 1));

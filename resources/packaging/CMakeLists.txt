@@ -19,7 +19,7 @@ set_target_properties(equant_library PROPERTIES INSTALL_RPATH $ORIGIN/equant)
 install(TARGETS equant_library EXPORT Equant RUNTIME_DEPENDENCY_SET needed_libraries)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/api/equant TYPE INCLUDE)
 install(EXPORT Equant NAMESPACE Equant:: FILE EquantConfig.cmake DESTINATION ${package_files})
-write_basic_package_version_file(EquantConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(EquantConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquantConfigVersion.cmake DESTINATION ${package_files})
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE ../demo/NOTICE.txt copyright

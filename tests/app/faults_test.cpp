@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "core/graph/model_file.h"
 #include "core/store/demo.h"
 #include "tests/app/program.h"

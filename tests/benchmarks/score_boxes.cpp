@@ -1,5 +1,5 @@
 #include "core/base/context.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "core/tasks/average_precision.h"
 
 // score_boxes COCO.json DETECTIONS.npy PHOTOS    prints the mAP and the seconds that scoring took

@@ -16,8 +16,10 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG NDEBUG_SANITIZER)
 add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-set(sources base/diagnostic base/encoding base/files base/json base/text base/zip data/conform data/labels data/table_text data/npy
-            data/class_names data/text_table data/truths_coco data/truths_transcripts data/truths_voc data/truths_yolo data/yaml_text
+set(sources base/diagnostic base/encoding base/files base/folder base/json base/options base/text base/zip data/samples/conform
+            data/formats/npy data/formats/table data/formats/texts data/formats/yaml_text
+            data/labels/class_names data/labels/labels data/labels/sample_table data/labels/truths_coco
+            data/labels/truths_transcripts data/labels/truths_voc data/labels/truths_yolo text/overrides
             text/added_tokens text/assembly text/character_map text/normalizers text/pattern text/splitters text/tokenizer text/vocabularies
             graph/functions graph/graph graph/model_file graph/old_operators graph/opset graph/proto_read graph/proto_write graph/tensor graph/tensor_cast)
 list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")

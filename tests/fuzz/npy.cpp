@@ -1,5 +1,5 @@
-#include "core/data/npy.h"
-#include "core/data/conform.h"
+#include "core/data/formats/npy.h"
+#include "core/data/samples/conform.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace equant::fuzz {

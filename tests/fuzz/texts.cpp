@@ -1,5 +1,5 @@
+#include "core/data/formats/texts.h"
 #include "core/base/encoding.h"
-#include "core/data/text_table.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace equant::fuzz {
@@ -9,7 +9,7 @@ void readTexts(std::string_view bytes) {
     if (bytes.empty()) return;
     const Names endings{".txt", ".csv", ".jsonl"};
     for (const TextSample& sample :
-         parseTexts(decodeText(bytes.substr(1)), endings[uint8_t(bytes[0]) % endings.size()]))
+         parseTexts(decodeText(bytes.substr(1)), endings[uint8_t(bytes[0]) % endings.size()]).samples)
         require(sample.line > 0 && !sample.text.empty());
 }
 

@@ -1,4 +1,4 @@
-#include "core/data/truths.h"
+#include "core/data/labels/truths.h"
 #include "core/base/encoding.h"
 #include "tests/fuzz/fuzzer.h"
 

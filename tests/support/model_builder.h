@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/data/samples.h"
+#include "core/data/samples/samples.h"
 
 namespace equant::test {
 

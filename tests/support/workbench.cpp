@@ -1,7 +1,7 @@
 #include "tests/support/workbench.h"
 
 #include "core/base/zip.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "core/graph/model_file.h"
 
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "ui/panels/weights_panel.h"
 
 #include "core/base/files.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "ui/base/table.h"
 #include "ui/base/text.h"
 #include "ui/base/widgets.h"

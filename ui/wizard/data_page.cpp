@@ -93,6 +93,9 @@ DataPage::DataPage(Workspace& workspace)
         m_summary->clear();
         m_previews->clear();
         addNotice(error);
+        if (error.code == kPixelsUnsaidCode) {
+            for (const std::string& name : splitList(error.arguments.at(0))) offerPreset(name, "usePreset-" + qs(name));
+        }
         Q_EMIT changed();
     });
 }
@@ -165,16 +168,22 @@ void DataPage::addSource(const QString& label, const QString& name, const QStrin
 }
 
 QWidget* DataPage::makePreprocessing() {
-    OptionForm* presets = m_draft.form([](OptionForm& form, Recipe& recipe) {
-        Names names;
+    OptionForm* presets = m_draft.form([this](OptionForm& form, Recipe& recipe) {
+        Names names{tr("as the model's files or the labels say").toStdString()};
         for (const auto& [name, preset] : preprocessingPresets()) names.push_back(name);
-        form.addChoice(
-            {.key = "preprocessing", .label = kPreprocessingPreset}, names,
-            [names, &recipe] {
-                const auto found = std::ranges::find(names, recipe.preprocessing, preprocessingPreset);
-                return found == names.end() ? -1 : int(found - names.begin());
-            },
-            [names, &recipe](int index) { recipe.preprocessing = preprocessingPreset(names.at(index)); });
+        const auto choiceAt = [this, names](int index) {
+            if (index > 0) return preprocessingPreset(names.at(index));
+            return workspace().document() ? usualRecipeFor(*workspace().document()->description).preprocessing
+                                          : Preprocessing();
+        };
+        const auto read = [choiceAt, &recipe, count = int(names.size())] {
+            for (int index = 0; index < count; ++index) {
+                if (choiceAt(index) == recipe.preprocessing) return index;
+            }
+            return -1;
+        };
+        form.addChoice({.key = "preprocessing", .label = kPreprocessingPreset}, names, read,
+                       [choiceAt, &recipe](int index) { recipe.preprocessing = choiceAt(index); });
     });
     OptionForm* details = m_draft.form([](OptionForm& form, const Recipe&) { form.addGroup("preprocessing"); });
     QWidget* more = widgetOf(column(
@@ -243,11 +252,10 @@ void DataPage::followDraft() {
 }
 
 void DataPage::startCheck() {
-    m_jobs.start({}, [this, graph = workspace().document()->original, recipe = m_checked](const Context& context,
-                                                                                          const Post&) {
-        DataCheck check = checkData(*graph, recipe.data, recipe.preprocessing, context, recipe.task, recipe.sequence);
-        // Better to refuse unusable evaluation data now than at the end of a long run.
-        if (!recipe.evaluationData.empty()) std::ignore = recipe.open(recipe.evaluationData, *graph).load(0);
+    m_jobs.start({}, [this, open = workspace().document(), recipe = m_checked](const Context& context, const Post&) {
+        // This also refuses unusable evaluation data now, and not in the run.
+        const Feeding feeding = openData(recipe, *open->original, *open->description, context.part(0, 0.5)).feeding;
+        DataCheck check = checkData(*open->original, recipe.data, feeding, context.part(0.5, 1), recipe.task);
         return [this, check = std::move(check)] { showCheck(check); };
     });
 }
@@ -257,6 +265,12 @@ void DataPage::addNotice(const Diagnostic& finding) {
     banner->setObjectName("notice");
     m_notices->addWidget(banner);
     banner->say(finding.severity, sentenceOf(finding));
+}
+
+void DataPage::offerPreset(const std::string& preset, const QString& name) {
+    m_notices->addWidget(button(tr("Use the preset %1").arg(qs(preset)), name, this, [this, preset] {
+        workspace().changeDraft([&](Recipe& recipe) { recipe.preprocessing = preprocessingPreset(preset); });
+    }));
 }
 
 void DataPage::showCheck(DataCheck check) {
@@ -295,11 +309,7 @@ void DataPage::showCheck(DataCheck check) {
             workspace().changeDraft([&](Recipe& recipe) { recipe.task.name = name; });
         }));
     }
-    if (const std::string better = m_check->betterPreset; !better.empty()) {
-        m_notices->addWidget(button(tr("Use the preset %1").arg(qs(better)), "useBetterPreset", this, [this, better] {
-            workspace().changeDraft([&](Recipe& recipe) { recipe.preprocessing = preprocessingPreset(better); });
-        }));
-    }
+    if (!m_check->betterPreset.empty()) offerPreset(m_check->betterPreset, "useBetterPreset");
     // Too few samples only weaken the result, whereas wrong preprocessing ruins it.
     const std::vector<Diagnostic> few = checkSampleCount(m_check->samples);
     m_anyway->setVisible(std::ranges::any_of(m_check->findings, [&](const Diagnostic& finding) {

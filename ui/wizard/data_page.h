@@ -31,6 +31,7 @@ private:
     void startCheck();
     void showCheck(DataCheck check);
     void addNotice(const Diagnostic& finding);
+    void offerPreset(const std::string& preset, const QString& name);
 
     DraftBinding m_draft;
     QBoxLayout* m_sources;

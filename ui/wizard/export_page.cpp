@@ -47,8 +47,9 @@ bool ExportPage::writesFolder() const {
 bool ExportPage::isExported() const {
     const Snapshot document = workspace().document();
     if (!document || document->exportedFiles.empty()) return false;
+    const Path& model = document->source.file;
     return document->exportedFiles.front() ==
-           (writesFolder() ? m_output->path() / document->source.file.filename() : m_output->path());
+           (writesFolder() ? m_output->path() / model.lexically_relative(folderAround(model)) : m_output->path());
 }
 
 void ExportPage::exportNow() {

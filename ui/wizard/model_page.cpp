@@ -1,6 +1,6 @@
 #include "ui/wizard/model_page.h"
 
-#include "core/data/model_folder.h"
+#include "core/data/description/model_folder.h"
 #include "ui/base/widgets.h"
 #include "ui/graph/diagram.h"
 

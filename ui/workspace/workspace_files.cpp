@@ -1,3 +1,4 @@
+#include "core/document/run_files.h"
 #include "core/foreign/folding.h"
 #include "core/graph/model_file.h"
 #include "core/report/report.h"
@@ -46,7 +47,7 @@ void Workspace::openPair(const Path& floatModel, const Path& quantized, const Pa
             Document document = openModel(floatModel, context);
             requireQuantizable(document);
             if (extensionOf(data) == ".json") {
-                document.recipe = equant::loadRecipe(data);
+                document.recipe = equant::loadRecipe(data, document.recipe);
             } else {
                 document.recipe.data.path = data;
             }
@@ -173,9 +174,10 @@ void Workspace::writeNext() {
 
 void Workspace::loadRecipe(const Path& file) {
     if (!isReady()) return;
-    start(tr("Opening %1").arg(fromPath(file.filename())), [this, file](const Context&, const Post&) {
-        return [this, recipe = equant::loadRecipe(file)] { setDraft(recipe); };
-    });
+    start(tr("Opening %1").arg(fromPath(file.filename())),
+          [this, file, usual = usualRecipeFor(*document()->description)](const Context&, const Post&) {
+              return [this, recipe = equant::loadRecipe(file, usual)] { setDraft(recipe); };
+          });
 }
 
 }  // namespace equant::ui

@@ -1,7 +1,6 @@
 """Hands one call to the library: its files, its keywords, its arrays and its evaluator's answers."""
 
 import ctypes
-import io
 import json
 import os
 import shutil
@@ -10,11 +9,11 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol
 
-import numpy as np
-
+from ._batches import arrays_in, batches_of, is_text, save_texts
 from ._library import Error, send
 from ._progress import Listener, Progress, listening
 
@@ -54,20 +53,6 @@ def plain(value: Any) -> Any:
     return os.fspath(value) if is_path(value) else value.tolist()
 
 
-def arrays_in(batch: Any) -> Iterator[tuple[str, bytes]]:
-    """Each array of numbers, as NumPy saves it, with its name if it has one."""
-    if isinstance(batch, tuple | list) and not all(isinstance(value, int | float) for value in batch):
-        for value in batch:
-            yield from arrays_in(value)
-        return
-    for name, value in batch.items() if isinstance(batch, Mapping) else [("", batch)]:
-        array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
-        if array.dtype.kind in "biuf":
-            saved = io.BytesIO()
-            np.save(saved, array)
-            yield str(name), saved.getvalue()
-
-
 class Call:
     """Its scratch folder lasts as long as it does, so that a result can still open its samples in the studio."""
 
@@ -90,9 +75,17 @@ class Call:
         self.sources: dict[str, Any] = {}
         for keyword, source in data.items():
             if source is not None and not names_files(source):
-                self.keywords[keyword] = str(self.scratch / keyword)
-                is_one_batch = isinstance(source, Mapping) or hasattr(source, "shape")
-                self.sources[self.keywords[keyword]] = [source] if is_one_batch else source
+                self.keywords[keyword] = str(self.place_for(keyword, source))
+
+    def place_for(self, keyword: str, source: Any) -> Path:
+        """Texts go into a file at once. Arrays wait until the library can sort them."""
+        with blaming("Reading the data", "data-failed"):
+            batches = batches_of(source)
+            first = list(islice(batches, 1))
+            if first and is_text(first[0]):
+                return save_texts(chain(first, batches), self.scratch / f"{keyword}.jsonl")
+        self.sources[str(self.scratch / keyword)] = chain(first, batches)
+        return self.scratch / keyword
 
     def file_of(self, model: Model, position: int) -> Path:
         if isinstance(model, str | os.PathLike):

@@ -11,8 +11,7 @@
 #include <vector>
 
 // Equant's public interface. It needs C++17 and the standard library alone. Several threads may call it at once.
-namespace equant {  // NOLINT(modernize-concat-nested-namespaces): that form needs C++20
-inline namespace v1 {
+namespace equant {
 
 /// What to run a model on, and how. A member that is left empty keeps what the recipe says.
 struct Options {
@@ -20,7 +19,8 @@ struct Options {
     std::filesystem::path data;
     /// A table of file and label, or a .npy file. A folder for each class needs none.
     std::filesystem::path labels;
-    /// The name of an image preprocessing, such as "imagenet".
+    /// How pixels are prepared, such as "imagenet". It is needed unless the recipe, the model's files or the labels
+    /// say.
     std::string preprocess;
     /// Every other choice, as the JSON text of a recipe, such as {"preset": "fast", "samples": 128}. Relative paths in
     /// it start at the working directory.
@@ -117,8 +117,7 @@ TaskReport quantize(const std::filesystem::path& model, const std::filesystem::p
 TaskReport compare(const std::filesystem::path& floatModel, const std::filesystem::path& quantizedModel,
                    const Options& options, const Hooks& hooks);
 
-/// Such as "0.1.0".
+/// Such as "0.2.0".
 std::string libraryVersion();
 
-}  // namespace v1
 }  // namespace equant

@@ -167,7 +167,7 @@ private Q_SLOTS:
         const Graph exported = loadModel(m_bench.path("out.onnx")).graph;
         QVERIFY(countOps(exported.nodes, "RandomNormalLike") == 1 && exported.inputs.size() == 1);
 
-        const Samples samples({m_bench.path("data")}, {}, model);
+        const Samples samples = openSamples({m_bench.path("data")}, model);
         Deviation between;
         between.add(Session(model).run(samples.load(0)).at(model.outputs[1].name),
                     Session(model).run(samples.load(1)).at(model.outputs[1].name));
@@ -195,7 +195,7 @@ private Q_SLOTS:
         ModelBuilder b;
         const Graph model = smallCnn(b);
         const auto findingsOf = [&](const std::vector<Feed>& feeds) {
-            return checkSamples(Samples({m_bench.saveFeeds(feeds)}, {}, model), {});
+            return checkSamples(openSamples({m_bench.saveFeeds(feeds)}, model), {});
         };
         std::vector<Feed> feeds = b.feeds(8);
         QVERIFY(findingsOf(feeds).empty());
@@ -251,4 +251,5 @@ EQUANT_SUITE(FiguresTest)
 
 }  // namespace equant::test
 
+#include "core/run/opening_samples.h"
 #include "figures_test.moc"

@@ -1,7 +1,7 @@
 #include "core/base/json.h"
 #include "core/base/zip.h"
-#include "core/data/labels.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
+#include "core/data/labels/labels.h"
 #include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
@@ -28,7 +28,7 @@ class BadDataTest : public QObject {
     }
 
     static Diagnostic errorFor(const Path& data, const Shape& input = {1, 3, 4, 4}) {
-        return errorOf([&] { std::ignore = Samples({data}, {}, takingInput(input)); });
+        return errorOf([&] { std::ignore = opened({data}, takingInput(input)); });
     }
 
 private Q_SLOTS:

@@ -1,12 +1,18 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "core/run/opening_samples.h"
 
 #include <fmt/format.h>
 #include <QBuffer>
 #include <QImage>
 
 namespace equant::test {
+
+/// With pixels as they are, unless a test says otherwise.
+inline Samples opened(const DataSpec& data, const Graph& model, SequenceOptions sequence = {}) {
+    return openSamples(data, model, {preprocessingPreset("raw"), std::move(sequence)});
+}
 
 inline Graph takingInput(Shape shape, DataType type = DataType::Float) {
     return {.inputs = {{"x", type, std::move(shape)}}, .outputs = {{"y", DataType::Float, Shape{1, 2}}}};

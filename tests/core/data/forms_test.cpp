@@ -1,6 +1,6 @@
 #include "core/base/zip.h"
-#include "core/data/npy.h"
-#include "core/data/sample_source.h"
+#include "core/data/formats/npy.h"
+#include "core/data/samples/sample_source.h"
 #include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
@@ -32,11 +32,12 @@ private Q_SLOTS:
         bench.write("set/b c.raw", raw({3, 4}));
         bench.write("set/unlisted.raw", raw({5, 6}));
         const DataSpec data{bench.write("list.txt", text.toStdString())};
-        const Samples samples(data, {}, takingInput({1, 2}));
+        const Samples samples = opened(data, takingInput({1, 2}));
         QCOMPARE(samples.size(), 2);
         QCOMPARE(samples.name(0), "b c.raw");
         QCOMPARE(valuesOf(samples, 0), (std::vector<float>{3, 4}));
-        QVERIFY(isPartOf(data, bench.path("set/a.raw")) && !isPartOf(data, bench.path("set/unlisted.raw")));
+        QVERIFY(contains(filesOf(data), bench.path("set/a.raw")) &&
+                !contains(filesOf(data), bench.path("set/unlisted.raw")));
     }
 
     void aListMayFeedSeveralInputsOrGiveLabels() {
@@ -46,22 +47,20 @@ private Q_SLOTS:
         Graph two = takingInput({1, 2});
         two.inputs.push_back({"gain", DataType::Float, Shape{1}});
         for (const char* line : {"a.raw b.raw", "gain:=b.raw x:=a.raw"})
-            QCOMPARE(valuesOf(Samples({bench.write("two.txt", line)}, {}, two), 0, "gain"), std::vector<float>{3});
-        QCOMPARE(errorOf([&] { Samples({bench.write("two.txt", "a.raw")}, {}, two); }).code, "listed-inputs");
-        QCOMPARE(Samples({bench.write("val.txt", "a.raw 1\n")}, {}, takingInput({1, 2})).label(0), 1);
-        const Diagnostic gone =
-            errorOf([&] { Samples({bench.write("l.txt", "a.raw\nc.raw")}, {}, takingInput({1, 2})); });
+            QCOMPARE(valuesOf(opened({bench.write("two.txt", line)}, two), 0, "gain"), std::vector<float>{3});
+        QCOMPARE(errorOf([&] { opened({bench.write("two.txt", "a.raw")}, two); }).code, "listed-inputs");
+        QCOMPARE(opened({bench.write("val.txt", "a.raw 1\n")}, takingInput({1, 2})).label(0), 1);
+        const Diagnostic gone = errorOf([&] { opened({bench.write("l.txt", "a.raw\nc.raw")}, takingInput({1, 2})); });
         QCOMPARE(gone.arguments, (Names{"2", "c.raw"}));
     }
 
     void rawValuesTakeTheInputsShape() {
         const Workbench bench;
         const Path file = bench.write("six.raw", raw({1, 2, 3, 4, 5, 6}));
-        QCOMPARE(valuesOf(Samples({file}, {}, takingInput({kUnknownSize, 2})), 2), (std::vector<float>{5, 6}));
-        QCOMPARE(Samples({file}, {}, takingInput({1, kUnknownSize, 2})).load(0).at("x").shape(), (Shape{1, 3, 2}));
-        QCOMPARE(errorOf([&] { Samples({file}, {}, takingInput({1, 4})); }).code, "raw-size");
-        QCOMPARE(errorOf([&] { Samples({file}, {}, takingInput({1, kUnknownSize, kUnknownSize})); }).code,
-                 "raw-shape-open");
+        QCOMPARE(valuesOf(opened({file}, takingInput({kUnknownSize, 2})), 2), (std::vector<float>{5, 6}));
+        QCOMPARE(opened({file}, takingInput({1, kUnknownSize, 2})).load(0).at("x").shape(), (Shape{1, 3, 2}));
+        QCOMPARE(errorOf([&] { opened({file}, takingInput({1, 4})); }).code, "raw-size");
+        QCOMPARE(errorOf([&] { opened({file}, takingInput({1, kUnknownSize, kUnknownSize})); }).code, "raw-shape-open");
     }
 
     void anArchiveMayHoldSamplesAndLabelsUnderAnyNames() {
@@ -75,7 +74,7 @@ private Q_SLOTS:
                                            {"x_train.npy", npyOf(Tensor({3, 2}, std::vector<float>(6)))},
                                            {"y_train.npy", npyOf(Tensor::list(Shape{0, 0, 0}))}});
         for (const char* name : {"two.npz", "keras.npz"}) {
-            const Samples samples({bench.path(name)}, {}, takingInput({1, 2}));
+            const Samples samples = opened({bench.path(name)}, takingInput({1, 2}));
             QCOMPARE(valuesOf(samples, 2), (std::vector<float>{5, 6}));
             QCOMPARE(samples.label(2), 1);
             QCOMPARE(hasCode(samples.findings(), "array-chosen"), name == std::string("keras.npz"));
@@ -87,8 +86,8 @@ private Q_SLOTS:
         bench.write("day/0.raw", raw({1, 2}));
         bench.write("night/0.raw", raw({3, 4}));
         const Path labels = bench.write("labels.csv", "night/0.raw,0\nday/0.raw,1\n");
-        const Samples samples({.path = bench.path("day"), .labels = labels, .morePaths = {bench.path("night")}}, {},
-                              takingInput({1, 2}));
+        const Samples samples = opened(
+            {.path = bench.path("day"), .labels = labels, .morePaths = {bench.path("night")}}, takingInput({1, 2}));
         QCOMPARE(valuesOf(samples, 1), (std::vector<float>{3, 4}));
         QCOMPARE(samples.label(0), 1);
     }
@@ -105,9 +104,9 @@ private Q_SLOTS:
         const Graph model = b.finish({b.node("MatMul", {b.node("Softmax", {scores}), b.weights({2, 2})})});
         const Tensor sound({1, 2}, std::vector<float>{1, 2});
         const Tensor infinite({1, 2}, std::vector<float>{0, -INFINITY});
-        QCOMPARE(Samples({bench.saveFeeds({{{"x", sound}, {"mask", infinite}}})}, {}, model).size(), 1);
+        QCOMPARE(opened({bench.saveFeeds({{{"x", sound}, {"mask", infinite}}})}, model).size(), 1);
         const Diagnostic error =
-            errorOf([&] { Samples({bench.saveFeeds({{{"x", infinite}, {"mask", sound}}})}, {}, model); });
+            errorOf([&] { opened({bench.saveFeeds({{{"x", infinite}, {"mask", sound}}})}, model); });
         QCOMPARE(error.code, "infinite-sample");
         QCOMPARE(error.file.filename(), "000.npz");
     }
@@ -115,7 +114,7 @@ private Q_SLOTS:
     void aSampleThatChangesDuringTheWorkIsNoticed() {
         const Workbench bench;
         bench.write("set/a.raw", raw({1, 2}));
-        const Samples samples({bench.path("set")}, {}, takingInput({1, 2}));
+        const Samples samples = opened({bench.path("set")}, takingInput({1, 2}));
         bench.write("set/a.raw", raw({1, 3}));
         QCOMPARE(errorOf([&] { std::ignore = samples.load(0); }).code, "sample-changed");
     }

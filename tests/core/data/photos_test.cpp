@@ -1,5 +1,5 @@
 #include "core/base/json.h"
-#include "core/data/image.h"
+#include "core/data/image/image.h"
 #include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
@@ -90,7 +90,7 @@ private Q_SLOTS:
             bench.write(fmt::format("photos/{}", name), "P5 1 1 255 x");
         bench.write("photos/phone.heic", "x");
         std::filesystem::create_symlink("gone.jpg", bench.path("photos/link.jpg"));
-        const Samples samples({bench.path("photos")}, {}, takingInput({1, 3, 2, 2}));
+        const Samples samples = opened({bench.path("photos")}, takingInput({1, 3, 2, 2}));
         QCOMPARE(samples.size(), 3);
         QCOMPARE(samples.findings().at(0).arguments, (Names{"2", "link.jpg, phone.heic"}));
     }

@@ -1,8 +1,8 @@
 #include "core/base/zip.h"
-#include "core/data/activation_cache.h"
-#include "core/data/image.h"
-#include "core/data/labels.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
+#include "core/data/image/image.h"
+#include "core/data/labels/labels.h"
+#include "core/run/activation_cache.h"
 #include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
@@ -31,7 +31,7 @@ private Q_SLOTS:
         const Workbench bench;
         const Path path = bench.write("日本 語/a b.npy", file.toStdString());
         for (const Path& data : {path, path.parent_path()}) {
-            const Samples samples({data}, {}, takingInput({-1, 2, 1, 3}));
+            const Samples samples = opened({data}, takingInput({-1, 2, 1, 3}));
             QCOMPARE(samples.size(), 1);
             QVERIFY(samples.load(0).at("x") == Tensor({1, 2, 1, 3}, std::vector<float>{1, 2, 3, 4, 5, 6}));
         }
@@ -64,7 +64,7 @@ private Q_SLOTS:
         // TensorProto: dims 1 and 2, type float, raw data 1.0 and 2.0.
         const std::string tensor("\x08\x01\x08\x02\x10\x01\x4A\x08\0\0\x80\x3F\0\0\0\x40", 16);
         bench.write("sets/test_data_set_0/input_0.pb", tensor);
-        QVERIFY(Samples({bench.path("sets")}, {}, takingInput({1, 2})).load(0).at("x") ==
+        QVERIFY(opened({bench.path("sets")}, takingInput({1, 2})).load(0).at("x") ==
                 Tensor({1, 2}, std::vector<float>{1, 2}));
     }
 
@@ -86,7 +86,7 @@ private Q_SLOTS:
         bench.write("data/a.npy", toNpy(Tensor({1, 2}, std::vector<float>{1, 2})));
         bench.write("data/b.npy", file.toStdString());
         const Diagnostic error =
-            errorOf([&] { std::ignore = Samples({bench.path("data")}, {}, takingInput({1, 2})).load(1); });
+            errorOf([&] { std::ignore = opened({bench.path("data")}, takingInput({1, 2})).load(1); });
         QTEST(QString::fromStdString(error.code), "code");
         QCOMPARE(error.file.filename(), "b.npy");
     }
@@ -117,7 +117,7 @@ private Q_SLOTS:
         for (const char* name : {"dog/deep/2.PNG", "cat/10.png", "cat/9.png", "cat/._9.png"})
             bench.write(std::string("p/") + name, encoded(filled(Qt::red), "PNG"));
         bench.write("p/cat/Thumbs.db", "stray");
-        const Samples samples({bench.path("p")}, {}, takingInput({1, 3, 4, 4}));
+        const Samples samples = opened({bench.path("p")}, takingInput({1, 3, 4, 4}));
         QCOMPARE(samples.size(), 3);
         QCOMPARE(samples.name(0), "cat/9.png");
         QCOMPARE(std::pair(samples.label(1), samples.label(2)), std::pair(int64_t(0), int64_t(1)));

@@ -1,6 +1,6 @@
-#include "core/data/audio.h"
-#include "core/data/model_folder.h"
-#include "core/data/text_table.h"
+#include "core/data/audio/audio.h"
+#include "core/data/description/model_folder.h"
+#include "core/data/formats/texts.h"
 #include "core/engine/comparing.h"
 #include "core/engine/engine.h"
 #include "tests/support/suite.h"
@@ -60,13 +60,13 @@ private Q_SLOTS:
               {".csv", "\"ﬁne, \"\"a\"\"\";1\nno;0"},
               {".tsv", "label\ttext\n1\tﬁne, \"a\"\n\n0\tno\n"},
               {".jsonl", "{\"text\": \"ﬁne, \\\"a\\\"\", \"label\": 1}\n{\"label\": 0, \"text\": \"no\"}\n"}}) {
-            const std::vector<TextSample> samples = parseTexts(content, ending);
+            const std::vector<TextSample> samples = parseTexts(content, ending).samples;
             QCOMPARE(samples.size(), 2);
             QCOMPARE(samples[0].text, "ﬁne, \"a\"");
             QCOMPARE(samples[1].label, "0");
         }
-        QCOMPARE(parseTexts("premise,hypothesis\na,b\n", ".csv").at(0).second, "b");
-        QCOMPARE(parseTexts(";", ".csv").at(0).text, ";");
+        QCOMPARE(parseTexts("premise,hypothesis\na,b\n", ".csv").samples.at(0).second, "b");
+        QCOMPARE(parseTexts(";", ".csv").samples.at(0).text, ";");
         QCOMPARE(errorOf([] { parseTexts("one,two\na,b\n", ".csv"); }).code, "text-column");
         QCOMPARE(errorOf([] { parseTexts("text,label\na, b,1\n", ".csv"); }).code, "uneven-row");
     }
@@ -79,8 +79,8 @@ private Q_SLOTS:
             ModelBuilder b;
             Names outputs{b.node("Neg", {b.input("input_ids", {1, length}, DataType::Int64)})};
             if (hasMask) outputs.push_back(b.node("Neg", {b.input("attention_mask", {1, length}, DataType::Int64)}));
-            const Samples samples({bench.write("texts.txt", "a b\n")}, {}, b.finish(outputs),
-                                  {.tokenizer = bench.write("t.json", tokenizer.dump())});
+            const Samples samples = opened({bench.write("texts.txt", "a b\n")}, b.finish(outputs),
+                                           {.tokenizer = bench.write("t.json", tokenizer.dump())});
             return samples.load(0).at("input_ids").toIntegers();
         };
         QCOMPARE(idsFor(kUnknownSize, true), (Shape{1, 2}));
@@ -99,7 +99,7 @@ private Q_SLOTS:
 
     /// The values are those of Transformers' WhisperFeatureExtractor for the same tone.
     void logMelIsWhispers() {
-        const Tensor features = logMelOf(tone(440, 16000, 16000), 80, 3000);
+        const Tensor features = logMelOf(tone(440, 16000, 16000), {.frames = 3000});
         for (const auto& [band, frame, expected] :
              {std::tuple(11, 50, 1.43820), {9, 50, 1.15939}, {60, 0, 0.09688}, {3, 100, 0.85730}, {40, 2000, -0.56180}})
             COMPARE_NEAR(features.floats()[band * 3000 + frame], expected, 1e-4);
@@ -116,7 +116,7 @@ private Q_SLOTS:
     void eachModelGetsItsOwnState() {
         const Workbench bench;
         const Recipe recipe{.data = {bench.write("a.wav", wav(std::vector<float>(12, 0.25F), 16000))}};
-        const Samples samples = recipe.open(recipe.data, summing(1));
+        const Samples samples = opened(recipe.data, summing(1));
         QCOMPARE(samples.run(Session(summing(2)), samples.load(0), false, {}).begin()->second.toFloats(),
                  (std::vector{0.5F, 1.F, 1.5F}));
         const Samples steps = samples.steps(Session(summing(1)), {});
@@ -126,14 +126,14 @@ private Q_SLOTS:
         COMPARE_NEAR(compareModels(bench.save(summing(1)), bench.save(summing(1.1F), "other.onnx"), recipe, false)
                          .accuracy.worstSnrDb(),
                      20, 1e-3);
-        QCOMPARE(errorOf([&] { Samples(recipe.data, {}, summing(1), {.state = {"y=sum"}}); }).code, "bad-state");
+        QCOMPARE(errorOf([&] { opened(recipe.data, summing(1), {.state = {"y=sum"}}); }).code, "bad-state");
     }
 
     void stepsThroughACacheGiveTheLogitsOfOneRun() {
         const Workbench bench;
         const Graph model = decoder();
-        const Samples samples({bench.write("texts.txt", "a b c a a b c c\n")}, {}, model,
-                              {.tokenizer = bench.write("t.json", kLetters)});
+        const Samples samples = opened({bench.write("texts.txt", "a b c a a b c c\n")}, model,
+                                       {.tokenizer = bench.write("t.json", kLetters)});
         Feed whole = samples.load(0);
         QCOMPARE(whole.at("input_ids").toIntegers(), (Shape{1, 2, 3, 1, 1, 2, 3, 3}));
         const Tensor stepped = samples.run(Session(model), whole, true, {}).at("logits");
@@ -171,7 +171,7 @@ private Q_SLOTS:
                                      .interpolation = Interpolation::Bicubic,
                                      .mean = {127.5, 127.5, 127.5},
                                      .deviation = {63.75, 63.75, 63.75}};
-        QVERIFY(preprocessingAround(bench.path("model.onnx")) == expected);
+        QVERIFY(describeModel(bench.path("model.onnx"), {}).pixels.value == expected);
     }
 };
 
@@ -180,3 +180,4 @@ EQUANT_SUITE(SequencesTest)
 }  // namespace equant::test
 
 #include "sequences_test.moc"
+#include "tests/core/data/fixtures.h"

@@ -1,6 +1,6 @@
-#include "core/data/image.h"
-#include "core/data/labels.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
+#include "core/data/image/image.h"
+#include "core/data/labels/labels.h"
 #include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
@@ -34,8 +34,8 @@ private Q_SLOTS:
         const Path file = bench.write("feeds/readme.txt", "").replace_filename("A.NPZ");
         writeDeflated(file, "arr_0.npy", toNpy(Tensor({2, 1000}, values)));
         QVERIFY(std::filesystem::file_size(file) < 1000);
-        QCOMPARE(Samples({file.parent_path()}, {}, takingInput({2, 1000})).load(0).at("x").toFloats(), values);
-        const Samples stacked({file}, {}, takingInput({1, 1000}));
+        QCOMPARE(opened({file.parent_path()}, takingInput({2, 1000})).load(0).at("x").toFloats(), values);
+        const Samples stacked = opened({file}, takingInput({1, 1000}));
         QCOMPARE(stacked.size(), 2);
         QCOMPARE(stacked.load(1).at("x").floats().back(), 9);
     }
@@ -62,7 +62,7 @@ private Q_SLOTS:
     void readsTheRowsOfAStack() {
         QFETCH(QByteArray, file);
         const Workbench bench;
-        const Samples samples({bench.write("all.npy", file.toStdString())}, {}, takingInput({-1, 2, 1, 3}));
+        const Samples samples = opened({bench.write("all.npy", file.toStdString())}, takingInput({-1, 2, 1, 3}));
         QCOMPARE(samples.size(), 2);
         QVERIFY(samples.load(1).at("x") == Tensor({1, 2, 1, 3}, std::vector<float>{7, 8, 9, 10, 11, 12}));
     }
@@ -93,7 +93,7 @@ private Q_SLOTS:
         QFETCH(QColor, colour);
         const Workbench bench;
         bench.write("p/" + name.toStdString(), encoded(image, qPrintable(name.section('.', 1))));
-        const Tensor pixel = Samples({bench.path("p")}, {.deviation = {1}}, takingInput({1, 3, 1, 1})).load(0).at("x");
+        const Tensor pixel = opened({bench.path("p")}, takingInput({1, 3, 1, 1})).load(0).at("x");
         const double rounding = name.contains(".jp", Qt::CaseInsensitive) ? 2 : 0;
         COMPARE_NEAR(pixel.floats()[0], colour.red(), rounding);
         COMPARE_NEAR(pixel.floats()[1], colour.green(), rounding);
@@ -126,21 +126,20 @@ private Q_SLOTS:
         std::filesystem::create_symlink("../..", bench.path("p/a/b/up"));
         std::filesystem::create_symlink("gone.png", bench.path("p/broken.png"));
         std::filesystem::create_symlink("self.png", bench.path("p/self.png"));
-        const Samples samples({bench.path("p/")}, {}, takingInput({1, 3, 4, 4}));
+        const Samples samples = opened({bench.path("p/")}, takingInput({1, 3, 4, 4}));
         Names names;
         for (size_t i = 0; i < samples.size(); ++i) names.push_back(samples.name(i));
         QCOMPARE(names, (Names{"4.png", "a/b/c/1.png", "linked/3.png"}));
     }
 
-    void readsChineseFromWindows() {
-        std::string gbk;
-        std::string expected;
-        for (int row = 0; row < 8; ++row) {
-            gbk += "a.jpg,\xC6\xFB\xB3\xB5\nb.jpg,\xB7\xC9\xBB\xFA\n";
-            expected += "a.jpg,汽车\nb.jpg,飞机\n";
-        }
+    void bytesThatDoNotDecodeAreRefusedWithTheirLine() {
         const Workbench bench;
-        QCOMPARE(readTextFile(bench.write("gbk.csv", gbk)), expected);
+        for (const char* third : {"c.jpg,\xC6\xFB\xB3\xB5", "c.jpg,caf\xE9", "c.jpg,汽车\xFF"}) {
+            const Path file = bench.write("labels.csv", fmt::format("a.jpg,汽车\r\nb.jpg,飞机\r\n{}\r\n", third));
+            const Diagnostic error = errorOf([&] { readTextFile(file); });
+            QCOMPARE(error.code, "bad-encoding");
+            QCOMPARE(error.arguments.at(0), "3");
+        }
         const std::string english = "the photos of the café and the other things in the evening";
         QCOMPARE(readTextFile(bench.write("utf8.txt", english)), english);
     }
@@ -155,7 +154,6 @@ private Q_SLOTS:
         row("spaces", "a.jpg  1\nçà.jpg 0\n");
         row("a byte-order mark", "\xEF\xBB\xBF\x61.jpg,1\nçà.jpg,0\n");
         row("UTF-16", utf16("file\tlabel\r\na.jpg\t1\r\nçà.jpg\t0\r\n"));
-        row("Latin-1", "a.jpg,1\n\xE7\xE0.jpg,0\n");
         row("quoted cells", "\"a.jpg\";\"dog; \"\"big\"\"\"\n\"çà.jpg\";\"cow\"\n");
         row("CRLF", "a.jpg,1\r\nçà.jpg,0\r\n");
         row("CR", "a.jpg,1\rçà.jpg,0\r");
@@ -175,6 +173,13 @@ private Q_SLOTS:
         const Workbench bench;
         QCOMPARE(equant::readLabels(bench.write("标签 1.CSV", text.toStdString()), {"a.jpg", "çà.jpg"}).values,
                  (Shape{1, 0}));
+    }
+
+    void classNamesKeepTheModelsOrder() {
+        const Names known{"dog", "cat", "ant"};
+        QCOMPARE(parseLabelTable("a.jpg,ant\nb.jpg,dog\n", {"a.jpg", "b.jpg"}, known).values, (Shape{2, 0}));
+        QCOMPARE(errorOf([&] { parseLabelTable("a.jpg,ant\nb.jpg,dgo\n", {"a.jpg", "b.jpg"}, known); }).code,
+                 "unknown-class");
     }
 
     void aClassWithoutSamplesKeepsItsNumber() {

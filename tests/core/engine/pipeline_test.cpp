@@ -214,9 +214,9 @@ private Q_SLOTS:
     void catchesWrongPreprocessing() {
         const Demo demo = unpackDemo(m_bench.path("demo"));
         const Document document = openModel(demo.model);
-        const DataCheck right = checkData(*document.graph, demo.recipe.data, demo.recipe.preprocessing, {});
+        const DataCheck right = checkData(*document.graph, demo.recipe.data, {demo.recipe.preprocessing}, {});
         QVERIFY(right.findings.empty() && right.top1 > 80 && right.previews.at(0).picture);
-        const DataCheck wrong = checkData(*document.graph, demo.recipe.data, preprocessingPreset("raw"), {});
+        const DataCheck wrong = checkData(*document.graph, demo.recipe.data, {preprocessingPreset("raw")}, {});
         QCOMPARE(wrong.betterPreset, "fashion-mnist");
         Recipe recipe = demo.recipe;
         recipe.preset = Preset::Fast;

@@ -69,7 +69,7 @@ private Q_SLOTS:
         QCOMPARE(project.recipe.target, "ort-u8");
         QCOMPARE(project.target.name, "ort-u8");
         QCOMPARE(loadRecipe(testData("version-1.recipe.json")).target, "ort-u8");
-        QCOMPARE(loadRecipe(m_bench.write("r.json", "{}")).target, "ort-u8");
+        QCOMPARE(loadRecipe(m_bench.write("r.json", "{}")).target, "ort");
         QCOMPARE(loadRecipe(m_bench.write("r.json", R"({"version": 2})")).target, "ort");
         QCOMPARE(parseRecipe("{}").target, "ort");
         QVERIFY(!loadTarget(m_bench.write("t.json", R"({"version": 1, "extends": "ort"})")).weights.isSigned);
@@ -88,6 +88,38 @@ private Q_SLOTS:
         QCOMPARE(loadRecipe(testData("version-2.recipe.json")).options.get<SpeedOptions>().choices.inFloat,
                  NameSet{"third"});
         QVERIFY(!loadTarget(testData("version-2.target.json")).keepsFastKernels);
+    }
+
+    void everyKeyOfVersion2IsKept() {
+        Json stored = parseJson(readFile(testData("version-2-full.recipe.json")));
+        const Json read = toJson(parseRecipe(stored.dump())).flatten();
+        for (const char* migrated : {"version", "speed"}) stored.erase(migrated);
+        const Json leaves = stored.flatten();
+        QVERIFY(leaves.size() > 150);
+        for (const auto& [key, value] : leaves.items())
+            QVERIFY2(value.is_null() || read.value(key, Json()) == value, key.c_str());
+
+        const Document project = loadProject(testData("version-2-full.equant"));
+        QVERIFY(project.search && project.remedies && !project.earlierRuns.empty() && !project.trainingCurve.empty());
+        saveProject(project, m_bench.path("again.equant"));
+        QCOMPARE(toJson(loadProject(m_bench.path("again.equant")).search->points), toJson(project.search->points));
+        QCOMPARE(Session(lowerForExport(*project.graph, *project.plan, project.target)).outputNames(),
+                 project.original->outputNames());
+    }
+
+    void aLayoutAndACheckpointOfVersion1StillOpen() {
+        Json stored = parseJson(readFile(testData("version-1.layout.json")));
+        stored.erase("version");
+        QCOMPARE(toJson(loadBoxLayout(testData("version-1.layout.json"))), stored);
+
+        Variable variable;
+        variable.values = variable.momentum = variable.variance = {0, 0};
+        TrainingProgress progress{.run = 11};
+        QVERIFY(loadCheckpoint(testData("version-1.checkpoint"), progress, std::array{&variable}));
+        QCOMPARE(progress.step, 5);
+        QCOMPARE(progress.best, (std::vector<std::vector<float>>{{7, 8}}));
+        QCOMPARE(variable.values, (std::vector<float>{1, 2}));
+        QCOMPARE(variable.variance, (std::vector<float>{5, 6}));
     }
 
     void aRecipeMayComeFromWindows() {
@@ -148,4 +180,6 @@ EQUANT_SUITE(StoredFilesTest)
 
 }  // namespace equant::test
 
+#include "core/tasks/box_layout.h"
+#include "core/train/checkpoint.h"
 #include "stored_files_test.moc"

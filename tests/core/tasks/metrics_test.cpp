@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "core/tasks/average_precision.h"
 #include "core/tasks/planes.h"
 #include "core/tasks/transcripts.h"

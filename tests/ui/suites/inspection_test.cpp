@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/formats/npy.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 #include "tests/ui/driver.h"
