@@ -80,6 +80,10 @@
       <translation>“%1”对所选的方法不起作用。</translation>
     </message>
     <message>
+      <source>'%1' has no effect with this way of resizing.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>'%1' has no effect, since OpenVINO 2026 or later is not installed.</source>
       <translation>“%1”不起作用，因为没有安装 OpenVINO 2026 或更新的版本。</translation>
     </message>
@@ -114,6 +118,10 @@
     <message>
       <source>'%1' has no effect, since the images are not cropped.</source>
       <translation>“%1”不起作用，因为图像未被裁剪。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since the model gets no filter banks.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>'%1' has no effect, since the model is not judged as a detector.</source>
@@ -328,6 +336,10 @@
       <translation>导入之后，ONNX Runtime 无法再加载该模型：%1</translation>
     </message>
     <message>
+      <source>All above line %1 was taken for a title.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Allow it more time with --evaluator-timeout.</source>
       <translation>请用 --evaluator-timeout 给它更多时间。</translation>
     </message>
@@ -352,8 +364,8 @@
       <translation>正在应用编辑</translation>
     </message>
     <message>
-      <source>Arrays go to the model as they are.</source>
-      <translation>数组会原样送入模型。</translation>
+      <source>Arrays go to the model as they are, unless they hold bytes for a float input.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Asymmetric int8 activations on every operator that the NPU runs, and weights for each channel.</source>
@@ -366,6 +378,10 @@
     <message>
       <source>Audio as</source>
       <translation>音频形式</translation>
+    </message>
+    <message>
+      <source>Audio window</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Balance rounding</source>
@@ -392,8 +408,16 @@
       <translation>每块层数</translation>
     </message>
     <message>
+      <source>Both models always write the likeliest token, so these settings of %1 are not applied: %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Both weights and activations are to stay in float.</source>
       <translation>权重和激活都被设为保持浮点。</translation>
+    </message>
+    <message>
+      <source>Bounds the other side, where the shorter one gets the size. 0 sets no bound.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>CER</source>
@@ -468,6 +492,10 @@
       <translation>请检查路径。</translation>
     </message>
     <message>
+      <source>Check the permissions.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Check the preprocessing (range, mean, channel order) and that the labels number the classes as the model does.</source>
       <translation>请检查预处理（范围、均值、通道顺序），并确认标签的类别编号与模型一致。</translation>
     </message>
@@ -478,6 +506,10 @@
     <message>
       <source>Check the size of the samples, or save them as .npy, which holds its type and shape.</source>
       <translation>请检查样本的大小，或将其保存为含有类型和形状的 .npy 文件。</translation>
+    </message>
+    <message>
+      <source>Check their permissions, and mend any link that leads nowhere.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Checking kernels and latency</source>
@@ -498,6 +530,10 @@
     <message>
       <source>Choose a learning rate below %4.</source>
       <translation>请选择低于 %4 的学习率。</translation>
+    </message>
+    <message>
+      <source>Choose a new or an empty folder.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Choose a width for one of them, or use 'equant transform'.</source>
@@ -644,10 +680,6 @@
       <translation>请在该处改正。缩进请用空格，不要用制表符。</translation>
     </message>
     <message>
-      <source>Correct it, or move it away and give the preprocessing as options.</source>
-      <translation>请改正它，或将其移走并用选项指定预处理。</translation>
-    </message>
-    <message>
       <source>Correct it, or save it again.</source>
       <translation>请改正它，或重新保存。</translation>
     </message>
@@ -662,6 +694,10 @@
     <message>
       <source>Correct the labels, or leave them out to limit the disagreement with the float model.</source>
       <translation>请更正标签，或不提供标签，改为限制与浮点模型的不一致率。</translation>
+    </message>
+    <message>
+      <source>Correct their names, or give the model's classes' names, in its order, with --class-names.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Crop share</source>
@@ -702,6 +738,10 @@
     <message>
       <source>Did you mean '%2'?</source>
       <translation>是否想输入“%2”？</translation>
+    </message>
+    <message>
+      <source>Did you mean '%2'? Or give the names, in the model's order, with --class-names.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Difference</source>
@@ -768,6 +808,10 @@
       <translation>由于类型的原因，Equant 无法与 OpenVINO 交换张量“%1”。</translation>
     </message>
     <message>
+      <source>Equant cannot follow its setting '%1', which is %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Equant needs a model that runs on ONNX Runtime's CPU provider.</source>
       <translation>Equant 需要能在 ONNX Runtime 的 CPU 执行提供程序上运行的模型。</translation>
     </message>
@@ -794,6 +838,10 @@
     <message>
       <source>Export it with its scores as an output, or use learned rounding.</source>
       <translation>请在导出时将分数作为输出，或改用学习舍入。</translation>
+    </message>
+    <message>
+      <source>Export it with its weights as external data.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Export it with opset 13 or later, and please report this as a fault in Equant.</source>
@@ -916,8 +964,16 @@
       <translation>浮点</translation>
     </message>
     <message>
+      <source>Folders and links that cannot be read were skipped, %1 in all: %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>For '%1', these operators stay in float: %2.</source>
       <translation>对于“%1”，这些算子保持浮点：%2。</translation>
+    </message>
+    <message>
+      <source>For Kaldi's filter banks. 'auto' takes that of the model's files, or else povey.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>For a model that gives only classes, limit the drop instead.</source>
@@ -940,6 +996,10 @@
       <translation>用于所有随机选择。</translation>
     </message>
     <message>
+      <source>For that multiple, for padded sides, and for where a crop starts.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>For the calibrator of that name.</source>
       <translation>用于同名的校准器。</translation>
     </message>
@@ -960,12 +1020,20 @@
       <translation>帧长</translation>
     </message>
     <message>
+      <source>Give --audio fbank for Kaldi's filter banks, or --audio fbank-mean for those less each band's mean, as speaker models take them. Or give the features as .npz files.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Give --frame-size, and a smaller --frame-overlap.</source>
       <translation>请指定 --frame-size 和一个更小的 --frame-overlap。</translation>
     </message>
     <message>
       <source>Give .npz files with one array for each input, or data for each input.</source>
       <translation>请提供每个输入各含一个数组的 .npz 文件，或分别为每个输入提供数据。</translation>
+    </message>
+    <message>
+      <source>Give a class on every line, or on none.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Give a class with every sample, or with none.</source>
@@ -992,6 +1060,10 @@
       <translation>请至少提供 32 个样本。</translation>
     </message>
     <message>
+      <source>Give both for the same range. The pixels are divided by the deviation, not multiplied.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Give class numbers, or a table that names every class.</source>
       <translation>请提供类别编号，或一张列出所有类别的表。</translation>
     </message>
@@ -1004,16 +1076,16 @@
       <translation>请提供数据或 --timing-shape。</translation>
     </message>
     <message>
+      <source>Give each a name of its own.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Give each photo its own mask, neither cropped nor turned.</source>
       <translation>请为每张照片提供各自的掩码，不要裁剪或旋转。</translation>
     </message>
     <message>
       <source>Give each sample a label file of its own name.</source>
       <translation>请为每个样本提供同名的标签文件。</translation>
-    </message>
-    <message>
-      <source>Give each sample a line with its file's name, a tab and its text.</source>
-      <translation>请为每个样本写一行：文件名、制表符和文本。</translation>
     </message>
     <message>
       <source>Give evaluation data, or calibrate on fewer samples than there are.</source>
@@ -1100,6 +1172,10 @@
       <translation>请将该列的标题设为“label”。</translation>
     </message>
     <message>
+      <source>Give that column the heading 'text'.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Give the .onnx file itself.</source>
       <translation>请直接提供 .onnx 文件。</translation>
     </message>
@@ -1146,6 +1222,10 @@
     <message>
       <source>Give the model's tokenizer with --tokenizer.</source>
       <translation>请用 --tokenizer 提供模型的分词器。</translation>
+    </message>
+    <message>
+      <source>Give the one that the model was trained with, as in --preprocess %2, or its own --mean and --std. With enough labels, Equant finds it.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Give the photos as they were labelled, neither cropped nor turned.</source>
@@ -1324,16 +1404,16 @@
       <translation>它依赖自身的输出，因此计算图无法运行。</translation>
     </message>
     <message>
-      <source>It does not describe images in a known way: %1</source>
-      <translation>它没有以已知的方式描述图像：%1</translation>
-    </message>
-    <message>
       <source>It has %1, above the limit of %2 for a file of this kind.</source>
       <translation>它有 %1，超过了此类文件 %2 的上限。</translation>
     </message>
     <message>
       <source>It has %1, above the limit of %2 for a text file.</source>
       <translation>其大小为 %1，超过了文本文件 %2 的上限。</translation>
+    </message>
+    <message>
+      <source>It has %1, but a model's own file can hold at most 2 GB.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>It has folders nested more than %1 levels deep.</source>
@@ -1358,10 +1438,6 @@
     <message>
       <source>It has no output.</source>
       <translation>它没有输出。</translation>
-    </message>
-    <message>
-      <source>It has no text for the sample '%1'.</source>
-      <translation>其中没有样本“%1”的文本。</translation>
     </message>
     <message>
       <source>It has the shape %1, but the model's output has %2.</source>
@@ -1412,12 +1488,20 @@
       <translation>无法确定哪一列是标签。</translation>
     </message>
     <message>
+      <source>It is not clear which column of line %1 holds the text.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>It is not clear which of its arrays holds the labels: %1.</source>
       <translation>无法确定其中哪个数组是标签：%1。</translation>
     </message>
     <message>
       <source>It is not clear which of these holds the text: %1.</source>
       <translation>无法确定哪一列是文本：%1。</translation>
+    </message>
+    <message>
+      <source>It is not clear which of these keys in line %1 holds the text: %2.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>It is not valid JSON: %1</source>
@@ -1438,6 +1522,10 @@
     <message>
       <source>It must be %2.</source>
       <translation>它必须是 %2。</translation>
+    </message>
+    <message>
+      <source>It names no images under 'val', so those under 'train' were read.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>It stays in float, because one scale cannot serve the tensor '%1'.</source>
@@ -1506,6 +1594,10 @@
     <message>
       <source>Its element type '%1' is not supported.</source>
       <translation>不支持其元素类型“%1”。</translation>
+    </message>
+    <message>
+      <source>Its folder '%1' cannot be read.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Its images do not include the sample '%1'.</source>
@@ -1680,12 +1772,20 @@
       <translation>第 %1 行有 %2 个单元格，但第一行有 %3 个。</translation>
     </message>
     <message>
+      <source>Line %1 has no class, although other lines have one.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Line %1 has the label '%2', which is no class number.</source>
       <translation>第 %1 行的标签“%2”不是类别编号。</translation>
     </message>
     <message>
       <source>Line %1 has values outside 0 to 1, so they are no shares of the photo.</source>
       <translation>第 %1 行的值超出 0 到 1，因此不是相对于照片的比例。</translation>
+    </message>
+    <message>
+      <source>Line %1 holds bytes that are not text in %2.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Line %1 is not a JSON object or a text.</source>
@@ -1702,6 +1802,10 @@
     <message>
       <source>Longer texts are cut. 0 takes 512, or 128 for a model with a cache, unless the model or the tokenizer takes fewer.</source>
       <translation>更长的文本会被截断。0 表示 512，带缓存的模型为 128，除非模型或分词器的上限更小。</translation>
+    </message>
+    <message>
+      <source>Longest side</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Lose at most</source>
@@ -1804,6 +1908,10 @@
       <translation>滑动系数</translation>
     </message>
     <message>
+      <source>Multiple</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Name a Conv, ConvTranspose, Gemm or MatMul.</source>
       <translation>请指定 Conv、ConvTranspose、Gemm 或 MatMul。</translation>
     </message>
@@ -1830,6 +1938,10 @@
     <message>
       <source>Name that column 'text', a second one 'text_pair', and the labels 'label'.</source>
       <translation>请将该列命名为“text”，第二段文本命名为“text_pair”，标签命名为“label”。</translation>
+    </message>
+    <message>
+      <source>Name that key 'text', a second one 'text_pair', and the label 'label'.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Narrows each weight scale to the one with the least error.</source>
@@ -1890,6 +2002,10 @@
     <message>
       <source>Normalizing the graph</source>
       <translation>正在规范化计算图</translation>
+    </message>
+    <message>
+      <source>Nothing says how this model's pixels are prepared, and a wrong guess would ruin it. The likeliest presets are, in this order: %1.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Number the classes from 0, in the model's order.</source>
@@ -2064,6 +2180,10 @@
       <translation>PSNR</translation>
     </message>
     <message>
+      <source>Padding</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search order|Share of the standing loss|Threshold</source>
       <translation>层对|轮次|当前损失|最佳候选|其损失|已应用|层对与轮次（按搜索顺序）|相对于当前损失|阈值</translation>
     </message>
@@ -2074,6 +2194,22 @@
     <message>
       <source>Percentile</source>
       <translation>百分位</translation>
+    </message>
+    <message>
+      <source>Pixels are prepared as %1 says, but with your own %3: %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Pixels are prepared as %1 says: %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Pixels are prepared as %1, since the labels show that to be clearly best. On %2 samples, the float model's %3 is: %4.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Pixels are prepared as you chose: %1.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Placement</source>
@@ -2144,6 +2280,14 @@
       <translation>正在读取模型</translation>
     </message>
     <message>
+      <source>Recordings are fed as '%1' at %2 Hz, as %3 says.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Recordings are fed as '%1' at %2 Hz, by your options and the shape of the input.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Red marks what only the float model gives, and amber what only the quantized one does.</source>
       <translation>红色表示只有浮点模型给出的内容，琥珀色表示只有量化模型给出的内容。</translation>
     </message>
@@ -2194,6 +2338,14 @@
     <message>
       <source>Rounds the weights of each filter so that their errors cancel.</source>
       <translation>对每个滤波器的权重进行舍入，使其误差相互抵消。</translation>
+    </message>
+    <message>
+      <source>Rows that name no sample were passed over, %1 in all, from line %2 on.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Rows without a text were skipped, %1 in all, in the lines %2.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Run 'git lfs pull' in its repository.</source>
@@ -2296,6 +2448,10 @@
       <translation>请以模型所需的类型保存数据。</translation>
     </message>
     <message>
+      <source>Save the file as UTF-8. A spreadsheet calls that 'CSV UTF-8'.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Save the labels as CSV or as .npy.</source>
       <translation>请将标签保存为 CSV 或 .npy。</translation>
     </message>
@@ -2318,6 +2474,10 @@
     <message>
       <source>Saved statistics</source>
       <translation>已保存的统计数据</translation>
+    </message>
+    <message>
+      <source>Say with options how the samples are prepared, such as --preprocess or --audio, or give finished inputs as .npz files.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Scale it down.</source>
@@ -2392,6 +2552,10 @@
       <translation>有符号 8 位权重，可以使用快速算子。相邻权重之和受到限制，因此在任何 CPU 上都不会溢出。不了解目标机器时请选择它。</translation>
     </message>
     <message>
+      <source>Size rounding</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Smooth</source>
       <translation>平滑</translation>
     </message>
@@ -2436,8 +2600,8 @@
       <translation>步长和指数须大于 0，重叠度和置信度须在 0 到 1 之间。</translation>
     </message>
     <message>
-      <source>Subtracted from the pixels, which run from 0 to 255.</source>
-      <translation>从像素值（0 到 255）中减去。</translation>
+      <source>Subtracted from the pixels, which run from 0 to 255. Values below 1 count as shares of 255.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions</source>
@@ -2488,6 +2652,10 @@
       <translation>文字识别（CTC）</translation>
     </message>
     <message>
+      <source>Texts are tokenized by %1, with at most %2 tokens.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The accuracy and the time were measured in OpenVINO.</source>
       <translation>精度和时间是在 OpenVINO 中测得的。</translation>
     </message>
@@ -2514,6 +2682,10 @@
     <message>
       <source>The checkpoint belonged to another model, data or settings, so training started anew.</source>
       <translation>检查点属于其他模型、数据或设置，因此训练已重新开始。</translation>
+    </message>
+    <message>
+      <source>The class names are those of %1.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The computer ran out of memory.</source>
@@ -2556,8 +2728,16 @@
       <translation>执行提供程序 '%1' 无法启动：%2</translation>
     </message>
     <message>
+      <source>The export has opset %1, so it needs ONNX Runtime %2 or later.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The export is rewritten for faster kernels: %1.</source>
       <translation>导出的模型已改写，以使用更快的算子：%1。</translation>
+    </message>
+    <message>
+      <source>The export would replace this file, in a folder that is no earlier export.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that.</source>
@@ -2668,6 +2848,10 @@
       <translation>输入 '%1' 的形状为 %2，超过了每边 %3 像素的上限。</translation>
     </message>
     <message>
+      <source>The input '%1' has the shape %2, so it takes features of a recording, but nothing says which.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The input '%1' has the shape %2, which does not take audio as '%3'.</source>
       <translation>输入“%1”的形状为 %2，不能以“%3”形式接收音频。</translation>
     </message>
@@ -2690,6 +2874,10 @@
     <message>
       <source>The key '%1' stands twice in one object.</source>
       <translation>键“%1”在同一对象中出现了两次。</translation>
+    </message>
+    <message>
+      <source>The label '%1' is none of the model's class names, although others are.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The label of %1 is %2, but the model has %3 classes.</source>
@@ -2740,6 +2928,10 @@
       <translation>均值和标准差各需要 1 个或 %1 个值。</translation>
     </message>
     <message>
+      <source>The mean is for pixels from 0 to 255, but the deviation for pixels from 0 to 1.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The model computes in %1, but quantization starts from float32 or float16.</source>
       <translation>模型以 %1 计算，但量化须从 float32 或 float16 开始。</translation>
     </message>
@@ -2750,6 +2942,10 @@
     <message>
       <source>The model has no class for most of the labels' classes, such as: %1.</source>
       <translation>标签中的大多数类别在模型中都没有，例如：%1。</translation>
+    </message>
+    <message>
+      <source>The model has no class for these of the labels' classes: %1.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The model has no float output to train on.</source>
@@ -2796,6 +2992,10 @@
       <translation>模型会对“%1”的行排序或筛选，因此先配对再比较。有 %2% 未能配对，计为误差。</translation>
     </message>
     <message>
+      <source>The model takes the pixels as whole numbers, from 0 to 255.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The model's outputs have none of the built-in detectors' layouts.</source>
       <translation>模型的输出不符合任何内置的检测器布局。</translation>
     </message>
@@ -2804,8 +3004,8 @@
       <translation>模型的任务不明确，因此没有任务指标。它可能是：%1。</translation>
     </message>
     <message>
-      <source>The model's tokenizer.json. By default, the one beside the model or one folder up.</source>
-      <translation>模型的 tokenizer.json。默认使用模型旁边或上一级文件夹中的那个。</translation>
+      <source>The model's tokenizer.json. By default, the one beside the model.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The most layers that learn together.</source>
@@ -2868,6 +3068,10 @@
       <translation>输出“%1”只剩 %2 dB，因此结果会有明显差异。</translation>
     </message>
     <message>
+      <source>The output has no name.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The output of the evaluator '%1' does not end with a line of one number: %2</source>
       <translation>评估程序“%1”的输出不是以只含一个数的行结尾：%2</translation>
     </message>
@@ -2906,6 +3110,10 @@
     <message>
       <source>The recording is longer than %1 minutes.</source>
       <translation>录音长度超过 %1 分钟。</translation>
+    </message>
+    <message>
+      <source>The recording is shorter than its header says.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The rounding of its table, or inside its branches, reaches the output.</source>
@@ -3428,6 +3636,10 @@
       <translation>正在为最差的层尝试修复</translation>
     </message>
     <message>
+      <source>Trying how to prepare the pixels</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Trying layer splits</source>
       <translation>正在尝试拆分层</translation>
     </message>
@@ -3438,6 +3650,10 @@
     <message>
       <source>Turn on 'speed.remeasure' to search on this computer.</source>
       <translation>如需在这台计算机上搜索，请打开“speed.remeasure”。</translation>
+    </message>
+    <message>
+      <source>Two outputs would be written to this one file.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Unsigned 8-bit weights and activations. They are right on every CPU, but never reach the fast kernels. Files of format version 1 mean this by 'ort'.</source>
@@ -3526,6 +3742,10 @@
     <message>
       <source>Where OpenVINO is installed, the accuracy and the time come from running the exported file in it. Elsewhere figures are simulated.</source>
       <translation>安装了 OpenVINO 时，精度和时间来自在其中运行导出的文件。否则数据为模拟所得。</translation>
+    </message>
+    <message>
+      <source>Where the image decides the input's size, each side is a multiple of this.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Where the model will run: a built-in name, or a .json rule file.</source>
@@ -3626,6 +3846,10 @@
     <message>
       <source>gptq needs no gradients. The others start from it, and learn by layer or by block.</source>
       <translation>gptq 不需要梯度。其他方法以它为起点，逐层或逐块学习。</translation>
+    </message>
+    <message>
+      <source>grey is the pixel 114. zero is the input value 0.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>mAP</source>
@@ -4474,6 +4698,10 @@ Half-way: half of that.
     <message>
       <source>Without data, the accuracy stays unmeasured.</source>
       <translation>没有数据时，精度无法测量。</translation>
+    </message>
+    <message>
+      <source>as the model's files or the labels say</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>automatic</source>

@@ -85,7 +85,7 @@ bool isClearlyAhead(std::span<const double> scores, std::span<const double> othe
         squares += std::pow(scores[i] - others[i], 2);
     }
     const double standardError = std::sqrt(std::max(squares - sum * sum / count, 0.0)) / count;
-    return scores.size() >= kFewest && sum / count > 2.5 * standardError + 0.05;
+    return scores.size() >= kFewest && sum / count > std::max(2 * standardError, 0.05);
 }
 
 }  // namespace equant

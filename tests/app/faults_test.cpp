@@ -51,6 +51,7 @@ private Q_SLOTS:
         m_bench.write("labels.csv", "000.npz,1\n001.npz,2\n");
         m_bench.write("stack.npy", toNpy(b.random({2, 3, 8, 8})));
         m_bench.write("fast.json", R"({"preset": "fast"})");
+        m_bench.write("config.json", "{}");
         m_bench.write("chip.json", R"({"extends": "ort"})");
         std::filesystem::create_symlink("model.onnx", m_bench.path("symbolic.onnx"));
         std::filesystem::create_symlink(".", m_bench.path("here"));
@@ -110,6 +111,11 @@ private Q_SLOTS:
         overwriting("one sample of a folder", "model.onnx --data data -o here/data/001.npz");
         overwriting("the recipe", "model.onnx --data data --recipe fast.json -o out.onnx --report fast.json");
         overwriting("the labels", "model.onnx --data data --labels labels.csv -o labels.csv");
+        overwriting("the model's settings", "model.onnx --data data -o out.onnx --save-recipe config.json");
+        QTest::newRow("the report over the side file")
+            << "model.onnx --data data --target ncnn -o out.onnx --report out.table" << "Two outputs";
+        QTest::newRow("a damaged evaluation sample") << "model.onnx --data data --eval-data nan -o out.onnx"
+                                                     << "nan/b.npy: The values";
         overwriting("the target", "model.onnx --data data --target chip.json -o out.onnx --report chip.json");
     }
     void refusesAndChangesNoFile() {

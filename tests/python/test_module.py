@@ -40,6 +40,19 @@ class ModuleTest(unittest.TestCase):
         self.assertFalse(self.output.exists())
         return caught.exception
 
+    def test_a_data_set_and_bfloat16_tensors_are_data(self):
+        class Tensor:
+            dtype = "torch.bfloat16"
+
+            def __init__(self, values):
+                self.float = lambda: values
+
+        class Dataset(list):
+            shape, features = (len(IMAGES), 1), ("image",)
+
+        expected = self.quantized(IMAGES).snr_db
+        self.assertEqual(self.quantized(Dataset({"image": Tensor(image)} for image in IMAGES)).snr_db, expected)
+
     def test_every_form_of_data_gives_the_file_of_the_command_line(self):
         expected, report = self.folder / "expected.onnx", self.folder / "report.json"
         flags = ["--data", self.images, "--preset", "fast", "--per-tensor", "-o", expected, "--report", report]

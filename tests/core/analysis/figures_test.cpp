@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/graph/model_file.h"
 #include "core/report/report.h"
+#include "core/run/opening_samples.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -251,5 +252,4 @@ EQUANT_SUITE(FiguresTest)
 
 }  // namespace equant::test
 
-#include "core/run/opening_samples.h"
 #include "figures_test.moc"

@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/base/zip.h"
 #include "core/data/formats/npy.h"
 #include "core/data/samples/sample_source.h"

@@ -22,7 +22,7 @@ private Q_SLOTS:
         for (const DataType type : {DataType::Float, DataType::Double, DataType::Float16, DataType::UInt8})
             row(typeName(type).c_str(), toNpy(clean.cast(type)));
         row("no batch axis", toNpy(clean.reshaped({2, 1, 3})));
-        row("channels last", npy("|u1", "1, 1, 3, 2", "\1\4\2\5\3\6"));
+        row("channels last", npy("|i1", "1, 1, 3, 2", "\1\4\2\5\3\6"));
         row("Fortran order", npy("|u1", "1, 2, 1, 3", "\1\4\2\5\3\6", true));
         row("big-endian", npy(">i2", "1, 2, 1, 3", std::string("\0\1\0\2\0\3\0\4\0\5\0\6", 12)));
     }
@@ -51,7 +51,7 @@ private Q_SLOTS:
                                         {"rate", bench.write("r.npy", rate)},
                                         {"word", bench.write("w.npy", words)}}};
         for (const DataSpec& data : {DataSpec{bench.path("all.npz")}, apart}) {
-            const Samples samples(data, {}, graph);
+            const Samples samples = opened(data, graph);
             QCOMPARE(samples.size(), 3);
             QVERIFY(samples.load(1).at("x") == Tensor({1, 2}, std::vector<float>{3, 4}));
             QVERIFY(samples.load(2).at("rate") == Tensor::scalar<int64_t>(8000));

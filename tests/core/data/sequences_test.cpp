@@ -3,6 +3,7 @@
 #include "core/data/formats/texts.h"
 #include "core/engine/comparing.h"
 #include "core/engine/engine.h"
+#include "tests/core/data/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -105,6 +106,30 @@ private Q_SLOTS:
             COMPARE_NEAR(features.floats()[band * 3000 + frame], expected, 1e-4);
     }
 
+    /// The values are those of kaldi-native-fbank for the same sweep.
+    void filterBanksAreKaldis() {
+        std::vector<float> sweep(4000);
+        for (size_t i = 0; i < sweep.size(); ++i) sweep[i] = float(0.25 * std::sin(double(i * i) * 1e-4));
+        const Tensor banks = filterBanksOf(sweep, {AudioForm::FilterBanks});
+        QCOMPARE(banks.shape(), (Shape{23, 80}));
+        for (const auto& [frame, band, expected] :
+             {std::tuple(0, 0, 18.6785), {5, 15, 23.3224}, {12, 30, 23.5746}, {22, 45, 14.0598}})
+            COMPARE_NEAR(banks.floats()[frame * 80 + band], expected, 2e-3);
+    }
+
+    void aRecordingThatIsCutShortIsRefused() {
+        const Workbench bench;
+        const Path file = bench.write("a.wav", wav(tone(440, 16000, 16000), 16000).substr(0, 9000));
+        QCOMPARE(errorOf([&] { readAudio(file, 16000); }).code, "truncated-file");
+    }
+
+    void noRowOfTextsIsDroppedInSilence() {
+        QCOMPARE(parseTexts("text\tlabel\n\"a\t1\nb\t0\nc\"\t1\n", ".tsv").samples.size(), 3);
+        QVERIFY(hasCode(parseTexts("text,label\na,1\n,0\n", ".csv").findings, "rows-without-text"));
+        QCOMPARE(errorOf([] { parseTexts("{\"text\": \"a\"}\n{\"x\": \"b\", \"y\": \"c\"}", ".jsonl"); }).code,
+                 "text-column");
+    }
+
     void aSpectrumTurnsBackIntoItsWave() {
         ModelBuilder b;
         const Tensor wave = b.random({640});
@@ -148,6 +173,8 @@ private Q_SLOTS:
         std::filesystem::create_directory(bench.path("in"));
         bench.write("in/tokenizer.json", kLetters);
         bench.write("in/config.json", "{}");
+        bench.write("in/modules.json", R"([{"path": "1_Pooling"}])");
+        bench.write("in/1_Pooling/config.json", "{}");
         Document document = openModel(bench.save(decoder(), "in/model.onnx").parent_path());
         document = runRecipe(
             document, {.data = {bench.write("texts.txt", "a b c a\nb b a c a b\nc a\na a a b\nb c\nc c b a b\n")}});
@@ -156,22 +183,11 @@ private Q_SLOTS:
         QVERIFY(std::abs(evaluation.accuracy.drop().value()) < 5);
         QVERIFY(evaluation.latency.value().quantizedTokenMs);
         QVERIFY(exists(bench.path("out/model.onnx")) && readFile(bench.path("out/tokenizer.json")) == kLetters);
-    }
+        QVERIFY(exists(bench.path("out/1_Pooling/config.json")));
 
-    void aPreprocessorConfigSetsThePreprocessing() {
-        const Workbench bench;
-        bench.write(
-            "preprocessor_config.json",
-            R"({"size": {"shortest_edge": 256}, "do_center_crop": true, "crop_size": {"height": 224, "width": 224},
-            "resample": 3, "image_mean": [0.5, 0.5, 0.5], "image_std": [0.25, 0.25, 0.25], "pad_size": null})");
-        const Preprocessing expected{.width = 224,
-                                     .height = 224,
-                                     .fit = Fit::Crop,
-                                     .crop = 0.875,
-                                     .interpolation = Interpolation::Bicubic,
-                                     .mean = {127.5, 127.5, 127.5},
-                                     .deviation = {63.75, 63.75, 63.75}};
-        QVERIFY(describeModel(bench.path("model.onnx"), {}).pixels.value == expected);
+        bench.write("mine/config.json", "my own");
+        QCOMPARE(errorOf([&] { exportFolder(document, bench.path("mine"), {}); }).code, "overwrites-file");
+        QCOMPARE(readFile(bench.path("mine/config.json")), "my own");
     }
 };
 
@@ -180,4 +196,3 @@ EQUANT_SUITE(SequencesTest)
 }  // namespace equant::test
 
 #include "sequences_test.moc"
-#include "tests/core/data/fixtures.h"

@@ -49,7 +49,7 @@ private Q_SLOTS:
         const std::string counting = "\1\2\3\4\5\6\7\10\11\12\13\14";
         row("plain", npy("|u1", "2, 2, 1, 3", counting));
         row("each with its batch axis", npy("|u1", "2, 1, 2, 1, 3", counting));
-        row("channels last", npy("|u1", "2, 1, 3, 2", "\1\4\2\5\3\6\7\12\10\13\11\14"));
+        row("channels last", npy("|i1", "2, 1, 3, 2", "\1\4\2\5\3\6\7\12\10\13\11\14"));
         row("Fortran order", npy("|u1", "2, 2, 1, 3", "\1\7\4\12\2\10\5\13\3\11\6\14", true));
         row("Python 2's long integers", npy("|u1", "2L, 2L, 1L, 3L", counting));
         std::string doubles;

@@ -6,6 +6,8 @@
 #include "core/speed/rewrite.h"
 #include "core/store/project.h"
 #include "core/store/recipe_file.h"
+#include "core/tasks/box_layout.h"
+#include "core/train/checkpoint.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -102,7 +104,7 @@ private Q_SLOTS:
         const Document project = loadProject(testData("version-2-full.equant"));
         QVERIFY(project.search && project.remedies && !project.earlierRuns.empty() && !project.trainingCurve.empty());
         saveProject(project, m_bench.path("again.equant"));
-        QCOMPARE(toJson(loadProject(m_bench.path("again.equant")).search->points), toJson(project.search->points));
+        QCOMPARE(jsonReport(loadProject(m_bench.path("again.equant"))), jsonReport(project));
         QCOMPARE(Session(lowerForExport(*project.graph, *project.plan, project.target)).outputNames(),
                  project.original->outputNames());
     }
@@ -110,7 +112,7 @@ private Q_SLOTS:
     void aLayoutAndACheckpointOfVersion1StillOpen() {
         Json stored = parseJson(readFile(testData("version-1.layout.json")));
         stored.erase("version");
-        QCOMPARE(toJson(loadBoxLayout(testData("version-1.layout.json"))), stored);
+        QCOMPARE(toJson(loadBoxLayout(testData("version-1.layout.json"))).dump(), stored.dump());
 
         Variable variable;
         variable.values = variable.momentum = variable.variance = {0, 0};
@@ -180,6 +182,4 @@ EQUANT_SUITE(StoredFilesTest)
 
 }  // namespace equant::test
 
-#include "core/tasks/box_layout.h"
-#include "core/train/checkpoint.h"
 #include "stored_files_test.moc"

@@ -2,6 +2,7 @@
 #include "core/export/target_check.h"
 #include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
+#include "core/report/usage.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -186,5 +187,4 @@ EQUANT_SUITE(TargetsTest)
 
 }  // namespace equant::test
 
-#include "core/report/usage.h"
 #include "targets_test.moc"

@@ -155,7 +155,7 @@ private Q_SLOTS:
         QCOMPARE(errorOf([&] { exportModel(document, files[0]); }).code, "overwrites-input");
 
         std::string escaping = readFile(files[1]);
-        escaping.replace(escaping.find("big.onnx."), 3, "../");
+        escaping.replace(escaping.find("big.onnx_"), 3, "../");
         QCOMPARE(errorOf([&] { loadModel(bench.write("escaping.onnx", escaping)); }).code, "external-data-outside");
         std::filesystem::copy_file(files[1], bench.write("alone/x", "").replace_filename("big.onnx"));
         QCOMPARE(errorOf([&] { loadModel(bench.path("alone/big.onnx")); }).code, "external-data-missing");

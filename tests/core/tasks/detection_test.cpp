@@ -83,9 +83,8 @@ private Q_SLOTS:
         for (const auto& [name, results] : cases) {
             Graph graph;
             for (const auto& [output, tensor] : results) graph.outputs.push_back({output});
-            const Preprocessing preprocessing;
             const TaskOptions options;
-            const Subject subject{graph, samples, preprocessing, options, {}, results};
+            const Subject subject{graph, samples, options, {}, results};
             const std::optional<BoxLayout> layout = boxLayoutOf(subject);
             QVERIFY2(layout, name.c_str());
             const Box box = decodeBoxes(*layout, subject.outputs(), results, samples.framing(0), {}).boxes.at(0);
@@ -105,6 +104,9 @@ private Q_SLOTS:
         scene.write("set/labels/b.txt", "1 0.25 0.25 0.640625 0.25 0.640625 0.75\n");
         COMPARE_NEAR(scene.meanPrecisionWith(scene.path("set/labels")), kExpected, 1e-6);
         scene.recipe.data.path = scene.write("set/data.yaml", "path: /elsewhere\nval: images\nnames: [dog, cat]\n");
+        COMPARE_NEAR(scene.meanPrecisionWith({}), kExpected, 1e-6);
+        scene.write("set/other/c.png", encoded(filled(Qt::blue), "PNG"));
+        scene.write("set/data.yaml", "train: other\nval: [images]\nnames: [dog, cat]\n");
         COMPARE_NEAR(scene.meanPrecisionWith({}), kExpected, 1e-6);
 
         for (const auto& [name, right] : {std::pair("a", 96), std::pair("b", 82)}) {
