@@ -17,7 +17,7 @@ ExitStatus run(const Names& words) {
     } catch (const CLI::ParseError& error) {
         return arguments.app().exit(error) == 0 ? Done : WrongUsage;
     }
-    const Interrupts interrupts = watchInterrupts(request.recipe.goal.isSet());
+    const Interrupts interrupts = watchInterrupts(request.command == "quantize" || request.recipe.goal.isSet());
     request.context.stop = interrupts.stop;
     request.context.finish = interrupts.finish;
     for (const Diagnostic& finding : request.warnings) say(fmt::format("warning: {}\n", finding.text()));

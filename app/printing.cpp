@@ -4,6 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/report/verdict.h"
 #include "core/steps/step.h"
 
 namespace equant::cli {
@@ -47,25 +48,24 @@ void printWorstClasses(const Accuracy& accuracy) {
     if (!parts.empty()) fmt::print("The classes that lose most: {}.\n", printable(joined(parts, "; ")));
 }
 
-void printSearch(const GoalSearch& search) {
-    const TradeOff* adopted = search.adoptedPoint();
-    if (adopted == nullptr) return;
-    fmt::print("Variants tried, on {} samples (± one standard error):\n", search.samples);
-    Rows rows{{"Cost", adopted->timeRatio ? "Time" : "", "SNR", "Held out", adopted->drop ? "Drop" : "", "Wider layers",
-               "Float layers"}};
-    const TradeOff* shown = nullptr;
-    for (const TradeOff& point : search.points) {
-        // Near the goal the search tries many variants that differ by little.
-        const bool standsOut = shown == nullptr || point.snrDb > shown->snrDb + 1;
-        if (!standsOut && &point != adopted) continue;
-        shown = &point;
+void printFrontier(const Frontier& frontier) {
+    const std::vector<const TradeOff*> points = unbeatenPoints(frontier);
+    if (points.size() < 2) return;
+    fmt::print("The frontier, on {} calibration samples (± one standard error):\n", frontier.samples);
+    const bool hasDrop = std::ranges::any_of(points, [](const TradeOff* point) { return point->drop.has_value(); });
+    Rows rows{{points[0]->timeRatio ? "Time" : "Cost", "Size", "SNR", hasDrop ? "Drop" : "", "Layers in float"}};
+    double shownDb = -kExactDb;
+    for (const TradeOff* point : points) {
+        // The report lists all predictions.
+        if (!point->isMeasured && !(point->snrDb > shownDb + 6)) continue;
+        shownDb = std::fmax(shownDb, point->snrDb);
+        const bool hasError = point->isMeasured && !std::isnan(point->snrDb);
+        const char* state = point->isMeasured ? "" : "predicted";
         rows.push_back(
-            {formatDecimal(100 * point.cost) + "%", point.timeRatio ? formatDecimal(*point.timeRatio, 2) + "×" : "",
-             std::isnan(point.snrDb) ? decibelText(point.snrDb)
-                                     : fmt::format("{:.1f} ± {:.1f} dB", point.snrDb, point.snrError),
-             decibelText(point.heldOutSnrDb),
-             point.drop ? fmt::format("{:.2f} ± {:.2f}", *point.drop, point.dropError) : "",
-             std::to_string(point.wideLayers), std::to_string(point.floatLayers), &point == adopted ? "adopted" : ""});
+            {formatDecimal(point->cost, 2) + "×", formatBytes(point->bytes),
+             hasError ? fmt::format("{:.1f} ± {:.1f} dB", point->snrDb, point->snrError) : decibelText(point->snrDb),
+             point->drop ? fmt::format("{:.2f} ± {:.2f}", *point->drop, point->dropError) : "",
+             std::to_string(point->floatLayers), point == frontier.adoptedPoint() ? "chosen" : state});
     }
     printTable(rows);
     fmt::print("\n");
@@ -259,6 +259,7 @@ void printFindings(const std::vector<Diagnostic>& findings) {
 
 void printResult(const Document& document, double seconds) {
     const Evaluation& evaluation = *document.evaluation;
+    fmt::print("{}\n\n", printable(verdictOf(document)));
     if (document.steps.size() > 1) {
         fmt::print("Steps, judged on {} samples:\n", document.steps[0].heldOut > 0
                                                          ? fmt::format("{} held-out", document.steps[0].heldOut)
@@ -266,7 +267,7 @@ void printResult(const Document& document, double seconds) {
         printSteps(document.steps);
         fmt::print("\n");
     }
-    if (document.search) printSearch(*document.search);
+    if (document.search) printFrontier(*document.search);
     fmt::print("{} on {}:\n", evaluation.simulated ? "Simulated" : "Measured from the exported file",
                note(describe(evaluation.origin), evaluation.accuracy.samples).text());
     printEvaluation(evaluation);
@@ -275,10 +276,13 @@ void printResult(const Document& document, double seconds) {
         fmt::print("suggestion: --split {} --split-threshold {:.4g} gains {:.1f} dB for {} more MACs\n",
                    printable(shellWord(split.node)), split.threshold, split.gainDb, countText(split.addedMacs));
     }
-    fmt::print("\nQuantized {} of {} weighted layers for '{}' in {:.1f} s; {:.1f}% of the weights stayed in float.\n",
-               evaluation.quantizedLayers, evaluation.weightedLayers, printable(document.target.name), seconds,
-               evaluation.floatWeights.value_or(0));
-    if (const auto met = document.goalMet()) fmt::print("The goal was {}.\n", *met ? "met" : "missed");
+    fmt::print(
+        "\nQuantized {} of {} weighted layers for '{}' in {:.1f} s; {:.1f}% of the weights stayed in float.\n{} layers "
+        "compute in integers.\n",
+        evaluation.quantizedLayers, evaluation.weightedLayers, printable(document.target.name), seconds,
+        evaluation.floatWeights.value_or(0), evaluation.integerLayers.value_or(0));
+    if (const auto met = document.goalMet())
+        fmt::print("The {} was {}.\n", document.recipe.goal.isSet() ? "goal" : "floor", *met ? "met" : "missed");
     for (const Path& file : document.exportedFiles) fmt::print("Wrote {}\n", printable(file.string()));
 }
 

@@ -71,18 +71,18 @@ ProgressDisplay::ProgressDisplay() : m_isTerminal(isatty(STDERR_FILENO) != 0) {}
 void ProgressDisplay::show(const Context::Progress& progress) {
     const bool isNew = progress.activity != m_activity;
     m_activity = progress.activity;
+    const double now = m_clock.seconds();
+    std::string text = fmt::format("{:3.0f}% {}", 100 * progress.fraction, m_activity);
+    if (now > 2 && progress.fraction > 0.03)
+        text += fmt::format(", about {:.0f} s left", now * (1 - progress.fraction) / progress.fraction);
     if (!m_isTerminal) {
-        if (isNew && !m_activity.empty()) say(fmt::format("{:3.0f}% {}\n", 100 * progress.fraction, m_activity));
+        if (isNew && !m_activity.empty()) say(text + "\n");
         return;
     }
-    const double now = m_clock.seconds();
     if (!isNew && now - m_drawnAt < kRedrawSeconds) return;
     m_drawnAt = now;
     std::string bar;
     for (int cell = 0; cell < kBarWidth; ++cell) bar += cell < progress.fraction * kBarWidth ? "█" : "░";
-    std::string text = fmt::format("{:3.0f}% {}", 100 * progress.fraction, m_activity);
-    if (now > 2 && progress.fraction > 0.03)
-        text += fmt::format(", about {:.0f} s left", now * (1 - progress.fraction) / progress.fraction);
     winsize size{};
     const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
     say(fmt::format("\r{} {}\x1B[K", bar, text.substr(0, std::max(columns - kBarWidth - 2, 0))));

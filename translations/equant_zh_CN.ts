@@ -60,6 +60,50 @@
       <translation>%1 从 %2 变为 %3。</translation>
     </message>
     <message>
+      <source>%1% of the answers stay</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1: not ready, since it is too inaccurate</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1: ready</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1: ready, as far as a simulation shows</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1: ready, as far as the calibration samples show</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1: the accuracy is unmeasured</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1: the goal is not met</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1× faster</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1× larger</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1× slower</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>%1× smaller</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>'%1' cannot be %2.</source>
       <translation>“%1”不能为 %2。</translation>
     </message>
@@ -81,7 +125,7 @@
     </message>
     <message>
       <source>'%1' has no effect with this way of resizing.</source>
-      <translation type="unfinished" />
+      <translation>在这种缩放方式下，“%1”不起作用。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since OpenVINO 2026 or later is not installed.</source>
@@ -121,7 +165,7 @@
     </message>
     <message>
       <source>'%1' has no effect, since the model gets no filter banks.</source>
-      <translation type="unfinished" />
+      <translation>“%1”不起作用，因为模型不接收滤波器组特征。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since the model is not judged as a detector.</source>
@@ -154,10 +198,6 @@
     <message>
       <source>'%1' has no effect, since the step '%2' does not run.</source>
       <translation>“%1”不起作用，因为步骤“%2”不运行。</translation>
-    </message>
-    <message>
-      <source>'%1' has no effect, since the target '%2' cannot be timed on this computer.</source>
-      <translation>“%1”不起作用，因为无法在这台计算机上为目标平台“%2”计时。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since the weights stay in float.</source>
@@ -300,12 +340,12 @@
       <translation>有文本在分词时长度超过了 %1。</translation>
     </message>
     <message>
-      <source>Absorb bias</source>
-      <translation>吸收偏置</translation>
+      <source>About %4 samples would do, for instance as evaluation data.</source>
+      <translation type="unfinished" />
     </message>
     <message>
-      <source>Accuracy against cost|Cost|SNR (dB)|Held-out SNR (dB)|Drop (points)|Wider layers|Float layers|Meets the goal|Adopted</source>
-      <translation>精度与开销|开销|信噪比 (dB)|留出样本信噪比 (dB)|下降（百分点）|加宽的层|浮点层|达到要求|已采用</translation>
+      <source>Absorb bias</source>
+      <translation>吸收偏置</translation>
     </message>
     <message>
       <source>Activation</source>
@@ -337,6 +377,14 @@
     </message>
     <message>
       <source>All above line %1 was taken for a title.</source>
+      <translation>第 %1 行以上的内容被视为标题。</translation>
+    </message>
+    <message>
+      <source>Allow a larger model.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Allow a slower model.</source>
       <translation type="unfinished" />
     </message>
     <message>
@@ -365,11 +413,19 @@
     </message>
     <message>
       <source>Arrays go to the model as they are, unless they hold bytes for a float input.</source>
+      <translation>数组会原样送入模型，除非它是供浮点输入使用的字节数据。</translation>
+    </message>
+    <message>
+      <source>As a share of the float model's, such as 0.5. It gives the most accurate model within that.</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>Asymmetric int8 activations on every operator that the NPU runs, and weights for each channel.</source>
       <translation>NPU 运行的每个算子都使用非对称 int8 激活，权重逐通道量化。</translation>
+    </message>
+    <message>
+      <source>At 8 bits the model would keep only %1 dB, so these layers stay in float: %2.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Attention</source>
@@ -381,7 +437,7 @@
     </message>
     <message>
       <source>Audio window</source>
-      <translation type="unfinished" />
+      <translation>音频窗函数</translation>
     </message>
     <message>
       <source>Balance rounding</source>
@@ -409,7 +465,7 @@
     </message>
     <message>
       <source>Both models always write the likeliest token, so these settings of %1 are not applied: %2.</source>
-      <translation type="unfinished" />
+      <translation>两个模型总是输出最可能的词元，因此不应用 %1 中的这些设置：%2。</translation>
     </message>
     <message>
       <source>Both weights and activations are to stay in float.</source>
@@ -417,7 +473,7 @@
     </message>
     <message>
       <source>Bounds the other side, where the shorter one gets the size. 0 sets no bound.</source>
-      <translation type="unfinished" />
+      <translation>短边取给定尺寸时，限制另一边的长度。0 表示不限制。</translation>
     </message>
     <message>
       <source>CER</source>
@@ -426,10 +482,6 @@
     <message>
       <source>Calibrate</source>
       <translation>校准</translation>
-    </message>
-    <message>
-      <source>Calibrate on %1 samples and measure on the rest</source>
-      <translation>用 %1 个样本校准，在其余样本上测量</translation>
     </message>
     <message>
       <source>Calibrate the model first, or choose the moving average for it.</source>
@@ -493,7 +545,7 @@
     </message>
     <message>
       <source>Check the permissions.</source>
-      <translation type="unfinished" />
+      <translation>请检查权限。</translation>
     </message>
     <message>
       <source>Check the preprocessing (range, mean, channel order) and that the labels number the classes as the model does.</source>
@@ -509,7 +561,7 @@
     </message>
     <message>
       <source>Check their permissions, and mend any link that leads nowhere.</source>
-      <translation type="unfinished" />
+      <translation>请检查它们的权限，并修复失效的链接。</translation>
     </message>
     <message>
       <source>Checking kernels and latency</source>
@@ -533,7 +585,7 @@
     </message>
     <message>
       <source>Choose a new or an empty folder.</source>
-      <translation type="unfinished" />
+      <translation>请选择新的或空的文件夹。</translation>
     </message>
     <message>
       <source>Choose a width for one of them, or use 'equant transform'.</source>
@@ -590,6 +642,10 @@
     <message>
       <source>Choose the format 'qdq'.</source>
       <translation>请选择格式 'qdq'。</translation>
+    </message>
+    <message>
+      <source>Choose the model</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Choose the target 'ort', which is right on every CPU too.</source>
@@ -697,7 +753,7 @@
     </message>
     <message>
       <source>Correct their names, or give the model's classes' names, in its order, with --class-names.</source>
-      <translation type="unfinished" />
+      <translation>请更正这些名称，或用 --class-names 按模型的顺序给出类别名称。</translation>
     </message>
     <message>
       <source>Crop share</source>
@@ -741,7 +797,7 @@
     </message>
     <message>
       <source>Did you mean '%2'? Or give the names, in the model's order, with --class-names.</source>
-      <translation type="unfinished" />
+      <translation>是否想写“%2”？也可以用 --class-names 按模型的顺序给出名称。</translation>
     </message>
     <message>
       <source>Difference</source>
@@ -809,7 +865,7 @@
     </message>
     <message>
       <source>Equant cannot follow its setting '%1', which is %2.</source>
-      <translation type="unfinished" />
+      <translation>Equant 无法遵循其中的设置“%1”，其值为 %2。</translation>
     </message>
     <message>
       <source>Equant needs a model that runs on ONNX Runtime's CPU provider.</source>
@@ -841,7 +897,7 @@
     </message>
     <message>
       <source>Export it with its weights as external data.</source>
-      <translation type="unfinished" />
+      <translation>请在导出时把权重存为外部数据。</translation>
     </message>
     <message>
       <source>Export it with opset 13 or later, and please report this as a fault in Equant.</source>
@@ -965,7 +1021,7 @@
     </message>
     <message>
       <source>Folders and links that cannot be read were skipped, %1 in all: %2.</source>
-      <translation type="unfinished" />
+      <translation>已跳过无法读取的文件夹和链接，共 %1 个：%2。</translation>
     </message>
     <message>
       <source>For '%1', these operators stay in float: %2.</source>
@@ -973,7 +1029,7 @@
     </message>
     <message>
       <source>For Kaldi's filter banks. 'auto' takes that of the model's files, or else povey.</source>
-      <translation type="unfinished" />
+      <translation>用于 Kaldi 滤波器组。“auto”取模型文件中的设置，否则取 povey。</translation>
     </message>
     <message>
       <source>For a model that gives only classes, limit the drop instead.</source>
@@ -997,7 +1053,7 @@
     </message>
     <message>
       <source>For that multiple, for padded sides, and for where a crop starts.</source>
-      <translation type="unfinished" />
+      <translation>用于该倍数、填充后的边长以及裁剪的起点。</translation>
     </message>
     <message>
       <source>For the calibrator of that name.</source>
@@ -1020,8 +1076,12 @@
       <translation>帧长</translation>
     </message>
     <message>
-      <source>Give --audio fbank for Kaldi's filter banks, or --audio fbank-mean for those less each band's mean, as speaker models take them. Or give the features as .npz files.</source>
+      <source>From 32 samples on, some are kept back for the verdict. Or give evaluation data.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Give --audio fbank for Kaldi's filter banks, or --audio fbank-mean for those less each band's mean, as speaker models take them. Or give the features as .npz files.</source>
+      <translation>Kaldi 滤波器组请用 --audio fbank；说话人模型所需的各频带去均值特征请用 --audio fbank-mean。也可以用 .npz 文件给出特征。</translation>
     </message>
     <message>
       <source>Give --frame-size, and a smaller --frame-overlap.</source>
@@ -1033,7 +1093,7 @@
     </message>
     <message>
       <source>Give a class on every line, or on none.</source>
-      <translation type="unfinished" />
+      <translation>请在每一行都给出类别，或者都不给。</translation>
     </message>
     <message>
       <source>Give a class with every sample, or with none.</source>
@@ -1061,7 +1121,7 @@
     </message>
     <message>
       <source>Give both for the same range. The pixels are divided by the deviation, not multiplied.</source>
-      <translation type="unfinished" />
+      <translation>请按同一取值范围给出两者。像素是除以标准差，而不是乘以它。</translation>
     </message>
     <message>
       <source>Give class numbers, or a table that names every class.</source>
@@ -1077,7 +1137,7 @@
     </message>
     <message>
       <source>Give each a name of its own.</source>
-      <translation type="unfinished" />
+      <translation>请给每个输出单独命名。</translation>
     </message>
     <message>
       <source>Give each photo its own mask, neither cropped nor turned.</source>
@@ -1086,10 +1146,6 @@
     <message>
       <source>Give each sample a label file of its own name.</source>
       <translation>请为每个样本提供同名的标签文件。</translation>
-    </message>
-    <message>
-      <source>Give evaluation data, or calibrate on fewer samples than there are.</source>
-      <translation>请提供评估数据，或只用部分样本校准。</translation>
     </message>
     <message>
       <source>Give every axis, and change only those that the model leaves open.</source>
@@ -1128,8 +1184,8 @@
       <translation>请提供更多样本，或选择低于 %2 的学习率。</translation>
     </message>
     <message>
-      <source>Give more samples, or state the goal as a signal-to-noise ratio.</source>
-      <translation>请提供更多样本，或改用信噪比来表述精度要求。</translation>
+      <source>Give more samples, or state the accuracy that you need as a goal.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Give more samples.</source>
@@ -1173,7 +1229,7 @@
     </message>
     <message>
       <source>Give that column the heading 'text'.</source>
-      <translation type="unfinished" />
+      <translation>请把该列的标题设为“text”。</translation>
     </message>
     <message>
       <source>Give the .onnx file itself.</source>
@@ -1225,7 +1281,7 @@
     </message>
     <message>
       <source>Give the one that the model was trained with, as in --preprocess %2, or its own --mean and --std. With enough labels, Equant finds it.</source>
-      <translation type="unfinished" />
+      <translation>请给出模型训练时所用的预设，例如 --preprocess %2，或它自己的 --mean 和 --std。标签足够多时，Equant 能自行找到。</translation>
     </message>
     <message>
       <source>Give the photos as they were labelled, neither cropped nor turned.</source>
@@ -1246,10 +1302,6 @@
     <message>
       <source>Give the weights 8 bits</source>
       <translation>权重改用 8 位</translation>
-    </message>
-    <message>
-      <source>Gives more bits to as few tensors and layers as the goal needs.</source>
-      <translation>只为达到精度要求所必需的最少张量和层增加位宽。</translation>
     </message>
     <message>
       <source>Gradient descent improved on error-compensated rounding in %1 of %2 blocks, with %3 iterations for each.</source>
@@ -1348,6 +1400,10 @@
       <translation>单位为 Hz。0 表示使用 preprocessor_config.json 中的值，否则为 16000。</translation>
     </message>
     <message>
+      <source>In bytes, with external data. It gives the most accurate model within that.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>In seconds, for each call.</source>
       <translation>每次调用的秒数。</translation>
     </message>
@@ -1413,7 +1469,7 @@
     </message>
     <message>
       <source>It has %1, but a model's own file can hold at most 2 GB.</source>
-      <translation type="unfinished" />
+      <translation>它有 %1，但模型文件本身最多只能有 2 GB。</translation>
     </message>
     <message>
       <source>It has folders nested more than %1 levels deep.</source>
@@ -1489,7 +1545,7 @@
     </message>
     <message>
       <source>It is not clear which column of line %1 holds the text.</source>
-      <translation type="unfinished" />
+      <translation>无法确定第 %1 行的哪一列是文本。</translation>
     </message>
     <message>
       <source>It is not clear which of its arrays holds the labels: %1.</source>
@@ -1501,7 +1557,7 @@
     </message>
     <message>
       <source>It is not clear which of these keys in line %1 holds the text: %2.</source>
-      <translation type="unfinished" />
+      <translation>无法确定第 %1 行的这些键中哪一个是文本：%2。</translation>
     </message>
     <message>
       <source>It is not valid JSON: %1</source>
@@ -1525,7 +1581,7 @@
     </message>
     <message>
       <source>It names no images under 'val', so those under 'train' were read.</source>
-      <translation type="unfinished" />
+      <translation>它在“val”下没有列出图像，因此读取了“train”下的图像。</translation>
     </message>
     <message>
       <source>It stays in float, because one scale cannot serve the tensor '%1'.</source>
@@ -1558,10 +1614,6 @@
     <message>
       <source>It was rolled back, since a gain of %1 dB may be chance. It needed %2 dB.</source>
       <translation>已回退，因为 %1 dB 的增益可能出于偶然。需要达到 %2 dB。</translation>
-    </message>
-    <message>
-      <source>It was split, since the target has no wider weights.</source>
-      <translation>目标平台没有更宽的权重类型，因此拆分了该层。</translation>
     </message>
     <message>
       <source>Iterations</source>
@@ -1597,7 +1649,7 @@
     </message>
     <message>
       <source>Its folder '%1' cannot be read.</source>
-      <translation type="unfinished" />
+      <translation>无法读取其中的文件夹“%1”。</translation>
     </message>
     <message>
       <source>Its images do not include the sample '%1'.</source>
@@ -1732,6 +1784,10 @@
       <translation>层归一化</translation>
     </message>
     <message>
+      <source>Layers that compute in integers</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)</source>
       <translation>层|算子|精度|单独 (dB)|累积 (dB)|层（按图中顺序）|信噪比 (dB)</translation>
     </message>
@@ -1752,12 +1808,16 @@
       <translation>学习每个权重应向上还是向下舍入。</translation>
     </message>
     <message>
-      <source>Leave out --optimize size, or choose the target 'ort'.</source>
-      <translation>请去掉 --optimize size，或选择目标“ort”。</translation>
+      <source>Leave out --max-time, or run Equant on the kind of device that you deploy on.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Leave the choice of weight scales to the target.</source>
       <translation>请让目标平台决定权重缩放系数的粒度。</translation>
+    </message>
+    <message>
+      <source>Let Equant choose the widths, on the kind of device that you deploy on.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Line %1 does not give one file for each of these inputs: %2.</source>
@@ -1773,7 +1833,7 @@
     </message>
     <message>
       <source>Line %1 has no class, although other lines have one.</source>
-      <translation type="unfinished" />
+      <translation>第 %1 行没有类别，而其他行有。</translation>
     </message>
     <message>
       <source>Line %1 has the label '%2', which is no class number.</source>
@@ -1785,7 +1845,7 @@
     </message>
     <message>
       <source>Line %1 holds bytes that are not text in %2.</source>
-      <translation type="unfinished" />
+      <translation>第 %1 行含有不属于 %2 文本的字节。</translation>
     </message>
     <message>
       <source>Line %1 is not a JSON object or a text.</source>
@@ -1805,7 +1865,7 @@
     </message>
     <message>
       <source>Longest side</source>
-      <translation type="unfinished" />
+      <translation>最长边</translation>
     </message>
     <message>
       <source>Lose at most</source>
@@ -1909,7 +1969,7 @@
     </message>
     <message>
       <source>Multiple</source>
-      <translation type="unfinished" />
+      <translation>倍数</translation>
     </message>
     <message>
       <source>Name a Conv, ConvTranspose, Gemm or MatMul.</source>
@@ -1941,7 +2001,7 @@
     </message>
     <message>
       <source>Name that key 'text', a second one 'text_pair', and the label 'label'.</source>
-      <translation type="unfinished" />
+      <translation>请把该键命名为“text”，第二段文本命名为“text_pair”，标签命名为“label”。</translation>
     </message>
     <message>
       <source>Narrows each weight scale to the one with the least error.</source>
@@ -2005,7 +2065,7 @@
     </message>
     <message>
       <source>Nothing says how this model's pixels are prepared, and a wrong guess would ruin it. The likeliest presets are, in this order: %1.</source>
-      <translation type="unfinished" />
+      <translation>没有任何信息说明该模型的像素应如何预处理，而猜错会毁掉模型。最可能的预设依次为：%1。</translation>
     </message>
     <message>
       <source>Number the classes from 0, in the model's order.</source>
@@ -2064,8 +2124,8 @@
       <translation>共 %1 步，保留了第 %2 步之后的状态。验证损失从 %3 变为 %4。</translation>
     </message>
     <message>
-      <source>Of the %1 nodes that could run in integers, %2 do. The choice was timed on %3.</source>
-      <translation>可以用整数运行的 %1 个节点中，有 %2 个用整数运行。该选择是在 %3 上计时得出的。</translation>
+      <source>Of the %1 layers that could compute in integers, %2 are faster that way on %3.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>On ARM or on a CPU with VNNI, the accuracy comes from running the exported file in ONNX Runtime. Times are this computer's. No export has been timed on ARM.</source>
@@ -2084,12 +2144,8 @@
       <translation>在这 %1 个样本上，%2 的变化为 %3 至 %4（95% 区间）。样本太少，无法判断损失是否超过 %5。</translation>
     </message>
     <message>
-      <source>On this computer the quantized model takes %1 times as long as the float one. Converting between float and integer costs more here than the integer kernels save.</source>
-      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。浮点与整数之间的转换开销超过了整数内核节省的时间。</translation>
-    </message>
-    <message>
-      <source>On this computer the quantized model takes %1 times as long as the float one. Its CPU has no integer dot-product instructions (VNNI), and without them small int8 models are often slower.</source>
-      <translation>在这台计算机上，量化模型的耗时是浮点模型的 %1 倍。其 CPU 没有整数点积指令（VNNI），缺少这些指令时，小型 int8 模型往往更慢。</translation>
+      <source>On this computer the quantized model takes %1 times as long as the float one.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>On this computer the quantized model takes %1 times as long as the float one. Unsigned weights never reach the fast kernels.</source>
@@ -2114,6 +2170,10 @@
     <message>
       <source>Only %1 of the %2 samples differ from one another.</source>
       <translation>%2 个样本中只有 %1 个互不相同。</translation>
+    </message>
+    <message>
+      <source>Only %1% of the float model's answers stay, and the floor is %2%.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Only some of the data has labels, so none were used.</source>
@@ -2160,14 +2220,6 @@
       <translation>针对速度优化</translation>
     </message>
     <message>
-      <source>Optimize for speed, on the kind of device that you deploy on.</source>
-      <translation>请在与部署设备同类的设备上针对速度优化。</translation>
-    </message>
-    <message>
-      <source>Optimize speed</source>
-      <translation>优化速度</translation>
-    </message>
-    <message>
       <source>Optimizer</source>
       <translation>优化器</translation>
     </message>
@@ -2181,7 +2233,7 @@
     </message>
     <message>
       <source>Padding</source>
-      <translation type="unfinished" />
+      <translation>填充</translation>
     </message>
     <message>
       <source>Pair|Round|Standing loss|Best candidate|Its loss|Applied|Pair and round, in search order|Share of the standing loss|Threshold</source>
@@ -2197,19 +2249,19 @@
     </message>
     <message>
       <source>Pixels are prepared as %1 says, but with your own %3: %2.</source>
-      <translation type="unfinished" />
+      <translation>像素按 %1 的说明预处理，但使用您自己的 %3：%2。</translation>
     </message>
     <message>
       <source>Pixels are prepared as %1 says: %2.</source>
-      <translation type="unfinished" />
+      <translation>像素按 %1 的说明预处理：%2。</translation>
     </message>
     <message>
       <source>Pixels are prepared as %1, since the labels show that to be clearly best. On %2 samples, the float model's %3 is: %4.</source>
-      <translation type="unfinished" />
+      <translation>像素按 %1 预处理，因为标签表明它明显最好。在 %2 个样本上，浮点模型的 %3 为：%4。</translation>
     </message>
     <message>
       <source>Pixels are prepared as you chose: %1.</source>
-      <translation type="unfinished" />
+      <translation>像素按您的选择预处理：%1。</translation>
     </message>
     <message>
       <source>Placement</source>
@@ -2272,20 +2324,16 @@
       <translation>RKNN，瑞芯微 NPU</translation>
     </message>
     <message>
-      <source>Reach the goal</source>
-      <translation>达到精度要求</translation>
-    </message>
-    <message>
       <source>Reading the model</source>
       <translation>正在读取模型</translation>
     </message>
     <message>
       <source>Recordings are fed as '%1' at %2 Hz, as %3 says.</source>
-      <translation type="unfinished" />
+      <translation>按 %3 的说明，录音以“%1”形式、%2 Hz 送入。</translation>
     </message>
     <message>
       <source>Recordings are fed as '%1' at %2 Hz, by your options and the shape of the input.</source>
-      <translation type="unfinished" />
+      <translation>根据您的选项和输入的形状，录音以“%1”形式、%2 Hz 送入。</translation>
     </message>
     <message>
       <source>Red marks what only the float model gives, and amber what only the quantized one does.</source>
@@ -2341,11 +2389,11 @@
     </message>
     <message>
       <source>Rows that name no sample were passed over, %1 in all, from line %2 on.</source>
-      <translation type="unfinished" />
+      <translation>已略过未对应任何样本的行，共 %1 行，从第 %2 行起。</translation>
     </message>
     <message>
       <source>Rows without a text were skipped, %1 in all, in the lines %2.</source>
-      <translation type="unfinished" />
+      <translation>已跳过没有文本的行，共 %1 行，行号为 %2。</translation>
     </message>
     <message>
       <source>Run 'git lfs pull' in its repository.</source>
@@ -2370,6 +2418,10 @@
     <message>
       <source>Run the search for the goal again.</source>
       <translation>请重新运行精度要求搜索。</translation>
+    </message>
+    <message>
+      <source>Run time at most</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Running the float model</source>
@@ -2449,7 +2501,7 @@
     </message>
     <message>
       <source>Save the file as UTF-8. A spreadsheet calls that 'CSV UTF-8'.</source>
-      <translation type="unfinished" />
+      <translation>请把文件另存为 UTF-8。电子表格软件称之为“CSV UTF-8”。</translation>
     </message>
     <message>
       <source>Save the labels as CSV or as .npy.</source>
@@ -2477,7 +2529,7 @@
     </message>
     <message>
       <source>Say with options how the samples are prepared, such as --preprocess or --audio, or give finished inputs as .npz files.</source>
-      <translation type="unfinished" />
+      <translation>请用 --preprocess 或 --audio 等选项说明样本的预处理方式，或用 .npz 文件给出处理好的输入。</translation>
     </message>
     <message>
       <source>Scale it down.</source>
@@ -2552,8 +2604,12 @@
       <translation>有符号 8 位权重，可以使用快速算子。相邻权重之和受到限制，因此在任何 CPU 上都不会溢出。不了解目标机器时请选择它。</translation>
     </message>
     <message>
-      <source>Size rounding</source>
+      <source>Size at most</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Size rounding</source>
+      <translation>尺寸取整</translation>
     </message>
     <message>
       <source>Smooth</source>
@@ -2601,7 +2657,7 @@
     </message>
     <message>
       <source>Subtracted from the pixels, which run from 0 to 255. Values below 1 count as shares of 255.</source>
-      <translation type="unfinished" />
+      <translation>从像素值（0 到 255）中减去。小于 1 的值按 255 的比例计。</translation>
     </message>
     <message>
       <source>Summary|Findings|Steps|Activation ranges|Pair losses|Layers|Recipe|Versions</source>
@@ -2653,6 +2709,10 @@
     </message>
     <message>
       <source>Texts are tokenized by %1, with at most %2 tokens.</source>
+      <translation>文本由 %1 分词，最多 %2 个词元。</translation>
+    </message>
+    <message>
+      <source>The KL from the float model is %1, and the floor allows %2.</source>
       <translation type="unfinished" />
     </message>
     <message>
@@ -2685,7 +2745,7 @@
     </message>
     <message>
       <source>The class names are those of %1.</source>
-      <translation type="unfinished" />
+      <translation>类别名称取自 %1。</translation>
     </message>
     <message>
       <source>The computer ran out of memory.</source>
@@ -2729,7 +2789,7 @@
     </message>
     <message>
       <source>The export has opset %1, so it needs ONNX Runtime %2 or later.</source>
-      <translation type="unfinished" />
+      <translation>导出的模型使用 opset %1，因此需要 ONNX Runtime %2 或更高版本。</translation>
     </message>
     <message>
       <source>The export is rewritten for faster kernels: %1.</source>
@@ -2737,6 +2797,10 @@
     </message>
     <message>
       <source>The export would replace this file, in a folder that is no earlier export.</source>
+      <translation>导出会覆盖此文件，而该文件夹并不是之前的导出结果。</translation>
+    </message>
+    <message>
+      <source>The figure of %1 is within the goal of %2, but %3 samples are too few to show that it holds on others.</source>
       <translation type="unfinished" />
     </message>
     <message>
@@ -2792,6 +2856,18 @@
       <translation>格式“%1”只能描述 8 位整数，但“%2”是 %3。</translation>
     </message>
     <message>
+      <source>The frontier|Time or cost|Size|SNR (dB)|Drop (points)|Layers in float|Measured|Accurate enough|Chosen</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The goal bounds the run time, but this model for '%1' cannot be timed on this computer.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The goal holds on these %1 samples, but the model was fitted to them, and they leave too little room.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The goal limits the drop of %1, but without labels the float model has no such figure.</source>
       <translation>目标限制了 %1 的下降，但没有标签时浮点模型没有这项指标。</translation>
     </message>
@@ -2808,12 +2884,24 @@
       <translation>未达到 %1 dB 的要求：最差的输出为 %2 dB。</translation>
     </message>
     <message>
+      <source>The goal of at most %1 of the float model's time was missed: the model takes %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The goal of at most %1 points counts as missed, since there is no measured drop to trust.</source>
       <translation>由于没有可信的实测降幅，至多 %1 个百分点的目标视为未达成。</translation>
     </message>
     <message>
       <source>The goal of at most %1 points was missed: the drop is %2 points.</source>
       <translation>未达到最多下降 %1 个百分点的要求：实际下降 %2 个百分点。</translation>
+    </message>
+    <message>
+      <source>The goal of at most %1 was missed: the model has %2.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The goal was missed, so '%1' stays as it was, and this model is named '%2'.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The held-out samples are too few to tell: %1 ± %2 dB. It helps nearly all models, so it was applied.</source>
@@ -2849,7 +2937,7 @@
     </message>
     <message>
       <source>The input '%1' has the shape %2, so it takes features of a recording, but nothing says which.</source>
-      <translation type="unfinished" />
+      <translation>输入“%1”的形状为 %2，说明它接收录音的特征，但没有信息说明是哪一种。</translation>
     </message>
     <message>
       <source>The input '%1' has the shape %2, which does not take audio as '%3'.</source>
@@ -2877,7 +2965,7 @@
     </message>
     <message>
       <source>The label '%1' is none of the model's class names, although others are.</source>
-      <translation type="unfinished" />
+      <translation>标签“%1”不是模型的类别名称，而其他标签是。</translation>
     </message>
     <message>
       <source>The label of %1 is %2, but the model has %3 classes.</source>
@@ -2902,6 +2990,10 @@
     <message>
       <source>The labels seem to count from 1: the float model gets %1% right, but %2% with each label less 1.</source>
       <translation>标签似乎从 1 开始计数：浮点模型的正确率为 %1%，而每个标签减 1 后为 %2%。</translation>
+    </message>
+    <message>
+      <source>The labels show a loss of %1 points, and the floor allows %2.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The labels were not used, since the model's first output holds no classes.</source>
@@ -2929,7 +3021,7 @@
     </message>
     <message>
       <source>The mean is for pixels from 0 to 255, but the deviation for pixels from 0 to 1.</source>
-      <translation type="unfinished" />
+      <translation>均值对应 0 到 255 的像素，而标准差对应 0 到 1 的像素。</translation>
     </message>
     <message>
       <source>The model computes in %1, but quantization starts from float32 or float16.</source>
@@ -2945,7 +3037,7 @@
     </message>
     <message>
       <source>The model has no class for these of the labels' classes: %1.</source>
-      <translation type="unfinished" />
+      <translation>模型没有与标签中这些类别对应的类别：%1。</translation>
     </message>
     <message>
       <source>The model has no float output to train on.</source>
@@ -2993,7 +3085,7 @@
     </message>
     <message>
       <source>The model takes the pixels as whole numbers, from 0 to 255.</source>
-      <translation type="unfinished" />
+      <translation>模型以 0 到 255 的整数接收像素。</translation>
     </message>
     <message>
       <source>The model's outputs have none of the built-in detectors' layouts.</source>
@@ -3005,7 +3097,7 @@
     </message>
     <message>
       <source>The model's tokenizer.json. By default, the one beside the model.</source>
-      <translation type="unfinished" />
+      <translation>模型的 tokenizer.json。默认取模型旁边的那个。</translation>
     </message>
     <message>
       <source>The most layers that learn together.</source>
@@ -3030,6 +3122,10 @@
     <message>
       <source>The other findings say why each stayed in float.</source>
       <translation>其他提示说明了各层保持浮点的原因。</translation>
+    </message>
+    <message>
+      <source>The output '%1' cannot be compared with the float model's any more.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The output '%1' has the shape %2, which does not fit the layout's '%3'.</source>
@@ -3064,12 +3160,16 @@
       <translation>输出“%1”未测量：量化模型给出了 NaN 或无穷大，而浮点模型没有。</translation>
     </message>
     <message>
+      <source>The output '%1' keeps %2 dB, and the floor is %3 dB.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The output '%1' keeps only %2 dB, so its results will differ noticeably.</source>
       <translation>输出“%1”只剩 %2 dB，因此结果会有明显差异。</translation>
     </message>
     <message>
       <source>The output has no name.</source>
-      <translation type="unfinished" />
+      <translation>输出没有名称。</translation>
     </message>
     <message>
       <source>The output of the evaluator '%1' does not end with a line of one number: %2</source>
@@ -3113,7 +3213,7 @@
     </message>
     <message>
       <source>The recording is shorter than its header says.</source>
-      <translation type="unfinished" />
+      <translation>录音比其文件头所说的短。</translation>
     </message>
     <message>
       <source>The rounding of its table, or inside its branches, reaches the output.</source>
@@ -3130,14 +3230,6 @@
     <message>
       <source>The runtime of '%1' is not known to have these operators: %2.</source>
       <translation>据已知情况，“%1”的运行时没有这些算子：%2。</translation>
-    </message>
-    <message>
-      <source>The search had %1 samples, and each one is worth %2 points, so it cannot resolve a drop of %3 points.</source>
-      <translation>搜索只有 %1 个样本，每个样本相当于 %2 个百分点，因此无法分辨 %3 个百分点的下降。</translation>
-    </message>
-    <message>
-      <source>The search had %1 samples, which pin the result down only to ±%2 dB (one standard error).</source>
-      <translation>搜索只有 %1 个样本，结果只能精确到 ±%2 dB（一个标准误）。</translation>
     </message>
     <message>
       <source>The second model has no output named '%1'.</source>
@@ -3222,10 +3314,6 @@
     <message>
       <source>The target '%1' does not take values of type %2 here.</source>
       <translation>目标“%1”在此处不接受 %2 类型的值。</translation>
-    </message>
-    <message>
-      <source>The target '%1' has no 4-bit weights, so its models cannot be made smaller.</source>
-      <translation>目标“%1”没有 4 位权重，因此其模型无法再缩小。</translation>
     </message>
     <message>
       <source>The target '%1' has no format '%2'.</source>
@@ -3336,8 +3424,8 @@
       <translation>此 %1 内部的带权重层（共 %2 个）以浮点计算，因为循环内的张量无法从外部观察。对于 ONNX Runtime，其权重以 8 位存储。</translation>
     </message>
     <message>
-      <source>The whole model is fastest in float, so the operators that the repairs had added for its quantizers were taken out again.</source>
-      <translation>整个模型以浮点运行最快，因此去掉了修复步骤为量化器添加的算子。</translation>
+      <source>The whole model computes in float, so the repairs for integers were taken back.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The width of the tensors between the layers. dynamic takes 8 bits, and their ranges at run time. With dynamic or float, no data is needed.</source>
@@ -3348,8 +3436,8 @@
       <translation>任务意外失败：%1</translation>
     </message>
     <message>
-      <source>Their width. The target decides whether they are signed.</source>
-      <translation>权重的位宽。是否有符号由目标平台决定。</translation>
+      <source>Their width. 'auto' chooses for each layer. A width alone holds for all layers; with an aim or a goal, it is the narrowest.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>There are no labels, so %1 is measured against the float model's answers. It counts every change as a loss.</source>
@@ -3446,6 +3534,10 @@
     <message>
       <source>This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.</source>
       <translation>这台计算机的 CPU 不支持 VNNI，因此 ONNX Runtime 在此运行该模型会给出错误结果。</translation>
+    </message>
+    <message>
+      <source>This computer's times say nothing about the target, so all layers start in integers.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>This data was not read, since each input has its own.</source>
@@ -3548,6 +3640,10 @@
       <translation>请在其目标设备上对导出的模型计时。</translation>
     </message>
     <message>
+      <source>Time the layers</source>
+      <translation>为各层计时</translation>
+    </message>
+    <message>
       <source>Time the model anew, although the recipe holds the choices of an earlier search.</source>
       <translation>即使配方中已有先前搜索的选择，也重新对模型计时。</translation>
     </message>
@@ -3637,15 +3733,11 @@
     </message>
     <message>
       <source>Trying how to prepare the pixels</source>
-      <translation type="unfinished" />
+      <translation>正在尝试像素的预处理方式</translation>
     </message>
     <message>
       <source>Trying layer splits</source>
       <translation>正在尝试拆分层</translation>
-    </message>
-    <message>
-      <source>Trying wider tensors and layers</source>
-      <translation>正在尝试更宽的张量和层</translation>
     </message>
     <message>
       <source>Turn on 'speed.remeasure' to search on this computer.</source>
@@ -3653,7 +3745,7 @@
     </message>
     <message>
       <source>Two outputs would be written to this one file.</source>
-      <translation type="unfinished" />
+      <translation>两个输出会写入同一个文件。</translation>
     </message>
     <message>
       <source>Unsigned 8-bit weights and activations. They are right on every CPU, but never reach the fast kernels. Files of format version 1 mean this by 'ort'.</source>
@@ -3712,6 +3804,10 @@
       <translation>词错误率</translation>
     </message>
     <message>
+      <source>Weighs time, size and accuracy, and measures the variants that promise most.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Weight scales</source>
       <translation>权重粒度</translation>
     </message>
@@ -3745,7 +3841,7 @@
     </message>
     <message>
       <source>Where the image decides the input's size, each side is a multiple of this.</source>
-      <translation type="unfinished" />
+      <translation>由图像决定输入尺寸时，每条边都是此数的倍数。</translation>
     </message>
     <message>
       <source>Where the model will run: a built-in name, or a .json rule file.</source>
@@ -3770,10 +3866,6 @@
     <message>
       <source>With data, Equant measures it, and repairs what it can.</source>
       <translation>有了数据，Equant 就会测量精度，并尽量修复。</translation>
-    </message>
-    <message>
-      <source>With more samples it can widen less, and is surer to hold on new data.</source>
-      <translation>样本越多，需要加宽的越少，在新数据上也越可靠。</translation>
     </message>
     <message>
       <source>Without labels, training learns the float model's outputs.</source>
@@ -3816,12 +3908,12 @@
       <translation>下降至多 %1</translation>
     </message>
     <message>
-      <source>accuracy quantizes all that the target can. speed times the model on this computer, and quantizes what is faster that way. size takes 4-bit weights, and 8 bits where the goal needs them.</source>
-      <translation>accuracy 量化目标能量化的全部内容。speed 在本机为模型计时，只量化量化后更快的部分。size 使用 4 位权重，仅在目标需要处使用 8 位。</translation>
-    </message>
-    <message>
       <source>applied|kept|rolled back|no change</source>
       <translation>已应用|已保留|已回滚|无变化</translation>
+    </message>
+    <message>
+      <source>as fast as float</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>at least %1 dB</source>
@@ -3849,7 +3941,7 @@
     </message>
     <message>
       <source>grey is the pixel 114. zero is the input value 0.</source>
-      <translation type="unfinished" />
+      <translation>grey 是像素值 114。zero 是输入值 0。</translation>
     </message>
     <message>
       <source>mAP</source>
@@ -3896,8 +3988,16 @@
       <translation>下一词元相同</translation>
     </message>
     <message>
+      <source>speed, as 'auto' does, gives the fastest model that is accurate enough, and size the smallest. accuracy gives the most accurate one that is as fast as with all layers in integers.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>the %1 calibration samples themselves</source>
       <translation>%1 个校准样本本身</translation>
+    </message>
+    <message>
+      <source>to</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>top-1</source>
@@ -4333,6 +4433,10 @@ Half-way: half of that.
       <translation>精度</translation>
     </message>
     <message>
+      <source>Predicted</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Producer</source>
       <translation>生成工具</translation>
     </message>
@@ -4415,6 +4519,10 @@ Half-way: half of that.
     <message>
       <source>Simulated under the target's rules, on %1.</source>
       <translation>按目标的规则模拟，基于 %1。</translation>
+    </message>
+    <message>
+      <source>Size (MB)</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Slower</source>
@@ -4535,6 +4643,14 @@ Half-way: half of that.
     <message>
       <source>and %1 more</source>
       <translation>以及另外 %1 个</translation>
+    </message>
+    <message>
+      <source>at most %1</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>at most %1 of the time</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>exact</source>
@@ -4701,7 +4817,7 @@ Half-way: half of that.
     </message>
     <message>
       <source>as the model's files or the labels say</source>
-      <translation type="unfinished" />
+      <translation>按模型文件或标签确定</translation>
     </message>
     <message>
       <source>automatic</source>
@@ -4781,6 +4897,10 @@ Half-way: half of that.
   <context>
     <name>equant::ui::EffortPage</name>
     <message>
+      <source>Accuracy</source>
+      <translation>准确度</translation>
+    </message>
+    <message>
       <source>Also learns how to round each weight. Worth the time for small models and for 4-bit weights.</source>
       <translation>还会学习每个权重的舍入方式。对小模型和 4 位权重值得花这些时间。</translation>
     </message>
@@ -4805,10 +4925,6 @@ Half-way: half of that.
       <translation>快速</translation>
     </message>
     <message>
-      <source>For an accelerator, or a device that is unlike this computer.</source>
-      <translation>适用于加速器，或与这台计算机不同的设备。</translation>
-    </message>
-    <message>
       <source>Goal</source>
       <translation>精度要求</translation>
     </message>
@@ -4817,12 +4933,8 @@ Half-way: half of that.
       <translation>只测量范围。对稳健的大模型通常已经足够。</translation>
     </message>
     <message>
-      <source>Optional. With a goal, the repairs are tried first, and then as few tensors and layers as possible get more bits. At 20 dB, the error is a tenth of the output's size; each further 20 dB divides it by ten again.</source>
-      <translation>可选。设定精度要求后，会先尝试修复，再为尽可能少的张量和层增加位宽。20 dB 表示误差为输出大小的十分之一；每再增加 20 dB，误差再缩小到十分之一。</translation>
-    </message>
-    <message>
-      <source>Quantizing all that the target can</source>
-      <translation>量化目标平台能量化的全部内容</translation>
+      <source>Optional. Without a goal, each output keeps 20 dB, at which the error is a tenth of its size. Each further 20 dB divides the error by ten again.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Size</source>
@@ -4833,16 +4945,20 @@ Half-way: half of that.
       <translation>速度</translation>
     </message>
     <message>
-      <source>Takes 4-bit weights, and 8 bits only where the goal needs them. It may be slower.</source>
-      <translation>使用 4 位权重，仅在目标需要处使用 8 位。可能会更慢。</translation>
+      <source>The fastest model that is accurate enough. It is timed on this computer.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The most accurate model that is as fast as with all layers in integers.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The smallest model that is accurate enough, with 4-bit weights where they do.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>This model has no metric to lose points of, so state its goal in dB.</source>
       <translation>此模型没有可按百分点衡量的指标，请以 dB 给出目标。</translation>
-    </message>
-    <message>
-      <source>Times the model here, and quantizes the parts that are faster that way. The file is just as small.</source>
-      <translation>在本机对模型计时，只量化因此变快的部分。文件同样小。</translation>
     </message>
     <message>
       <source>What matters most?</source>
@@ -5817,10 +5933,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
   <context>
     <name>equant::ui::PipelinePanel</name>
     <message>
-      <source>Accuracy</source>
-      <translation>准确度</translation>
-    </message>
-    <message>
       <source>Balanced</source>
       <translation>平衡</translation>
     </message>
@@ -5875,14 +5987,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Running…</source>
       <translation>正在运行…</translation>
-    </message>
-    <message>
-      <source>Size</source>
-      <translation>大小</translation>
-    </message>
-    <message>
-      <source>Speed</source>
-      <translation>速度</translation>
     </message>
     <message>
       <source>Steps</source>
@@ -6112,8 +6216,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>%1（对照浮点）</translation>
     </message>
     <message>
-      <source>%1 of %2 layers are quantized, and %3 of the weights are in float.</source>
-      <translation>%2 层中有 %1 层已量化，%3 的权重保持浮点。</translation>
+      <source>%1 of %2 layers compute in integers.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Equalization pairs</source>
@@ -6347,6 +6451,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>按延迟</translation>
     </message>
     <message>
+      <source>Against size</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Arithmetic</source>
       <translation>算术</translation>
     </message>
@@ -6357,10 +6465,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Drop</source>
       <translation>降幅</translation>
-    </message>
-    <message>
-      <source>Each branch had a search of its own, whose widenings are in every variant.</source>
-      <translation>每个分支都单独进行了搜索，其加宽包含在每个方案中。</translation>
     </message>
     <message>
       <source>Goal</source>
@@ -6395,10 +6499,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>节点</translation>
     </message>
     <message>
-      <source>Nothing had to be widened.</source>
-      <translation>无需加宽任何部分。</translation>
-    </message>
-    <message>
       <source>Output SNR</source>
       <translation>输出信噪比</translation>
     </message>
@@ -6407,8 +6507,16 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>部分</translation>
     </message>
     <message>
+      <source>Predicted</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Ranking the quantizers. Each variant appears here as it is run.</source>
       <translation>正在为量化器排序。每个方案运行后会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Run the recipe with automatic widths or with a goal. Its variants appear here, and you can adopt any of them.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Searching. Variants run so far: %1</source>
@@ -6419,36 +6527,32 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>请选择一个方案。</translation>
     </message>
     <message>
-      <source>Set a goal in the Pipeline and run it. The variants that the search tries appear here, as accuracy against cost, and you can adopt any of them.</source>
-      <translation>请在流水线中设定精度要求并运行。搜索尝试过的方案会按精度与开销显示在这里，你可以采用其中任何一个。</translation>
-    </message>
-    <message>
       <source>Short</source>
       <translation>未达到</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>大小</translation>
     </message>
     <message>
       <source>Tensor</source>
       <translation>张量</translation>
     </message>
     <message>
-      <source>The fastest variant that is accurate enough was adopted.</source>
-      <translation>已采用精度足够的最快变体。</translation>
-    </message>
-    <message>
-      <source>The model has changed since the search. Run the step Reach the goal again to see its variants.</source>
-      <translation>搜索之后模型已更改。请重新运行“达到精度要求”步骤以查看其方案。</translation>
+      <source>The model has changed since the search. Run all steps again to see its variants.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The run was cut short before the search had tried anything. Run it again with more time.</source>
       <translation>搜索尚未尝试任何方案，运行就已提前结束。请给予更多时间后重新运行。</translation>
     </message>
     <message>
-      <source>The search for the goal starts once the repairs are done.</source>
-      <translation>修复完成后，将开始搜索满足精度要求的方案。</translation>
-    </message>
-    <message>
       <source>The search was cut short.</source>
       <translation>搜索被提前结束。</translation>
+    </message>
+    <message>
+      <source>The variants appear here once the repairs are done.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Timing variants of the model.</source>

@@ -43,7 +43,7 @@ Arguments::Arguments() {
     m_app.set_version_flag("--version", fmt::format("equant {} (ONNX Runtime {})", version(), runtimeVersion()));
     m_app.footer(
         "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage,\n"
-        "3 a goal was missed, and the best result was written.\n"
+        "3 a goal or the floor was missed, and the best result was written.\n"
         "Run 'equant COMMAND --help' for a command's options.");
     m_app.get_formatter()->column_width(32);
 
@@ -54,8 +54,7 @@ Arguments::Arguments() {
     CLI::App& quantizing = addCommand("quantize", "Quantize a model, export it, and measure the export");
     addQuantizing(quantizing);
     quantizing.footer(
-        "Example:\n  equant quantize model.onnx --data photos --preprocess imagenet --samples 128 --optimize speed "
-        "-o int8.onnx");
+        "Example:\n  equant quantize model.onnx --data photos --preprocess imagenet --samples 128 -o int8.onnx");
 
     CLI::App& transforming = addCommand("transform", "Apply exactly the float passes named: float in, float out");
     addOutput(transforming)->required();

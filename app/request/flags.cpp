@@ -183,8 +183,13 @@ void RecipeFlags::addTask(CLI::App& command) {
 }
 
 void RecipeFlags::addGoal(CLI::App& command) {
-    command.option_defaults()->group("Accuracy goal");
+    command.option_defaults()->group("Goal");
     addGroup(command, "goal");
+    command.get_option("--max-size")
+        ->transform(sizeInBytes())
+        ->type_name("SIZE")
+        ->description("The most accurate model within this size, such as 105MB.");
+    command.get_option("--max-time")->type_name("SHARE");
 }
 
 void RecipeFlags::addQuantization(CLI::App& command) {

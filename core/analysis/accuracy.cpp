@@ -1,5 +1,6 @@
 #include "core/analysis/accuracy.h"
 
+#include "core/analysis/estimates.h"
 #include "core/analysis/label_check.h"
 #include "core/base/text.h"
 #include "core/tasks/recognition.h"
@@ -189,11 +190,13 @@ std::vector<SampleErrors> Reference::errorsIn(const Batch& batch, const Feed& ex
         sample.change.quantizedClass = after[row];
         if (m_classes.isPicked) continue;
         sample.classes = expected.at(m_classes.name).size() / before.size();
-        const std::vector<float> scores =
-            sample.change.label ? got.at(m_classes.name).toFloats() : std::vector<float>();
-        if (scores.size() == sample.classes * before.size() && size_t(*sample.change.label) < sample.classes)
-            sample.labelLoss =
-                crossEntropy(std::span(scores).subspan(row * sample.classes, sample.classes), *sample.change.label);
+        const std::vector<float> exact = expected.at(m_classes.name).toFloats();
+        const std::vector<float> scores = got.at(m_classes.name).toFloats();
+        if (scores.size() != sample.classes * before.size()) continue;
+        const auto own = std::span(scores).subspan(row * sample.classes, sample.classes);
+        if (own.size() > 1) sample.margin = marginOf(std::span(exact).subspan(row * own.size(), own.size()), own);
+        if (sample.change.label && size_t(*sample.change.label) < own.size())
+            sample.labelLoss = crossEntropy(own, *sample.change.label);
     }
     return errors;
 }
@@ -248,6 +251,9 @@ Accuracy Reference::accuracyFrom(std::span<const SampleErrors> errors) const {
     if (accuracy.top1) accuracy.labelDoubts = checkLabels(answered);
 
     if (m_examiner) addTaskResult(accuracy, errors, changes);
+    for (OutputError& output : accuracy.outputs)
+        output.isAnswer = m_classes.name.empty() || output.name == m_classes.name;
+    addUncertainty(accuracy, errors, m_classes.name);
     std::ranges::stable_sort(changes, {}, [](const SampleChange& c) {
         return std::tuple(c.floatClass == c.quantizedClass, -c.damage.value_or(0),
                           std::isnan(c.snrDb) ? -kExactDb : c.snrDb);

@@ -19,10 +19,13 @@ struct OutputError {
     std::optional<double> notFinite;     ///< the percentage of the float model's values that were left out as such
     Names outliers;                      ///< the samples that would carry the figure by themselves
     std::optional<double> pooledSnrDb;   ///< with those; `snrDb` is the lower of the figures with and without them
+    double snrError = 0;                 ///< one standard error
+    bool isAnswer = false;               ///< the task's metric reads it
 
     void fields(auto& field) {
         field("name", name)("snrDb", snrDb)("cosine", cosine)("agreement", agreement)("unmeasured", obstacle);
         field("unpairedRows", unpairedRows)("notFinite", notFinite)("outliers", outliers)("pooledSnrDb", pooledSnrDb);
+        field("snrError", snrError)("isAnswer", isAnswer);
     }
 };
 
@@ -51,8 +54,10 @@ struct Accuracy {
     bool hasClasses = true;           ///< false where only the output's shape suggests that
     Diagnostics labelDoubts;          ///< signs that the labels do not fit the model
     std::vector<SampleChange> mostChanged;
-    std::optional<TaskResult> task;   ///< absent where the task is not clear
-    std::optional<Figure> evaluator;  ///< the user's own metric
+    std::optional<TaskResult> task;       ///< absent where the task is not clear
+    std::optional<Figure> evaluator;      ///< the user's own metric
+    double dropError = 0;                 ///< one standard error of `drop()`
+    std::optional<double> expectedFlips;  ///< the percentage of classes that change, by their margins and the noise
 
     /// Among the outputs of amounts; kUnmeasured if one of them is, or if there is none.
     [[nodiscard]] double worstSnrDb() const;
@@ -68,8 +73,15 @@ struct Accuracy {
     void fields(auto& field) {
         field("samples", samples)("outputs", outputs)("floatTop1", floatTop1)("top1", top1)("agreement", agreement);
         field("hasClasses", hasClasses)("labelDoubts", labelDoubts)("mostChanged", mostChanged);
-        field("task", task)("evaluator", evaluator);
+        field("task", task)("evaluator", evaluator)("dropError", dropError)("expectedFlips", expectedFlips);
     }
+};
+
+/// Between the float model's two likeliest classes, in logits.
+struct Margin {
+    double lead = 0;
+    double shift = 0;  ///< what the other model adds to it
+    bool isOfProbabilities = false;
 };
 
 /// How a model's results for one sample differ from the float model's.
@@ -79,6 +91,7 @@ struct SampleErrors {
     size_t classes = 0;               ///< how many scores the float model gave, if it gave scores
     std::optional<double> labelLoss;  ///< the other model's cross-entropy
     Outcome outcome;
+    std::optional<Margin> margin;
 };
 
 /// The sum over the samples, or over those that are no outliers if that is worse.

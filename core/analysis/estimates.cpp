@@ -1,72 +1,118 @@
 #include "core/analysis/estimates.h"
+
 #include "core/base/text.h"
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace equant {
 namespace {
 
-/// New samples differ from these by about 1.4 standard errors, and were not calibrated on.
-constexpr double kSnrMargin = 2;
-/// With very few samples, a larger margin would widen the whole model.
-constexpr double kLargestMarginDb = 3;
+/// Among n samples, none may change although three in n would.
+constexpr double kUnseenChanges = 3;
 
-struct OutputEstimate {
-    double db = kUnmeasured;
-    double error = 0;
+/// How many of the smallest margins show how densely they lie near 0.
+double nearestOf(double samples) { return std::max(std::sqrt(samples), 3.0); }
 
-    [[nodiscard]] double assuredDb() const { return db - std::min(kSnrMargin * error, kLargestMarginDb); }
-};
-
-/// The standard error is that of a ratio of two sums over the samples.
-OutputEstimate estimateOutput(std::span<const SampleErrors> samples, size_t output) {
+/// That of a ratio of two sums over the samples.
+double snrErrorOf(std::span<const SampleErrors> samples, size_t output) {
     std::vector<size_t> outliers;
     const Deviation total = typicalDeviation(samples, output, &outliers);
     const double ratio = total.noise / total.signal;
-    if (samples.size() < 2 || !std::isnormal(ratio)) return {total.snrDb()};
+    if (samples.size() < 2 || !std::isnormal(ratio)) return 0;
     double squares = 0;
     for (size_t i = 0; i < samples.size(); ++i) {
         const Deviation& own = samples[i].outputs[output].amounts;
         if (!contains(outliers, i)) squares += std::pow(own.noise - ratio * own.signal, 2);
     }
     const auto count = double(samples.size());
-    return {total.snrDb(), 10 / std::numbers::ln10 * std::sqrt(squares * count / (count - 1)) / total.noise};
+    return 10 / std::numbers::ln10 * std::sqrt(squares * count / (count - 1)) / total.noise;
+}
+
+/// An answer flips where the noise is larger than its margin, and runs against it.
+std::optional<double> expectedFlipsAmong(std::vector<Margin> margins) {
+    const auto count = double(margins.size());
+    const auto nearest = size_t(nearestOf(count));
+    if (margins.size() < 2 * nearest) return {};
+    std::ranges::sort(margins, {}, &Margin::lead);
+    double shift = 0;
+    for (const Margin& margin : margins) shift += std::abs(margin.shift) / count;
+    const double density = double(nearest) / count / std::max(margins[nearest - 1].lead, 1e-9);
+    return std::min(100 * density * shift / 2, 100.0);
+}
+
+/// Nearly all the noise of probabilities comes from samples near a decision, and a few samples may hold none of those.
+double snrNearDecisions(const std::vector<Margin>& margins) {
+    constexpr double kNear = 2;
+    constexpr double kSlope = 0.2;
+    const auto count = double(margins.size());
+    double squares = 0;
+    double near = 1;
+    for (const Margin& margin : margins) {
+        squares += margin.shift * margin.shift / count;
+        near += margin.lead < kNear ? 1 : 0;
+    }
+    return -10 * std::log10(near / count * 2 * kSlope * kSlope * squares + 1e-20);
+}
+
+void widenIntervals(Accuracy& accuracy) {
+    if (!accuracy.task || accuracy.worstSnrDb() >= kExactDb) return;
+    const auto count = double(accuracy.samples);
+    const double unseen = std::min({100 * kUnseenChanges / count, mostFlips(accuracy, count, 2), 100.0});
+    for (Figure& figure : accuracy.task->figures) {
+        if (figure.interval.empty() || figure.unit != "%" ||
+            (figure.error > 0 && accuracy.task->name != kClassification))
+            continue;
+        const double change = figure.quantized - figure.ofFloat;
+        const double room = figure.isLoss ? unseen : std::min(unseen, 100 - figure.quantized);
+        figure.interval = {std::min(figure.interval[0], change - std::min(unseen, figure.quantized)),
+                           std::max(figure.interval[1], change + room)};
+    }
 }
 
 }  // namespace
 
-SnrEstimate estimateSnr(const Measurements& measured) {
-    const auto& [accuracy, samples, firstHeldOut] = measured;
-    SnrEstimate worst{.db = accuracy.worstSnrDb()};
-    for (size_t output = 0; output < accuracy.outputs.size() && !std::isnan(worst.db); ++output) {
-        const OutputEstimate estimate = estimateOutput(samples, output);
-        if (estimate.db == worst.db) worst.error = estimate.error;
-        worst.heldOutDb = std::fmin(worst.heldOutDb, estimateOutput(samples.subspan(firstHeldOut), output).db);
-        worst.assuredDb = std::fmin(worst.assuredDb, std::fmin(estimate.assuredDb(), worst.heldOutDb));
-    }
-    return worst;
+Margin marginOf(std::span<const float> expected, std::span<const float> got) {
+    std::array<size_t, 2> top{size_t(std::ranges::max_element(expected) - expected.begin())};
+    top[1] = top[0] == 0 ? 1 : 0;
+    for (size_t i = 0; i < expected.size(); ++i) top[1] = i != top[0] && expected[i] > expected[top[1]] ? i : top[1];
+    const bool areProbabilities =
+        std::ranges::min(expected) >= 0 && std::abs(std::reduce(expected.begin(), expected.end()) - 1) < 0.01;
+    const auto leadIn = [&](std::span<const float> scores) {
+        return areProbabilities ? std::log((std::abs(scores[top[0]]) + 1e-30) / (std::abs(scores[top[1]]) + 1e-30))
+                                : double(scores[top[0]]) - scores[top[1]];
+    };
+    return {leadIn(expected), leadIn(got) - leadIn(expected), areProbabilities};
 }
 
-std::optional<DropEstimate> estimateDrop(const Measurements& measured) {
-    if (const Figure* figure = measured.accuracy.goalFigure()) {
-        if (std::isnan(figure->ofFloat)) return {};
-        // A variant that has no figure is as far from the goal as any can be.
-        return DropEstimate{std::fmin(figure->drop(), 1e9), std::abs(figure->asDrop(figure->error))};
-    }
-    if (!measured.accuracy.agreement) return {};
-    const bool usesLabels = measured.accuracy.top1 && measured.accuracy.labelDoubts.empty();
-    double lost = 0;
-    double won = 0;
-    for (const SampleErrors& errors : measured.samples) {
+double mostFlips(const Accuracy& accuracy, double samples, double errors) {
+    if (!accuracy.expectedFlips) return std::numeric_limits<double>::infinity();
+    return *accuracy.expectedFlips * std::exp(errors / std::sqrt(nearestOf(samples)));
+}
+
+void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, const std::string& answer) {
+    std::vector<Margin> margins;
+    double changed = 0;
+    for (const SampleErrors& errors : samples) {
+        if (errors.margin && std::isfinite(errors.margin->shift)) margins.push_back(*errors.margin);
         const SampleChange& sample = errors.change;
-        const auto truth = usesLabels ? sample.label : sample.floatClass;
-        lost += sample.floatClass == truth && sample.quantizedClass != truth ? 1 : 0;
-        won += sample.floatClass != truth && sample.quantizedClass == truth ? 1 : 0;
+        const auto truth = accuracy.top1 && accuracy.labelDoubts.empty() ? sample.label : sample.floatClass;
+        changed += (sample.floatClass == truth) != (sample.quantizedClass == truth) ? 1 : 0;
     }
-    const auto count = double(measured.samples.size());
+    for (size_t i = 0; i < accuracy.outputs.size(); ++i) {
+        OutputError& output = accuracy.outputs[i];
+        if (std::isnan(output.snrDb)) continue;
+        output.snrError = snrErrorOf(samples, i);
+        if (output.name == answer && !margins.empty() && margins[0].isOfProbabilities)
+            output.snrError = std::max(output.snrError, (output.snrDb - snrNearDecisions(margins)) / 2);
+    }
+    accuracy.expectedFlips = expectedFlipsAmong(std::move(margins));
+    widenIntervals(accuracy);
     // Only the samples on which the two models differ add to the variance.
-    return DropEstimate{100 * (lost - won) / count, 100 * std::sqrt(lost + won) / count};
+    const Figure* figure = accuracy.goalFigure();
+    accuracy.dropError = figure != nullptr ? std::abs(figure->asDrop(figure->error))
+                                           : 100 * std::sqrt(changed) / double(std::max<size_t>(samples.size(), 1));
 }
 
 }  // namespace equant

@@ -1,30 +1,20 @@
 #pragma once
 
+// The uncertainty that comes from having only some samples.
+
 #include "core/analysis/accuracy.h"
 
-// Figures with the uncertainty that comes from having only some samples.
 namespace equant {
 
-struct Measurements {
-    const Accuracy& accuracy;
-    std::span<const SampleErrors> samples;
-    size_t firstHeldOut = 0;  ///< the samples from here on served neither the ranking nor the repairs
-};
+/// Of the scores that two models give one sample's classes.
+Margin marginOf(std::span<const float> expected, std::span<const float> got);
 
-/// Of the worst output.
-struct SnrEstimate {
-    double db = kUnmeasured;
-    double error = 0;  ///< one standard error
-    double heldOutDb = kUnmeasured;
-    double assuredDb = kUnmeasured;  ///< what new samples can be expected to reach
-};
-SnrEstimate estimateSnr(const Measurements& measured);
+/// Fills in the standard errors and the expected flips, and widens intervals that too few changes have left narrow.
+/// `answer` is the output that holds the classes.
+void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, const std::string& answer);
 
-struct DropEstimate {
-    double points = 0;
-    double error = 0;
-};
-/// Absent if the float model has no figure for its task. Without trusted labels, its classes serve as such.
-std::optional<DropEstimate> estimateDrop(const Measurements& measured);
+/// The percentage of answers that may change, `errors` standard errors above what the margins of so many samples
+/// suggest. Infinite without margins.
+double mostFlips(const Accuracy& accuracy, double samples, double errors);
 
 }  // namespace equant

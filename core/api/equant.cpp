@@ -4,6 +4,7 @@
 #include "core/base/resources.h"
 #include "core/data/samples/spool.h"
 #include "core/engine/engine.h"
+#include "core/goals/ruling.h"
 #include "core/report/report.h"
 #include "core/steps/recipe_checks.h"
 #include "core/store/recipe_file.h"
@@ -153,7 +154,7 @@ TaskReport compare(const Path& floatModel, const Path& quantizedModel, const Opt
         const Accuracy& accuracy = evaluation.accuracy;
         TaskReport result = resultOf(evaluation);
         result.warnings = warningsAmong(evaluation.findings);
-        if (recipe.goal.isSet()) result.goalMet = recipe.goal.isMetBy(accuracy);
+        if (!recipe.goal.bounds.empty()) result.goalMet = ruleOn(accuracy, recipe.goal).isMet();
         result.json = printJson({{"accuracy", toJson(accuracy)}, {"task", taskAsJson(accuracy)}});
         return result;
     });

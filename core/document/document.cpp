@@ -57,11 +57,6 @@ std::vector<Diagnostic> Document::findings() const {
     return all;
 }
 
-std::optional<bool> Document::goalMet() const {
-    if (!recipe.goal.isSet() || !evaluation) return {};
-    return recipe.goal.isMetBy(evaluation->accuracy);
-}
-
 std::string Document::format() const { return recipe.format.value_or(target.formats.front()); }
 
 bool isSameModel(const Document& before, const Document& after) {

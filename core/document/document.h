@@ -58,8 +58,10 @@ struct Evaluation {
     bool simulated = false;  ///< the target's runtime is not here, so the graph ran literally in ONNX Runtime
     size_t weightedLayers = 0;
     size_t quantizedLayers = 0;
-    std::optional<double> floatWeights;  ///< the percentage of all weights that the model still stores in float
-    std::string runtime;                 ///< that gave the figures, unless it was ONNX Runtime
+    std::optional<size_t> integerLayers;  ///< those that also compute in integers
+    size_t samplesRead = 0;               ///< of the recipe's data, whatever they served for
+    std::optional<double> floatWeights;   ///< the percentage of all weights that the model still stores in float
+    std::string runtime;                  ///< that gave the figures, unless it was ONNX Runtime
     uint64_t floatBytes = 0;
     uint64_t bytes = 0;  ///< of the QDQ model; an estimate until it is verified
     // The rest is filled in by verification.
@@ -67,12 +69,14 @@ struct Evaluation {
     std::optional<KernelCount> kernels;
     std::map<std::string, Shape> inputShapes;  ///< of the first sample
     std::vector<Diagnostic> findings;
+    std::optional<bool> goalMet;  ///< absent without a goal, unless the floor was missed
 
     void fields(auto& field) {
         field("accuracy", accuracy)("origin", origin)("simulated", simulated)("weightedLayers", weightedLayers);
         field("quantizedLayers", quantizedLayers)("floatBytes", floatBytes)("bytes", bytes)("latency", latency);
         field("kernels", kernels)("floatWeights", floatWeights)("findings", findings);
-        field("runtime", runtime)("inputShapes", inputShapes);
+        field("runtime", runtime)("inputShapes", inputShapes)("integerLayers", integerLayers);
+        field("samplesRead", samplesRead)("goalMet", goalMet);
     }
 };
 
@@ -155,7 +159,8 @@ struct Document {
     Target target;
     std::string calibrator = kAutoCalibrator;  ///< the recipe's, or the one that did best on the whole model
     Refinements refinements;
-    Names triedSteps;  ///< whatever came of them
+    bool keepsSamplesBack = false;  ///< for the verdict, where the recipe names no others for it
+    Names triedSteps;               ///< whatever came of them
 
     /// A file that was quantized elsewhere. Then `graph` and `plan` only describe that file, and no job changes them.
     Path foreign;
@@ -167,7 +172,7 @@ struct Document {
     std::vector<PairTrial> trials;
     std::vector<TrainingPoint> trainingCurve;
     std::vector<SplitSuggestion> splitSuggestions;
-    std::optional<GoalSearch> search;        ///< absent unless the recipe has a goal
+    std::optional<Frontier> search;          ///< absent unless the planner has run
     std::vector<Sensitivity> sensitivities;  ///< the most sensitive first; empty until a search or the user asks
     std::vector<Diagnostic> modelFindings;   ///< from opening it
     std::vector<Diagnostic> runFindings;     ///< from running the recipe
@@ -184,8 +189,7 @@ struct Document {
 
     /// Everything that the user should know, the gravest first.
     [[nodiscard]] std::vector<Diagnostic> findings() const;
-    /// By `evaluation`; absent without a goal or an evaluation.
-    [[nodiscard]] std::optional<bool> goalMet() const;
+    [[nodiscard]] std::optional<bool> goalMet() const { return evaluation ? evaluation->goalMet : std::nullopt; }
     /// For `earlierRuns`. It needs an evaluation.
     [[nodiscard]] RunRecord record() const { return {recipe, evaluation.value(), layerErrors, layerTimes, foreign}; }
     /// The recipe's, or else the target's first.
@@ -199,7 +203,7 @@ struct Document {
         field("modelFindings", modelFindings)("runFindings", runFindings)("evaluation", evaluation);
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
         field("search", search)("sensitivities", sensitivities)("refinements", refinements)("triedSteps", triedSteps);
-        field("layerTimes", layerTimes)("foreign", foreign)("remedies", remedies);
+        field("layerTimes", layerTimes)("foreign", foreign)("remedies", remedies)("keepsSamplesBack", keepsSamplesBack);
     }
 };
 

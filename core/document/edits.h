@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/search/trade_off.h"
+#include "core/planner/frontier.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -99,13 +99,14 @@ struct RunStep {
     void fields(auto& field) { field("step", step); }
 };
 
-/// Other widenings, in place of those that the search for a goal chose.
+/// Other widenings, in place of those that the planner chose.
 struct Adopt {
     static constexpr const char* kKind = "adopt";
     std::vector<Widening> widenings;
+    bool dropsRepairs = false;
 
     bool operator==(const Adopt&) const = default;
-    void fields(auto& field) { field("widenings", widenings); }
+    void fields(auto& field) { field("widenings", widenings)("dropsRepairs", dropsRepairs); }
 };
 
 /// The first is what an edit without a kind means.

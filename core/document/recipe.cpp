@@ -29,6 +29,17 @@ std::vector<Option> changedOptions(const Recipe& recipe, const Recipe& usual) {
     return changed;
 }
 
+std::string settingsOf(const Recipe& recipe) {
+    std::string text;
+    for (const auto& [step, on] : recipe.steps) text += fmt::format("{}{}", step, on);
+    for (const Option& option : changedOptions(recipe)) {
+        if (option.kind != Option::Kind::File &&
+            !isOneOf(option.key, {"target", "format", "speed.remeasure", "goal.timeLimit"}))
+            text += option.key + joined(option.value);
+    }
+    return fmt::format("{:016x}", hashBytes(text));
+}
+
 void changePaths(Recipe& recipe, const std::function<Path(const Path&)>& change) {
     const auto apply = [&](auto& path) {
         if (!path.empty()) path = change(path);

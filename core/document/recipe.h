@@ -1,10 +1,13 @@
 #pragma once
 
+#include "core/base/text.h"
 #include "core/calibrate/calibrator.h"
 #include "core/data/samples/samples.h"
 #include "core/document/edits.h"
 #include "core/document/step_options.h"
 #include "core/export/format.h"
+#include "core/goals/goal.h"
+#include "core/planner/policy.h"
 #include "core/runtime/timing.h"
 #include "core/tasks/task_options.h"
 
@@ -14,9 +17,6 @@ namespace equant {
 
 enum class Preset { Fast, Balanced, Best };
 constexpr auto enumNames(Preset) { return namesOf("fast", "balanced", "best"); }
-
-enum class Aim { Accuracy, Speed, Size };
-constexpr auto enumNames(Aim) { return namesOf("accuracy", "speed", "size"); }
 
 constexpr Message kOnlyForBlocks{"idle-setting",
                                  "'%1' has no effect, since only 4-bit weights with float activations have blocks."};
@@ -28,11 +28,32 @@ constexpr Message kOtherCalibrator{"idle-setting", "'%1' has no effect with the 
 constexpr Message kNothingNarrow{"idle-setting", "'%1' has no effect, since nothing has 4 bits."};
 constexpr Message kNoEvaluator{"idle-setting", "'%1' has no effect, since there is no evaluator."};
 
+template <class Enum>
+Names autoOrAny() {
+    Names names = allNames<Enum>();
+    names.insert(names.begin(), kAutomatic);
+    return names;
+}
+
 inline Names weightWidths() {
-    Names names = allNames<Precision>();
+    Names names = autoOrAny<Precision>();
     std::erase(names, nameOf(Precision::Dynamic));
     return names;
 }
+
+/// Declares an option that is spelled "auto" while it is not set.
+template <class Enum>
+void autoField(auto& field, const char* key, std::optional<Enum>& value, const Label& label,
+               Names (*choices)() = autoOrAny<Enum>) {
+    const std::string before = value ? nameOf(*value) : kAutomatic;
+    std::string name = before;
+    field(key, name, label, Choices{choices});
+    if (name == before) return;
+    if (!contains(choices(), name)) refuseName(key, name, choices());
+    value = parseEnum<Enum>(name);
+}
+
+constexpr const char* kTrainStep = "train";
 
 /// The options that say how a model's answers are judged.
 inline constexpr std::array kJudgingKeys{"task", "decode", "classNames", "evaluator", "evaluatorTimeout"};
@@ -42,8 +63,8 @@ struct Recipe {
     Preset preset = Preset::Balanced;
     std::string target = "ort";
     std::optional<std::string> format;
-    Precision weights = Precision::Int8;
-    Precision activations = Precision::Int8;
+    std::optional<Precision> weights;
+    std::optional<Precision> activations;
     std::optional<Granularity> granularity;
     int64_t blockSize = 32;
     bool wideEnds = false;
@@ -54,7 +75,7 @@ struct Recipe {
     std::string evaluator;  ///< a command; it runs only if the caller puts it into the Context
     double evaluatorTimeout = 3600;
     Goal goal;
-    Aim optimize = Aim::Accuracy;
+    std::optional<Aim> optimize;
     TimingOptions timing;
 
     DataSpec data;
@@ -72,12 +93,23 @@ struct Recipe {
     [[nodiscard]] bool hasRanges() const {
         return activations != Precision::Float && activations != Precision::Dynamic;
     }
-    /// What the layers' weights have before any is widened.
+    /// Whether the planner chooses each layer's form. Otherwise all have the widths as they are given.
+    [[nodiscard]] bool plans() const {
+        const bool trains = steps.contains(kTrainStep) && steps.at(kTrainStep);
+        return (hasRanges() || !data.empty()) && (optimize || goal.isSet() || (!weights && !activations && !trains));
+    }
+    [[nodiscard]] Precision narrowestWeights() const {
+        return weights.value_or(optimize == Aim::Size || goal.maxSize ? Precision::Int4 : Precision::Int8);
+    }
+    /// What the layers' weights have before the planner runs. 8-bit kernels need 8-bit weights.
     [[nodiscard]] Precision startingWeights() const {
-        return optimize == Aim::Size && weights == Precision::Int8 ? Precision::Int4 : weights;
+        const bool hasKernels =
+            activations.value_or(Precision::Int8) == Precision::Int8 || activations == Precision::Dynamic;
+        return plans() && hasKernels && !wideEnds && narrowestWeights() == Precision::Int4 ? Precision::Int8
+                                                                                           : narrowestWeights();
     }
     [[nodiscard]] bool hasFourBits() const {
-        return startingWeights() == Precision::Int4 || activations == Precision::Int4;
+        return narrowestWeights() == Precision::Int4 || activations == Precision::Int4;
     }
     void setRuns(const std::string& step, bool on) { steps[step] = on; }
 
@@ -91,12 +123,17 @@ struct Recipe {
               Choices{targetNames, true});
         field("format", format, Label{"Format", "One of the target's formats. By default, its first."},
               Choices{[] { return formats().names(); }});
-        field("weights", weights, Label{"Weights", "Their width. The target decides whether they are signed."},
-              Choices{weightWidths});
-        field("activations", activations,
-              Label{"Activations",
-                    "The width of the tensors between the layers. dynamic takes 8 bits, and their ranges at run time. "
-                    "With dynamic or float, no data is needed."});
+        autoField(
+            field, "weights", weights,
+            Label{"Weights",
+                  "Their width. 'auto' chooses for each layer. A width alone holds for all layers; with an aim or "
+                  "a goal, it is the narrowest."},
+            weightWidths);
+        autoField(
+            field, "activations", activations,
+            Label{"Activations",
+                  "The width of the tensors between the layers. dynamic takes 8 bits, and their ranges at run time. "
+                  "With dynamic or float, no data is needed."});
         field("granularity", granularity,
               Label{"Weight scales",
                     "One for each tensor or for each channel. By default, the finest that the target has."},
@@ -107,7 +144,8 @@ struct Recipe {
                      .most = 256,
                      .rule = [](double size) { return std::has_single_bit(uint64_t(size)); },
                      .ruleText = "16 | 32 | 64 | 128 | 256"},
-              IdleIf{startingWeights() != Precision::Int4 || hasRanges() || granularity == Granularity::Tensor,
+              IdleIf{narrowestWeights() != Precision::Int4 || (hasRanges() && !plans()) ||
+                         granularity == Granularity::Tensor,
                      kOnlyForBlocks});
         field("wideEnds", wideEnds,
               Label{"8-bit ends", "Keeps the first and the last layers at 8 bits, where the others have 4."},
@@ -127,10 +165,11 @@ struct Recipe {
         field("seed", seed, Label{"Seed", "For every random choice."});
         field("statistics", statistics,
               Label{"Saved statistics", "Files of statistics that were collected earlier. They are merged."});
-        field("optimize", optimize,
-              Label{"Optimize",
-                    "accuracy quantizes all that the target can. speed times the model on this computer, and quantizes "
-                    "what is faster that way. size takes 4-bit weights, and 8 bits where the goal needs them."});
+        autoField(
+            field, "optimize", optimize,
+            Label{"Optimize",
+                  "speed, as 'auto' does, gives the fastest model that is accurate enough, and size the smallest. "
+                  "accuracy gives the most accurate one that is as fast as with all layers in integers."});
         task.fields(field);
         field("evaluator", evaluator,
               Label{"Evaluator",
@@ -150,6 +189,9 @@ Option optionOf(const Recipe& recipe, std::string_view key);
 void setOption(Recipe& recipe, std::string_view key, const Names& value);
 /// The options that are not as in `usual`.
 std::vector<Option> changedOptions(const Recipe& recipe, const Recipe& usual = {});
+
+/// A hash of the settings that the planner goes by. Paths are left out, since they differ between machines.
+std::string settingsOf(const Recipe& recipe);
 
 /// Calls `change` for each path that is not empty.
 void changePaths(Recipe& recipe, const std::function<Path(const Path&)>& change);

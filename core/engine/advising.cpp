@@ -4,6 +4,7 @@
 #include "core/engine/corpus.h"
 #include "core/engine/editing.h"
 #include "core/engine/measuring.h"
+#include "core/engine/variants.h"
 #include "core/graph/layer.h"
 #include "core/graph/model_file.h"
 #include "core/quant/deployment.h"
@@ -25,13 +26,6 @@ constexpr double kWorthwhileDb = 0.05;
 /// A fix that keeps the layer in integers wins if it gains this share of what float does.
 constexpr double kCheapFixShare = 0.6;
 constexpr double kRemedyTimingSeconds = 0.2;
-
-double bytesOf(const Graph& graph) {
-    const Skeleton skeleton = toSkeleton(graph, 1 << 16);
-    size_t bytes = skeleton.model.size();
-    for (const auto& [name, value] : skeleton.constants) bytes += value.byteSize();
-    return double(bytes);
-}
 
 Diagnostic causeOf(const Document& document, const Sensitivity& source) {
     return source.tensor.empty() ? causeInWeights(*document.graph, *document.plan, source.node)
@@ -94,10 +88,6 @@ public:
     }
 
 private:
-    static Graph exportOf(const Document& document) {
-        return lowerForExport(*document.graph, *document.plan, document.target);
-    }
-
     [[nodiscard]] double scoreOf(const Document& variant, const Context& context) const {
         return m_judge
             .score(lower(*variant.graph, *variant.plan, variant.target), executionFor(variant.target), context.quiet())
@@ -105,7 +95,7 @@ private:
     }
 
     void price(Remedy& remedy, const Graph& variant, const Context& context) const {
-        remedy.addedBytes = int64_t(bytesOf(variant) - bytesOf(m_standing));
+        remedy.addedBytes = int64_t(bytesOf(variant)) - int64_t(bytesOf(m_standing));
         const Deployment deployment(m_document.target);
         if (!deployment.isReal()) return;
         const TimingOptions timing = deployment.timing(m_document.recipe.timing);
@@ -114,7 +104,7 @@ private:
             timeInTurn({Session(m_standing, Execution::Fused, backend), Session(variant, Execution::Fused, backend)},
                        timingFeed(*m_document.graph, m_document.corpus->timedSteps(context)[0], timing), 5,
                        kRemedyTimingSeconds, context.quiet());
-        remedy.addedTimePercent = 100 * (times[1].ms() / times[0].ms() - 1);
+        remedy.addedTimePercent = 100 * (times[1].shareOf(times[0]) - 1);
     }
 
     const Document& m_document;

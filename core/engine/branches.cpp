@@ -91,7 +91,9 @@ void takeWeights(BranchPlan& branch, const BranchPlan& leader) {
         const NodePlan* given = known.contains(hash) ? leader.plan->node(known.at(hash)->name) : nullptr;
         if (given == nullptr || !given->weights || !plan.nodes.contains(node->name)) continue;
         NodePlan& planned = plan.nodes.at(node->name);
-        if (!planned.weights || planned.weights->scheme != given->weights->scheme) continue;
+        if (!planned.weights || planned.weights->scheme != given->weights->scheme ||
+            (planned.weights->pairAxis && !given->weights->pairAxis))
+            continue;
         planned.weights = given->weights;
         planned.refinedWeights = given->refinedWeights;
         planned.biasShift.clear();
@@ -101,6 +103,18 @@ void takeWeights(BranchPlan& branch, const BranchPlan& leader) {
     branch.plan = std::make_shared<const Plan>(std::move(plan));
 }
 
+/// The branch that more samples take knows the weights better.
+void shareWeights(Document& draft, const std::vector<size_t>& sampleCounts) {
+    std::vector<BranchPlan>& branches = draft.plan->branches;
+    for (size_t i = 1; i < branches.size(); ++i) {
+        if (branches[i].node != branches[i - 1].node ||
+            !sharesWeights(*draft.graph, draft.graph->node(branches[i].node)))
+            continue;
+        const size_t leader = sampleCounts[i] > sampleCounts[i - 1] ? i : i - 1;
+        takeWeights(branches[2 * i - 1 - leader], branches[leader]);
+    }
+}
+
 Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> seconds, bool keepsWeights) {
     constexpr double kInstant = 1e-3;
     std::erase_if(recipe.keepFloat, [&](const std::string& name) { return !holdsNode(branch, name); });
@@ -108,13 +122,14 @@ Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> secon
     recipe.edits.clear();
     recipe.statistics.clear();
     for (const Step& step : steps()) {
-        if (step.needsWholeModel || (keepsWeights && step.rewrite)) recipe.setRuns(step.name, false);
+        if (step.needsWholeModel || step.stage == Step::Stage::Learning || (keepsWeights && step.rewrite))
+            recipe.setRuns(step.name, false);
     }
-    if (recipe.optimize != Aim::Size && std::exchange(recipe.optimize, Aim::Accuracy) == Aim::Speed)
-        recipe.goal.bounds.clear();  // that search reaches in from outside
+    // The planner reaches in from outside.
+    recipe.weights = recipe.startingWeights();
+    recipe.optimize.reset();
+    recipe.goal = {};
     recipe.timing = {};
-    // Classes and labels belong to the whole model.
-    std::erase_if(recipe.goal.bounds, [](const auto& entry) { return metrics().at(entry.first).needsTask; });
     if (seconds) recipe.goal.timeLimit = std::max(*seconds, kInstant);
     return recipe;
 }
@@ -169,7 +184,7 @@ void quantizeBranches(Document& draft, std::optional<double> seconds, const Cont
     bool showsSteps = std::ranges::none_of(draft.graph->nodes, isWeightedOp);
     const Observer stepsOnly{observer.onStepStarted, observer.onStepFinished};
     const Stopwatch clock;
-    size_t leaderSamples = 0;
+    std::vector<size_t> sampleCounts;
     for (size_t i = 0; i < branches.size(); ++i) {
         const auto& [node, attribute] = branches[i];
         const auto left = seconds ? std::optional(*seconds - clock.seconds()) : std::nullopt;
@@ -181,12 +196,31 @@ void quantizeBranches(Document& draft, std::optional<double> seconds, const Cont
         std::ranges::copy(result->plan->leftInFloat, std::back_inserter(draft.plan->leftInFloat));
         draft.plan->branches.push_back({!contains(draft.recipe.keepFloat, node->name), node->name, attribute,
                                         result->graph, std::make_shared<const Plan>(std::move(*result->plan))});
-        // The branch that more samples take knows the weights better.
-        const auto pair = std::span(draft.plan->branches).last(std::min<size_t>(draft.plan->branches.size(), 2));
-        const size_t leader = samples > std::exchange(leaderSamples, samples) ? 1 : 0;
-        if (pair.size() == 2 && pair[0].node == pair[1].node && sharesWeights(*draft.graph, *node))
-            takeWeights(pair[1 - leader], pair[leader]);
+        sampleCounts.push_back(samples);
     }
+    shareWeights(draft, sampleCounts);
+}
+
+void refineBranches(Document& draft, const Context& context,
+                    const std::function<void(Document&, const Context&)>& refine) {
+    std::vector<size_t> sampleCounts;
+    for (BranchPlan& branch : draft.plan->branches) {
+        const Context own = context.nth(sampleCounts.size(), draft.plan->branches.size());
+        std::vector<Feed> feeds =
+            feedsTaking(*draft.graph, draft.graph->node(branch.node), branch.attribute == kBranchAttributes[0],
+                        branch.graph->inputNames(), draft.corpus->parts(own.quiet()).all, own);
+        sampleCounts.push_back(feeds.size());
+        if (feeds.empty() || !branch.active) continue;
+        Document part{.original = branch.graph,
+                      .graph = branch.graph,
+                      .recipe = draft.recipe,
+                      .target = draft.target,
+                      .plan = *branch.plan};
+        part.corpus = std::make_shared<Corpus>(part, Samples(std::move(feeds)));
+        refine(part, own);
+        branch.plan = std::make_shared<const Plan>(std::move(*part.plan));
+    }
+    shareWeights(draft, sampleCounts);
 }
 
 }  // namespace equant

@@ -8,4 +8,8 @@ namespace equant {
 /// the results to its plan. `seconds` replaces the recipe's time limit.
 void quantizeBranches(Document& draft, std::optional<double> seconds, const Context& context, const Observer& observer);
 
+/// Lets `refine` change the plan of each branch that samples take, as that of a document of its own.
+void refineBranches(Document& draft, const Context& context,
+                    const std::function<void(Document&, const Context&)>& refine);
+
 }  // namespace equant

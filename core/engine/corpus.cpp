@@ -32,6 +32,8 @@ constexpr Message kFewerSamples{"fewer-samples", "%1 samples were asked for, but
 constexpr size_t kImportCheckBatches = 3;
 /// Below this, a change is larger than what 8 bits cost a good model.
 constexpr double kChangedModelDb = 50;
+/// With fewer, a quarter gives no verdict, and calibration would miss it.
+constexpr size_t kFewestToKeepBack = 32;
 /// Two to judge on, and twice that to fit to.
 constexpr size_t kFewestToPart = 6;
 /// Every trial runs over them, and more would not change a verdict.
@@ -65,11 +67,16 @@ bool Corpus::serves(const Document& document) const {
     const auto key = [](const Recipe& r) {
         return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed, r.task, r.evaluator, r.sequence);
     };
-    return m_original == document.original && key(m_recipe) == key(document.recipe);
+    return m_original == document.original && (isDerived() || m_keepsSamplesBack == document.keepsSamplesBack) &&
+           key(m_recipe) == key(document.recipe);
 }
 
 Corpus::Corpus(const Document& document, const Context& context)
-    : m_recipe(document.recipe), m_backend(context.backend), m_source(document.source), m_original(document.original) {
+    : m_recipe(document.recipe),
+      m_backend(context.backend),
+      m_source(document.source),
+      m_original(document.original),
+      m_keepsSamplesBack(document.keepsSamplesBack) {
     if (m_recipe.data.empty() && m_recipe.hasRanges()) throw Error(failure(kNeedsData));
     const RecipeData data = openData(m_recipe, *m_original, *document.description, context.part(0, 0));
     if (!m_recipe.preprocessing.isSaid()) m_recipe.preprocessing = data.feeding.preprocessing;
@@ -77,6 +84,7 @@ Corpus::Corpus(const Document& document, const Context& context)
     // The fast preset reads each sample too few times to be worth memory that grows with their number.
     if (m_recipe.preset != Preset::Fast) m_calibration = m_calibration.remembering(context.memoryBudget / 4);
     m_evaluation = m_calibration;
+    m_samplesRead = m_calibration.size();
     if (m_recipe.samples > 0 && m_recipe.samples < m_calibration.size()) {
         // Folders are often sorted by class, so the first files would not do.
         std::tie(m_calibration, m_evaluation) = m_calibration.shuffled(m_recipe.seed).splitAt(m_recipe.samples);
@@ -85,6 +93,14 @@ Corpus::Corpus(const Document& document, const Context& context)
     if (!m_recipe.evaluationData.empty()) {
         m_evaluation = data.evaluation;
         m_origin = SampleOrigin::EvaluationData;
+    }
+    m_checked = m_calibration;
+    // Saved statistics may hold any of the samples.
+    if (m_keepsSamplesBack && m_origin == SampleOrigin::CalibrationSamples && m_samplesRead >= kFewestToKeepBack &&
+        m_recipe.statistics.empty()) {
+        std::tie(m_evaluation, m_calibration) =
+            m_calibration.byContent(m_recipe.seed, context.quiet()).splitAt(m_samplesRead / 4);
+        m_origin = SampleOrigin::UnusedSamples;
     }
     m_given = m_calibration;
     if (m_given.rollout() != nullptr)
@@ -113,9 +129,9 @@ SampleOrigin Corpus::origin(const Context& context) const {
 }
 
 Diagnostics Corpus::checkData(const Context& context) const {
-    Diagnostics findings = checkSamples(m_given, context.quiet());
-    if (!m_given.empty() && m_recipe.samples > m_given.size())
-        findings.push_back(note(kFewerSamples, m_recipe.samples, m_given.size()));
+    Diagnostics findings = checkSamples(m_checked, context.quiet());
+    if (!m_given.empty() && m_recipe.samples > m_samplesRead)
+        findings.push_back(note(kFewerSamples, m_recipe.samples, m_samplesRead));
     if (m_origin != SampleOrigin::EvaluationData) return findings;
     const size_t shared = countShared(m_evaluation, m_given, context.quiet());
     if (shared > 0) findings.push_back(warning(kSharedSamples, shared, m_evaluation.size()));
@@ -197,7 +213,7 @@ const Session& Corpus::floatModel() {
     return m_floatModel ? *m_floatModel : m_floatModel.emplace(*m_original, Execution::Fused, m_backend);
 }
 
-Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, double seconds, const Context& context) {
+std::vector<Session> Corpus::floatModelsToTime(const TimingOptions& timing) {
     const std::scoped_lock lock(m_mutex);
     std::vector<Session>& floats = m_timedFloatModels[{timing.runtime, timing.threads}];
     if (floats.empty()) {
@@ -211,7 +227,11 @@ Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, dou
         if (floats.empty() || (m_runsSource && m_original->nodes.size() != m_source.nodes))
             floats.emplace_back(*m_original, Execution::Fused, backend);
     }
-    std::vector<Session> models = floats;
+    return floats;
+}
+
+Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, double seconds, const Context& context) {
+    std::vector<Session> models = floatModelsToTime(timing);
     models.push_back(model);
     return measureLatency(models, *m_original, timedSteps(context), timing, seconds, context);
 }

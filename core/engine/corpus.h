@@ -35,6 +35,9 @@ public:
     /// Without samples, made-up values.
     const std::vector<Feed>& timedSteps(const Context& context);
     [[nodiscard]] const Samples& evaluation() const { return m_evaluation; }
+    /// The calibration samples, and those kept back.
+    [[nodiscard]] size_t samplesChecked() const { return m_checked.size(); }
+    [[nodiscard]] size_t samplesRead() const { return m_samplesRead; }
     /// By the samples' content, whatever their files are called.
     [[nodiscard]] SampleOrigin origin(const Context& context) const;
     /// What the user should know about the samples.
@@ -51,7 +54,9 @@ public:
     const Judge& judge(const Context& context);
     /// The source file, or the imported graph if that file has changed or is too large to hold twice.
     const Session& floatModel();
-    /// Times a model beside the faster of the source and its imported form.
+    /// The source, and its imported form where that differs.
+    std::vector<Session> floatModelsToTime(const TimingOptions& timing);
+    /// Times a model beside the faster of those.
     Latency latencyOf(const Session& model, const TimingOptions& timing, double seconds, const Context& context);
     /// On the evaluation samples.
     const Reference& reference(const Context& context);
@@ -85,6 +90,9 @@ private:
     Backend m_backend;
     ModelSource m_source;
     std::shared_ptr<const Graph> m_original;
+    bool m_keepsSamplesBack = false;
+    size_t m_samplesRead = 0;
+    Samples m_checked;  ///< those given, with the ones kept back
     Samples m_given;
     Samples m_calibration;
     std::vector<Feed> m_timedSteps;

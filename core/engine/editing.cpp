@@ -1,7 +1,8 @@
 #include "core/engine/editing.h"
 #include "core/base/text.h"
-#include "core/engine/searching.h"
+#include "core/engine/planning.h"
 #include "core/engine/step_runner.h"
+#include "core/engine/variants.h"
 #include "core/graph/layer.h"
 #include "core/passes/split_layers.h"
 #include "core/quant/weights.h"
@@ -52,7 +53,33 @@ private:
 
     void perform(const edits::Dequantize& edit) { setActive(edit.nodes, edit.tensors, false); }
     void perform(const edits::Restore& edit) { setActive(edit.nodes, edit.tensors, true); }
-    void perform(const edits::Adopt& edit) { adoptWidenings(m_draft, edit.widenings); }
+    void perform(const edits::Adopt& edit) {
+        for (const Widening& widening : edit.widenings) {
+            const bool isOfRepair =
+                m_draft.search && m_draft.search->narrowGraph && holdsNode(*m_draft.search->narrowGraph, widening.node);
+            if (!widening.node.empty() && !isOfRepair && !holdsNode(graph(), widening.node))
+                std::ignore = graph().node(widening.node);
+        }
+        if (!m_draft.search || !m_draft.search->narrowPlan) {
+            plan() = widenerFor(m_draft).widened(plan(), edit.widenings);
+            return;
+        }
+        Corpus::of(m_draft, m_context);
+        adoptVariant(m_draft,
+                     {edit.widenings, m_draft.recipe.options.get<PlannerChoices>().chosen.rewrites, edit.dropsRepairs},
+                     m_context);
+        repeatEarlierEdits();
+    }
+
+    /// Those that changed only the plan, which has been made anew.
+    void repeatEarlierEdits() {
+        for (const Edit& edit : m_draft.recipe.edits) {
+            if (!edit.isOff && !isOneOf(edit.kind(), {edits::Adopt::kKind, edits::RunStep::kKind,
+                                                      edits::EqualizePair::kKind, edits::SplitLayer::kKind}))
+                apply(edit);
+        }
+    }
+
     void perform(const edits::SetCalibrator& edit) {
         recalibrate(groupIds(edit.nodes, edit.tensors), required(edit.calibrator, "calibrator"));
     }
@@ -87,17 +114,17 @@ private:
     void perform(const edits::RunStep& edit) {
         const Step& step = steps().at(required(edit.step, "step"));
         Corpus::of(m_draft, m_context);
-        if (!step.search) {
+        if (step.stage != Step::Stage::Planning) {
             const auto before = m_draft.graph;
             m_replacedPlan =
                 StepRunner(m_draft, m_observer, true).run(step, m_context) == Verdict::Kept || m_draft.graph != before;
             return;
         }
-        if (step.name == kReachGoalStep && !m_draft.recipe.goal.isSet())
-            throw Error(failure(kEditIncomplete, m_kind, "goal"));
-        adoptWidenings(m_draft, {});
-        m_draft.search.reset();
-        runSearch(step, m_draft, m_draft.recipe.goal.timeLimit, 0, m_context, m_observer);
+        // The run has planned already, unless a pass has replaced its plan since.
+        if (m_draft.search) return;
+        const auto choices = m_draft.recipe.options.get<PlannerChoices>();
+        Planning(m_draft, {}, m_observer, m_context).choose(m_draft.recipe.goal.timeLimit, m_context);
+        m_draft.recipe.options.edit<PlannerChoices>() = choices;
     }
 
     /// The groups of the named tensors, and of those that the named nodes read and write.
@@ -152,6 +179,21 @@ private:
         changed.insert(group.members[0]);
     }
 
+    /// For a layer that computes in float, or takes its ranges at run time.
+    void giveRanges(const Node& node) {
+        NodePlan& planned = plan().nodes.at(node.name);
+        if (!planned.weights || (!planned.inputs.empty() && !planned.isDynamic)) return;
+        planned.isDynamic = false;
+        planned.inputs = {0};
+        if (planned.weights->scheme.precision == Precision::Int16)
+            setWeights(node, planned, m_draft.recipe.startingWeights());
+        const OperatorRule* rule = m_draft.target.rule(node.op);
+        const Names results = planned.fused.empty() ? node.outputs : graph().node(planned.fused.back()).outputs;
+        if (rule != nullptr && rule->output == OutputRule::Required && plan().group(results[0]) != nullptr)
+            planned.outputs = results;
+        plan().addGroup(node.input(0), m_draft.target.activationScheme(Precision::Float));
+    }
+
     void perform(const edits::SetPrecision& edit) {
         for (const std::string& name : edit.nodes) {
             if (edit.weights && plan().nodes.contains(name))
@@ -164,9 +206,8 @@ private:
             return;
         }
         for (const std::string& name : edit.activations ? edit.nodes : Names()) {
-            if (!plan().nodes.contains(name) || !std::exchange(plan().nodes.at(name).isDynamic, false)) continue;
-            plan().nodes.at(name).inputs = {0};
-            plan().addGroup(graph().node(name).input(0), m_draft.target.activationScheme(Precision::Float));
+            if (plan().nodes.contains(name) && edit.activations != Precision::Float) giveRanges(graph().node(name));
+            if (plan().nodes.contains(name)) plan().nodes.at(name).isDynamic = false;
         }
         NameSet changed;
         for (const std::string& id : edit.activations ? groupIds(edit.nodes, edit.tensors) : NameSet())
@@ -197,7 +238,7 @@ private:
             if (slot == 0 || graph().info(node.input(slot)).type == DataType::Float) planned.inputs.push_back(slot);
         }
         if (rule->output == OutputRule::Required) planned.outputs = node.outputs;
-        setWeights(node, planned, m_draft.recipe.weights);
+        setWeights(node, planned, m_draft.recipe.startingWeights());
         return planned;
     }
 
@@ -217,6 +258,7 @@ private:
             NodePlan& planned =
                 plan().nodes.contains(name) ? plan().nodes.at(name) : plan().nodes[name] = newPlanFor(node);
             planned.active = true;
+            if (m_draft.recipe.hasRanges()) giveRanges(node);
             if (planned.outputs.empty() && !edit.outputs.empty()) {
                 planned.outputs = planned.fused.empty() ? node.outputs : graph().node(planned.fused.back()).outputs;
             }

@@ -12,6 +12,7 @@
 #include "core/speed/rewrite.h"
 
 #include <utility>
+#include "core/base/folder.h"
 #include "core/document/run_files.h"
 #include "core/export/side_files.h"
 #include "core/graph/opset.h"
@@ -31,6 +32,19 @@ constexpr Message kRefusedSourceGone{
     "The source file has changed or gone, so it is not known whether the checker refused that too."};
 
 constexpr Message kNeedsNewerRuntime{"newer-runtime", "The export has opset %1, so it needs ONNX Runtime %2 or later."};
+
+constexpr Message kEarlierKept{"earlier-file-kept",
+                               "The goal was missed, so '%1' stays as it was, and this model is named '%2'."};
+
+Path freeNameBeside(const Path& output, const Format& format) {
+    for (int number = 1;; ++number) {
+        Path other = output;
+        other.replace_extension(
+            fmt::format(".missed{}{}", number > 1 ? fmt::to_string(number) : "", output.extension().string()));
+        if (!isFile(other) && !isFile(externalDataOf(other)) && !(format.sideText && isFile(format.sideFileOf(other))))
+            return other;
+    }
+}
 
 /// Any export up to opset 21 loads in ONNX Runtime 1.20.
 Diagnostics checkRuntimeVersion(const Graph& exported) {
@@ -207,7 +221,13 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
             mismatch = note(kNotTimed);
         }
     }
-    evaluation.findings = interpretEvaluation(result, result.corpus->evaluation());
+    concludeEvaluation(result, result.corpus->evaluation());
+    if (evaluation.goalMet == false && isFile(output)) {
+        for (const Path& file : staged.files) std::filesystem::remove(file);
+        const Path other = freeNameBeside(output, formats().at(document.format()));
+        staged = stage(document, lowered, delivery.draftOf(other), scratch.path(), context.quiet());
+        evaluation.findings.push_back(warning(kEarlierKept, output.filename().string(), other.filename().string()));
+    }
     if (mismatch) evaluation.findings.push_back(*mismatch);
     std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
     std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));

@@ -110,12 +110,12 @@ std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output,
         const bool takesNewEncoder =
             hasEncoder && !isEncoder && recipe.sequence.encoder.empty() && !recipe.data.empty();
         Recipe own = isEncoder ? forEncoder(recipe) : recipe;
-        if (takesNewEncoder) own.sequence.encoder = delivery.draftOf(outputOf(models[0]));
+        if (takesNewEncoder) own.sequence.encoder = delivery.draftOf(results[0].exportedFiles.at(0));
         Context part = context.nth(results.size(), models.size());
         if (isEncoder) part.evaluator = nullptr;
         Document& result = results.emplace_back(work(model, outputOf(model), own, part));
         result.corpus.reset();
-        if (takesNewEncoder) result.recipe.sequence.encoder = std::filesystem::absolute(outputOf(models[0]));
+        if (takesNewEncoder) result.recipe.sequence.encoder = std::filesystem::absolute(results[0].exportedFiles.at(0));
     }
     context.check();
     return results;

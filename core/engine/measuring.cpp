@@ -3,14 +3,15 @@
 #include "core/analysis/foreign_layers.h"
 #include "core/engine/corpus.h"
 #include "core/engine/evaluator.h"
+#include "core/engine/variants.h"
 #include "core/foreign/folding.h"
 #include "core/graph/branch.h"
 #include "core/graph/model_file.h"
+#include "core/planner/sensitivity.h"
 #include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/report/findings.h"
 #include "core/runtime/noise.h"
-#include "core/search/sensitivity.h"
 #include "core/speed/rewrite.h"
 
 namespace equant {
@@ -76,6 +77,8 @@ Evaluation evaluate(Document& document, const Graph& lowered, const Session& mod
         .simulated = !isReal,
         .weightedLayers = countLayers(*document.graph),
         .quantizedLayers = document.plan->quantizedLayers(*document.graph),
+        .integerLayers = document.plan->integerLayers(*document.graph),
+        .samplesRead = corpus.samplesRead(),
         .floatWeights = std::min(100 * floatWeightsIn(lowered) / std::max(floatWeightsIn(*document.graph), 1.0), 100.0),
         .runtime = isReal ? deployment.runtime() : "",
         .floatBytes = document.source.bytes};
@@ -86,10 +89,8 @@ Document measureAccuracy(const Document& document, const Context& context) {
     Document result = document;
     const Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
     result.evaluation = evaluate(result, lowered, Deployment(document.target).load(lowered, context.backend), context);
-    const Skeleton skeleton = toSkeleton(lowered, 1 << 16);
-    result.evaluation->bytes = skeleton.model.size();
-    for (const auto& [name, value] : skeleton.constants) result.evaluation->bytes += value.byteSize();
-    result.evaluation->findings = interpretEvaluation(result, result.corpus->evaluation());
+    result.evaluation->bytes = bytesOf(lowered);
+    concludeEvaluation(result, result.corpus->evaluation());
     return result;
 }
 

@@ -5,11 +5,13 @@
 #include "core/base/text.h"
 #include "core/data/description/model_folder.h"
 #include "core/engine/corpus.h"
+#include "core/engine/variants.h"
 #include "core/export/target_check.h"
 #include "core/graph/branch.h"
 #include "core/graph/model_file.h"
 #include "core/passes/channel_groups.h"
 #include "core/passes/normalize.h"
+#include "core/planner/options.h"
 #include "core/steps/recipe_checks.h"
 #include "core/steps/step.h"
 
@@ -22,9 +24,9 @@ constexpr Message kReadingModel{"reading-model", "Reading the model"};
 constexpr Message kFormatRefused{"format-refused", "The target '%1' has no format '%2'.", "Choose one of: %3."};
 constexpr Message kDynamicRefused{"dynamic-refused", "The target '%1' cannot take ranges at run time.",
                                   "Choose int8 activations, or the target 'ort'."};
-constexpr Message kSizeRefused{"size-refused",
-                               "The target '%1' has no 4-bit weights, so its models cannot be made smaller.",
-                               "Leave out --optimize size, or choose the target 'ort'."};
+constexpr Message kTimeRefused{
+    "time-refused", "The goal bounds the run time, but this model for '%1' cannot be timed on this computer.",
+    "Leave out --max-time, or run Equant on the kind of device that you deploy on."};
 constexpr Message kNormalizing{"normalizing", "Normalizing the graph"};
 constexpr Message kNanWeight{"nan-weight", "Its weight '%1' holds NaN.",
                              "Export the model from a checkpoint in which training had not diverged."};
@@ -100,13 +102,14 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
     // The files may have been edited since the last run.
     if (document.corpus && document.corpus->isDerived()) draft.corpus = document.corpus;
     draft.recipe.edits.clear();
+    draft.recipe.options.edit<PlannerChoices>() = {};
     if (document.evaluation) draft.earlierRuns.push_back(document.record());
     if (!contains(draft.target.formats, draft.format()))
         throw Error(failure(kFormatRefused, draft.target.name, draft.format(), joined(draft.target.formats)));
     if (recipe.activations == Precision::Dynamic && !draft.target.runsInOnnxRuntime)
         throw Error(failure(kDynamicRefused, draft.target.name));
-    if (recipe.startingWeights() != recipe.weights && !contains(draft.target.weights.precisions, Precision::Int4))
-        throw Error(failure(kSizeRefused, draft.target.name));
+    if (recipe.weights && recipe.weights != Precision::Float) std::ignore = draft.target.weightScheme(*recipe.weights);
+    if (recipe.goal.maxTime && !isTimedHere(draft)) throw Error(failure(kTimeRefused, draft.target.name));
     requireTargetTakesModel(*draft.graph, draft.target);
     for (const std::string& name : recipe.keepFloat) {
         if (!holdsNode(*draft.graph, name)) std::ignore = draft.graph->node(name);

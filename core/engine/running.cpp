@@ -7,7 +7,6 @@
 #include "core/engine/editing.h"
 #include "core/engine/evaluator.h"
 #include "core/engine/opening.h"
-#include "core/engine/searching.h"
 #include "core/engine/step_runner.h"
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
@@ -15,6 +14,8 @@
 #include "core/store/saved_statistics.h"
 
 #include <utility>
+#include "core/engine/planning.h"
+#include "core/engine/variants.h"
 #include "core/export/operator_support.h"
 
 namespace equant {
@@ -63,39 +64,59 @@ size_t loadSavedStatistics(Document& draft) {
 /// Runs a recipe's steps on a draft, within its time limit.
 class RecipeRun {
 public:
-    RecipeRun(Document& draft, const Observer& observer)
-        : m_draft(draft), m_observer(observer), m_searches(inStage(stepsOf(draft.recipe), Step::Stage::Search)) {}
+    RecipeRun(Document& draft, const Observer& observer, const Context& context)
+        : m_draft(draft), m_observer(observer), m_context(context), m_steps(stepsOf(draft.recipe)) {}
 
-    void run(const Context& context) {
-        Steps steps = stepsOf(m_draft.recipe);
-        const double total = totalCost(steps);
-        double searchStarts = 1;
-        for (const Step* search : m_searches) {
-            searchStarts -= search->cost / total;
-            std::erase(steps, search);
+    void run(const PlannerChoices& stored) {
+        const bool plans = m_draft.recipe.plans();
+        if (plans) {
+            requireSuitableGoal(m_draft, m_context.quiet());
+            m_planning.emplace(m_draft, stored, m_observer, m_context);
         }
-        const auto outerLayers = double(std::ranges::count_if(m_draft.graph->nodes, isWeightedOp));
-        const double branchesStart = searchStarts * (outerLayers + 1) / double(countLayers(*m_draft.graph) + 1);
-        if (steps.size() == 1) {
-            calibrateOnly(*steps[0], context.part(0, branchesStart));
+        if (inStage(m_steps, Step::Stage::Repair).empty() && inStage(m_steps, Step::Stage::Learning).empty()) {
+            calibrateOnly(*m_steps[0], share(m_steps[0]->cost));
         } else {
-            runJudged(steps, context.part(0, branchesStart));
+            repair();
         }
-        quantizeBranches(m_draft, secondsUntil(m_searches.empty() ? 1 : 0.9), context.part(branchesStart, searchStarts),
+        quantizeBranches(m_draft, secondsUntil(plans ? 0.5 : 0.8), share(m_repairCost * (1 - outerShare())),
                          m_observer);
-        for (const Step* search : m_searches) {
-            const double from = std::exchange(searchStarts, searchStarts + search->cost / total);
-            runSearch(*search, m_draft, secondsUntil(1), m_clock.seconds(), context.part(from, searchStarts),
-                      m_observer);
-            if (m_draft.search && m_draft.search->cutShort &&
-                (m_skipped.empty() || m_skipped.back() != m_searches.front()->name))
-                m_skipped.push_back(search->name);
-        }
+        if (plans && !m_isPlaced) place();
 
+        const Context rest = m_context.part(m_done / totalCost(m_steps), 1);
+        if (!plans)
+            runWithin(secondsUntil(0.9), rest.quiet(), [&](const Context& c) { spareRuinousLayers(m_draft, c); });
+        skip(plans ? m_planning->choose(secondsUntil(1), rest)
+                   : fitRounding(m_draft, false, secondsUntil(1), rest, m_observer));
         if (!m_skipped.empty()) m_draft.runFindings.push_back(warning(kStepsSkipped, joined(m_skipped)));
     }
 
 private:
+    /// The next part of the progress bar.
+    Context share(double cost) {
+        m_done += cost;
+        return m_context.part((m_done - cost) / totalCost(m_steps), m_done / totalCost(m_steps));
+    }
+
+    /// Of the layers, those that lie in no branch.
+    [[nodiscard]] double outerShare() const {
+        return double(std::ranges::count_if(m_draft.graph->nodes, isWeightedOp) + 1) /
+               double(countLayers(*m_draft.graph) + 1);
+    }
+
+    void skip(const Names& steps) { std::ranges::copy(steps, std::back_inserter(m_skipped)); }
+
+    void place() {
+        m_isPlaced = true;
+        skip(m_planning->place(secondsUntil(0.6), share(steps().at(kOptimizeSpeedStep).cost)));
+    }
+
+    [[nodiscard]] bool canPay(const Step& step) const {
+        if (!m_isPlaced || step.serves == Step::Serves::Any || m_draft.recipe.steps.contains(step.name) ||
+            !m_draft.recipe.hasRanges() || isPerTensor(m_draft))
+            return true;
+        return m_draft.plan->integerLayers(*m_draft.graph, step.serves == Step::Serves::Ranges) > 0;
+    }
+
     /// Until this share of the time limit is over.
     [[nodiscard]] std::optional<double> secondsUntil(double share) const {
         const auto& limit = m_draft.recipe.goal.timeLimit;
@@ -118,35 +139,29 @@ private:
         if (m_observer.onStepFinished) m_observer.onStepFinished(m_draft.steps.back());
     }
 
-    void runJudged(Steps steps, const Context& context) {
-        const Recipe recipe = m_draft.recipe;
-        const double total = totalCost(steps);
-        double done = 0;
-        const auto share = [&](double cost) {
-            done += cost;
-            return context.part((done - cost) / total, done / total);
-        };
+    void repair() {
         // Saved statistics may hold the held-out samples, so they wait for the final fit.
         Statistics saved = std::exchange(m_draft.statistics, {});
         StepRunner runner(m_draft, m_observer, false);
-        runner.run(*steps[0], share(steps[0]->cost));
+        runner.run(*m_steps[0], share(m_steps[0]->cost));
         m_draft.originalStatistics = m_draft.statistics;
-
-        // Asking now also refuses a goal that does not suit the model before any time is spent on it.
-        const bool asks = recipe.goal.isSet() && (recipe.preset == Preset::Fast || recipe.goal.needsTask());
-        if (asks && meetsGoal(m_draft, context.quiet()) && recipe.preset == Preset::Fast) {
-            Recipe plain = recipe;
-            plain.goal = {};
-            std::erase_if(steps, [&](const Step* step) { return !step->runsIn(plain); });
+        // A branch has no plan to time until it has had its own repairs.
+        const auto holdsBranches = [](const Node& node) { return node.is("If"); };
+        if (m_planning && (outerShare() == 1 || std::ranges::none_of(m_draft.graph->nodes, holdsBranches))) {
+            place();
+            planAfresh(m_draft, m_draft.corpus->parts(m_context.quiet()).fit, m_context.quiet());
+            runner.forgetScore();
         }
-        const auto attempt = [&](const Step* step, double until) {
-            if (!runWithin(secondsUntil(until), share(step->cost), [&](const Context& c) { runner.run(*step, c); }))
+        // The planner and the rounding gain more than the last repairs, so they keep a good part of the time.
+        const double end = m_planning ? 0.55 : 0.75;
+        for (const Step* step : inStage(m_steps, Step::Stage::Repair)) {
+            m_repairCost += step->cost;
+            const Context own = share(step->cost * outerShare());
+            if (canPay(*step) &&
+                !runWithin(secondsUntil(0.8 * end), own, [&](const Context& c) { runner.run(*step, c); }))
                 m_skipped.push_back(step->name);
-        };
-        // A search gains more than the last repairs, so it keeps a good part of the time.
-        const double end = m_searches.empty() ? 1 : 0.55;
-        // The rest is for the final fit.
-        for (const Step* step : inStage(steps, Step::Stage::Repair)) attempt(step, 0.8 * end);
+        }
+
         // What is learned belongs to particular scales, so those are final before it starts.
         std::erase_if(saved, [&](const auto& entry) {
             const auto now = m_draft.statistics.find(entry.first);
@@ -156,15 +171,19 @@ private:
         });
         if (!runWithin(secondsUntil(end), share(kSettlingCost).part(0, 1, kFinalScales),
                        [&](const Context& c) { runner.settle(saved, c); }))
-            m_draft.runFindings.push_back(warning(kFinalFitSkipped, m_draft.corpus->parts(context).fit.size()));
-        for (const Step* step : inStage(steps, Step::Stage::Learning)) attempt(step, end);
-        if (m_draft.corpus->parts(context).areTooFew())
-            m_draft.runFindings.push_back(warning(kWeakVerdicts, m_draft.corpus->parts(context).heldOut.size()));
+            m_draft.runFindings.push_back(warning(kFinalFitSkipped, m_draft.corpus->parts(m_context).fit.size()));
+        if (m_draft.corpus->parts(m_context).areTooFew())
+            m_draft.runFindings.push_back(warning(kWeakVerdicts, m_draft.corpus->parts(m_context).heldOut.size()));
     }
 
     Document& m_draft;
     const Observer& m_observer;
-    Steps m_searches;
+    Context m_context;
+    Steps m_steps;
+    std::optional<Planning> m_planning;
+    bool m_isPlaced = false;
+    double m_done = 0;
+    double m_repairCost = 0;
     Stopwatch m_clock;
     Names m_skipped;
 };
@@ -173,6 +192,7 @@ private:
 
 Document runRecipe(const Document& document, const Recipe& recipe, const Context& context, const Observer& observer) {
     Document draft = startingPoint(document, recipe);
+    draft.keepsSamplesBack = true;
     const size_t samples = Corpus::of(draft, context).calibration().size();
     // A shape that does not fit is refused before any time is spent.
     std::ignore =
@@ -180,7 +200,8 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
     const auto report = [&](const Diagnostics& more) {
         std::ranges::copy(more, std::back_inserter(draft.runFindings));
     };
-    if (samples > 0) report(checkSampleCount(std::max(samples, loadSavedStatistics(draft))));
+    if (samples > 0)
+        report(checkSampleCount(std::max({samples, draft.corpus->samplesChecked(), loadSavedStatistics(draft)})));
     if (!draft.corpus->isDerived()) {
         report(checkOperators(*draft.original, draft.target));
         // So are labels that do not fit, and an evaluator that fails.
@@ -190,7 +211,7 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
         if (context.evaluator) draft.corpus->evaluatorOnFloat(context.part(0, 0));
     }
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
-    RecipeRun(draft, observer).run(context.part(0, stepsShare));
+    RecipeRun(draft, observer, context.part(0, stepsShare)).run(recipe.options.get<PlannerChoices>());
     if (!draft.corpus->isDerived()) {
         // Evaluation data may be images where the calibration data is not.
         const Samples& evaluation = draft.corpus->evaluation();

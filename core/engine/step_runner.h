@@ -18,6 +18,8 @@ public:
     Verdict run(const Step& step, const Context& context);
     /// Plans once more, on all samples. `saved` replaces what they show of its tensors.
     void settle(const Statistics& saved, const Context& context);
+    /// After the plan was changed from outside.
+    void forgetScore() { m_score.reset(); }
 
 private:
     struct Trial {

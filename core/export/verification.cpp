@@ -14,7 +14,7 @@ constexpr Message kFusionMismatch{
     "The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that."};
 
 /// The first run of a model is slow, and one more may be disturbed.
-constexpr size_t kFewestTimedRuns = 3;
+constexpr size_t kFewestTimedRuns = 4;
 
 /// Kernels may round a few values to the neighbouring code. A wrong kernel is off by far more.
 constexpr double kAgreementDb = 25;

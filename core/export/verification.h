@@ -16,6 +16,11 @@ struct Latency {
     std::optional<double> floatTokenMs;  ///< for a decoder, whose figures above are those of its prompt
     std::optional<double> quantizedTokenMs;
 
+    /// Over the float model's; a prompt and a token count alike.
+    [[nodiscard]] double ratio() const {
+        const double first = quantizedMs / floatMs;
+        return floatTokenMs && quantizedTokenMs ? (first + *quantizedTokenMs / *floatTokenMs) / 2 : first;
+    }
     /// Where and how it was timed, in words.
     [[nodiscard]] Diagnostic conditions() const;
 
@@ -26,7 +31,7 @@ struct Latency {
 };
 
 /// Long enough for a quick model to get a steady figure, and too short for anyone to notice.
-constexpr double kTimingSeconds = 0.1;
+constexpr double kTimingSeconds = 0.2;
 
 /// The first run for the first sample, and after a prompt also a run for one token.
 std::vector<Feed> stepsToTime(const Samples& samples, const Session& floatModel, const Context& context);

@@ -10,10 +10,12 @@ namespace equant {
 struct Goal {
     std::map<std::string, double> bounds;  ///< by the metric's name
     std::optional<double> timeLimit;       ///< in seconds, for the steps; writing and verifying the model come on top
+    std::optional<double> maxSize;         ///< in bytes
+    std::optional<double> maxTime;         ///< as a share of the float model's
 
     static Goal of(const std::string& metric, double bound) { return {{{metric, bound}}}; }
 
-    [[nodiscard]] bool isSet() const { return !bounds.empty(); }
+    [[nodiscard]] bool isSet() const { return !bounds.empty() || maxSize || maxTime; }
     [[nodiscard]] std::optional<double> bound(const std::string& metric) const {
         return bounds.contains(metric) ? std::optional(bounds.at(metric)) : std::nullopt;
     }
@@ -24,12 +26,6 @@ struct Goal {
     [[nodiscard]] bool needsTask() const {
         return std::ranges::any_of(bounds, [](const auto& entry) { return metrics().at(entry.first).needsTask; });
     }
-    [[nodiscard]] bool isMetBy(const Accuracy& accuracy) const {
-        return std::ranges::all_of(bounds, [&](const auto& entry) {
-            const Metric& metric = metrics().at(entry.first);
-            return metric.isWithin(metric.figure(accuracy), entry.second);
-        });
-    }
 
     bool operator==(const Goal&) const = default;
     void fields(auto& field) {
@@ -38,6 +34,13 @@ struct Goal {
             field(metric.name.c_str(), value, metric.label, metric.limits);
             if (value != bound(metric.name)) set(metric.name, value);
         }
+        field("maxSize", maxSize,
+              Label{"Size at most", "In bytes, with external data. It gives the most accurate model within that."},
+              Limits::above(0));
+        field("maxTime", maxTime,
+              Label{"Run time at most",
+                    "As a share of the float model's, such as 0.5. It gives the most accurate model within that."},
+              Limits::above(0));
         field("timeLimit", timeLimit,
               Label{"Time limit",
                     "In seconds. When it is over, the best model so far is kept. Verifying it comes on top."},

@@ -21,41 +21,44 @@ constexpr Message kDropGoalMissed{"drop-goal-missed",
 constexpr Message kDropGoalUnmeasured{
     "goal-unmeasured", "The goal of at most %1 points counts as missed, since there is no measured drop to trust.",
     "Correct the labels, or leave them out to limit the disagreement with the float model."};
-constexpr Message kDropUnresolved{
-    "drop-unresolved",
-    "The search had %1 samples, and each one is worth %2 points, so it cannot resolve a drop of %3 points.",
-    "Give more samples, or state the goal as a signal-to-noise ratio."};
 
-/// Among n samples, none may change although three in n would.
-constexpr double kFewestResolved = 3;
-/// In standard errors: the drop stays below the bound nine times in ten.
-constexpr double kDropMargin = 1.28;
-/// Of the bound. With very few samples, a larger margin would widen the whole model; a note then says that they are too
-/// few.
-constexpr double kLargestDropMargin = 0.5;
+/// In standard errors: the drop stays below the bound 19 times in 20.
+constexpr double kDropMargin = 1.65;
 /// Keeps the ratio of two drops finite where one is 0.
 constexpr double kFloorPoints = 0.1;
 
-Standing standingByDrop(const Measurements& measured, double bound) {
-    const auto drop = estimateDrop(measured);
-    const Figure* figure = measured.accuracy.goalFigure();
-    if (!drop) throw Error(figure != nullptr ? failure(kNoFloatFigure, figure->metric) : failure(kNoClasses));
+void checkDrop(const Accuracy& accuracy) {
+    const Figure* figure = accuracy.goalFigure();
+    if (figure == nullptr && !accuracy.agreement) throw Error(failure(kNoClasses));
+    if (figure == nullptr || accuracy.evaluator) return;
+    if (std::isnan(figure->ofFloat)) throw Error(failure(kNoFloatFigure, figure->metric));
+    if (!accuracy.labelDoubts.empty()) throw Error(accuracy.labelDoubts[0].asError());
+}
 
-    const bool isDrawn = figure != nullptr && !measured.accuracy.evaluator;
-    if (isDrawn && !measured.accuracy.labelDoubts.empty()) throw Error(measured.accuracy.labelDoubts[0].asError());
-    // A gain is luck. The spread of the change grows steadily with the damage, so it keeps a lucky draw from passing.
-    const double assured =
-        isDrawn ? std::max(drop->points, 0.0) + std::min(kDropMargin * drop->error, kLargestDropMargin * bound)
-                : drop->points + drop->error;
-    const double floor = measured.accuracy.evaluator ? kFloorPoints * bound + 1e-9 : kFloorPoints;
+double assuredDrop(const Accuracy& accuracy, double drop, const Prospect& prospect) {
+    if (accuracy.evaluator || accuracy.worstSnrDb() >= kExactDb) return drop;
+    // A gain is luck.
+    drop = std::max(drop, 0.0);
+    const double errors = kDropMargin + prospect.spare;
+    const double error = accuracy.dropError * std::sqrt(double(accuracy.samples) / prospect.samples);
+    const Figure* figure = accuracy.goalFigure();
+    if (figure != nullptr && (error > 0 || figure->unit != "%" || prospect.spare > 0)) return drop + errors * error;
+    // The upper end for a count of changes, which is not 0 where none was seen.
+    const double half = errors * 50 / prospect.samples;
+    return std::min(drop + errors * (std::hypot(error, half) + half),
+                    std::max(drop, mostFlips(accuracy, prospect.samples, errors)));
+}
+
+Standing standingByDrop(const Accuracy& accuracy, double bound, const Prospect& prospect) {
+    // Labels in doubt give no verdict, but the planner can go by the float model's classes.
+    const auto drop =
+        !accuracy.drop() && prospect.spare > 0 && accuracy.agreement ? 100 - *accuracy.agreement : accuracy.drop();
+    if (!drop) return {false, kExactDb};
+    const double assured = assuredDrop(accuracy, *drop, prospect);
+    const double floor = kFloorPoints * (accuracy.evaluator ? bound + 1e-8 : 1);
     // The number of answers that change grows with the amplitude of the noise.
-    Standing standing{metrics().at(kMaxDrop).isWithin(assured, bound),
-                      20 * std::log10((std::max(assured, 0.0) + floor) / (bound + floor))};
-    if (figure != nullptr) return standing;
-    const size_t samples = measured.samples.size();
-    if (const double worth = 100 / double(samples); bound < kFewestResolved * worth)
-        standing.doubt = note(kDropUnresolved, samples, formatDecimal(worth, 2), formatDecimal(bound, 2));
-    return standing;
+    return {metrics().at(kMaxDrop).isWithin(assured, bound),
+            20 * std::log10((std::max(assured, 0.0) + floor) / (bound + floor))};
 }
 
 }  // namespace
@@ -78,7 +81,8 @@ Metric dropMetric() {
         .unmeasured = kDropGoalUnmeasured,
         .missed = kDropGoalMissed,
         .figure = [](const Accuracy& accuracy) { return accuracy.drop().value_or(kUnmeasured); },
-        .standing = standingByDrop};
+        .standing = standingByDrop,
+        .check = checkDrop};
 }
 
 }  // namespace equant

@@ -8,16 +8,20 @@
 namespace equant {
 
 struct Accuracy;
-struct Measurements;
 
 constexpr const char* kMinSnr = "minSnr";
 constexpr const char* kMaxDrop = "maxDrop";
 
-/// How a variant that the search has run stands against a bound.
+/// The verdict that a figure has to hold up in.
+struct Prospect {
+    double samples = 0;  ///< on which it is given
+    double spare = 0;    ///< further standard errors, where those are other samples than the figure's own
+};
+
+/// How a model stands against a bound.
 struct Standing {
     bool meets = false;    ///< with room for the uncertainty
-    double missingDb = 0;  ///< how much less noise it would take; the search aims by this
-    std::optional<Diagnostic> doubt;
+    double missingDb = 0;  ///< how much less noise it would take; the planner aims by this
 };
 
 /// A figure of how well a model does its task, which a goal can bound.
@@ -36,7 +40,9 @@ struct Metric {
 
     /// NaN where it cannot be measured.
     std::function<double(const Accuracy&)> figure;
-    std::function<Standing(const Measurements&, double bound)> standing;
+    std::function<Standing(const Accuracy&, double bound, const Prospect&)> standing;
+    /// Throws if no variant of the model could have this figure.
+    std::function<void(const Accuracy&)> check;
 
     [[nodiscard]] bool isWithin(double value, double bound) const {
         // Percentages of whole counts are not exact.

@@ -13,21 +13,18 @@ constexpr Message kSnrGoalMissed{"snr-goal-missed", "The goal of %1 dB was misse
 constexpr Message kSnrGoalUnmeasured{
     "goal-unmeasured", "The goal of %1 dB counts as missed, since there is no such figure for the outputs.",
     "For a model that gives only classes, limit the drop instead."};
-constexpr Message kGoalUncertain{
-    "goal-uncertain", "The search had %1 samples, which pin the result down only to ±%2 dB (one standard error).",
-    "With more samples it can widen less, and is surer to hold on new data."};
 
-/// The search leaves two standard errors of room, which from here on is a whole decibel.
-constexpr double kNoticeableErrorDb = 0.5;
-
-Standing standingBySnr(const Measurements& measured, double bound) {
-    const SnrEstimate snr = estimateSnr(measured);
+Standing standingBySnr(const Accuracy& accuracy, double bound, const Prospect& prospect) {
     // A variant that cannot be measured is as far from the goal as any can be.
-    Standing standing{snr.assuredDb >= bound,
-                      std::isnan(snr.db) ? kExactDb : bound - std::min(snr.db - snr.error, snr.heldOutDb)};
-    if (snr.error > kNoticeableErrorDb)
-        standing.doubt = note(kGoalUncertain, measured.samples.size(), formatDecimal(snr.error));
-    return standing;
+    if (std::isnan(accuracy.worstSnrDb())) return {false, kExactDb};
+    // Few samples know their own spread badly, much as in Student's t.
+    const double errors = 2 + 5 / prospect.samples + prospect.spare;
+    double assured = kExactDb;
+    for (const OutputError& output : accuracy.outputs) {
+        const double error = output.snrError * std::sqrt(double(accuracy.samples) / prospect.samples);
+        assured = std::fmin(assured, output.snrDb - errors * std::max(error, 3 / prospect.samples));
+    }
+    return {assured >= bound, bound - assured};
 }
 
 }  // namespace

@@ -60,7 +60,10 @@ private:
             const NodePlan* planned = m_plan.active(node.name);
             if (planned == nullptr) continue;
             if (!planned->biasShift.empty()) shifted.push_back(node.name);
-            if (planned->weights) opset = std::max(opset, opsetFor(planned->weights->storage()));
+            // A Cast reads 16 bits in any opset.
+            if (planned->weights &&
+                (planned->weights->scheme.precision != Precision::Int16 || !expandsAtLoad(node, *planned)))
+                opset = std::max(opset, opsetFor(planned->weights->storage()));
             for (const std::string& tensor : planned->tensorsOf(node)) {
                 if (const auto quantizer = m_plan.quantizer(tensor))
                     opset = std::max(opset, opsetFor(activationStorage(*quantizer)));

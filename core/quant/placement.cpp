@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/graph/layer.h"
 #include "core/quant/activations.h"
+#include "core/quant/node_forms.h"
 #include "core/quant/spared_layers.h"
 #include "core/quant/stored_weights.h"
 #include "core/quant/weights.h"
@@ -361,6 +362,7 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
     if (options.wideEnds) widenEnds(graph, target, options, plan);
     if (target.quantizesTables && options.weights != Precision::Float) plan.tables = planTables(graph);
     if (target.quantizesTables && options.weights != Precision::Float) plan.storing = nodesToStore(graph);
+    widenNodes(graph, plan, target, options, options.widenings);
     return plan;
 }
 

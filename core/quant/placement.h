@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/quant/assignment.h"
 #include "core/quant/plan.h"
 
 namespace equant {
@@ -12,6 +13,7 @@ struct PlacementOptions {
     NameSet floatTensors;                    ///< never quantized, so the nodes that need them stay in float
     bool isDynamic = false;                  ///< with float activations: matrix layers quantize their input at run time
     bool wideEnds = false;                   ///< the first and the last layers have 8 bits in place of 4
+    std::vector<Widening> widenings;         ///< of nodes
 };
 
 /// Decides from the graph's structure and the target's rules where quantizers go. Weights get min-max scales;

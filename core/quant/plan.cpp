@@ -65,6 +65,17 @@ size_t Plan::quantizedLayers(const Graph& graph) const {
     return count;
 }
 
+size_t Plan::integerLayers(const Graph& graph, bool needsRanges) const {
+    size_t count = std::ranges::count_if(graph.nodes, [&](const Node& layer) {
+        const NodePlan* planned = isWeightedOp(layer) ? active(layer.name) : nullptr;
+        return planned != nullptr &&
+               (planned->isDynamic ? !needsRanges : !planned->inputs.empty() && quantizer(layer.input(0)));
+    });
+    for (const BranchPlan& branch : branches)
+        count += branch.active ? branch.plan->integerLayers(*branch.graph, needsRanges) : 0;
+    return count;
+}
+
 void Plan::setActive(const std::string& name, bool active) {
     const auto update = [&](const std::string& key, bool& flag) {
         if (name.empty() || key == name) flag = active;

@@ -125,6 +125,8 @@ struct Plan {
     [[nodiscard]] Precision precisionOf(const Node& node) const;
     /// The weighted layers that are quantized now, those in branches included.
     [[nodiscard]] size_t quantizedLayers(const Graph& graph) const;
+    /// Those of them that compute in integers; with `needsRanges`, only those with calibrated inputs.
+    [[nodiscard]] size_t integerLayers(const Graph& graph, bool needsRanges = false) const;
     /// Quantizes or dequantizes a node, a table or the branches of an If; all of them for an empty name.
     void setActive(const std::string& name, bool active);
     /// Gives the tensor a group of its own, unless it has one.

@@ -75,7 +75,8 @@ struct Target {
     std::string sideFileUsage;  ///< replaces `usage` for a format with a side file, where that is optional
     std::map<std::string, std::string> formatUsages;  ///< by format; these replace both
     std::string runtime;                              ///< another backend, which runs the exports where it is installed
-    std::string evidence;  ///< whether exports were run on the real runtime, or only checked against its rules
+    std::string evidence;   ///< whether exports were run on the real runtime, or only checked against its rules
+    std::string processor;  ///< "arm" or "x86", where times taken on the other kind say nothing
     TensorRule activations;
     TensorRule weights;
     Granularity granularity = Granularity::Channel;  ///< the finest that it allows
@@ -109,6 +110,7 @@ struct Target {
         field("operators", operators)("sideFileUsage", sideFileUsage)("opensImageSize", opensImageSize);
         field("quantizesTables", quantizesTables)("keepsFastKernels", keepsFastKernels);
         field("formatUsages", formatUsages)("runtime", runtime)("supports", supports)("lacks", lacks);
+        field("processor", processor);
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/accuracy_findings.h"
 #include "core/base/text.h"
+#include "core/goals/ruling.h"
 #include "core/quant/deployment.h"
 #include "core/runtime/cpu.h"
 #include "core/runtime/openvino.h"
@@ -23,20 +24,22 @@ constexpr Message kNoLayerQuantized{"no-layer-quantized", "None of the weighted 
 constexpr Message kSeenSamples{
     "measured-on-calibration",
     "The accuracy was measured on the calibration samples, so it is likely to flatter the model.",
-    "Give evaluation data, or calibrate on fewer samples than there are."};
-constexpr Message kSlowerOnOldCpu{
-    "slower-without-vnni",
-    "On this computer the quantized model takes %1 times as long as the float one. Its CPU has no integer dot-product "
-    "instructions (VNNI), and without them small int8 models are often slower.",
-    "Optimize for speed, on the kind of device that you deploy on."};
+    "From 32 samples on, some are kept back for the verdict. Or give evaluation data."};
 constexpr Message kSlowerUnsigned{"slower-unsigned",
                                   "On this computer the quantized model takes %1 times as long as the float one. "
                                   "Unsigned weights never reach the fast kernels.",
                                   "Choose the target 'ort', which is right on every CPU too."};
-constexpr Message kSlower{"slower",
-                          "On this computer the quantized model takes %1 times as long as the float one. Converting "
-                          "between float and integer costs more here than the integer kernels save.",
-                          "Optimize for speed, on the kind of device that you deploy on."};
+constexpr Message kSlower{"slower", "On this computer the quantized model takes %1 times as long as the float one.",
+                          "Let Equant choose the widths, on the kind of device that you deploy on."};
+constexpr Message kTooLarge{"size-goal-missed", "The goal of at most %1 was missed: the model has %2.",
+                            "Allow a larger model."};
+constexpr Message kTooSlow{"time-goal-missed",
+                           "The goal of at most %1 of the float model's time was missed: the model takes %2.",
+                           "Allow a slower model."};
+constexpr Message kOnlySeenSamples{
+    "goal-not-shown",
+    "The goal holds on these %1 samples, but the model was fitted to them, and they leave too little room.",
+    "From 32 samples on, some are kept back for the verdict. Or give evaluation data."};
 constexpr Message kFloatKernels{"float-kernels", "%1 of %2 weighted layers do not run as integer kernels: %3."};
 constexpr Message kSimulated{
     "simulated",
@@ -73,47 +76,62 @@ void addAccuracyFindings(const Evaluation& evaluation, const Samples& measured, 
     if (evaluation.origin == SampleOrigin::CalibrationSamples) findings.push_back(note(kSeenSamples));
 }
 
-void addGoalFindings(const Document& document, std::vector<Diagnostic>& findings) {
-    const Accuracy& accuracy = document.evaluation->accuracy;
-    // The user has said what loss is acceptable.
-    std::erase_if(findings, [](const Diagnostic& d) {
-        return d.code == kTop1Dropped.code || d.code == kMetricDropped.code || d.code == kOutputNoisy.code;
+/// Why the goal or the floor is missed; nothing if both hold.
+Diagnostics missesOf(const Document& document) {
+    const Evaluation& evaluation = *document.evaluation;
+    const Goal& goal = document.recipe.goal;
+    Diagnostics misses =
+        ruleOn(evaluation.accuracy, goal, document.recipe.plans() ? std::optional(Floor()) : std::nullopt).reasons;
+    // The planner's own ruling rests on the samples that it held out, and below 6 there are none.
+    const TradeOff* point = document.search ? document.search->adoptedPoint() : nullptr;
+    if (misses.empty() && !goal.bounds.empty() && evaluation.origin == SampleOrigin::CalibrationSamples &&
+        !evaluation.accuracy.evaluator && (evaluation.accuracy.samples < 6 || (point != nullptr && !point->meetsGoal)))
+        misses.push_back(warning(kOnlySeenSamples, evaluation.accuracy.samples));
+    if (goal.maxSize && double(evaluation.bytes) > *goal.maxSize)
+        misses.push_back(warning(kTooLarge, formatBytes(uint64_t(*goal.maxSize)), formatBytes(evaluation.bytes)));
+    if (const auto& latency = evaluation.latency; goal.maxTime && latency && latency->ratio() > *goal.maxTime)
+        misses.push_back(warning(kTooSlow, formatDecimal(*goal.maxTime, 2), formatDecimal(latency->ratio(), 2)));
+    return misses;
+}
+
+void addGoalFindings(Document& document, std::vector<Diagnostic>& findings) {
+    const Diagnostics misses = missesOf(document);
+    if (document.recipe.goal.isSet() || !misses.empty()) document.evaluation->goalMet = misses.empty();
+    // The goal or the floor says what loss is acceptable.
+    std::erase_if(findings, [&](const Diagnostic& d) {
+        if (d.code == kOutputNoisy.code) return document.recipe.plans() || !document.recipe.goal.bounds.empty();
+        return (d.code == kTop1Dropped.code || d.code == kMetricDropped.code) && !document.recipe.goal.bounds.empty();
     });
-    for (const auto& [name, bound] : document.recipe.goal.bounds) {
-        const Metric& metric = metrics().at(name);
-        const double figure = metric.figure(accuracy);
-        if (metric.isWithin(figure, bound)) continue;
-        findings.push_back(warning(std::isnan(figure) ? metric.unmeasured : metric.missed,
-                                   formatDecimal(bound, metric.decimals), formatDecimal(figure, metric.decimals)));
-    }
+    findings.insert(findings.begin(), misses.begin(), misses.end());
     if (const TradeOff* point = document.search ? document.search->adoptedPoint() : nullptr)
         std::ranges::copy(point->doubts, std::back_inserter(findings));
 }
 
 void addSpeedFindings(const Document& document, std::vector<Diagnostic>& findings) {
     const Evaluation& evaluation = *document.evaluation;
-    if (evaluation.latency && evaluation.latency->quantizedMs > 1.05 * evaluation.latency->floatMs) {
-        const bool isEightBit =
-            document.recipe.weights == Precision::Int8 && document.recipe.activations == Precision::Int8;
-        const Message& ofCpu = cpuHasDotProduct() ? kSlower : kSlowerOnOldCpu;
-        findings.push_back(warning(isEightBit && !document.target.weights.isSigned ? kSlowerUnsigned : ofCpu,
-                                   formatDecimal(evaluation.latency->quantizedMs / evaluation.latency->floatMs, 2)));
+    // Chance moves the time of the float model's own kernels too.
+    if (evaluation.latency && evaluation.latency->ratio() > 1.05 &&
+        (!document.recipe.plans() || evaluation.integerLayers > 0)) {
+        const bool isEightBit = document.recipe.startingWeights() == Precision::Int8 &&
+                                document.recipe.activations.value_or(Precision::Int8) == Precision::Int8;
+        findings.push_back(warning(isEightBit && !document.target.weights.isSigned ? kSlowerUnsigned : kSlower,
+                                   formatDecimal(evaluation.latency->ratio(), 2)));
     }
-    // After a search for speed, the float kernels are those that it chose.
-    if (!evaluation.kernels || evaluation.kernels->inFloat.empty() || document.recipe.optimize == Aim::Speed) return;
+    // After planning, the float kernels are those that were chosen.
+    if (!evaluation.kernels || evaluation.kernels->inFloat.empty() || document.recipe.plans()) return;
     const Names& names = evaluation.kernels->inFloat;
     findings.push_back(note(kFloatKernels, names.size(), names.size() + evaluation.kernels->integer, joinedFew(names)));
 }
 
 }  // namespace
 
-std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samples& measured) {
-    std::vector<Diagnostic> findings;
+void concludeEvaluation(Document& document, const Samples& measured) {
+    std::vector<Diagnostic>& findings = document.evaluation->findings;
     addAccuracyFindings(*document.evaluation, measured, findings);
     std::ranges::copy(
         taskCaveatsOf(document.evaluation->accuracy, document.recipe.goal.bound(kMaxDrop).value_or(kNoticeablePoints)),
         std::back_inserter(findings));
-    if (document.recipe.goal.isSet()) addGoalFindings(document, findings);
+    addGoalFindings(document, findings);
     addSpeedFindings(document, findings);
     const Target& target = document.target;
     if (document.evaluation->simulated)
@@ -122,7 +140,6 @@ std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samp
         findings.push_back(note(kOpenVinoMissing, kInstallOpenVino));
     if (document.evaluation->runtime == kOpenVino) findings.push_back(note(kMeasuredInOpenVino));
     if (target.rounding != Rounding::HalfEven) findings.push_back(note(kOtherRounding, nameOf(target.rounding)));
-    return findings;
 }
 
 }  // namespace equant

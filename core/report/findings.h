@@ -8,7 +8,7 @@ namespace equant {
 /// Below this, the error is more than a tenth of the output.
 constexpr double kNoticeableDb = 20;
 
-/// What a user should know about a document's evaluation, in plain words.
-std::vector<Diagnostic> interpretEvaluation(const Document& document, const Samples& measured);
+/// Gives a document's evaluation its verdict, and its findings in plain words.
+void concludeEvaluation(Document& document, const Samples& measured);
 
 }  // namespace equant

@@ -12,7 +12,6 @@ constexpr Message kFixKeepFloat{"fix-keep-float", "Keep '%1' in float"};
 constexpr Message kFixPerChannel{"fix-per-channel", "Use a weight scale for each channel"};
 constexpr Message kFixTarget{"fix-target", "Switch to the target '%1'"};
 constexpr Message kFixSpeed{"fix-speed", "Optimize for speed"};
-constexpr Message kFixHoldOut{"fix-hold-out", "Calibrate on %1 samples and measure on the rest"};
 
 std::optional<Fix> keepInFloat(Recipe recipe, const Document& document, const std::string& node) {
     if (document.original->findNode(node) == nullptr || contains(recipe.keepFloat, node)) return {};
@@ -50,14 +49,9 @@ std::optional<Fix> fixFor(const Diagnostic& finding, const Document& document) {
         recipe.target = "ort";
         return Fix{note(kFixTarget, recipe.target), recipe};
     }
-    if (isOneOf(finding.code, {"slower", "slower-without-vnni"}) && recipe.optimize != Aim::Speed) {
+    if (finding.code == "slower" && !recipe.plans()) {
         recipe.optimize = Aim::Speed;
         return Fix{note(kFixSpeed), recipe};
-    }
-    if (finding.code == "measured-on-calibration" && document.evaluation &&
-        document.evaluation->accuracy.samples >= 32) {
-        recipe.samples = document.evaluation->accuracy.samples / 2;
-        return Fix{note(kFixHoldOut, recipe.samples), recipe};
     }
     return {};
 }

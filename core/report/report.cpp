@@ -8,6 +8,7 @@
 #include "core/report/graph_html.h"
 #include "core/report/html.h"
 #include "core/report/usage.h"
+#include "core/report/verdict.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/steps/step.h"
 #include "core/store/recipe_file.h"
@@ -36,9 +37,10 @@ constexpr Message kReportPairs{"report-pairs",
 constexpr Message kReportLayers{"report-layers",
                                 "Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)"};
 
-constexpr Message kReportSearch{"report-search",
-                                "Accuracy against cost|Cost|SNR (dB)|Held-out SNR (dB)|Drop (points)|Wider "
-                                "layers|Float layers|Meets the goal|Adopted"};
+constexpr Message kReportSearch{
+    "report-search",
+    "The frontier|Time or cost|Size|SNR (dB)|Drop (points)|Layers in float|Measured|Accurate enough|Chosen"};
+constexpr Message kReportIntegers{"report-integers", "Layers that compute in integers"};
 constexpr Message kReportSensitivity{"report-sensitivity",
                                      "Most sensitive quantizers|Node|Tensor|Output SNR with it alone (dB)|weights"};
 
@@ -129,6 +131,9 @@ private:
             rows.push_back({translated(kReportToken.problem), formatMilliseconds(*evaluation.latency->floatTokenMs),
                             formatMilliseconds(evaluation.latency->quantizedTokenMs.value_or(NAN))});
         rows.push_back({w[7], "", fmt::format("{} / {}", evaluation.quantizedLayers, evaluation.weightedLayers)});
+        if (evaluation.integerLayers)
+            rows.push_back({translated(kReportIntegers.problem), "",
+                            fmt::format("{} / {}", *evaluation.integerLayers, evaluation.weightedLayers)});
         if (evaluation.floatWeights) rows.push_back({w[8], "", percent(*evaluation.floatWeights)});
         std::vector<html::Cells> outputs;
         for (const OutputError& output : accuracy.outputs) {
@@ -136,6 +141,7 @@ private:
                                   ? html::Cells{output.name, "", "", percent(*output.agreement)}
                                   : html::Cells{output.name, figure(output.snrDb), figure(output.cosine, 5), ""});
         }
+        if (m_document.foreign.empty()) m_body += html::element("h2", verdictOf(m_document, m_translate));
         heading(0);
         const std::string samples = text(note(describe(evaluation.origin), accuracy.samples));
         if (m_document.foreign.empty()) {
@@ -212,17 +218,20 @@ private:
         m_body += (rows.size() > 1 ? html::chart(chart) : "") + html::table(words(kReportSteps), rows) + notes;
     }
 
-    void search(const GoalSearch& found) {
+    void search(const Frontier& found) {
         const html::Cells w = words(kReportSearch);
         const auto withError = [&](double value, double error) {
             return std::isnan(value) ? figure(value) : formatDecimal(value) + " ± " + formatDecimal(error);
         };
         std::vector<html::Cells> rows;
-        for (const TradeOff& point : found.points) {
-            rows.push_back({formatDecimal(100 * point.cost) + "%", withError(point.snrDb, point.snrError),
-                            figure(point.heldOutSnrDb), point.drop ? withError(*point.drop, point.dropError) : "",
-                            std::to_string(point.wideLayers), std::to_string(point.floatLayers),
-                            point.meetsGoal ? "✓" : "", &point == found.adoptedPoint() ? "✓" : ""});
+        for (const TradeOff* point : unbeatenPoints(found)) {
+            rows.push_back(
+                {point->cost > 0 ? formatDecimal(100 * point->cost, 0) + "%" : "",
+                 point->bytes > 0 ? formatBytes(point->bytes) : "",
+                 point->isMeasured ? withError(point->snrDb, point->snrError) : "≈ " + figure(point->snrDb, 0),
+                 point->drop ? withError(*point->drop, point->dropError) : "", std::to_string(point->floatLayers),
+                 point->isMeasured ? "✓" : "", point->isMeasured && point->meetsGoal ? "✓" : "",
+                 point == found.adoptedPoint() ? "✓" : ""});
         }
         if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w.begin() + 1, w.end()}, rows);
     }
@@ -329,7 +338,15 @@ std::string jsonReport(const Document& document) {
     Json evaluation = toJson(document.evaluation);
     if (evaluation.is_object()) evaluation.erase("findings");
     Json search;
+    Json frontier = Json::array();
     if (document.search) {
+        for (const TradeOff* point : unbeatenPoints(*document.search)) {
+            frontier.push_back({{"timeRatio", toJson(point->timeRatio)},
+                                {"bytes", point->bytes},
+                                {"snrDb", toJson(point->snrDb)},
+                                {"measured", point->isMeasured},
+                                {"chosen", point == document.search->adoptedPoint()}});
+        }
         search = {{"samples", document.search->samples},
                   {"cutShort", document.search->cutShort},
                   {"adopted", toJson(document.search->adopted)},
@@ -346,6 +363,9 @@ std::string jsonReport(const Document& document) {
                       {"findings", findingsAsJson(document.findings())},
                       {"steps", toJson(document.steps)},
                       {"goalMet", toJson(document.goalMet())},
+                      {"verdict", document.evaluation && document.foreign.empty() ? Json(verdictOf(document)) : Json()},
+                      {"samplesRead", document.evaluation ? document.evaluation->samplesRead : 0},
+                      {"frontier", frontier},
                       {"search", search},
                       {"sensitivities", toJson(document.sensitivities)},
                       {"layers", toJson(document.layerErrors)},

@@ -10,6 +10,7 @@
 #include "core/runtime/ort_values.h"
 #include "core/runtime/runtime.h"
 #include "core/runtime/tapped_session.h"
+#include "core/runtime/timing.h"
 
 #include <onnxruntime_cxx_api.h>
 
@@ -232,8 +233,8 @@ std::vector<KernelTime> profileInOrt(const Graph& graph, const Feed& feed, const
     constexpr size_t kMostRuns = 40;
     const ScratchFolder scratch;
     OrtExecutable model(graph, Execution::Fused, backend, scratch.path());
-    const Stopwatch clock;
-    for (size_t run = 0; run < kFewestRuns || (run < kMostRuns && clock.seconds() < seconds); ++run)
+    const double end = threadSeconds() + seconds;
+    for (size_t run = 0; run < kFewestRuns || (run < kMostRuns && threadSeconds() < end); ++run)
         std::ignore = model.run(feed, stop);
     return readOrtProfile(model.endProfile(), loadNodes(scratch.path() / "optimized.onnx"));
 }

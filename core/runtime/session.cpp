@@ -30,16 +30,22 @@ Backend backendFor(Execution execution, const Backend& wanted, bool holdsOurOper
     return execution == Execution::Literal || (isOtherRuntime && holdsOurOperators) ? Backend() : wanted;
 }
 
+bool worksOnOwnThread(const Backend& backend) {
+    return backend.runtime == Backend().runtime && backend.provider == Backend().provider && backend.timingThreads <= 1;
+}
+
 }  // namespace
 
 Session::Session(const Graph& graph, Execution execution, const Backend& backend) {
     const Backend used = backendFor(execution, backend, graph.opsets.contains(kTapDomain) || drawsNoise(graph));
     m_executable = runtimes().at(used.runtime).loadGraph(graph, execution, used);
+    m_usesOwnThread = worksOnOwnThread(used);
 }
 
 Session::Session(const Path& file, Execution execution, const Backend& backend) {
     const Backend used = backendFor(execution, backend, false);
     m_executable = runtimes().at(used.runtime).loadFile(file, execution, used);
+    m_usesOwnThread = worksOnOwnThread(used);
 }
 
 Feed Session::run(const Feed& feed, const std::stop_token& stop) const { return m_executable->run(feed, stop); }

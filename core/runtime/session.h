@@ -32,9 +32,12 @@ public:
     [[nodiscard]] Feed run(const Feed& feed, const std::stop_token& stop = {}) const;
 
     [[nodiscard]] const Names& outputNames() const;
+    /// Whether all of a run's work is done by the thread that asks for it.
+    [[nodiscard]] bool usesOwnThread() const { return m_usesOwnThread; }
 
 private:
     std::shared_ptr<const Executable> m_executable;
+    bool m_usesOwnThread = false;
 };
 
 /// The file as it is, except that its random operators are repeatable. `like` is its graph, or one made from it.

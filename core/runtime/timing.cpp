@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <cmath>
+#include <ctime>
 
 namespace equant {
 namespace {
@@ -14,8 +15,6 @@ constexpr Message kTimingShapeUnfit{"bad-timing-shape", "The timing shape '%1' d
                                     "Give every axis, and change only those that the model leaves open."};
 
 constexpr double kMostTimedValues = 1 << 30;
-/// The same model, loaded twice, differs by about this much, since its memory lies elsewhere.
-constexpr double kLeastGain = 0.01;
 
 std::pair<std::string, Shape> parseTimingShape(const Graph& graph, const std::string& text) {
     const size_t equals = text.rfind('=');
@@ -94,13 +93,16 @@ std::string shapesOf(const Graph& graph, const Feed& feed) {
 
 double Timing::ms() const { return quantileOf(roundsMs, 0.25); }
 
-bool Timing::isFasterThan(const Timing& other) const {
+double Timing::shareOf(const Timing& other) const {
     std::vector<double> ratios;
-    for (size_t round = 0; round < roundsMs.size(); ++round)
-        ratios.push_back(roundsMs[round] / other.roundsMs.at(round));
-    // About two standard errors of the median.
-    const double noise = 2 * (quantileOf(ratios, 0.75) - quantileOf(ratios, 0.25)) / std::sqrt(double(ratios.size()));
-    return ms() < other.ms() && quantileOf(ratios, 0.5) < 1 - std::max(noise, kLeastGain);
+    std::ranges::transform(roundsMs, other.roundsMs, std::back_inserter(ratios), std::divides());
+    return quantileOf(ratios, 0.5);
+}
+
+double threadSeconds() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return double(now.tv_sec) + 1e-9 * double(now.tv_nsec);
 }
 
 std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& feed, size_t fewestRounds,
@@ -108,19 +110,22 @@ std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& f
     // More rounds no longer move a quartile.
     constexpr size_t kMostRounds = 100;
     // A longer run refills the caches within a small part of its time.
-    constexpr double kColdMs = 2;
+    constexpr double kColdMs = 10;
+    double spentMs = 0;
     const auto msOfRun = [&](const Session& model) {
         const Stopwatch clock;
+        const double start = threadSeconds();
         std::ignore = model.run(feed, context.stop);
-        return 1000 * clock.seconds();
+        const double ms = std::max(1000 * (model.usesOwnThread() ? threadSeconds() - start : clock.seconds()), 1e-6);
+        spentMs += ms;
+        return ms;
     };
     std::vector<Timing> timings(models.size());
-    const Stopwatch clock;
-    for (size_t round = 0; round < fewestRounds || (round < kMostRounds && clock.seconds() < seconds); ++round) {
+    for (size_t round = 0; round < fewestRounds || (round < kMostRounds && spentMs < 1000 * seconds); ++round) {
         for (size_t i = 0; i < models.size(); ++i) {
             // The other models have emptied the caches, so a short run is repeated.
             const double ms = msOfRun(models[i]);
-            timings[i].roundsMs.push_back(ms < kColdMs ? msOfRun(models[i]) : ms);
+            timings[i].roundsMs.push_back(ms < kColdMs || round == 0 ? msOfRun(models[i]) : ms);
         }
     }
     return timings;

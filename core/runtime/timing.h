@@ -41,11 +41,15 @@ struct Timing {
 
     /// The lower quartile, which other work on the machine disturbs little.
     [[nodiscard]] double ms() const;
-    /// Whether it beats a model of the same rounds by more than their noise.
-    [[nodiscard]] bool isFasterThan(const Timing& other) const;
+    /// The median over the rounds that it shared with another model.
+    [[nodiscard]] double shareOf(const Timing& other) const;
 };
 
-/// Runs the models in turn, for `fewestRounds` and then until `seconds` are over.
+/// The CPU time of the calling thread, which other processes do not add to.
+double threadSeconds();
+
+/// Runs the models in turn, for `fewestRounds` and then until they have taken `seconds`. A model on one thread is timed
+/// by that thread's CPU time.
 std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& feed, size_t fewestRounds,
                                double seconds, const Context& context);
 

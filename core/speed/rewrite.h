@@ -15,6 +15,8 @@ struct Rewrite {
 };
 
 Registry<Rewrite>& rewrites();
+/// The one rewrite that serves float layers. It never costs time.
+constexpr const char* kFoldScales = "fold-scales";
 
 /// The model that is exported: lowered, with the plan's rewrites. Its inner tensors may differ from the graph's.
 /// `applied` gets the rewrites that changed it.

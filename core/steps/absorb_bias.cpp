@@ -8,6 +8,7 @@ Step absorbBiasStep() {
     return {.name = "absorb-bias",
             .about = Message{"step-absorb-bias", "Absorb bias",
                              "Moves a channel's offset into the next layer, which narrows the tensor between them."},
+            .serves = Step::Serves::Ranges,
             .record = Step::Record::Mixed,
             .rewrite =
                 [](Graph& graph, const StepWork& work, const Context& context) {

@@ -33,6 +33,7 @@ Step chooseCalibratorStep() {
                 [](const Recipe& recipe) {
                     return wantsRepairs(recipe) && recipe.calibrator == kAutoCalibrator && recipe.hasRanges();
                 },
+            .serves = Step::Serves::Ranges,
             // The best of several tries gains a little by chance alone.
             .leastGainDb = 1,
             .record = Step::Record::Mixed,

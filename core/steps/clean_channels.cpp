@@ -10,6 +10,7 @@ Step cleanChannelsStep() {
         .about =
             Message{"step-clean-channels", "Clean up channels",
                     "Shrinks the weights of dead and constant channels, which would otherwise set a layer's range."},
+        .serves = Step::Serves::Ranges,
         .record = Step::Record::Mixed,
         .rewrite =
             [](Graph& graph, const StepWork& work, const Context& context) {

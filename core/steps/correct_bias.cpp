@@ -14,7 +14,12 @@ Step correctBiasStep() {
             .refine = [](const StepWork& work, const Context& context) {
                 Document& draft = work.draft;
                 draft.refinements.correctsBias = true;
-                return correctBias(*draft.graph, *draft.plan, draft.target, work.samples, context);
+                // Balanced rounding has matched the other layers' means already.
+                NameSet layers;
+                for (const auto& [name, planned] : draft.plan->nodes) {
+                    if (planned.refinedWeights.isNull() || planned.biasShift.empty()) layers.insert(name);
+                }
+                return correctBias(*draft.graph, *draft.plan, draft.target, work.samples, context, &layers);
             }};
 }
 

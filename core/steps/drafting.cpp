@@ -1,6 +1,7 @@
 #include "core/steps/drafting.h"
 
 #include "core/passes/correct_bias.h"
+#include "core/planner/options.h"
 #include "core/quant/weights.h"
 
 namespace equant {
@@ -27,6 +28,9 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
         if (old->weights && old->inputs.empty()) {
             planned.inputs.clear();
             planned.outputs.clear();
+        } else if (planned.inputs.empty()) {
+            planned.inputs = old->inputs;
+            planned.outputs = old->outputs;
         }
         planned.weights = old->weights && isChanged
                               ? fitWeights(draft.graph->constants.at(node.input(1)), *old->weights)
@@ -42,11 +46,12 @@ void carryOverNodes(const Document& draft, Plan& fresh, const PassReport& change
 
 PlacementOptions placementFor(const Recipe& recipe) {
     return {.weights = recipe.startingWeights(),
-            .activations = recipe.hasRanges() ? recipe.activations : Precision::Float,
+            .activations = recipe.hasRanges() ? recipe.activations.value_or(Precision::Int8) : Precision::Float,
             .granularity = recipe.granularity,
             .blockSize = recipe.blockSize,
             .isDynamic = recipe.activations == Precision::Dynamic,
-            .wideEnds = recipe.wideEnds};
+            .wideEnds = recipe.wideEnds,
+            .widenings = recipe.options.get<PlannerChoices>().fastest.widenings};
 }
 
 CalibrationOptions calibrationFor(const Document& document) {
@@ -84,15 +89,6 @@ NameSet layersOf(const Plan& plan) {
 
 Widener widenerFor(const Document& document) {
     return {*document.graph, document.target, document.statistics, placementFor(document.recipe)};
-}
-
-void adoptWidenings(Document& draft, const std::vector<Widening>& widenings) {
-    if (!draft.search || !draft.search->narrowPlan) {
-        draft.plan = widenerFor(draft).widened(*draft.plan, widenings);
-        return;
-    }
-    widenerFor(draft).exchange(*draft.plan, *draft.search->narrowPlan, draft.search->adopted, widenings);
-    draft.search->adopted = widenings;
 }
 
 void planAfresh(Document& draft, const Samples& samples, const Context& context) {

@@ -2,7 +2,7 @@
 
 #include "core/calibrate/calibration.h"
 #include "core/passes/pass_report.h"
-#include "core/search/widening.h"
+#include "core/planner/widening.h"
 #include "core/steps/step.h"
 
 // The moves on a draft document that steps and edits are made of.
@@ -17,9 +17,6 @@ NameSet layersOf(const Plan& plan);
 
 /// Chooses every calibrated range again, and leaves the rest of the plan alone.
 void recalibrateRanges(Document& draft);
-
-/// Puts other widenings in place of those that the search chose.
-void adoptWidenings(Document& draft, const std::vector<Widening>& widenings);
 
 /// Makes a fresh plan for the draft's graph, with the refinements that are in effect.
 void planAfresh(Document& draft, const Samples& samples, const Context& context);

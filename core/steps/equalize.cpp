@@ -58,6 +58,7 @@ Step equalizeStep() {
                 [](const Recipe& recipe) {
                     return methodIn(recipe) == EqualizeMethod::Off ? std::optional(false) : std::nullopt;
                 },
+            .serves = Step::Serves::Ranges,
             .record = Step::Record::Good,
             .rewrite = equalizeDraft,
             .needsSamples = [](const Recipe& recipe) { return methodIn(recipe) == EqualizeMethod::Ssd; }};

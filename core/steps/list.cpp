@@ -5,6 +5,7 @@ namespace equant {
 Registry<Step>& steps() {
     static Registry<Step> list("step", {
                                            EQUANT_LISTED(Step, calibrateStep),
+                                           EQUANT_LISTED(Step, optimizeSpeedStep),
                                            EQUANT_LISTED(Step, smoothStep),
 
                                            EQUANT_LISTED(Step, cleanChannelsStep),
@@ -14,12 +15,11 @@ Registry<Step>& steps() {
                                            EQUANT_LISTED(Step, splitLayersStep),
                                            EQUANT_LISTED(Step, chooseCalibratorStep),
                                            EQUANT_LISTED(Step, clipWeightsStep),
-                                           EQUANT_LISTED(Step, correctBiasStep),
+                                           EQUANT_LISTED(Step, reachGoalStep),
                                            EQUANT_LISTED(Step, balanceRoundingStep),
+                                           EQUANT_LISTED(Step, correctBiasStep),
                                            EQUANT_LISTED(Step, learnRoundingStep),
                                            EQUANT_LISTED(Step, trainStep),
-                                           EQUANT_LISTED(Step, optimizeSpeedStep),
-                                           EQUANT_LISTED(Step, reachGoalStep),
                                        });
     return list;
 }

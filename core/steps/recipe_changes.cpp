@@ -1,7 +1,7 @@
 #include "core/steps/recipe_changes.h"
 
 #include "core/base/text.h"
-#include "core/speed/options.h"
+#include "core/planner/options.h"
 
 namespace equant {
 namespace {
@@ -12,23 +12,17 @@ void makeRun(Recipe& recipe, const Step& step, bool on) {
     if (step.insists && step.insists(recipe)) recipe.steps.erase(step.name);
 }
 
-Recipe withOptionsOf(const Step& step, const Recipe& wanted, Recipe recipe) {
-    if (step.options) recipe.options.set(*step.options, wanted.options.of(*step.options));
-    if (step.name != kReachGoalStep) return recipe;
-    const Recipe before = recipe;
-    setGoal(recipe, wanted.goal);
-    // A goal turns the repairs on, but the recipe has to go on describing the model that the search starts from.
-    for (const Step& other : steps()) {
-        if (&other != &step && other.runsIn(recipe) != other.runsIn(before))
-            makeRun(recipe, other, other.runsIn(before));
-    }
-    return recipe;
+void stopPlanning(Recipe& recipe) {
+    setGoal(recipe, {.timeLimit = recipe.goal.timeLimit});
+    recipe.optimize.reset();
+    if (recipe.plans()) recipe.activations = Precision::Int8;
 }
 
 }  // namespace
 
 void setGoal(Recipe& recipe, const Goal& goal) {
-    if (goal.bounds != recipe.goal.bounds) {
+    if (goal.bounds != recipe.goal.bounds || goal.maxSize != recipe.goal.maxSize ||
+        goal.maxTime != recipe.goal.maxTime) {
         std::erase_if(recipe.edits, [](const Edit& edit) {
             return std::holds_alternative<edits::Adopt>(edit) || edit == edits::RunStep{kReachGoalStep};
         });
@@ -48,36 +42,35 @@ void setTarget(Recipe& recipe, const std::string& nameOrFile) {
     for (const auto& [chosen, rule] :
          {std::pair(&recipe.weights, &target.weights), std::pair(&recipe.activations, &target.activations)}) {
         if (*chosen == Precision::Dynamic && target.runsInOnnxRuntime) continue;
-        if (*chosen != Precision::Float && !contains(rule->precisions, *chosen)) *chosen = rule->precisions.at(0);
+        if (*chosen && *chosen != Precision::Float && !contains(rule->precisions, **chosen))
+            *chosen = rule->precisions.at(0);
     }
 }
 
 void switchStep(Recipe& recipe, const Step& step, bool on) {
-    if (step.name == kOptimizeSpeedStep && (on || recipe.optimize == Aim::Speed))
-        recipe.optimize = on ? Aim::Speed : Aim::Accuracy;
-    if (step.name != kReachGoalStep) return makeRun(recipe, step, on);
-    Goal goal{.timeLimit = recipe.goal.timeLimit};
-    if (on) goal.set(metrics().begin()->name, metrics().begin()->usualBound);
-    setGoal(recipe, goal);
+    if (step.stage != Step::Stage::Planning) return makeRun(recipe, step, on);
+    if (!on) return stopPlanning(recipe);
+    if (recipe.activations == Precision::Int8) recipe.activations.reset();
+    if (!recipe.plans()) recipe.optimize = Aim::Speed;
 }
 
 void takeResults(Recipe& draft, const Recipe& ran) {
     draft.edits = ran.edits;
     if (!draft.preprocessing.isSaid()) draft.preprocessing = ran.preprocessing;
-    draft.options.edit<SpeedOptions>() = ran.options.get<SpeedOptions>();
+    draft.options.edit<PlannerChoices>() = ran.options.get<PlannerChoices>();
 }
 
 LoneStep loneStep(const Document& document, const Recipe& wanted, const Step& step) {
-    // The search for speed is measured against the repairs' time and meets the goal itself, so it needs the whole run.
-    if (step.search && wanted.optimize == Aim::Speed) return {wanted};
+    // The repairs are fitted to what the planner chooses, so it needs the whole run.
+    if (step.stage == Step::Stage::Planning) return {wanted};
     if (!document.plan || step.stage == Step::Stage::Baseline) {
         Recipe recipe = wanted;
-        if (step.name != kReachGoalStep) switchStep(recipe, steps().at(kReachGoalStep), false);
-        if (recipe.optimize == Aim::Speed) recipe.optimize = Aim::Accuracy;
+        stopPlanning(recipe);
         for (const Step& other : steps()) makeRun(recipe, other, &other == &step);
         return {recipe};
     }
-    Recipe recipe = withOptionsOf(step, wanted, document.recipe);
+    Recipe recipe = document.recipe;
+    if (step.options) recipe.options.set(*step.options, wanted.options.of(*step.options));
     // A recipe holds one set of options for a step, so its earlier run has to be repeated with the new ones.
     if (contains(document.triedSteps, step.name) && recipe != document.recipe) return {recipe};
     return {recipe, edits::RunStep{step.name}};

@@ -15,8 +15,9 @@ Step smoothStep() {
         .isUsual =
             [](const Recipe& recipe) {
                 const Precision helped = recipe.activations == Precision::Float ? Precision::Int4 : Precision::Int8;
-                return wantsRepairs(recipe) && (recipe.hasRanges() || recipe.weights == helped);
+                return wantsRepairs(recipe) && (recipe.hasRanges() || recipe.startingWeights() == helped);
             },
+        .serves = Step::Serves::IntegerLayers,
         .rewrite =
             [](Graph& graph, const StepWork& work, const Context& context) {
                 Document& draft = work.draft;

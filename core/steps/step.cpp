@@ -2,7 +2,7 @@
 
 namespace equant {
 
-bool wantsRepairs(const Recipe& recipe) { return recipe.preset != Preset::Fast || recipe.goal.isSet(); }
+bool wantsRepairs(const Recipe& recipe) { return recipe.preset != Preset::Fast; }
 
 bool Step::runsIn(const Recipe& recipe) const {
     // Without samples, nothing can be fitted or judged.

@@ -25,30 +25,14 @@ struct StepWork {
     Names only;               ///< if there are any, the step is asked to work only on these nodes or tensors
 };
 
-/// What the engine lends to a step that searches among variants of the whole model.
-struct SearchWork {
-    Document& draft;
-    const FitSamples& samples;
-    const Observer& observer;
-    std::optional<double> seconds;
-    double repairSeconds = 0;  ///< what the default preset's steps have taken, or would take
-    size_t measuredSamples = 0;
-    Feed timingSample;
-    const Examiner* examiner = nullptr;  ///< of `samples`, where the goal bounds the task's metric
-    bool measuresSlowly = false;         ///< the user's evaluator runs for each point
-    /// Fills in a point's accuracy and time, for a document with another plan.
-    std::function<void(TradeOff&, const Document&, const Plan&, const Context&)> measure;
-    std::function<std::vector<SplitSuggestion>(const Document&, const Context&)> suggestSplits;
-    std::function<Document(const Document&, const Edit&, const Context&)> edited;
-};
-
-/// One step of the pipeline. It has exactly one of `rewrite`, `refine` and `search`.
+/// One step of the pipeline. It has one of `rewrite` and `refine`, unless it is a part of the planner, which the engine
+/// runs.
 struct Step {
     enum class Stage {
         Baseline,  ///< makes the first plan
         Repair,    ///< runs before the scales are final
         Learning,  ///< learns what belongs to particular scales, so it runs once they are final
-        Search,    ///< runs last, and keeps what it has measured to be best
+        Planning,  ///< measures variants of the whole model
     };
     enum class Plot { None, PairLosses, Curve, TradeOffs };
 
@@ -65,6 +49,9 @@ struct Step {
     /// An answer overrules the recipe's switch.
     std::function<std::optional<bool>(const Recipe&)> insists;
     bool needsWholeModel = false;  ///< it is left out in the branches of an If
+    /// What it pays for. It is skipped where the planner has left the model none of that, unless it is asked for.
+    enum class Serves { Any, IntegerLayers, Ranges };
+    Serves serves = Serves::Any;
     size_t mostPlanningSamples = SIZE_MAX;
     /// Throws, before any sample is read, if the step is bound to fail.
     std::function<void(const Document&)> check;
@@ -90,8 +77,6 @@ struct Step {
     std::function<PassReport(const StepWork&, const Context&)> refine;
     std::function<size_t()> candidates = [] { return 1; };
 
-    std::function<StepReport(const SearchWork&, const Context&)> search;
-
     [[nodiscard]] bool runsIn(const Recipe& recipe) const;
 };
 
@@ -101,11 +86,11 @@ Registry<Step>& steps();
 // The steps that an edit or a command stands for.
 constexpr const char* kEqualizeStep = "equalize";
 constexpr const char* kSplitLayersStep = "split-layers";
-constexpr const char* kTrainStep = "train";
+constexpr const char* kLearnRoundingStep = "learn-rounding";
 constexpr const char* kOptimizeSpeedStep = "optimize-speed";
 constexpr const char* kReachGoalStep = "reach-goal";
 
-/// Whether the recipe has the repairs tried. They cost nothing at run time, so a goal does that in any preset.
+/// Whether the recipe has the repairs tried.
 bool wantsRepairs(const Recipe& recipe);
 std::vector<const Step*> stepsOf(const Recipe& recipe);
 

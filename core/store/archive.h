@@ -141,13 +141,16 @@ void save(const auto& value, const Format& format, const Path& file) {
     writeZip(file, blobs.entries);
 }
 
+/// A file of an earlier version gets `prepare` before it is read, and `upgrade` afterwards.
 template <class T>
-T load(const Format& format, const Path& file, void (*upgrade)(T&, int version) = nullptr) {
+T load(const Format& format, const Path& file, void (*prepare)(Json&) = nullptr,
+       void (*upgrade)(T&, int version) = nullptr) {
     const ZipReader zip(file);
     if (!contains(zip.names(), format.index)) throw Error(failure(format.refusal));
     Json index = Json::parse(zip.read(format.index), nullptr, false);
     if (!index.is_object()) throw Error(failure(format.refusal));
     const int version = takeVersion(index, format.version);
+    if (prepare != nullptr && version < format.version) prepare(index);
     BlobReader blobs(zip);
     T value;
     json::Reader<BlobReader>{&blobs}.read(index, value, "");

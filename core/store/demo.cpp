@@ -34,8 +34,7 @@ void unpack(const Path& file, std::string_view bytes) {
 Demo unpackDemo(const Path& folder) {
     const Path root = folder.empty() ? cacheFolder() / "demo" : folder;
     Demo demo{root / "fashion-mobile.onnx",
-              {.optimize = Aim::Speed,
-               .data = {root / "images"},
+              {.data = {root / "images"},
                .preprocessing = preprocessingPreset("fashion-mnist"),
                .samples = kDemoCalibrationSamples}};
     unpack(demo.model, resources().at("demo/fashion-mobile.onnx"));

@@ -1,7 +1,9 @@
 #include "core/store/project.h"
 
 #include "core/document/run_files.h"
+#include "core/planner/options.h"
 #include "core/store/archive.h"
+#include "core/store/recipe_upgrade.h"
 
 namespace equant {
 namespace {
@@ -15,9 +17,9 @@ constexpr Message kModelChanged{
     "The source model '%1' has changed since the project was saved. The project still holds the earlier one.",
     "Open the model again to work on the new one."};
 
-constexpr archive::Format kProjectFormat{"project.json", 2, kNotProject};
+constexpr archive::Format kProjectFormat{"project.json", 3, kNotProject};
 
-void upgradeFromVersion1(Document& document, int /*version*/) {
+void upgradeFromVersion1(Document& document) {
     if (document.recipe.target == "ort") {
         const Target renamed = loadTarget(kOrtOfVersion1);
         document.recipe.target = document.target.name = renamed.name;
@@ -33,6 +35,31 @@ void upgradeFromVersion1(Document& document, int /*version*/) {
         document.refinements.correctsBias |= report.step == "correct-bias" && report.verdict == Verdict::Kept;
         document.refinements.clipsWeights |= report.step == "clip-weights" && report.verdict == Verdict::Kept;
     }
+}
+
+void upgradeRecipesIn(Json& project) {
+    if (project.contains("recipe")) upgradeRecipe(project["recipe"]);
+    if (!project.contains("earlierRuns")) return;
+    for (Json& run : project["earlierRuns"]) {
+        if (run.contains("recipe")) upgradeRecipe(run["recipe"]);
+    }
+}
+
+/// A goal was met if its figure was within the bound, and that was not stored.
+void restoreVerdict(Evaluation& evaluation, const Goal& goal) {
+    for (const auto& [name, bound] : goal.bounds) {
+        const Metric& metric = metrics().at(name);
+        evaluation.goalMet = evaluation.goalMet != false && metric.isWithin(metric.figure(evaluation.accuracy), bound);
+    }
+}
+
+void upgradeProject(Document& document, int version) {
+    if (version == 1) upgradeFromVersion1(document);
+    if (document.evaluation) restoreVerdict(*document.evaluation, document.recipe.goal);
+    for (RunRecord& run : document.earlierRuns) restoreVerdict(run.evaluation, run.recipe.goal);
+    if (document.search && document.recipe.options.get<PlannerChoices>().settings.empty())
+        document.recipe.options.edit<PlannerChoices>() = {.settings = "kept", .chosen = {document.search->adopted}};
+    keepUpgradedChoices(document.recipe);
 }
 
 /// A project and its model are often moved together, so the model is also looked for beside the project.
@@ -63,7 +90,7 @@ void saveProject(const Document& document, const Path& file) {
 
 Document loadProject(const Path& file) {
     return blaming(file, [&] {
-        auto document = archive::load<Document>(kProjectFormat, file, upgradeFromVersion1);
+        auto document = archive::load<Document>(kProjectFormat, file, upgradeRecipesIn, upgradeProject);
         if (!document.original || !document.graph || document.source.files.empty()) throw Error(failure(kNotProject));
 
         relocateSource(document, std::filesystem::absolute(file).parent_path());

@@ -3,11 +3,12 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/steps/recipe_checks.h"
+#include "core/store/recipe_upgrade.h"
 
 namespace equant {
 namespace {
 
-constexpr int kRecipeVersion = 2;
+constexpr int kRecipeVersion = 3;
 
 /// A saved recipe shows every key, also where nothing has been chosen for the pixels.
 void dropUnchosenPixels(Json& recipe) {
@@ -26,9 +27,11 @@ Recipe parseRecipe(std::string_view text, Recipe base) {
     Json json = parseJson(text);
     const int version = takeVersion(json, kRecipeVersion);
     dropUnchosenPixels(json);
+    if (version < 3) upgradeRecipe(json);
     Recipe recipe = std::move(base);
     fromJson(json, recipe);
     if (version == 1 && recipe.target == "ort") recipe.target = kOrtOfVersion1;
+    if (version < 3) keepUpgradedChoices(recipe);
     return recipe;
 }
 

@@ -153,9 +153,7 @@ private:
         if (m_layout.grid) v = onGrid(row);
         if (m_layout.grid || m_layout.form == BoxForm::Centre)
             v = {v[0] - v[2] / 2, v[1] - v[3] / 2, v[0] + v[2] / 2, v[1] + v[3] / 2};
-        const auto edge = [&](const Framing::Axis& axis, double share) {
-            return float(m_layout.clips ? std::clamp<double>(axis.toPhoto(share), 0, axis.photo) : axis.toPhoto(share));
-        };
+        const auto edge = [&](const Framing::Axis& axis, double share) { return float(axis.toPhoto(share)); };
         return {edge(m_framing.x, v[0]), edge(m_framing.y, v[1]), edge(m_framing.x, v[2]), edge(m_framing.y, v[3])};
     }
 
@@ -199,6 +197,11 @@ Detections decodeBoxes(const BoxLayout& layout, const Names& outputs, const Feed
         // Among turned boxes, Ultralytics lets a dropped one hide others too.
         const std::span<const Box> better = layout.angle ? std::span<const Box>(candidates.data(), &box) : found.boxes;
         if (!layout.overlap || std::ranges::none_of(better, hides)) found.boxes.push_back(box);
+    }
+    // Only now, since clipped boxes overlap otherwise than those that the model gave.
+    for (Box& box : layout.clips ? std::span(found.boxes) : std::span<Box>()) {
+        for (float* x : {&box.left, &box.right}) *x = std::clamp(*x, 0.F, float(framing.x.photo));
+        for (float* y : {&box.top, &box.bottom}) *y = std::clamp(*y, 0.F, float(framing.y.photo));
     }
     return found;
 }

@@ -130,11 +130,15 @@ private:
     std::vector<float> m_result;
 };
 
-/// Factors for the min-max scales: as many as the layer's size allows, and further down the coarser the grid.
+/// Factors for the min-max scales: as many as the layer's size allows, and further down the coarser the grid. A fine
+/// grid gains little, and may get none.
 std::vector<float> scaleFactors(const Quantizer& quantizer, double macsOfSweep) {
     if (quantizer.scheme.powerOfTwo) return {2, 1, 0.5F, 0.25F};
-    const auto count = size_t(std::clamp(2e10 / macsOfSweep, 6.0, 40.0));
-    const bool isCoarse = quantizer.highest() - quantizer.lowest() < 64;
+    const int32_t levels = quantizer.highest() - quantizer.lowest();
+    const bool isCoarse = levels < 64;
+    const auto count = size_t(isCoarse || !quantizer.axis ? std::clamp(2e10 / macsOfSweep, 6.0, 40.0)
+                                                          : std::min(2e9 / macsOfSweep, 8.0));
+    if (levels > 256 || count < 2) return {};
     const double highest = count > 20 ? 1.2 : 1;
     const double lowest = (isCoarse ? 0.45 : 0.8) * (quantizer.axis ? 1 : 0.4);
     std::vector<float> factors;
@@ -161,6 +165,7 @@ public:
     void chooseScales() {
         const auto factors =
             scaleFactors(m_quantizer, double(m_weights.size()) * double(m_moments[0].order.size() + 400) / 2);
+        if (factors.empty()) return;
         const size_t choices = m_quantizer.axis ? m_layer.outputs() : 1;
         std::vector<std::vector<double>> errors(m_layer.outputs(), std::vector<double>(factors.size()));
         forEachTile([&](Tile& tile) {

@@ -137,9 +137,23 @@ private Q_SLOTS:
         program.setReadChannel(QProcess::StandardError);
         for (QByteArray progress; !progress.contains("each layer's error"); progress += program.readAll())
             QVERIFY(program.waitForReadyRead());
-        QCOMPARE(kill(pid_t(program.processId()), SIGINT), 0);
+        QCOMPARE(kill(pid_t(program.processId()), SIGTERM), 0);
         QCOMPARE(program.finish().status, 1);
         QCOMPARE(readFile(output), "earlier");
+    }
+
+    void aFirstCtrlCWritesTheBestModelSoFar() {
+        const Workbench bench;
+        unpackDemo(bench.path(""));
+        Program program(bench, "quantize fashion-mobile.onnx --data images --preprocess fashion-mnist -o early.onnx");
+        program.setReadChannel(QProcess::StandardError);
+        for (QByteArray progress; !progress.contains("Timing variants"); progress += program.readAll())
+            QVERIFY(program.waitForReadyRead());
+        QCOMPARE(kill(pid_t(program.processId()), SIGINT), 0);
+        const Program::Outcome outcome = program.finish();
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.out.contains("cut short"), qPrintable(outcome.out));
+        QVERIFY(std::filesystem::file_size(bench.path("early.onnx")) < std::filesystem::file_size(bench.path("fashion-mobile.onnx")) / 2);
     }
 
     void troubleAroundTheProgramGetsAPlainMessage_data() {
@@ -181,7 +195,7 @@ private Q_SLOTS:
 
     void aSignalDuringTheExportLeavesTheEarlierOutput_data() {
         QTest::addColumn<int>("number");
-        QTest::newRow("Ctrl+C") << SIGINT;
+        QTest::newRow("a request to end") << SIGTERM;
         QTest::newRow("a hang-up") << SIGHUP;
         QTest::newRow("kill -9") << SIGKILL;
     }

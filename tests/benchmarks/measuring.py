@@ -32,7 +32,7 @@ def run(*command, memory_limit=None):
             progress = [(time.perf_counter() - start, line) for line in child.stderr]
         seconds = time.perf_counter() - start
         out_of_memory = any(word in line for _, line in progress for word in OUT_OF_MEMORY)
-        if child.returncode != 0 and not (memory_limit and out_of_memory):
+        if child.returncode not in (0, 3) and not (memory_limit and out_of_memory):
             raise RuntimeError(f"{command} failed: {progress[-3:]}")
         output.seek(0)
         return Run(seconds, 1024 * int(peak.read().split()[-1]), output.read(), progress, child.returncode == 0)

@@ -15,8 +15,8 @@ import numpy as np
 LAYERS = ["Conv", "Gemm", "MatMul"]
 
 
-def feeds_in(folder):
-    return [dict(np.load(file)) for file in sorted(Path(folder).glob("*.npz"))]
+def feeds_in(folder, most=None):
+    return [dict(np.load(file)) for file in sorted(Path(folder).glob("*.npz"))[:most]]
 
 
 def with_onnx_runtime(model, feeds, output, method, operators=None, stride=None):
@@ -70,13 +70,24 @@ def with_nncf(model, feeds, output, preset, transformer=False):
     onnx.save(quantized, output)
 
 
-def round_to_nearest(model, _feeds, output, symmetric):
-    import onnx
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+def with_dynamic_ranges(model, _feeds, output):
+    from onnxruntime.quantization import quantize_dynamic
 
-    quantizer = MatMulNBitsQuantizer(onnx.load(model), block_size=32, is_symmetric=symmetric)
-    quantizer.process()
-    quantizer.model.save_model_to_file(output)
+    quantize_dynamic(model, output, op_types_to_quantize=["MatMul", "Gather", "LSTM", "Attention"], per_channel=True)
+
+
+def simplified(model, _feeds, output):
+    """Old files list their weights as inputs too, which keeps the runtime from its fast kernels."""
+    import onnx
+    from onnxruntime.quantization.shape_inference import quant_pre_process
+
+    loaded = onnx.load(model)
+    weights = {tensor.name for tensor in loaded.graph.initializer}
+    for value in [value for value in loaded.graph.input if value.name in weights]:
+        loaded.graph.input.remove(value)
+    loaded.ir_version = max(loaded.ir_version, 7)
+    onnx.save(loaded, output)
+    quant_pre_process(output, output, skip_symbolic_shape=True)
 
 
 def upgraded(model, output):
@@ -86,6 +97,7 @@ def upgraded(model, output):
     loaded = onnx.load(model)
     if next(opset.version for opset in loaded.opset_import if opset.domain in ("", "ai.onnx")) >= 13:
         return model
+    loaded.ir_version = max(loaded.ir_version, 7)
     onnx.save(onnx.version_converter.convert_version(loaded, 13), output + ".float.onnx")
     return output + ".float.onnx"
 
@@ -93,14 +105,12 @@ def upgraded(model, output):
 SETTINGS = {
     "ort-minmax": partial(with_onnx_runtime, method="MinMax", stride=8),
     "ort-minmax-layers": partial(with_onnx_runtime, method="MinMax", operators=LAYERS, stride=8),
-    "ort-percentile": partial(with_onnx_runtime, method="Percentile", stride=8),
     "ort-percentile-layers": partial(with_onnx_runtime, method="Percentile", operators=LAYERS, stride=1),
     "ort-percentile-default": partial(with_onnx_runtime, method="Percentile"),
-    "nncf-performance": partial(with_nncf, preset="performance"),
     "nncf-mixed": partial(with_nncf, preset="mixed"),
     "nncf-transformer": partial(with_nncf, preset="mixed", transformer=True),
-    "ort-int4-symmetric": partial(round_to_nearest, symmetric=True),
-    "ort-int4-asymmetric": partial(round_to_nearest, symmetric=False),
+    "ort-dynamic": with_dynamic_ranges,
+    "simplified": simplified,
 }
 
 if __name__ == "__main__":

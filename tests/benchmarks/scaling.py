@@ -75,12 +75,13 @@ def depth(equant, work):
 
 
 def length(equant, work):
-    def seconds(layers):
+    def seconds(layers, preset):
         folder = write_chain(work / f"chain-{layers}", "MatMul", (64, 64), layers, (1, 64), 32)
-        return min(quantize(equant, folder, "--preset", "fast").seconds for _ in range(3))
+        return min(quantize(equant, folder, "--preset", preset).seconds for _ in range(2))
 
-    short, long = seconds(200), seconds(2000)
-    print(f"fast: {short:.2f} s on 200 layers, and {long / short:.1f} times as long on 2,000", flush=True)
+    for preset, layers in (("fast", 200), ("balanced", 40)):
+        short, long = seconds(layers, preset), seconds(10 * layers, preset)
+        print(f"{preset}: {short:.2f} s on {layers} layers, and {long / short:.1f} times that on ten times as many")
 
 
 def inputs(equant, work):

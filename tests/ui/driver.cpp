@@ -70,7 +70,7 @@ const Demo& quickDemo() {
         Demo unpacked = unpackDemo();
         unpacked.recipe.samples = 48;
         unpacked.recipe.options.edit<EqualizeOptions>().rounds = 1;
-        unpacked.recipe.optimize = Aim::Accuracy;  // what is faster differs between machines
+        unpacked.recipe.activations = Precision::Int8;  // what is faster differs between machines
         return unpacked;
     }();
     return demo;

@@ -1,5 +1,6 @@
 #include "ui/panels/figures.h"
 
+#include "core/report/verdict.h"
 #include "ui/base/widgets.h"
 #include "ui/workspace/goals.h"
 
@@ -126,14 +127,17 @@ void Scoreboard::showVerdict(const Document& document) {
     const std::optional<bool> met = document.goalMet();
     m_met->setVisible(met == true);
     m_missed->setVisible(met == false);
-    m_verdict->setVisible(met.has_value());
-    if (!met) return;
-    const QString verdict = *met ? tr("Goal met: %1.") : tr("Goal missed: %1.");
+    m_verdict->setVisible(document.evaluation && document.foreign.empty());
+    if (!document.evaluation || !document.foreign.empty()) return;
     const Evaluation& evaluation = *document.evaluation;
-    const QString layers = tr("%1 of %2 layers are quantized, and %3 of the weights are in float.")
-                               .arg(countText(evaluation.quantizedLayers), countText(evaluation.weightedLayers),
-                                    percent(evaluation.floatWeights.value_or(0), 0));
-    m_verdict->setFullText(verdict.arg(goalText(document.recipe.goal)) + (evaluation.floatWeights ? ' ' + layers : ""));
+    QStringList parts{
+        qs(verdictOf(document, [](std::string_view english) { return translated(english).toStdString(); })) + '.'};
+    if (met && document.recipe.goal.isSet())
+        parts.prepend((*met ? tr("Goal met: %1.") : tr("Goal missed: %1.")).arg(goalText(document.recipe.goal)));
+    if (evaluation.integerLayers)
+        parts << tr("%1 of %2 layers compute in integers.")
+                     .arg(countText(*evaluation.integerLayers), countText(evaluation.weightedLayers));
+    m_verdict->setFullText(parts.join(' '));
 }
 
 void Scoreboard::follow() {

@@ -7,6 +7,7 @@
 #include <QDoubleSpinBox>
 #include <QGridLayout>
 #include <QWheelEvent>
+#include <cmath>
 
 namespace equant::ui {
 namespace {
@@ -37,9 +38,11 @@ GoalEditor::GoalEditor(Workspace& workspace) : m_workspace(workspace) {
     grid->setVerticalSpacing(4);
     grid->setColumnStretch(1, 1);
     for (const Metric& metric : metrics())
-        addLimit(&metric, optionOf({}, "goal." + metric.name), translated(metric.unit), metric.decimals,
+        addLimit({"goal." + metric.name, 1, metric.needsTask}, translated(metric.unit), metric.decimals,
                  metric.usualBound);
-    addLimit(nullptr, optionOf({}, "goal.timeLimit"), tr("s"), 0, kUsualSeconds);
+    addLimit({"goal.maxSize", 1e6}, "MB", 2, 10);
+    addLimit({"goal.maxTime", 0.01}, "%", 0, 50);
+    addLimit({"goal.timeLimit"}, tr("s"), 0, kUsualSeconds);
     for (int line = 0; const Limit& limit : m_limits) {
         grid->addWidget(limit.isOn, line, 0);
         grid->addWidget(limit.value, line++, 1);
@@ -51,11 +54,13 @@ GoalEditor::GoalEditor(Workspace& workspace) : m_workspace(workspace) {
     follow();
 }
 
-void GoalEditor::addLimit(const Metric* metric, const Option& option, const QString& unit, int decimals, double usual) {
+void GoalEditor::addLimit(Limit limit, const QString& unit, int decimals, double usual) {
+    const Option option = optionOf({}, limit.key);
     const QString name = qs(option.key).section('.', 1);
     const QString text = translated(option.label.title);
     const QString explanation = translated(option.label.help);
-    const Limit limit{metric, new QCheckBox(text), new NumberBox};
+    limit.isOn = new QCheckBox(text);
+    limit.value = new NumberBox;
     m_limits.push_back(limit);
     limit.isOn->setObjectName(name + "On");
     limit.isOn->setToolTip(plainTip(explanation));
@@ -64,7 +69,8 @@ void GoalEditor::addLimit(const Metric* metric, const Option& option, const QStr
     limit.value->setAccessibleName(text);
     limit.value->setSuffix(' ' + unit);
     limit.value->setDecimals(decimals);
-    limit.value->setRange(option.limits->allow(0) ? 0 : 1, std::min(option.limits->most, kLargestShown));
+    limit.value->setRange(option.limits->allow(0) ? 0 : std::pow(10, -decimals),
+                          std::min(option.limits->most, kLargestShown));
     limit.value->setSingleStep(usual / 10);
     limit.value->setValue(usual);
 }
@@ -75,26 +81,22 @@ void GoalEditor::setHasMetric(bool hasMetric) {
 }
 
 void GoalEditor::store(const Limit& limit) {
-    Goal goal = m_workspace.draft().goal;
-    const auto value = limit.isOn->isChecked() ? std::optional(limit.value->value()) : std::nullopt;
-    if (limit.metric != nullptr) {
-        goal.set(limit.metric->name, value);
-    } else {
-        goal.timeLimit = value;
-    }
-    m_workspace.changeDraft([&](Recipe& recipe) { setGoal(recipe, goal); });
+    Recipe wanted = m_workspace.draft();
+    setOption(wanted, limit.key,
+              limit.isOn->isChecked() ? Names{fmt::to_string(limit.value->value() * limit.unit)} : Names());
+    m_workspace.changeDraft([&](Recipe& recipe) { setGoal(recipe, wanted.goal); });
 }
 
 void GoalEditor::follow() {
     for (const Limit& limit : m_limits) {
-        const Goal& goal = m_workspace.draft().goal;
-        const std::optional<double> value = limit.metric != nullptr ? goal.bound(limit.metric->name) : goal.timeLimit;
+        const Names text = optionOf(m_workspace.draft(), limit.key).value;
+        const auto value = text.empty() ? std::nullopt : std::optional(parseNumber(text[0]).value_or(0) / limit.unit);
         limit.isOn->setChecked(value.has_value());
-        limit.isOn->setEnabled(value || m_hasMetric || limit.metric == nullptr || !limit.metric->needsTask);
+        limit.isOn->setEnabled(value || m_hasMetric || !limit.needsMetric);
         limit.value->setEnabled(value.has_value());
         const QSignalBlocker quiet(limit.value);
         // Setting the same value would rewrite what the user is typing.
-        if (value && *value != limit.value->value()) limit.value->setValue(*value);
+        if (value && !qFuzzyCompare(*value, limit.value->value())) limit.value->setValue(*value);
     }
 }
 

@@ -9,7 +9,7 @@ class QDoubleSpinBox;
 
 namespace equant::ui {
 
-/// The draft's accuracy goal and time limit, each with a switch.
+/// The draft's goals and time limit, each with a switch.
 class GoalEditor : public QWidget {
     Q_OBJECT
 public:
@@ -20,11 +20,14 @@ public:
 
 private:
     struct Limit {
-        const Metric* metric;  ///< null for the time limit
-        QCheckBox* isOn;
-        QDoubleSpinBox* value;
+        std::string key;
+        double unit = 1;  ///< of the number that is shown
+        bool needsMetric = false;
+        QCheckBox* isOn = nullptr;
+        QDoubleSpinBox* value = nullptr;
     };
-    void addLimit(const Metric* metric, const Option& option, const QString& unit, int decimals, double usual);
+
+    void addLimit(Limit limit, const QString& unit, int decimals, double usual);
     void store(const Limit& limit);
     void follow();
 

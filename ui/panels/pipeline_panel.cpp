@@ -83,11 +83,7 @@ QWidget* PipelinePanel::makeSettings() {
             optionOf(recipe, "preset"),
             {tr("Fast").toStdString(), tr("Balanced").toStdString(), tr("Best").toStdString()},
             [&recipe] { return int(recipe.preset); }, [&recipe](int index) { setPreset(recipe, Preset(index)); });
-        form.addChoice(
-            optionOf(recipe, "optimize"),
-            {tr("Accuracy").toStdString(), tr("Speed").toStdString(), tr("Size").toStdString()},
-            [&recipe] { return int(recipe.optimize); }, [&recipe](int index) { recipe.optimize = Aim(index); });
-        for (const char* key : {"weights", "activations", "granularity"}) form.add(key);
+        for (const char* key : {"optimize", "weights", "activations", "granularity"}) form.add(key);
     });
 }
 
@@ -170,8 +166,8 @@ void PipelinePanel::followRun() {
         parts.state->setVisible(!state.isEmpty());
         parts.notes->setText(report != nullptr ? notesOf(*report) : QString());
         parts.notes->setVisible(!parts.notes->text().isEmpty());
-        parts.runAlone->setEnabled(m_workspace.isReady() &&
-                                   (!parts.step->search || parts.step->runsIn(m_workspace.draft())));
+        parts.runAlone->setEnabled(m_workspace.isReady() && (parts.step->stage != Step::Stage::Planning ||
+                                                             parts.step->runsIn(m_workspace.draft())));
     }
 }
 

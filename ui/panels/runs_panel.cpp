@@ -9,10 +9,11 @@ namespace equant::ui {
 namespace {
 
 QString recipeSummary(const Recipe& recipe) {
+    const auto width = [](std::optional<Precision> precision) { return precision ? nameOf(*precision) : kAutomatic; };
     Names parts{Path(recipe.target).stem(), nameOf(recipe.preset),
-                nameOf(recipe.weights) + '/' + nameOf(recipe.activations)};
+                width(recipe.weights) + '/' + width(recipe.activations)};
     if (recipe.granularity) parts.push_back("per-" + nameOf(*recipe.granularity));
-    if (recipe.optimize != Aim::Accuracy) parts.push_back(nameOf(recipe.optimize));
+    if (recipe.optimize) parts.push_back(nameOf(*recipe.optimize));
     if (recipe.calibrator != kAutoCalibrator) parts.push_back(recipe.calibrator);
     if (recipe.goal.isSet()) parts.push_back(goalText(recipe.goal).toStdString());
     for (const auto& [step, on] : recipe.steps) parts.push_back((on ? "+" : "−") + step);

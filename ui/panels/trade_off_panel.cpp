@@ -10,7 +10,8 @@ namespace equant::ui {
 namespace {
 
 std::optional<size_t> placeOfVariant(const std::vector<TradeOff>& points, const std::vector<Widening>& widenings) {
-    const auto found = std::ranges::find(points, widenings, &TradeOff::widenings);
+    const auto found =
+        std::ranges::find_if(points, [&](const TradeOff& point) { return point.assignment.widenings == widenings; });
     return found == points.end() ? std::nullopt : std::optional(size_t(found - points.begin()));
 }
 
@@ -26,7 +27,7 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     : Panel("quantized"),
       m_workspace(workspace),
       m_chart(new Chart("tradeOffs")),
-      m_points(new Table("tradeOffTable", 3)),
+      m_points(new Table("tradeOffTable", 4)),
       m_widenings(new Table("wideningTable")),
       m_caption(new ElidedLabel),
       m_selectedTitle(new ElidedLabel),
@@ -38,7 +39,7 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     m_yardstick->setObjectName("yardstick");
     m_yardstick->addItems({tr("Output SNR"), tr("Drop")});
     m_axis->setObjectName("costAxis");
-    m_axis->addItems({tr("Against latency"), tr("Against cost")});
+    m_axis->addItems({tr("Against latency"), tr("Against size")});
     connect(m_axis, &QComboBox::currentIndexChanged, this, &Panel::invalidate);
     m_adopt->setToolTip(tr("Makes the selected variant the model. Undo takes it back."));
     for (Table* table : {m_points, m_widenings}) {
@@ -66,13 +67,13 @@ TradeOffPanel::TradeOffPanel(Workspace& workspace)
     connect(m_points, &Table::activated, this, &TradeOffPanel::adopt);
     connect(m_widenings, &Table::picked, this, [this](const Names& keys) {
         if (keys.empty() || !m_view.selected) return;
-        const Widening& widening = m_view.points[*m_view.selected].widenings.at(std::stoul(keys.front()));
+        const Widening& widening = m_view.points[*m_view.selected].assignment.widenings.at(std::stoul(keys.front()));
         m_workspace.select(widening.tensor.empty() ? Selection{.nodes = {widening.node}}
                                                    : Selection{.tensor = widening.tensor});
     });
 }
 
-bool TradeOffPanel::isLive() const { return m_workspace.live().fromStart || m_workspace.live().goal.isSet(); }
+bool TradeOffPanel::isLive() const { return m_workspace.live().fromStart; }
 
 TradeOffView TradeOffPanel::currentView() const {
     const Snapshot document = m_workspace.document();
@@ -93,26 +94,21 @@ QString TradeOffPanel::reasonForNoPoints() const {
     const Snapshot document = m_workspace.document();
     if (live.step == steps().find(kOptimizeSpeedStep)) return tr("Timing variants of the model.");
     if (live.shows(Step::Plot::TradeOffs)) return tr("Ranking the quantizers. Each variant appears here as it is run.");
-    if (live.goal.isSet()) return tr("The search for the goal starts once the repairs are done.");
+    if (isLive()) return tr("The variants appear here once the repairs are done.");
     if (!isLive() && document && document->search)
         return tr("The run was cut short before the search had tried anything. Run it again with more time.");
-    if (!isLive() && m_workspace.canEdit() && document->recipe.goal.isSet())
-        return tr("The model has changed since the search. Run the step Reach the goal again to see its variants.");
+    if (m_workspace.canEdit() && document->recipe.plans())
+        return tr("The model has changed since the search. Run all steps again to see its variants.");
     return tr(
-        "Set a goal in the Pipeline and run it. The variants that the search tries appear here, as accuracy "
-        "against cost, and you can adopt any of them.");
+        "Run the recipe with automatic widths or with a goal. Its variants appear here, and you can adopt any of "
+        "them.");
 }
 
 QString TradeOffPanel::caption() const {
     if (isLive()) return tr("Searching. Variants run so far: %1").arg(m_view.points.size());
-    const GoalSearch& search = *m_workspace.document()->search;
+    const Frontier& search = *m_workspace.document()->search;
     const QString samples = tr("Measured on %1 samples.").arg(search.samples);
     if (search.cutShort) return samples + ' ' + tr("The search was cut short.");
-    if (m_workspace.document()->recipe.optimize == Aim::Speed)
-        return samples + ' ' + tr("The fastest variant that is accurate enough was adopted.");
-    if (!m_workspace.document()->plan->branches.empty())
-        return samples + ' ' + tr("Each branch had a search of its own, whose widenings are in every variant.");
-    if (m_view.points.front().meetsGoal) return samples + ' ' + tr("Nothing had to be widened.");
     return samples + ' ' + tr("To meet the goal, a variant has to clear it by its uncertainty.");
 }
 
@@ -122,13 +118,14 @@ bool TradeOffPanel::canAdopt() const {
 
 void TradeOffPanel::pick(const std::string& key) {
     m_view.selected = std::stoul(key);
-    m_picked = m_view.points.at(*m_view.selected).widenings;
+    m_picked = m_view.points.at(*m_view.selected).assignment.widenings;
     showSelected();
 }
 
 void TradeOffPanel::adopt() {
     if (!canAdopt()) return;
-    m_workspace.edit(edits::Adopt{.widenings = m_view.points[*m_view.selected].widenings},
+    const Assignment& assignment = m_view.points[*m_view.selected].assignment;
+    m_workspace.edit(edits::Adopt{assignment.widenings, assignment.dropsRepairs},
                      tr("Adopt variant %1").arg(*m_view.selected + 1));
 }
 
@@ -138,16 +135,19 @@ void TradeOffPanel::listPoints() {
     for (size_t i = 0; i < m_view.points.size(); ++i) {
         const TradeOff& point = m_view.points[i];
         QStringList state;
-        if (m_view.goal.isSet()) state << (point.meetsGoal ? tr("Met") : tr("Short"));
+        const QString verdict = point.meetsGoal ? tr("Met") : tr("Short");
+        state << (point.isMeasured ? verdict : tr("Predicted"));
         if (m_view.adopted == i) state << tr("adopted");
         rows.push_back({std::to_string(i),
                         {{QString::number(i + 1), i + 1},
-                         m_view.byTime ? Cell{latencyText(point), point.timeRatio} : Cell{costText(point), point.cost},
+                         {costText(point), point.cost},
+                         {sizeText(point), double(point.bytes)},
                          {accuracyText(point, yardstick),
                           yardstick == Yardstick::Snr ? decibelCell(point.snrDb).number : point.drop},
                          {state.join(", ")}}});
     }
-    m_points->setRows({"#", m_view.byTime ? tr("Latency") : tr("Cost"), m_yardstick->currentText(), tr("Goal")},
+    m_points->setRows({"#", m_view.points.front().timeRatio ? tr("Latency") : tr("Cost"), tr("Size"),
+                       m_yardstick->currentText(), tr("Goal")},
                       std::move(rows));
 }
 
@@ -159,11 +159,11 @@ void TradeOffPanel::showSelected() {
     if (m_view.selected) {
         const TradeOff& point = m_view.points[*m_view.selected];
         m_points->mark({std::to_string(*m_view.selected)});
-        for (const Widening& each : point.widenings) {
+        for (const Widening& each : point.assignment.widenings) {
             rows.push_back({std::to_string(rows.size()),
                             {{qs(each.node + each.tensor)}, {partText(each)}, {qs(nameOf(each.precision))}}});
         }
-        title = point.widenings.empty()
+        title = point.assignment.widenings.empty()
                     ? tr("It widens nothing.")
                     : tr("Layers: %1 wider, %2 in float").arg(point.wideLayers).arg(point.floatLayers);
     }
@@ -178,11 +178,11 @@ QString TradeOffPanel::refresh() {
         m_view = {};
         return reasonForNoPoints();
     }
-    const bool hasMetric = m_view.points.front().drop.has_value();
+    const bool hasMetric =
+        std::ranges::any_of(m_view.points, [](const TradeOff& point) { return point.drop.has_value(); });
     m_yardstick->setVisible(hasMetric);
-    const bool isTimed = m_view.points.front().timeRatio.has_value();
-    m_axis->setVisible(isTimed);
-    m_view.byTime = isTimed && m_axis->currentIndex() == 0;
+    m_axis->setItemText(0, m_view.points.front().timeRatio ? tr("Against latency") : tr("Against cost"));
+    m_view.bySize = m_axis->currentIndex() == 1;
     if (m_view.goal != before || !hasMetric) {
         const QSignalBlocker quiet(m_yardstick);
         m_yardstick->setCurrentIndex(int(hasMetric && m_view.goal.needsTask() ? Yardstick::Drop : Yardstick::Snr));

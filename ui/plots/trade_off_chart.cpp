@@ -21,14 +21,16 @@ double ceilingOf(const TradeOffView& view) {
 
 ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     const bool bySnr = yardstick == Yardstick::Snr;
-    ChartData chart{
-        .xTitle = view.byTime ? Text::tr("Latency (% of the float model)") : Text::tr("Cost (% of the float model)"),
-        .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Drop of the metric"),
-        .counted = false};
+    const bool isTimed = !view.points.empty() && view.points.front().timeRatio;
+    const QString cost = isTimed ? Text::tr("Latency (% of the float model)") : Text::tr("Cost (% of the float model)");
+    ChartData chart{.xTitle = view.bySize ? Text::tr("Size (MB)") : cost,
+                    .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Drop of the metric"),
+                    .counted = false};
     Series goal{Series::Kind::Levels, Text::tr("Goal"), Hue::Red};
     Series errors{Series::Kind::Whiskers, Text::tr("Standard error"), Hue::Grey};
     Series missing{Series::Kind::Discs, Text::tr("Falls short"), Hue::Orange};
     Series meeting{Series::Kind::Discs, Text::tr("Meets the goal"), Hue::Green};
+    Series predicted{Series::Kind::Discs, Text::tr("Predicted"), Hue::Grey};
     Series beyond{Series::Kind::Discs, Text::tr("Above the scale"), Hue::Purple};
     Series adopted{Series::Kind::Rings, Text::tr("Adopted"), Hue::Ink};
     Series selected{Series::Kind::Frames, Text::tr("Selected"), Hue::Blue};
@@ -36,12 +38,13 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     const double ceiling = ceilingOf(view);
     for (size_t i = 0; i < view.points.size(); ++i) {
         const TradeOff& point = view.points[i];
-        if (bySnr && std::isnan(point.snrDb)) continue;
+        if (bySnr ? std::isnan(point.snrDb) : !point.drop) continue;
         const bool isBeyond = bySnr && point.snrDb >= kOffTheScaleDb;
-        const double x = 100 * (view.byTime ? point.timeRatio.value_or(0) : point.cost);
+        const double x = view.bySize ? double(point.bytes) / 1e6 : 100 * point.timeRatio.value_or(point.cost);
         const double y = isBeyond ? ceiling : (bySnr ? point.snrDb : point.drop.value_or(0));
         const double error = bySnr ? point.snrError : point.dropError;
-        (isBeyond ? beyond : (point.meetsGoal ? meeting : missing)).add(x, y);
+        Series& ofVerdict = point.meetsGoal ? meeting : missing;
+        (isBeyond ? beyond : (point.isMeasured ? ofVerdict : predicted)).add(x, y);
         if (!isBeyond && error > 0) {
             errors.add(x, y + error);
             errors.low << y - error;
@@ -51,20 +54,23 @@ ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
         chart.keys.push_back(std::to_string(i));
         chart.spots.emplace_back(QPointF(x, y), Text::tr("Variant %1: %2 at a cost of %3")
                                                     .arg(countText(i + 1), accuracyText(point, yardstick),
-                                                         view.byTime ? latencyText(point) : costText(point)));
+                                                         view.bySize ? sizeText(point) : costText(point)));
     }
-    chart.series = {goal, errors, missing, meeting, beyond, adopted, selected};
+    chart.series = {goal, errors, predicted, missing, meeting, beyond, adopted, selected};
     return chart;
 }
 
-QString costText(const TradeOff& point) { return point.cost > 0 ? percent(100 * point.cost) : "—"; }
+QString costText(const TradeOff& point) {
+    return point.cost > 0 ? percent(100 * point.timeRatio.value_or(point.cost), 0) : "—";
+}
 
-QString latencyText(const TradeOff& point) { return point.timeRatio ? percent(100 * *point.timeRatio, 0) : "—"; }
+QString sizeText(const TradeOff& point) { return point.bytes > 0 ? bytesText(point.bytes) : "—"; }
 
 QString accuracyText(const TradeOff& point, Yardstick yardstick) {
     if (yardstick == Yardstick::Drop) return point.drop ? decimal(*point.drop) + " ± " + decimal(point.dropError) : "—";
-    return !(point.snrDb < kOffTheScaleDb) ? decibels(point.snrDb)
-                                           : decimal(point.snrDb) + " ± " + decibels(point.snrError);
+    return !point.isMeasured || !(point.snrDb < kOffTheScaleDb)
+               ? decibels(point.snrDb)
+               : decimal(point.snrDb) + " ± " + decibels(point.snrError);
 }
 
 }  // namespace equant::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/search/trade_off.h"
+#include "core/planner/frontier.h"
 #include "ui/plots/chart_data.h"
 
 namespace equant::ui {
@@ -13,14 +13,14 @@ struct TradeOffView {
     std::vector<TradeOff> points;
     std::optional<size_t> adopted;
     std::optional<size_t> selected;
-    bool byTime = false;  ///< the horizontal axis is the measured latency, and not the cost
+    bool bySize = false;  ///< otherwise the horizontal axis is the latency, or the cost where that is unknown
 };
 
-/// Accuracy against cost or latency. A point's key is its place in the view.
+/// Accuracy against cost or size. A point's key is its place in the view.
 ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick);
 
 QString costText(const TradeOff& point);
-QString latencyText(const TradeOff& point);
+QString sizeText(const TradeOff& point);
 /// With its standard error.
 QString accuracyText(const TradeOff& point, Yardstick yardstick);
 

@@ -59,7 +59,7 @@ Workbench::Workbench(Workspace& workspace)
         const LiveRun& live = workspace.live();
         if (live.shows(Step::Plot::PairLosses)) findChild<QDockWidget*>("pairs")->raise();
         if (live.shows(Step::Plot::Curve)) findChild<QDockWidget*>("training")->raise();
-        if (live.shows(Step::Plot::TradeOffs)) findChild<QDockWidget*>("trade-offs")->raise();
+        if (live.shows(Step::Plot::TradeOffs) && live.goal.isSet()) findChild<QDockWidget*>("trade-offs")->raise();
     });
     const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();

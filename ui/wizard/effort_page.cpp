@@ -35,9 +35,10 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
     }
     m_goal->setFixedWidth(fontMetrics().averageCharWidth() * 42);
     list->addWidget(heading(tr("Goal"), 1.2));
-    list->addWidget(mutedLabel(tr(
-        "Optional. With a goal, the repairs are tried first, and then as few tensors and layers as possible get more "
-        "bits. At 20 dB, the error is a tenth of the output's size; each further 20 dB divides it by ten again.")));
+    list->addWidget(
+        mutedLabel(tr("Optional. Without a goal, each output keeps 20 dB, at which the error is a tenth of its size. "
+                      "Each further 20 dB "
+                      "divides the error by ten again.")));
     list->addWidget(m_goal);
     list->addStretch(1);
     setLayout(list);
@@ -49,14 +50,12 @@ EffortPage::EffortPage(Workspace& workspace, const DataPage& samples)
 
 QWidget* EffortPage::makeAims() {
     const std::array texts{
-        std::pair(tr("Quantizing all that the target can"),
-                  tr("For an accelerator, or a device that is unlike this computer.")),
-        std::pair(
-            tr("Speed"),
-            tr("Times the model here, and quantizes the parts that are faster that way. The file is just as small.")),
-        std::pair(tr("Size"), tr("Takes 4-bit weights, and 8 bits only where the goal needs them. It may be slower."))};
+        std::pair(tr("Accuracy"), tr("The most accurate model that is as fast as with all layers in integers.")),
+        std::pair(tr("Speed"), tr("The fastest model that is accurate enough. It is timed on this computer.")),
+        std::pair(tr("Size"), tr("The smallest model that is accurate enough, with 4-bit weights where they do."))};
     QBoxLayout* choices = row({});
-    for (size_t i = 0; i < texts.size(); ++i) {
+    for (const Aim aim : {Aim::Speed, Aim::Accuracy, Aim::Size}) {
+        const auto i = size_t(aim);
         m_aims.at(i) = new QRadioButton(texts.at(i).first);
         m_aims.at(i)->setObjectName(qs(nameOf(Aim(i))));
         connect(m_aims.at(i), &QRadioButton::clicked, this,
@@ -90,7 +89,7 @@ void EffortPage::enter() {
     setEnabled(m_samples.check().has_value());
     if (!m_samples.check()) return;
     m_goal->setHasMetric(hasMetric());
-    m_aims.at(size_t(workspace().draft().optimize))->setChecked(true);
+    m_aims.at(size_t(workspace().draft().optimize.value_or(Aim::Speed)))->setChecked(true);
     const DataCheck& check = *m_samples.check();
     for (size_t i = 0; i < m_presets.size(); ++i) {
         Recipe recipe = workspace().draft();

@@ -46,8 +46,7 @@ RunPage::RunPage(Workspace& workspace)
 }
 
 void RunPage::enter() {
-    m_plots->setTabVisible(TradeOffPlot,
-                           workspace().draft().goal.isSet() || workspace().draft().optimize == Aim::Speed);
+    m_plots->setTabVisible(TradeOffPlot, workspace().draft().plans());
     if (!workspace().isUpToDate()) workspace().run();
     follow();
 }

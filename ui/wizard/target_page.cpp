@@ -79,11 +79,11 @@ void TargetPage::describe(const Target& target) {
     m_details->addWidget(m_draft.form([&](OptionForm& form, const Recipe&) {
         for (const auto& [key, rule] :
              {std::pair("weights", &target.weights), std::pair("activations", &target.activations)}) {
-            Names names;
+            Names names{kAutomatic};
             for (const Precision precision : rule->precisions) names.push_back(nameOf(precision));
             if (rule == &target.activations && target.runsInOnnxRuntime)
                 names.insert(names.end(), {nameOf(Precision::Dynamic), nameOf(Precision::Float)});
-            if (names.size() > 1) form.add(key, names);
+            if (names.size() > 2) form.add(key, names);
         }
         if (target.formats.size() > 1) form.add("format", target.formats);
     }));

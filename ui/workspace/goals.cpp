@@ -10,6 +10,8 @@ QString goalText(const Goal& goal) {
         if (const auto bound = goal.bound(metric.name))
             parts << translated(metric.phrase.problem, {significant(*bound).toStdString()});
     }
+    if (goal.maxSize) parts << Text::tr("at most %1").arg(bytesText(uint64_t(*goal.maxSize)));
+    if (goal.maxTime) parts << Text::tr("at most %1 of the time").arg(percent(100 * *goal.maxTime, 0));
     return parts.join(", ");
 }
 

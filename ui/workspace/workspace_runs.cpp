@@ -51,7 +51,6 @@ void Workspace::runStep(const Step& step) {
     const QString label = translated(step.about.problem);
     const LoneStep lone = loneStep(canEdit() ? *document() : Document(), m_draft, step);
     if (!lone.edit) return runRecipe(lone.recipe, label);
-    if (step.search) askForEvaluator(lone.recipe);
     const auto change = [lone, file = checkpoint()](Document document, const Context& context,
                                                     const Observer& observer) {
         const auto work = [&](const Recipe& actual) {
@@ -60,7 +59,7 @@ void Workspace::runStep(const Step& step) {
         };
         return measureAccuracy(resumable(lone.recipe, file, work), context.part(0.9, 1));
     };
-    advance(label, label, change, {.goal = step.search ? lone.recipe.goal : Goal()});
+    advance(label, label, change, {});
 }
 
 void Workspace::edit(const Edit& edit, const QString& label) {
@@ -129,7 +128,7 @@ void Workspace::advance(const QString& title, const QString& label, const Transf
         move([&] { m_history.push(std::move(next), label); });
     });
     resetLive(live);
-    if (live.goal.isSet() || live.goal.timeLimit) m_jobs.allowFinishing();
+    if (live.fromStart) m_jobs.allowFinishing();
 }
 
 void Workspace::resumeTraining() {

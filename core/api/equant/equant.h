@@ -43,7 +43,7 @@ struct Result {
     std::optional<double> floatTop1Percent;  ///< where there are labels
     std::optional<double> top1Percent;
     std::optional<double> agreementPercent;  ///< how often both pick one class, where the first output has classes
-    std::optional<bool> goalMet;             ///< absent without a goal
+    std::optional<bool> goalMet;             ///< absent without a goal, unless the floor is missed
     std::uint64_t floatBytes = 0;
     std::uint64_t bytes = 0;
 

@@ -81,6 +81,6 @@ bool foldScales(Graph& graph) {
 
 }  // namespace
 
-Rewrite foldScalesRewrite() { return {.name = "fold-scales", .afterLowering = foldScales}; }
+Rewrite foldScalesRewrite() { return {.name = kFoldScales, .afterLowering = foldScales}; }
 
 }  // namespace equant

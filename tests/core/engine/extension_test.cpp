@@ -95,13 +95,12 @@ private Q_SLOTS:
                                                  .label = {"Angle"},
                                                  .isLowerBound = false,
                                                  .figure = angle,
-                                                 .standing = [&](const Measurements& measured, double bound) {
-                                                     return Standing{angle(measured.accuracy) <= bound,
-                                                                     20 * std::log10(angle(measured.accuracy) / bound)};
+                                                 .standing = [&](const Accuracy& accuracy, double bound, const Prospect&) {
+                                                     return Standing{angle(accuracy) <= bound,
+                                                                     20 * std::log10(angle(accuracy) / bound)};
                                                  }});
         const Document document =
             verify(m_bench.quantize(m_model, m_feeds, parseRecipe(R"({"goal": {"maxAngle": 0.001}})")));
-        QVERIFY(!document.search->points.at(0).meetsGoal);
         QCOMPARE(document.goalMet(), true);
         // An angle of 0.001 is an error of a thousandth.
         QVERIFY(document.evaluation->accuracy.worstSnrDb() > 59);

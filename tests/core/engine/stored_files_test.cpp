@@ -1,8 +1,8 @@
 #include "app/spelling/spellings.h"
 #include "core/graph/model_file.h"
+#include "core/planner/options.h"
 #include "core/quant/lowering.h"
 #include "core/report/report.h"
-#include "core/speed/options.h"
 #include "core/speed/rewrite.h"
 #include "core/store/project.h"
 #include "core/store/recipe_file.h"
@@ -87,9 +87,16 @@ private Q_SLOTS:
         ModelBuilder b;
         const Graph model = smallCnn(b, 100);
         QVERIFY(snrBetween(model, lowerForExport(*project.graph, *project.plan, project.target), b.feeds(32)) > 30);
-        QCOMPARE(loadRecipe(testData("version-2.recipe.json")).options.get<SpeedOptions>().choices.inFloat,
-                 NameSet{"third"});
+        const Recipe recipe = loadRecipe(testData("version-2.recipe.json"));
+        QVERIFY(recipe.options.get<PlannerChoices>().fastest.widenings == (std::vector<Widening>{{"third", "", Precision::Float, true}}));
         QVERIFY(!loadTarget(testData("version-2.target.json")).keepsFastKernels);
+    }
+
+    void aRecipeOfVersion2KeepsItsMeaning() {
+        const auto plans = [](const char* keys) { return parseRecipe(fmt::format(R"({{"data": {{"path": "d"}}, {}}})", keys)).plans(); };
+        QVERIFY(!plans(R"("version": 2)") && !plans(R"("version": 2, "optimize": "accuracy")"));
+        QVERIFY(plans(R"("version": 3)") && plans(R"("version": 2, "optimize": "speed")"));
+        QCOMPARE(parseRecipe(R"({"version": 2, "optimize": "size"})").startingWeights(), Precision::Int4);
     }
 
     void everyKeyOfVersion2IsKept() {

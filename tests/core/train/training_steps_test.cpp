@@ -13,7 +13,6 @@ class TrainingStepsTest : public QObject {
         const Demo demo = unpackDemo(m_folder.path());
         Recipe recipe = demo.recipe;
         recipe.preset = Preset::Fast;
-        recipe.optimize = Aim::Accuracy;
         recipe.weights = Precision::Int4;
         recipe.setRuns(step, true);
         adjust(recipe);

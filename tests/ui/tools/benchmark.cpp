@@ -82,8 +82,8 @@ void measureJobs(Driver& driver, const Demo& subject) {
     };
     stall("opening the model", [&] { workspace.open(subject.model); });
     Recipe recipe = subject.recipe;
-    // The search for speed may leave the edited layer in float, where the edits change nothing.
-    recipe.optimize = Recipe().optimize;
+    // The planner may leave the edited layer in float, where the edits change nothing.
+    recipe.activations = Precision::Int8;
     workspace.setDraft(recipe);
     const Stopwatch whole;
     stall("running the recipe", [&] { workspace.run(); });

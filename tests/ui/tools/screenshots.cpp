@@ -100,7 +100,6 @@ void shootManual(Driver& driver, const QDir& folder) {
     shoot(driver.window(), folder.filePath("studio-dark-zh"));
 
     setLook(driver, {1440, 900}, ui::Theme::Light, "en");
-    driver.workspace().changeDraft([](Recipe& recipe) { recipe.optimize = Aim::Accuracy; });
     raiseTheGoal(driver);
     driver.trigger("run");
     driver.settle();
