@@ -277,8 +277,8 @@ void printResult(const Document& document, double seconds) {
                    printable(shellWord(split.node)), split.threshold, split.gainDb, countText(split.addedMacs));
     }
     fmt::print(
-        "\nQuantized {} of {} weighted layers for '{}' in {:.1f} s; {:.1f}% of the weights stayed in float.\n{} layers "
-        "compute in integers.\n",
+        "\nQuantized {} of {} weighted layers for '{}' in {:.1f} s; {:.1f}% of the weights stayed in float.\n"
+        "Layers that compute in integers: {}.\n",
         evaluation.quantizedLayers, evaluation.weightedLayers, printable(document.target.name), seconds,
         evaluation.floatWeights.value_or(0), evaluation.integerLayers.value_or(0));
     if (const auto met = document.goalMet())

@@ -61,47 +61,47 @@
     </message>
     <message>
       <source>%1% of the answers stay</source>
-      <translation type="unfinished" />
+      <translation>%1% 的答案保持不变</translation>
     </message>
     <message>
       <source>%1: not ready, since it is too inaccurate</source>
-      <translation type="unfinished" />
+      <translation>%1：精度不足，尚不可用</translation>
     </message>
     <message>
       <source>%1: ready</source>
-      <translation type="unfinished" />
+      <translation>%1：可以使用</translation>
     </message>
     <message>
       <source>%1: ready, as far as a simulation shows</source>
-      <translation type="unfinished" />
+      <translation>%1：就模拟结果而言可以使用</translation>
     </message>
     <message>
       <source>%1: ready, as far as the calibration samples show</source>
-      <translation type="unfinished" />
+      <translation>%1：就校准样本而言可以使用</translation>
     </message>
     <message>
       <source>%1: the accuracy is unmeasured</source>
-      <translation type="unfinished" />
+      <translation>%1：精度未测量</translation>
     </message>
     <message>
       <source>%1: the goal is not met</source>
-      <translation type="unfinished" />
+      <translation>%1：未达到要求</translation>
     </message>
     <message>
       <source>%1× faster</source>
-      <translation type="unfinished" />
+      <translation>速度为原来的 %1 倍</translation>
     </message>
     <message>
       <source>%1× larger</source>
-      <translation type="unfinished" />
+      <translation>体积为原来的 %1 倍</translation>
     </message>
     <message>
       <source>%1× slower</source>
-      <translation type="unfinished" />
+      <translation>耗时为原来的 %1 倍</translation>
     </message>
     <message>
       <source>%1× smaller</source>
-      <translation type="unfinished" />
+      <translation>体积缩小到 1/%1</translation>
     </message>
     <message>
       <source>'%1' cannot be %2.</source>
@@ -341,7 +341,7 @@
     </message>
     <message>
       <source>About %4 samples would do, for instance as evaluation data.</source>
-      <translation type="unfinished" />
+      <translation>大约需要 %4 个样本，例如作为评估数据提供。</translation>
     </message>
     <message>
       <source>Absorb bias</source>
@@ -381,11 +381,11 @@
     </message>
     <message>
       <source>Allow a larger model.</source>
-      <translation type="unfinished" />
+      <translation>请允许更大的模型。</translation>
     </message>
     <message>
       <source>Allow a slower model.</source>
-      <translation type="unfinished" />
+      <translation>请允许更慢的模型。</translation>
     </message>
     <message>
       <source>Allow it more time with --evaluator-timeout.</source>
@@ -417,7 +417,7 @@
     </message>
     <message>
       <source>As a share of the float model's, such as 0.5. It gives the most accurate model within that.</source>
-      <translation type="unfinished" />
+      <translation>以浮点模型耗时的比例表示，例如 0.5。将得到此范围内精度最高的模型。</translation>
     </message>
     <message>
       <source>Asymmetric int8 activations on every operator that the NPU runs, and weights for each channel.</source>
@@ -425,7 +425,7 @@
     </message>
     <message>
       <source>At 8 bits the model would keep only %1 dB, so these layers stay in float: %2.</source>
-      <translation type="unfinished" />
+      <translation>在 8 位下模型只能保留 %1 dB，因此这些层保持浮点：%2。</translation>
     </message>
     <message>
       <source>Attention</source>
@@ -645,7 +645,7 @@
     </message>
     <message>
       <source>Choose the model</source>
-      <translation type="unfinished" />
+      <translation>选择模型</translation>
     </message>
     <message>
       <source>Choose the target 'ort', which is right on every CPU too.</source>
@@ -1077,7 +1077,7 @@
     </message>
     <message>
       <source>From 32 samples on, some are kept back for the verdict. Or give evaluation data.</source>
-      <translation type="unfinished" />
+      <translation>样本达到 32 个时，会留出一部分专用于最终判定。也可以提供评估数据。</translation>
     </message>
     <message>
       <source>Give --audio fbank for Kaldi's filter banks, or --audio fbank-mean for those less each band's mean, as speaker models take them. Or give the features as .npz files.</source>
@@ -1185,7 +1185,7 @@
     </message>
     <message>
       <source>Give more samples, or state the accuracy that you need as a goal.</source>
-      <translation type="unfinished" />
+      <translation>请提供更多样本，或将所需精度设为要求。</translation>
     </message>
     <message>
       <source>Give more samples.</source>
@@ -1401,7 +1401,7 @@
     </message>
     <message>
       <source>In bytes, with external data. It gives the most accurate model within that.</source>
-      <translation type="unfinished" />
+      <translation>以字节计，包含外部数据。将得到此范围内精度最高的模型。</translation>
     </message>
     <message>
       <source>In seconds, for each call.</source>
@@ -1785,7 +1785,7 @@
     </message>
     <message>
       <source>Layers that compute in integers</source>
-      <translation type="unfinished" />
+      <translation>以整数计算的层</translation>
     </message>
     <message>
       <source>Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)</source>
@@ -1809,7 +1809,7 @@
     </message>
     <message>
       <source>Leave out --max-time, or run Equant on the kind of device that you deploy on.</source>
-      <translation type="unfinished" />
+      <translation>请去掉 --max-time，或在与部署设备同类的设备上运行 Equant。</translation>
     </message>
     <message>
       <source>Leave the choice of weight scales to the target.</source>
@@ -1817,7 +1817,7 @@
     </message>
     <message>
       <source>Let Equant choose the widths, on the kind of device that you deploy on.</source>
-      <translation type="unfinished" />
+      <translation>请在与部署设备同类的设备上，让 Equant 自行选择位宽。</translation>
     </message>
     <message>
       <source>Line %1 does not give one file for each of these inputs: %2.</source>
@@ -2125,7 +2125,7 @@
     </message>
     <message>
       <source>Of the %1 layers that could compute in integers, %2 are faster that way on %3.</source>
-      <translation type="unfinished" />
+      <translation>在可以用整数计算的 %1 层中，有 %2 层在 %3 上用整数更快。</translation>
     </message>
     <message>
       <source>On ARM or on a CPU with VNNI, the accuracy comes from running the exported file in ONNX Runtime. Times are this computer's. No export has been timed on ARM.</source>
@@ -2145,7 +2145,7 @@
     </message>
     <message>
       <source>On this computer the quantized model takes %1 times as long as the float one.</source>
-      <translation type="unfinished" />
+      <translation>在本机上，量化模型的耗时是浮点模型的 %1 倍。</translation>
     </message>
     <message>
       <source>On this computer the quantized model takes %1 times as long as the float one. Unsigned weights never reach the fast kernels.</source>
@@ -2173,7 +2173,7 @@
     </message>
     <message>
       <source>Only %1% of the float model's answers stay, and the floor is %2%.</source>
-      <translation type="unfinished" />
+      <translation>浮点模型的答案只有 %1% 保持不变，而底线是 %2%。</translation>
     </message>
     <message>
       <source>Only some of the data has labels, so none were used.</source>
@@ -2421,7 +2421,7 @@
     </message>
     <message>
       <source>Run time at most</source>
-      <translation type="unfinished" />
+      <translation>耗时至多</translation>
     </message>
     <message>
       <source>Running the float model</source>
@@ -2605,7 +2605,7 @@
     </message>
     <message>
       <source>Size at most</source>
-      <translation type="unfinished" />
+      <translation>体积至多</translation>
     </message>
     <message>
       <source>Size rounding</source>
@@ -2713,7 +2713,7 @@
     </message>
     <message>
       <source>The KL from the float model is %1, and the floor allows %2.</source>
-      <translation type="unfinished" />
+      <translation>与浮点模型的 KL 散度为 %1，而底线只允许 %2。</translation>
     </message>
     <message>
       <source>The accuracy and the time were measured in OpenVINO.</source>
@@ -2801,7 +2801,7 @@
     </message>
     <message>
       <source>The figure of %1 is within the goal of %2, but %3 samples are too few to show that it holds on others.</source>
-      <translation type="unfinished" />
+      <translation>测得的 %1 在要求 %2 之内，但 %3 个样本太少，不足以证明它在其他样本上也成立。</translation>
     </message>
     <message>
       <source>The figures are those of the fused kernels. Other runtimes may differ; keeping this node in float avoids that.</source>
@@ -2857,15 +2857,15 @@
     </message>
     <message>
       <source>The frontier|Time or cost|Size|SNR (dB)|Drop (points)|Layers in float|Measured|Accurate enough|Chosen</source>
-      <translation type="unfinished" />
+      <translation>前沿|耗时或开销|体积|信噪比（dB）|下降（点）|浮点层数|已测量|精度达标|已选用</translation>
     </message>
     <message>
       <source>The goal bounds the run time, but this model for '%1' cannot be timed on this computer.</source>
-      <translation type="unfinished" />
+      <translation>要求中限制了耗时，但这个面向“%1”的模型无法在本机上计时。</translation>
     </message>
     <message>
       <source>The goal holds on these %1 samples, but the model was fitted to them, and they leave too little room.</source>
-      <translation type="unfinished" />
+      <translation>要求在这 %1 个样本上成立，但模型正是按它们拟合的，而且余量太小。</translation>
     </message>
     <message>
       <source>The goal limits the drop of %1, but without labels the float model has no such figure.</source>
@@ -2885,7 +2885,7 @@
     </message>
     <message>
       <source>The goal of at most %1 of the float model's time was missed: the model takes %2.</source>
-      <translation type="unfinished" />
+      <translation>未达到耗时至多为浮点模型的 %1 的要求：模型的耗时比例为 %2。</translation>
     </message>
     <message>
       <source>The goal of at most %1 points counts as missed, since there is no measured drop to trust.</source>
@@ -2897,11 +2897,11 @@
     </message>
     <message>
       <source>The goal of at most %1 was missed: the model has %2.</source>
-      <translation type="unfinished" />
+      <translation>未达到体积至多 %1 的要求：模型大小为 %2。</translation>
     </message>
     <message>
       <source>The goal was missed, so '%1' stays as it was, and this model is named '%2'.</source>
-      <translation type="unfinished" />
+      <translation>未达到要求，因此“%1”保持原样，此模型命名为“%2”。</translation>
     </message>
     <message>
       <source>The held-out samples are too few to tell: %1 ± %2 dB. It helps nearly all models, so it was applied.</source>
@@ -2993,7 +2993,7 @@
     </message>
     <message>
       <source>The labels show a loss of %1 points, and the floor allows %2.</source>
-      <translation type="unfinished" />
+      <translation>标签显示损失了 %1 点，而底线只允许 %2 点。</translation>
     </message>
     <message>
       <source>The labels were not used, since the model's first output holds no classes.</source>
@@ -3125,7 +3125,7 @@
     </message>
     <message>
       <source>The output '%1' cannot be compared with the float model's any more.</source>
-      <translation type="unfinished" />
+      <translation>输出“%1”已无法与浮点模型的输出比较。</translation>
     </message>
     <message>
       <source>The output '%1' has the shape %2, which does not fit the layout's '%3'.</source>
@@ -3161,7 +3161,7 @@
     </message>
     <message>
       <source>The output '%1' keeps %2 dB, and the floor is %3 dB.</source>
-      <translation type="unfinished" />
+      <translation>输出“%1”保留 %2 dB，而底线是 %3 dB。</translation>
     </message>
     <message>
       <source>The output '%1' keeps only %2 dB, so its results will differ noticeably.</source>
@@ -3425,7 +3425,7 @@
     </message>
     <message>
       <source>The whole model computes in float, so the repairs for integers were taken back.</source>
-      <translation type="unfinished" />
+      <translation>整个模型都以浮点计算，因此已撤销针对整数的修复。</translation>
     </message>
     <message>
       <source>The width of the tensors between the layers. dynamic takes 8 bits, and their ranges at run time. With dynamic or float, no data is needed.</source>
@@ -3437,7 +3437,7 @@
     </message>
     <message>
       <source>Their width. 'auto' chooses for each layer. A width alone holds for all layers; with an aim or a goal, it is the narrowest.</source>
-      <translation type="unfinished" />
+      <translation>权重的位宽。“auto”会为每一层分别选择。只给位宽时，它适用于所有层；同时给出优化方向或要求时，它是最窄的位宽。</translation>
     </message>
     <message>
       <source>There are no labels, so %1 is measured against the float model's answers. It counts every change as a loss.</source>
@@ -3537,7 +3537,7 @@
     </message>
     <message>
       <source>This computer's times say nothing about the target, so all layers start in integers.</source>
-      <translation type="unfinished" />
+      <translation>本机的耗时对该目标没有参考意义，因此所有层都从整数开始。</translation>
     </message>
     <message>
       <source>This data was not read, since each input has its own.</source>
@@ -3805,7 +3805,7 @@
     </message>
     <message>
       <source>Weighs time, size and accuracy, and measures the variants that promise most.</source>
-      <translation type="unfinished" />
+      <translation>权衡耗时、体积和精度，并测量最有希望的方案。</translation>
     </message>
     <message>
       <source>Weight scales</source>
@@ -3913,7 +3913,7 @@
     </message>
     <message>
       <source>as fast as float</source>
-      <translation type="unfinished" />
+      <translation>与浮点一样快</translation>
     </message>
     <message>
       <source>at least %1 dB</source>
@@ -3989,7 +3989,7 @@
     </message>
     <message>
       <source>speed, as 'auto' does, gives the fastest model that is accurate enough, and size the smallest. accuracy gives the most accurate one that is as fast as with all layers in integers.</source>
-      <translation type="unfinished" />
+      <translation>speed（与“auto”相同）给出精度达标的最快模型，size 给出最小的模型。accuracy 给出速度不低于全整数模型的最精确模型。</translation>
     </message>
     <message>
       <source>the %1 calibration samples themselves</source>
@@ -3997,7 +3997,7 @@
     </message>
     <message>
       <source>to</source>
-      <translation type="unfinished" />
+      <translation>至</translation>
     </message>
     <message>
       <source>top-1</source>
@@ -4434,7 +4434,7 @@ Half-way: half of that.
     </message>
     <message>
       <source>Predicted</source>
-      <translation type="unfinished" />
+      <translation>预测值</translation>
     </message>
     <message>
       <source>Producer</source>
@@ -4522,7 +4522,7 @@ Half-way: half of that.
     </message>
     <message>
       <source>Size (MB)</source>
-      <translation type="unfinished" />
+      <translation>体积（MB）</translation>
     </message>
     <message>
       <source>Slower</source>
@@ -4646,11 +4646,11 @@ Half-way: half of that.
     </message>
     <message>
       <source>at most %1</source>
-      <translation type="unfinished" />
+      <translation>至多 %1</translation>
     </message>
     <message>
       <source>at most %1 of the time</source>
-      <translation type="unfinished" />
+      <translation>耗时比例至多 %1</translation>
     </message>
     <message>
       <source>exact</source>
@@ -4934,7 +4934,7 @@ Half-way: half of that.
     </message>
     <message>
       <source>Optional. Without a goal, each output keeps 20 dB, at which the error is a tenth of its size. Each further 20 dB divides the error by ten again.</source>
-      <translation type="unfinished" />
+      <translation>可选。没有要求时，每个输出保留 20 dB，此时误差为其大小的十分之一。每多 20 dB，误差再缩小到十分之一。</translation>
     </message>
     <message>
       <source>Size</source>
@@ -4946,15 +4946,15 @@ Half-way: half of that.
     </message>
     <message>
       <source>The fastest model that is accurate enough. It is timed on this computer.</source>
-      <translation type="unfinished" />
+      <translation>精度达标的最快模型。在本机上计时。</translation>
     </message>
     <message>
       <source>The most accurate model that is as fast as with all layers in integers.</source>
-      <translation type="unfinished" />
+      <translation>速度不低于全整数模型的最精确模型。</translation>
     </message>
     <message>
       <source>The smallest model that is accurate enough, with 4-bit weights where they do.</source>
-      <translation type="unfinished" />
+      <translation>精度达标的最小模型，在可行之处使用 4 位权重。</translation>
     </message>
     <message>
       <source>This model has no metric to lose points of, so state its goal in dB.</source>
@@ -6217,7 +6217,7 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
     <message>
       <source>%1 of %2 layers compute in integers.</source>
-      <translation type="unfinished" />
+      <translation>%2 层中有 %1 层以整数计算。</translation>
     </message>
     <message>
       <source>Equalization pairs</source>
@@ -6452,7 +6452,7 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
     <message>
       <source>Against size</source>
-      <translation type="unfinished" />
+      <translation>对比体积</translation>
     </message>
     <message>
       <source>Arithmetic</source>
@@ -6508,7 +6508,7 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
     <message>
       <source>Predicted</source>
-      <translation type="unfinished" />
+      <translation>预测值</translation>
     </message>
     <message>
       <source>Ranking the quantizers. Each variant appears here as it is run.</source>
@@ -6516,7 +6516,7 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
     <message>
       <source>Run the recipe with automatic widths or with a goal. Its variants appear here, and you can adopt any of them.</source>
-      <translation type="unfinished" />
+      <translation>请以自动位宽或带要求运行配方。各方案会显示在这里，你可以采用其中任何一个。</translation>
     </message>
     <message>
       <source>Searching. Variants run so far: %1</source>
@@ -6540,7 +6540,7 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
     <message>
       <source>The model has changed since the search. Run all steps again to see its variants.</source>
-      <translation type="unfinished" />
+      <translation>搜索之后模型已改变。请重新运行所有步骤以查看其方案。</translation>
     </message>
     <message>
       <source>The run was cut short before the search had tried anything. Run it again with more time.</source>
@@ -6552,7 +6552,7 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
     <message>
       <source>The variants appear here once the repairs are done.</source>
-      <translation type="unfinished" />
+      <translation>修复完成后，各方案会显示在这里。</translation>
     </message>
     <message>
       <source>Timing variants of the model.</source>

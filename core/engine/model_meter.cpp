@@ -139,10 +139,6 @@ std::vector<double> ModelMeter::race(const std::vector<Assignment>& variants, co
         for (size_t i = 0; i < shares.size(); ++i) shares[i] += times[i].shareOf(times.back()) / double(timed.size());
     }
     for (size_t i = 0; i < variants.size(); ++i) m_loaded.emplace(variants[i], models[i]);
-    if (getenv("EQD"))
-        for (size_t i = 0; i < shares.size(); ++i)
-            fmt::print("race {} w{} {} drop{} -> {:.3f}\n", i, variants[i].widenings.size(),
-                       joined(variants[i].rewrites), variants[i].dropsRepairs, shares[i]);  // DBG
     return shares;
 }
 
@@ -169,9 +165,10 @@ void ModelMeter::measure(TradeOff& point, const Context& context) {
         const ScratchFolder scratch;
         accuracy.evaluator = corpus.evaluatorOn(saveModel(lowered, scratch.path() / "variant.onnx"), context.quiet());
     }
-    point.snrDb = accuracy.worstSnrDb();
     point.drop = accuracy.drop();
-    point.dropError = accuracy.dropError;
+    // That no answer has changed does not mean that none will.
+    const bool isBlind = accuracy.dropError == 0 && point.drop && !accuracy.evaluator;
+    point.dropError = isBlind ? 100 / double(accuracy.samples) : accuracy.dropError;
 
     // Fitted rounding flatters the samples that it has seen, so the others have the last word.
     const bool isOnCalibration = &reference == &corpus.calibrationReference(context.quiet());
@@ -182,21 +179,18 @@ void ModelMeter::measure(TradeOff& point, const Context& context) {
     for (size_t i = 0; i < accuracy.outputs.size(); ++i) {
         OutputError& output = accuracy.outputs[i];
         if (std::isnan(output.snrDb)) continue;
-        if (output.snrDb == point.snrDb) point.snrError = output.snrError;
         const double heldOutDb = typicalDeviation(std::span(errors).subspan(seen), i).snrDb();
         point.heldOutSnrDb = std::fmin(point.heldOutSnrDb, heldOutDb);
         output.snrDb = std::fmin(output.snrDb, heldOutDb);
+        if (output.snrDb == accuracy.worstSnrDb()) point.snrError = output.snrError;
     }
+    point.snrDb = accuracy.worstSnrDb();
     const auto ofVerdict = double(corpus.evaluation().size());
     const Ruling ruling =
         ruleOn(accuracy, goal, floor, {ofVerdict, std::sqrt(1 + ofVerdict / double(accuracy.samples - seen))});
     point.meetsGoal = ruling.isMet();
     point.missingDb = ruling.missingDb;
     if (!isOnCalibration) point.doubts = {note(kSteeredByEvaluation)};
-    if (getenv("EQD"))
-        fmt::print("measure w{} cost {:.3f} bytes {} snr {:.1f} held {:.1f} missing {:.1f} float {}\n",
-                   point.assignment.widenings.size(), point.cost, point.bytes, point.snrDb, point.heldOutSnrDb,
-                   point.missingDb, point.floatLayers);  // DBG
     if (onMeasured) onMeasured(point, std::move(variant));
 }
 

@@ -24,7 +24,7 @@ struct TradeOff {
     double cost = 0;
     std::optional<double> timeRatio;  ///< where the target's runtime is here
     uint64_t bytes = 0;
-    double snrDb = 0;     ///< of the worst output, on all calibration samples
+    double snrDb = 0;     ///< of the worst output: on all calibration samples, or on the held-out ones if that is lower
     double snrError = 0;  ///< one standard error
     double heldOutSnrDb = 0;
     std::optional<double> drop;  ///< where the model's task has a metric

@@ -11,6 +11,8 @@ constexpr size_t kMostRaces = 12;
 /// A point that is only predicted has to promise this much more than a measured one, to be worth a run.
 constexpr double kWorthARunDb = 0.5;
 constexpr double kWorthARunShare = 0.01;
+/// Among many variants, the one that seems fast enough is often one that was lucky.
+constexpr double kRaceDoubt = 1.02;
 
 /// What the known points suggest for another: their mean, with the nearer ones counting far more.
 class Neighbourhood {
@@ -28,6 +30,16 @@ private:
 };
 
 double weightShareOf(const Prediction& predicted) { return predicted.weightNoise / (predicted.noise() + 1e-20); }
+
+/// A profile misses what the kernels do to each other, so its integer part is scaled to a run of the whole plan.
+Prices matchedTo(double ownTime, const Sites& sites, Prices prices) {
+    const Choice own(sites.list.size());
+    const double rest = predict(sites, own, {.conversions = 0, .integers = 0}).time;
+    const double factor = std::clamp((ownTime - rest) / (predict(sites, own, prices).time - rest + 1e-9), 0.3, 3.0);
+    prices.conversions *= factor;
+    prices.integers *= factor;
+    return prices;
+}
 
 /// One point for each cell of a coarse grid, since the sweep gives hundreds.
 std::vector<TradeOff> thinned(const std::vector<TradeOff>& points) {
@@ -83,6 +95,7 @@ void Planner::sweep(const Context& context) {
     const Choice wide = allAs(m_sites, Arithmetic::Wide);
     const Prediction start = m_candidates[0].predicted = predict(m_sites, own, m_options.prices);
     Prices prices = m_options.prices;
+    const std::vector<Choice> between = partlyWide(m_sites, prices);
     for (const double bytePrice : kBytePrices) {
         prices.bytes = bytePrice / start.bytes;
         // The steps are fine around the plan's own noise, where most goals lie.
@@ -90,7 +103,9 @@ void Planner::sweep(const Context& context) {
             context.check();
             const double octaves = step * 0.6 + std::max(step - 12, 0) * 1.2;
             prices.noise = (1 + bytePrice) * 0.1 * std::exp2(octaves) / (start.noise() + 1e-20);
-            for (const Choice* like : {static_cast<const Choice*>(nullptr), &own, &wide}) {
+            std::vector<const Choice*> likes{nullptr, &own, &wide};
+            for (size_t i = 0; i < between.size() && step % 4 == 0; ++i) likes.push_back(&between[i]);
+            for (const Choice* like : likes) {
                 prices.widest = Precision::Float;
                 if (add(solve(m_sites, prices, like))) continue;
                 prices.widest = Precision::Int16;
@@ -104,7 +119,10 @@ void Planner::time(Candidate& candidate, const Context& context) {
     if (candidate.isTimed) return;
     const double cost =
         m_sites.rules.isTimed ? m_meter.race({candidate.point.assignment}, context)[0] : candidate.predicted.time;
-    // Weights that are expanded as the model loads take no time, whatever their width.
+    shareTime(candidate, cost);
+}
+
+void Planner::shareTime(Candidate& candidate, double cost) {
     const auto kernelsOf = [&](const Candidate& one) {
         std::vector<std::pair<Arithmetic, bool>> kernels;
         for (size_t i = 0; i < one.choice.size(); ++i) {
@@ -177,6 +195,8 @@ void Planner::confirm(const Context& context) {
         if (isMet && m_options.takesFirst) return;
         const double aimDb = isMet ? 0.2 : (runs + 1 == m_options.mostRuns ? 20 : 0.25 * std::exp2(double(runs)));
         for (TradeOff& point : points) {
+            if (!point.isMeasured && point.cost != m_candidates[0].point.cost && m_sites.rules.isTimed)
+                point.cost *= kRaceDoubt;
             if (point.isMeasured || runs == 0) continue;
             point.snrDb -= kWorthARunDb;
             point.cost *= 1 + kWorthARunShare;
@@ -209,8 +229,10 @@ void Planner::run(const Context& context) {
     }
     m_meter.rank(m_sites, context.part(m_options.isLazy ? 0.3 : 0.05, 0.4));
     for (Site& site : m_sites.list) site.weightNoise *= m_options.weightNoise;
-    sweep(context);
     time(m_candidates[0], context.quiet());
+    if (m_sites.rules.isTimed) m_options.prices = matchedTo(m_candidates[0].point.cost, m_sites, m_options.prices);
+    sweep(context);
+    shareTime(m_candidates[0], m_candidates[0].point.cost);
     confirm(context.part(0.4, 1));
 }
 

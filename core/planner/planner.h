@@ -41,6 +41,8 @@ private:
     void sweep(const Context& context);
     bool add(const Choice& choice);
     void time(Candidate& candidate, const Context& context);
+    /// With all that have the same kernels: weights that are expanded as the model loads take no time at any width.
+    void shareTime(Candidate& candidate, double cost);
     void measure(Candidate& candidate, const Context& context);
     /// Each point as it was measured, or as those that were measured suggest.
     [[nodiscard]] std::vector<TradeOff> estimates() const;

@@ -132,9 +132,11 @@ private:
             hasBlocks ? site.parameters / double(PlacementOptions().blockSize) : double(own.scales.size());
         // An integer kernel has a zero point and a scale for its bias too, and nibbles take five nodes to unpack.
         form.bytes += form.arithmetic == Arithmetic::Narrow ? 13 * scales : 4 * scales;
-        form.bytes +=
-            (form.arithmetic == Arithmetic::Dynamic || (form.weights == Precision::Int4 && !hasBlocks) ? 7 : 2) *
-            nodeBytes;
+        form.bytes += (form.arithmetic == Arithmetic::Dynamic ||
+                               (form.weights == Precision::Int4 && !hasBlocks && m_target.runsInOnnxRuntime)
+                           ? 7
+                           : 2) *
+                      nodeBytes;
         form.weightNoise = std::pow(4, bitsOf(own.scheme.precision) - bitsOf(form.weights));
         if (own.pairAxis && form.arithmetic == Arithmetic::Wide) form.weightNoise *= kUnboundedNoise;
         if (hasBlocks && own.blockSize == 0) form.weightNoise *= kBlockNoise;

@@ -93,4 +93,39 @@ Choice solve(const Sites& sites, const Prices& prices, const Choice* like) {
     return choice;
 }
 
+std::vector<Choice> partlyWide(const Sites& sites, const Prices& prices) {
+    constexpr int kShares = 8;
+    Sites marked = sites;
+    for (Site& site : marked.list) site.weightNoise = site.dynamicNoise = 0;
+    std::vector<std::pair<Tie*, double>> groups;
+    double total = 0;
+    for (auto& [id, group] : marked.groups) total += groups.emplace_back(&group, group.amount).second;
+
+    std::multimap<double, Choice> byTime;
+    const auto widenInOrder = [&](const auto& key) {
+        std::ranges::stable_sort(groups, {}, key);
+        for (int share = 1; share < kShares; ++share) {
+            double spared = 0;
+            for (auto& [group, noise] : groups) {
+                group->amount = spared < total * share / kShares ? 1 : 0;
+                spared += noise;
+            }
+            const Choice choice = solve(marked, {0, 1000, {}, prices.conversions, prices.integers});
+            byTime.emplace(predict(sites, choice, prices).time, choice);
+        }
+    };
+    widenInOrder([](const auto& group) { return -group.second; });
+    widenInOrder([](const auto& group) { return group.first->sites.front(); });
+    widenInOrder([](const auto& group) { return SIZE_MAX - group.first->sites.back(); });
+
+    std::vector<Choice> choices;
+    double least = kForbidden;
+    for (const auto& [time, choice] : byTime) {
+        const double noise = predict(sites, choice).noise();
+        if (noise < least) choices.push_back(choice);
+        least = std::min(least, noise);
+    }
+    return choices;
+}
+
 }  // namespace equant

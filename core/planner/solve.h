@@ -28,5 +28,8 @@ Prediction predict(const Sites& sites, const Choice& choice, const Prices& price
 /// The choice with the least time + bytes + noise, each at its price. With `like`, every site has that one's
 /// arithmetic.
 Choice solve(const Sites& sites, const Prices& prices, const Choice* like = nullptr);
+/// The fastest choices that leave out ever more of the tensors' noise. Where noise is spread evenly and borders are
+/// dear, no price finds these, since `solve` leaps from all narrow to all wide.
+std::vector<Choice> partlyWide(const Sites& sites, const Prices& prices);
 
 }  // namespace equant

@@ -111,7 +111,7 @@ private:
     void emitLookup(Node gather, const Quantizer& own) {
         const std::string table = gather.input(0);
         const std::string result = gather.output();
-        const std::optional<Tie> tie = tieOf(m_source, m_source.constants.at(table));
+        const std::optional<TableTie> tie = tieOf(m_source, m_source.constants.at(table));
         const NodePlan* tied = tie ? m_plan.active(tie->layer->name) : nullptr;
         const bool shares = tied != nullptr && tied->weights && tied->weights->scheme.precision == Precision::Int8 &&
                             tied->weights->scheme.symmetric && tied->weights->axis;

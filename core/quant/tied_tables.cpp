@@ -34,12 +34,12 @@ std::optional<std::vector<float>> factorsBetween(const Tensor& table, const Tens
 
 }  // namespace
 
-std::optional<Tie> tieOf(const Graph& graph, const Tensor& table) {
+std::optional<TableTie> tieOf(const Graph& graph, const Tensor& table) {
     for (const Node& node : graph.nodes) {
         const auto layer = node.is({"MatMul", "Gemm"}) ? Layer::of(graph, node) : std::nullopt;
         if (!layer || Shape{int64_t(layer->outputs()), int64_t(layer->inputs())} != table.shape()) continue;
         if (auto factors = factorsBetween(table, graph.constants.at(layer->weight), *layer))
-            return Tie{&node, std::move(*factors)};
+            return TableTie{&node, std::move(*factors)};
     }
     return {};
 }

@@ -21,6 +21,8 @@ constexpr Message kCannotLoad{"runtime-cannot-load", "ONNX Runtime cannot load t
                               "Equant needs a model that runs on ONNX Runtime's CPU provider."};
 constexpr Message kCannotRun{"runtime-cannot-run", "ONNX Runtime cannot run the model: %1",
                              "Check that the samples have the shapes and values that the model expects."};
+constexpr Message kNoScratchRoom{"cannot-write", "A temporary file cannot be written.",
+                                 "Set TMPDIR to a folder with more room."};
 constexpr Message kMissingFeed{"missing-feed", "There is no data for the input '%1'.", "Add it to each sample."};
 
 constexpr Message kNoProvider{"no-provider", "This ONNX Runtime has no execution provider named '%1'.",
@@ -89,6 +91,9 @@ void saveOptimizedTo(Ort::SessionOptions& options, const Path& file) {
 
 [[noreturn]] void rethrowAs(const Message& message, const Ort::Exception& error, const Path& file = {}) {
     if (isOutOfMemory(error)) throw std::bad_alloc();
+    if (error.GetOrtErrorCode() == ORT_INVALID_PROTOBUF &&
+        std::string_view(error.what()).ends_with("serialization failed."))
+        throw Error(failure(kNoScratchRoom));
     throw Error(failure(message, error.what()).in(file));
 }
 

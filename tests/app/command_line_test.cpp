@@ -62,7 +62,7 @@ private Q_SLOTS:
     void runsTheDemo() {
         const Outcome outcome = run("demo");
         QCOMPARE(outcome.status, 0);
-        QVERIFY(outcome.out.contains("Top-1") && outcome.out.contains("18 of 18") &&
+        QVERIFY(outcome.out.contains("Top-1") && outcome.out.contains("of 18 weighted") &&
                 !outcome.out.contains("% Calibrate"));
         QVERIFY(outcome.errors.contains("% Calibrate"));
     }
@@ -71,7 +71,7 @@ private Q_SLOTS:
         const Outcome met =
             run("quantize model.onnx --data data -o goal.onnx --min-snr 50 --sensitivity --report goal.json");
         QCOMPARE(met.status, 0);
-        QVERIFY(met.out.contains("adopted") && met.out.contains("The goal was met") && met.out.contains("worst first"));
+        QVERIFY(met.out.contains("chosen") && met.out.contains("The goal was met") && met.out.contains("worst first"));
         QVERIFY(Json::parse(readFile(m_bench.path("goal.json")))["goalMet"].get<bool>());
         const Outcome missed = run("quantize model.onnx --data data -o best.onnx --min-snr 190 --time-limit 60");
         QCOMPARE(missed.status, 3);
@@ -86,10 +86,10 @@ private Q_SLOTS:
                     .out.contains("on 11 samples"));
         m_bench.saveFeeds({{{"x", Tensor({1, 3, 8, 8}, std::vector<float>(192, 510))}}}, "bright");
         QCOMPARE(run("collect model.onnx --data bright -o d.stats").status, 0);
-        QCOMPARE(
-            run("quantize model.onnx --data data --statistics d.stats --preset fast --calibrator minmax -o reused.onnx")
-                .status,
-            0);
+        QCOMPARE(run("quantize model.onnx --data data --statistics d.stats --preset fast --activations int8 "
+                     "--calibrator minmax -o reused.onnx")
+                     .status,
+                 0);
         QCOMPARE(loadModel(m_bench.path("reused.onnx")).graph.scalar("x/scale"), 2);
         QCOMPARE(run("collect model.onnx --data data --shard 0/3 -o a.stats").status, 2);
         QCOMPARE(run("collect model.onnx --statistics a.stats -o a.stats").status, 1);
@@ -131,7 +131,9 @@ private Q_SLOTS:
         const QString model = R"("démo 图/fashion-mobile.onnx" )";
         const QString images = R"( "démo 图/images" --mean 72.93 --std 90.015 --size 28x28)";
         QCOMPARE(
-            run("quantize " + model + R"(-o "a b.onnx" --preset fast --weights int4 --report r.json --data)" + images)
+            run("quantize " + model +
+                R"(-o "a b.onnx" --preset fast --weights int4 --eval-data "démo 图/images" --report r.json --data)" +
+                images)
                 .status,
             0);
         const Json reported = Json::parse(readFile(m_bench.path("r.json")))["evaluation"];
@@ -146,7 +148,8 @@ private Q_SLOTS:
     }
 
     void flagsChangeASavedRecipe() {
-        QCOMPARE(run("quantize model.onnx --data data -o a.onnx --per-tensor --no-clip-weights --keep-float head "
+        QCOMPARE(run("quantize model.onnx --data data -o a.onnx --activations int8 --per-tensor --no-clip-weights "
+                     "--keep-float head "
                      "--save-recipe r.json")
                      .status,
                  0);
@@ -195,15 +198,18 @@ private Q_SLOTS:
 
     void aFullDiskLeavesTheEarlierOutput() {
         m_bench.write("kept.onnx", "earlier");
-        QProcess process;
-        process.setChildProcessModifier([] {
-            const rlimit limit{1000, 1000};
-            setrlimit(RLIMIT_FSIZE, &limit);
-        });
-        start(process, {"quantize", "model.onnx", "--data", "data", "-o", "kept.onnx"});
-        const Outcome outcome = finish(process);
-        QCOMPARE(outcome.status, 1);
-        QVERIFY2(outcome.errors.contains("kept.onnx: It cannot be written"), qPrintable(outcome.errors));
+        // The planner needs room for its profiles, before anything is exported.
+        for (const auto& [widths, says] : {std::pair("int8", "kept.onnx: It cannot be written"), {"auto", "TMPDIR"}}) {
+            QProcess process;
+            process.setChildProcessModifier([] {
+                const rlimit limit{1000, 1000};
+                setrlimit(RLIMIT_FSIZE, &limit);
+            });
+            start(process, {"quantize", "model.onnx", "--data", "data", "--activations", widths, "-o", "kept.onnx"});
+            const Outcome outcome = finish(process);
+            QCOMPARE(outcome.status, 1);
+            QVERIFY2(outcome.errors.contains(says), qPrintable(outcome.errors));
+        }
         QCOMPARE(readFile(m_bench.path("kept.onnx")), "earlier");
         QCOMPARE(leftovers(), 0);
     }

@@ -30,10 +30,10 @@ private Q_SLOTS:
     }
 
     void runsOnTheFloatModelAndTheExport() {
-        QCOMPARE(quantize(script("echo working; grep -q DequantizeLinear \"$1\" && echo 0.75 || echo 0.875") +
-                          "--report r.json")
-                     .status,
-                 0);
+        QCOMPARE(
+            quantize(script("echo working; grep -q /quantized \"$1\" && echo 0.75 || echo 0.875") + "--report r.json")
+                .status,
+            0);
         const Json task = parseJson(readFile(m_bench.path("r.json")))["task"];
         QCOMPARE(task["metric"].get<std::string>(), "evaluator");
         QCOMPARE(task["float"].get<double>(), 0.875);
@@ -42,7 +42,7 @@ private Q_SLOTS:
     }
 
     void theGoalIsInItsUnit() {
-        const QString flag = script("grep -q DequantizeLinear \"$1\" && echo 700 || echo 900");
+        const QString flag = script("grep -q /quantized \"$1\" && echo 700 || echo 900");
         QCOMPARE(quantize(flag + "--max-drop 201").status, 0);
         QCOMPARE(quantize(flag + "--max-drop 199").status, 3);
         QVERIFY(calls() < 16);

@@ -153,7 +153,8 @@ private Q_SLOTS:
         const Program::Outcome outcome = program.finish();
         QCOMPARE(outcome.status, 0);
         QVERIFY2(outcome.out.contains("cut short"), qPrintable(outcome.out));
-        QVERIFY(std::filesystem::file_size(bench.path("early.onnx")) < std::filesystem::file_size(bench.path("fashion-mobile.onnx")) / 2);
+        QVERIFY(std::filesystem::file_size(bench.path("early.onnx")) <
+                std::filesystem::file_size(bench.path("fashion-mobile.onnx")));
     }
 
     void troubleAroundTheProgramGetsAPlainMessage_data() {

@@ -49,7 +49,8 @@ private Q_SLOTS:
         m_bench.save(smallCnn(b), "модель 1.onnx");
         m_bench.saveFeeds(b.feeds(3), "データ 1");
         m_bench.write("标签.csv", "000.npz,1.0\n001.npz,2.0\n002.npz,0.0\n");
-        m_bench.write("配方 1.json", R"({"preset": "fast", "calibrator": "percentile", "percentile": 99.5,
+        m_bench.write("配方 1.json",
+                      R"({"preset": "fast", "activations": "int8", "calibrator": "percentile", "percentile": 99.5,
                                         "data": {"path": "データ 1", "labels": "标签.csv"}})");
     }
 

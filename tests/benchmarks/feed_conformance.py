@@ -18,7 +18,19 @@ import soundfile
 import transformers
 from PIL import Image
 
-PROCESSORS = ["ViT", "ConvNext", "CLIP", "DeiT", "Bit", "Siglip", "MobileNetV2", "MobileViT", "Segformer", "Detr", "DPT"]
+PROCESSORS = [
+    "ViT",
+    "ConvNext",
+    "CLIP",
+    "DeiT",
+    "Bit",
+    "Siglip",
+    "MobileNetV2",
+    "MobileViT",
+    "Segformer",
+    "Detr",
+    "DPT",
+]
 EXTRACTORS = ["Whisper", "Wav2Vec2", "SeamlessM4T", "Speech2Text", "AST"]
 
 

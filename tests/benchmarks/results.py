@@ -24,7 +24,13 @@ SETTINGS = ["ort-minmax", "ort-minmax-layers", "ort-percentile-layers", "ort-dyn
 EVALUATION_SAMPLES = 128
 TIMING_SECONDS = 3
 FEWEST_ROUNDS = 12
-RUNTIME_ERRORS = errors.Fail, errors.InvalidArgument, errors.InvalidGraph, errors.RuntimeException, errors.NotImplemented
+RUNTIME_ERRORS = (
+    errors.Fail,
+    errors.InvalidArgument,
+    errors.InvalidGraph,
+    errors.RuntimeException,
+    errors.NotImplemented,
+)
 
 
 def session_of(model, threads=1, avoids_overflow=False):
@@ -129,7 +135,9 @@ def main(equant, *rest):
         print("|", " | ".join(line), f"| {seconds / seconds_of_pass(folder):.0f} |", flush=True)
         times.append(ours[0])
         leads += [ours[1] - cell[1] for cell in best[1:]]
-        beaten += [f"{folder.name} by {name}" for name, cell in peers.items() if cell[0] < ours[0] and cell[1] > ours[1]]
+        beaten += [
+            f"{folder.name} by {name}" for name, cell in peers.items() if cell[0] < ours[0] and cell[1] > ours[1]
+        ]
     if leads:
         print(f"\nMean time {statistics.geometric_mean(times):.2f}; median lead {statistics.median(leads):.1f} dB")
         print("Beaten in both time and accuracy:", ", ".join(beaten) or "none")

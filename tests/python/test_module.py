@@ -18,7 +18,7 @@ from distributed import Client, LocalCluster
 
 MODEL = Path(__file__).resolve().parents[2] / "resources/demo/fashion-mobile.onnx"
 IMAGES = np.random.default_rng(0).random((40, 1, 28, 28), np.float32)
-QUICK = {"preset": "fast", "progress": False}
+QUICK = {"preset": "fast", "activations": "int8", "progress": False}
 
 
 def batches(size=16):
@@ -56,6 +56,7 @@ class ModuleTest(unittest.TestCase):
     def test_every_form_of_data_gives_the_file_of_the_command_line(self):
         expected, report = self.folder / "expected.onnx", self.folder / "report.json"
         flags = ["--data", self.images, "--preset", "fast", "--per-tensor", "-o", expected, "--report", report]
+        flags += ["--activations", "int8"]
         subprocess.run([sys.executable, "-m", "equant", "quantize", MODEL, *flags], check=True, capture_output=True)
         forms = {
             "path": self.images,
@@ -68,7 +69,7 @@ class ModuleTest(unittest.TestCase):
         for name, data in forms.items():
             with self.subTest(name):
                 result = self.quantized(data, per_tensor=True)
-                self.assertEqual((result.samples, result.files), (40, [self.output]))
+                self.assertEqual((result.samples, result.files), (10, [self.output]))
                 self.assertEqual(self.output.read_bytes(), expected.read_bytes())
                 written = json.loads(report.read_text())["evaluation"]["accuracy"]["outputs"][0]["snrDb"]
                 self.assertAlmostEqual(result.snr_db, written, 3)
@@ -128,7 +129,7 @@ class ModuleTest(unittest.TestCase):
         self.assertEqual(os.listdir(self.folder), ["images.npy"])
 
     def test_a_result_is_compared_profiled_and_shown(self):
-        result = self.quantized(batches())
+        result = self.quantized(batches(), eval_data=batches())
         self.assertIn("&lt;table", result._repr_html_())
         comparison = equant.compare(MODEL, self.output, data=batches(), layers=True, progress=False)
         self.assertAlmostEqual(comparison.snr_db, result.snr_db, 3)

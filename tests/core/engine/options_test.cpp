@@ -40,7 +40,7 @@ private Q_SLOTS:
         row(R"("split": {"threshold": 2})", "split.threshold");
         row(R"("training": {"epochs": 9})", "training.epochs");
         row(R"("training": {"epochs": 9}, "edits": [{"kind": "run-step", "step": "train"}])", "");
-        row(R"("preset": "fast", "seed": 4, "goal": {"timeLimit": 9})", "seed goal.timeLimit");
+        row(R"("preset": "fast", "activations": "int8", "seed": 4, "goal": {"timeLimit": 9})", "seed goal.timeLimit");
         row(R"("steps": {"calibrate": false})", "steps.calibrate");
         row(R"("edits": [{"kind": "restore", "threshold": 1, "inputs": []}])", "threshold");
     }
@@ -84,7 +84,8 @@ private Q_SLOTS:
         const Workbench bench;
         ModelBuilder b;
         const Graph model = smallCnn(b, 100);
-        Document document = bench.quantize(model, b.feeds(32), {.weights = Precision::Int4});
+        Document document =
+            bench.quantize(model, b.feeds(32), {.weights = Precision::Int4, .steps = {{"balance-rounding", false}}});
         QVERIFY(document.refinements.correctsBias);
         document.steps.clear();
         document = applyEdit(document, edits::SplitLayer{{"third"}});

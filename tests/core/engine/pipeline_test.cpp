@@ -32,7 +32,7 @@ private Q_SLOTS:
         Recipe onlyKept;
         double gainDb = 0;
         for (const StepReport& step : std::span(document.steps).subspan(1)) {
-            QCOMPARE(step.heldOut, 10);
+            QCOMPARE(step.heldOut, 7);
             onlyKept.setRuns(step.step, step.verdict == Verdict::Kept);
             if (step.verdict == Verdict::Kept) gainDb += *step.gainDb;
         }
@@ -184,7 +184,7 @@ private Q_SLOTS:
     }
 
     void stopsWhenCancelledAndReportsProgress() {
-        const Recipe recipe{.data = {m_bench.saveFeeds(m_feeds)}};
+        const Recipe recipe{.activations = Precision::Int8, .data = {m_bench.saveFeeds(m_feeds)}};
         const Document opened = openModel(m_bench.save(m_model));
         for (const double moment : {0.0, 0.2, 0.5, 0.9}) {
             std::stop_source stop;
@@ -205,8 +205,10 @@ private Q_SLOTS:
             const Evaluation evaluation = *measureAccuracy(m_bench.quantize(m_model, m_feeds, recipe)).evaluation;
             return std::pair(evaluation.origin, evaluation.accuracy.samples);
         };
-        QCOMPARE(measured({.preset = Preset::Fast}), std::pair(SampleOrigin::CalibrationSamples, size_t(40)));
-        QCOMPARE(measured({.preset = Preset::Fast, .samples = 30}), std::pair(SampleOrigin::UnusedSamples, size_t(10)));
+        QCOMPARE(measured({.preset = Preset::Fast}), std::pair(SampleOrigin::UnusedSamples, size_t(10)));
+        const Document few = measureAccuracy(m_bench.quantize(m_model, {m_feeds.begin(), m_feeds.begin() + 31}));
+        QCOMPARE(few.evaluation->origin, SampleOrigin::CalibrationSamples);
+        QCOMPARE(measured({.preset = Preset::Fast, .samples = 20}), std::pair(SampleOrigin::UnusedSamples, size_t(20)));
         QCOMPARE(measured({.preset = Preset::Fast, .evaluationData = {m_bench.saveFeeds(m_builder.feeds(3), "other")}}),
                  std::pair(SampleOrigin::EvaluationData, size_t(3)));
     }

@@ -31,10 +31,11 @@ private Q_SLOTS:
         const Document later = applyEdit(fast, edits::RunStep{.step = "equalize"});
         Recipe recipe{.preset = Preset::Fast};
         recipe.setRuns("equalize", true);
-        QCOMPARE(fit.size(), 24);
+        // A quarter of the 32 serves the verdict, and a quarter of the rest is held out.
+        QCOMPARE(fit.size(), 18);
         QVERIFY(!later.trials.empty() && later.steps.back().verdict == Verdict::Kept);
         COMPARE_NEAR(lossesOf(later)[0] / lossesOf(m_bench.quantize(m_model, m_feeds, recipe))[0], 1, 1e-4);
-        for (const auto& [name, statistics] : later.statistics) QVERIFY2(statistics->samples != 24, name.c_str());
+        for (const auto& [name, statistics] : later.statistics) QVERIFY2(statistics->samples != 18, name.c_str());
     }
 
     void aFinalFitThatIsCutShortIsNamed() {

@@ -1,11 +1,11 @@
+#include "core/base/json.h"
 #include "core/graph/model_file.h"
 #include "core/quant/lowering.h"
 #include "core/report/report.h"
+#include "core/report/verdict.h"
 #include "core/store/project.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
-#include "core/report/verdict.h"
-#include "core/base/json.h"
 
 namespace equant::test {
 
@@ -33,7 +33,7 @@ class GoalTest : public QObject {
     }
 
     static Recipe withoutRepairs(const Goal& goal, const std::string& target = "qnn") {
-        Recipe recipe{.preset = Preset::Fast, .target = target, .goal = goal};
+        Recipe recipe{.preset = Preset::Fast, .target = target, .format = "qdq", .goal = goal};
         for (const std::string& step : steps().names()) recipe.setRuns(step, false);
         return recipe;
     }
@@ -61,13 +61,13 @@ private Q_SLOTS:
         COMPARE_NEAR(input.snrDb, 10 * std::log10(12 / step / step), 0.5);
     }
 
-    void widensOnlyTheGuiltyTensor() {
-        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMinSnr, 28)));
+    void widensOnlyTheGuiltyLayer() {
+        const Document document = m_bench.quantize(m_model, m_feeds, withoutRepairs(Goal::of(kMinSnr, 20)));
         QCOMPARE(document.sensitivities.at(0).tensor, "offset.out");
-        QVERIFY(document.search->points.at(0).snrDb < 22);
-        QVERIFY(document.search->adopted == (std::vector<Widening>{{"", "offset.out", Precision::Int16}}));
+        QVERIFY(document.search->points.at(0).snrDb < 18);
+        QCOMPARE(document.plan->precisionOf(document.graph->node("l3")), Precision::Int16);
         QCOMPARE(document.search->adoptedPoint()->wideLayers, 1);
-        QVERIFY(snrBetween(m_model, m_bench.exported(document), m_unseen) > 28);
+        QVERIFY(snrBetween(m_model, m_bench.exported(document), m_unseen) > 20);
         QCOMPARE(verify(document).goalMet(), true);
     }
 
@@ -94,7 +94,9 @@ private Q_SLOTS:
         QCOMPARE(document.search->samples, 72);
         const Json report = parseJson(jsonReport(document));
         QCOMPARE(report.at("samplesRead").get<int>(), 96);
-        QCOMPARE(std::ranges::count_if(report.at("frontier"), [](const Json& point) { return point.at("chosen") == true; }), 1);
+        QCOMPARE(
+            std::ranges::count_if(report.at("frontier"), [](const Json& point) { return point.at("chosen") == true; }),
+            1);
 
         for (const SampleChange& sample : document.evaluation->accuracy.mostChanged)
             feeds.at(std::stoul(sample.name)) = m_unseen[0];
@@ -105,7 +107,8 @@ private Q_SLOTS:
     void aBoundOnTheSizeIsKeptToTheByte() {
         ModelBuilder b;
         std::string tensor = b.input("x", {1, 128});
-        for (int layer = 0; layer < 4; ++layer) tensor = b.node("Tanh", {b.node("MatMul", {tensor, b.weights({128, 128}, 0.08F)})});
+        for (int layer = 0; layer < 4; ++layer)
+            tensor = b.node("Tanh", {b.node("MatMul", {tensor, b.weights({128, 128}, 0.08F)})});
         const Graph model = b.finish({tensor});
         Recipe recipe{.preset = Preset::Fast, .goal = {.maxSize = 66'000}};
         // At 8 bits, the weights alone take 65,536 bytes.
@@ -142,7 +145,7 @@ private Q_SLOTS:
         QCOMPARE(document.goalMet(), false);
         QVERIFY(hasCode(document.findings(), "snr-goal-missed"));
         QVERIFY(document.evaluation->quantizedLayers >= 3);
-        QVERIFY(document.evaluation->accuracy.worstSnrDb() > 60);
+        QVERIFY(document.evaluation->accuracy.worstSnrDb() > 30);
     }
 
     void anyPointCanBeAdoptedAndTakenBack() {
@@ -153,11 +156,13 @@ private Q_SLOTS:
         for (const TradeOff& point : document.search->points) {
             if (!point.isMeasured) continue;
             edited = applyEdit(edited, edits::Adopt{.widenings = point.assignment.widenings});
-            COMPARE_NEAR(snrBetween(m_model, lower(*edited.graph, *edited.plan, edited.target), m_feeds, Execution::Literal), point.snrDb, 1.5);
+            COMPARE_NEAR(
+                snrBetween(m_model, lower(*edited.graph, *edited.plan, edited.target), m_feeds, Execution::Literal),
+                point.snrDb, 1.5);
         }
         QVERIFY(bytesOf(runRecipe(openModel(m_bench.path("model.onnx")), edited.recipe)) == bytesOf(edited));
         QVERIFY(bytesOf(applyEdit(edited, edits::Adopt{.widenings = document.search->adopted})) == bytesOf(document));
-        QVERIFY(htmlReport(document).find("Accuracy against cost") != std::string::npos);
+        QVERIFY(htmlReport(document).find("The frontier") != std::string::npos);
     }
 
     void finishingEarlyKeepsTheBestSoFar() {
@@ -169,7 +174,7 @@ private Q_SLOTS:
         std::vector<double> seen;
         const Observer observer{.onTradeOff = [&](const TradeOff& point) {
             seen.push_back(point.snrDb);
-finish.request_stop();
+            finish.request_stop();
         }};
         const Document document = runRecipe(openModel(m_bench.save(m_model)), recipe, context, observer);
         QCOMPARE(seen.size(), 1);

@@ -24,14 +24,15 @@ Sites chainOf(const std::vector<FakeLayer>& layers, double conversionTime) {
     for (const FakeLayer& layer : layers) {
         const size_t at = sites.list.size();
         const std::string name = std::to_string(at);
-        sites.list.push_back({.node = name,
-                              .isLayer = true,
-                              .parameters = layer.parameters,
-                              .forms = {{Arithmetic::Narrow, Precision::Int8, layer.parameters, 1, layer.integerTime},
-                                        {Arithmetic::Wide, Precision::Int8, layer.parameters, 1, layer.floatTime},
-                                        {Arithmetic::Wide, Precision::Float, 4 * layer.parameters, 0, layer.floatTime},
-                                        {Arithmetic::Wide, Precision::Int4, layer.parameters / 2, 256, layer.floatTime}},
-                              .weightNoise = layer.weightNoise});
+        sites.list.push_back(
+            {.node = name,
+             .isLayer = true,
+             .parameters = layer.parameters,
+             .forms = {{Arithmetic::Narrow, Precision::Int8, layer.parameters, 1, layer.integerTime},
+                       {Arithmetic::Wide, Precision::Int8, layer.parameters, 1, layer.floatTime},
+                       {Arithmetic::Wide, Precision::Float, 4 * layer.parameters, 0, layer.floatTime},
+                       {Arithmetic::Wide, Precision::Int4, layer.parameters / 2, 256, layer.floatTime}},
+             .weightNoise = layer.weightNoise});
         sites.groups[name] = {{at}, layer.tensorNoise};
         sites.conversions[name] = {at == 0 ? std::vector{at} : std::vector{at - 1, at}, conversionTime, at == 0};
     }
@@ -43,8 +44,8 @@ std::vector<FakeLayer> randomLayers(Random& random, size_t count) {
     std::vector<FakeLayer> layers;
     layers.reserve(count);
     while (layers.size() < count)
-        layers.push_back({1 / double(count), spread(0.2, 0.9) / double(count), spread(1e-6, 3), spread(1e-7, 3),
-                          spread(100, 3)});
+        layers.push_back(
+            {1 / double(count), spread(0.2, 0.9) / double(count), spread(1e-6, 3), spread(1e-7, 3), spread(100, 3)});
     return layers;
 }
 
@@ -155,8 +156,8 @@ private Q_SLOTS:
         FakeMeter meter(withOneNoisyLayer(), withOneNoisyLayer(), 0);
         COMPARE_NEAR(chosenBy(meter, {}).cost, 0.4, 1e-9);
         COMPARE_NEAR(chosenBy(meter, {.policy = {.mostTime = 0.6}}).cost, 0.55, 1e-9);
-        // Only two layers may keep float weights, or the model would not be a quantized one.
-        COMPARE_NEAR(chosenBy(meter, {.policy = {.mostBytes = 1e6}}).snrDb, 46.99, 0.01);
+        // Only the noise of the four layers' weights is left.
+        COMPARE_NEAR(chosenBy(meter, {.policy = {.mostBytes = 4000}}).snrDb, 43.98, 0.01);
     }
 
     void theQuickWayConfirmsOnlyItsChoice() {
@@ -188,15 +189,16 @@ private Q_SLOTS:
             }
             FakeMeter meter(seen, chainOf(layers, 0.015), 20 + 12 * random.unit());
             const Prediction integers = predict(seen, Choice(8));
-            Planner planner(meter, {.policy = {.aim = Aim(trial % 3),
-                                               .integerBytes = integers.bytes,
-                                               .integerCost = integers.time}});
+            Planner planner(
+                meter,
+                {.policy = {.aim = Aim(trial % 3), .integerBytes = integers.bytes, .integerCost = integers.time}});
             planner.run({});
             const Frontier frontier = planner.result();
             std::vector<TradeOff> confirmed;
             std::ranges::copy_if(frontier.points, std::back_inserter(confirmed), &TradeOff::isMeasured);
             const TradeOff& chosen = *frontier.adoptedPoint();
-            QVERIFY2(chosen.isMeasured && chosen.meetsGoal && !isBeaten(chosen, confirmed), std::to_string(trial).c_str());
+            QVERIFY2(chosen.isMeasured && chosen.meetsGoal && !isBeaten(chosen, confirmed),
+                     std::to_string(trial).c_str());
             QVERIFY(Aim(trial % 3) == Aim::Size || chosen.cost <= 1 + 1e-9);
             QCOMPARE_LE(meter.runs, 8);
         }
@@ -206,7 +208,7 @@ private Q_SLOTS:
         const auto point = [](double time, uint64_t bytes, double db) {
             return TradeOff{.cost = time, .bytes = bytes, .snrDb = db, .meetsGoal = db >= 20, .missingDb = 20 - db};
         };
-        const std::array points{point(0.4, 100, 15),  point(0.5, 100, 25), point(0.52, 110, 28), point(0.52, 130, 31),
+        const std::array points{point(0.4, 100, 15), point(0.5, 100, 25), point(0.52, 110, 28), point(0.52, 130, 31),
                                 point(0.7, 120, 40), point(1.3, 60, 21),  point(1, 200, 60)};
         QCOMPARE((Policy{.integerBytes = 100}).pick(points), 2);
         QCOMPARE((Policy{.aim = Aim::Accuracy, .integerCost = 0.8}).pick(points), 4);

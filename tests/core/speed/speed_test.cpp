@@ -14,7 +14,8 @@ class SpeedTest : public QObject {
     Q_OBJECT
 
     static bool replays(const Document& document) {
-        return hasCode(std::ranges::find(document.steps, kOptimizeSpeedStep, &StepReport::step)->notes, "speed-replayed");
+        return hasCode(std::ranges::find(document.steps, kOptimizeSpeedStep, &StepReport::step)->notes,
+                       "speed-replayed");
     }
 
     Workbench m_bench;
@@ -23,9 +24,7 @@ class SpeedTest : public QObject {
     std::vector<Feed> m_feeds = m_builder.feeds(32);
 
 private Q_SLOTS:
-    void aDisturbedRoundDoesNotCount() {
-        QCOMPARE((Timing{{5, 10, 50, 5, 5}}).shareOf({{10, 20, 10, 10, 90}}), 0.5);
-    }
+    void aDisturbedRoundDoesNotCount() { QCOMPARE((Timing{{5, 10, 50, 5, 5}}).shareOf({{10, 20, 10, 10, 90}}), 0.5); }
 
     void theRecipeGivesTheSameFileWithoutTiming() {
         const Document first = m_bench.quantize(m_model, m_feeds, {.optimize = Aim::Speed});
@@ -38,8 +37,8 @@ private Q_SLOTS:
         QVERIFY(readFile(exportModel(again, m_bench.path("b.onnx")).exportedFiles[0]) == bytes);
 
         auto& options = recipe.options.edit<PlannerChoices>();
-options.fastest = {{{"third", "", Precision::Float, true}}};
-options.chosen = {};
+        options.fastest = {{{"third", "", Precision::Float, true}}};
+        options.chosen = {};
         const Document mixed = exportModel(runRecipe(opened, recipe), m_bench.path("c.onnx"));
         QCOMPARE(countOps(fusedNodes(m_bench.path("c.onnx")), "QLinearConv"), 3);
         QCOMPARE(mixed.evaluation->floatWeights, 0);
@@ -49,10 +48,9 @@ options.chosen = {};
     }
 
     void aGoalIsMetWithoutSixteenBits() {
-        const Document document =
-            verify(m_bench.quantize(m_model, m_feeds, {.goal = Goal::of(kMinSnr, 55)}));
+        const Document document = verify(m_bench.quantize(m_model, m_feeds, {.goal = Goal::of(kMinSnr, 55)}));
         QCOMPARE(document.goalMet(), true);
-        for (const Node& node : document.graph->nodes) QVERIFY(document.plan->precisionOf(node) != Precision::Int16);
+        for (const auto& [id, group] : document.plan->groups) QVERIFY(group.scheme.precision != Precision::Int16);
     }
 
     void aTargetThatCannotBeTimedSaysSo() {

@@ -3,6 +3,7 @@
 #include "tests/ui/driver.h"
 #include "ui/base/table.h"
 #include "ui/graph/overlay.h"
+#include "ui/plots/chart.h"
 #include "ui/window/workbench.h"
 
 #include <QCheckBox>
@@ -20,11 +21,8 @@ private Q_SLOTS:
         const Graph model = smallCnn(b);
         Driver driver;
         driver.run(bench.save(model), {.preset = Preset::Fast, .data = {bench.saveFeeds(b.feeds(8))}});
-        driver.click("runs-optimize-speed");
-        QCOMPARE(driver.find<QComboBox>("optimize").currentText(), "Speed");
-        driver.trigger("run");
-        driver.settle();
-        QCOMPARE(driver.document()->steps.back().step, "optimize-speed");
+        QVERIFY(driver.find<QCheckBox>("runs-optimize-speed").isChecked());
+        QCOMPARE(driver.document()->steps.back().step, "reach-goal");
         QVERIFY(driver.workspace().isUpToDate());
 
         driver.window().workbench()->reveal("trade-offs");
@@ -34,7 +32,7 @@ private Q_SLOTS:
         };
         QTRY_COMPARE(costHeading(), "Latency");
         driver.find<QComboBox>("costAxis").setCurrentIndex(1);
-        QTRY_COMPARE(costHeading(), "Cost");
+        QTRY_COMPARE(driver.find<ui::Chart>("tradeOffs").shown().xTitle, "Size (MB)");
 
         driver.find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Time));
         driver.click("measureForOverlay");
