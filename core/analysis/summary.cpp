@@ -20,11 +20,12 @@ constexpr Message kCustomOperator{
     "custom-operator", "The operator %1 is not standard ONNX (%2 in the model). It is kept as it is, in float."};
 constexpr Message kLayersInBody{
     "layers-in-body",
-    "The weighted layers inside this %1 (%2 of them) compute in float, because the tensors of a loop cannot be "
-    "observed from outside. For ONNX Runtime, their weights are stored in 8 bits."};
+    "The weighted layers inside this %1 (%2 of them) get no fixed ranges, because the tensors of a loop cannot be "
+    "observed from outside. For ONNX Runtime they get 8-bit weights, and matrix layers may take ranges at run time."};
 constexpr Message kRecurrent{
     "recurrent-layers",
-    "Its recurrent layers (%1 of them) compute in float. For ONNX Runtime, their weights are stored in 8 bits."};
+    "Its recurrent layers (%1 of them) get no fixed ranges. For ONNX Runtime they get 8-bit weights, and an LSTM may "
+    "take ranges at run time."};
 constexpr Message kPartlyQuantized{"partly-quantized", "A part of the model is quantized already, and stays as it is."};
 
 struct Census {
@@ -56,6 +57,9 @@ struct Census {
                                                                  "MatMulNBits", "DynamicQuantizeMatMul"}))) {
             refusal = failure(kAlreadyQuantized, node.op).at(node.name);
         }
+        // A training tool leaves its weights in float, behind a pair of quantizers.
+        const Tensor* simulated = node.is("QuantizeLinear") ? graph.constant(node.input(0)) : nullptr;
+        hasFloatLayer |= simulated != nullptr && simulated->rank() > 1;
         const bool isFused =
             node.domain == "com.microsoft" && isOneOf(node.op, {"FusedConv", "FusedGemm", "FusedMatMul"});
         if (isWeightedOp(node) || isFused || !weightSlotsOf(node).empty()) {

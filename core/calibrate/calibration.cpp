@@ -59,10 +59,13 @@ Range usefulHull(const Graph& graph, const GraphIndex& index, const std::string&
 }
 
 /// Adds the tensors that one scale cannot serve, and says why.
-void findUnusable(const Graph& graph, const Plan& plan, const Statistics& statistics, NameSet& tensors,
+void findUnusable(const Graph& graph, const Plan& plan, const Statistics& statistics, PlacementOptions& placement,
                   std::vector<Diagnostic>& reasons) {
+    NameSet& tensors = placement.floatTensors;
     const GraphIndex index(graph);
     for (const std::string& tensor : sourcesOf(plan)) {
+        if (const Range seen = statistics.at(tensor)->range; seen.empty() || seen.magnitude() == 0)
+            placement.unseenTensors.insert(tensor);
         if (!isMasked(*statistics.at(tensor)) || !tensors.insert(tensor).second) continue;
         const Node* producer = index.producer(tensor);
         reasons.push_back(note(kMaskedTensor, tensor).at(producer != nullptr ? producer->name : ""));
@@ -147,12 +150,13 @@ Plan calibrate(const Graph& graph, const Target& target, PlacementOptions placem
                Statistics& statistics, const Samples& samples, const Context& context) {
     Plan plan;
     std::vector<Diagnostic> reasons;
-    for (size_t before = SIZE_MAX; before != placement.floatTensors.size();) {
+    const auto unusable = [&] { return placement.floatTensors.size() + placement.unseenTensors.size(); };
+    for (size_t before = SIZE_MAX; before != unusable();) {
         plan = placeQuantizers(graph, target, placement);
         const Names watched = options.weightSearch ? watchedBy(graph, plan, placement) : sourcesOf(plan);
         collectMissing(statistics, graph, watched, samples, before == SIZE_MAX ? context : context.quiet());
-        before = placement.floatTensors.size();
-        findUnusable(graph, plan, statistics, placement.floatTensors, reasons);
+        before = unusable();
+        findUnusable(graph, plan, statistics, placement, reasons);
     }
     plan.leftInFloat.insert(plan.leftInFloat.end(), reasons.begin(), reasons.end());
 

@@ -2,6 +2,7 @@
 
 #include "core/base/simd.h"
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
 #include "core/quant/pairs.h"
 #include "core/quant/weights.h"
 
@@ -167,12 +168,15 @@ const TensorStatistics* inputStatistics(const Plan& plan, const Statistics& stat
 NameSet chooseWeightScales(const Graph& graph, Plan& plan, const Statistics& statistics, WeightSearch search,
                            bool meanCounts, const Context& context) {
     const GraphIndex index(graph);
+    const NameSet shared = tiedLayers(graph);
     NameSet changed;
     std::mutex mutex;
     context.forEach(graph.nodes.size(), [&](size_t i, size_t) {
         const Node& node = graph.nodes[i];
         const auto entry = plan.nodes.find(node.name);
-        if (entry == plan.nodes.end() || !entry->second.weights || !entry->second.refinedWeights.isNull()) return;
+        if (entry == plan.nodes.end() || !entry->second.weights || !entry->second.refinedWeights.isNull() ||
+            shared.contains(node.name))
+            return;
         Quantizer& quantizer = *entry->second.weights;
         const Layer layer = Layer::of(graph, node).value();
         const Tensor& weights = graph.constants.at(layer.weight);

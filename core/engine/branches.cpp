@@ -6,6 +6,7 @@
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
+#include "core/passes/follow_scales.h"
 #include "core/passes/normalize.h"
 #include "core/quant/weights.h"
 #include "core/steps/drafting.h"
@@ -115,14 +116,15 @@ void shareWeights(Document& draft, const std::vector<size_t>& sampleCounts) {
     }
 }
 
-Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> seconds, bool keepsWeights) {
+Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> seconds, bool sharesWeights, bool follows) {
     constexpr double kInstant = 1e-3;
     std::erase_if(recipe.keepFloat, [&](const std::string& name) { return !holdsNode(branch, name); });
 
     recipe.edits.clear();
     recipe.statistics.clear();
     for (const Step& step : steps()) {
-        if (step.needsWholeModel || step.stage == Step::Stage::Learning || (keepsWeights && step.rewrite))
+        if (step.needsWholeModel || step.stage == Step::Stage::Learning ||
+            (step.rewrite && (follows || (sharesWeights && !step.onlyRescales))))
             recipe.setRuns(step.name, false);
     }
     // The planner reaches in from outside.
@@ -134,8 +136,9 @@ Recipe recipeFor(const Graph& branch, Recipe recipe, std::optional<double> secon
     return recipe;
 }
 
+/// `leader` is the other branch, if it has been repaired and has weights in common with this one.
 std::optional<Document> quantizeBranch(Document& draft, const Node& node, const std::string& attribute,
-                                       std::optional<double> seconds, const Context& context,
+                                       const Document* leader, std::optional<double> seconds, const Context& context,
                                        const Observer& observer) {
     Graph model = branchAsModel(*draft.graph, node, attribute);
     const auto decline = [&](const Message& reason) {
@@ -153,7 +156,9 @@ std::optional<Document> quantizeBranch(Document& draft, const Node& node, const 
     if (!feeds.empty()) completeInputs(model, feeds);
     inferShapes(model);
     normalize(model);
-    Document branch{.recipe = recipeFor(model, draft.recipe, seconds, sharesWeights(*draft.graph, node))};
+    if (leader != nullptr) followScales(model, *leader->original, *leader->graph, leader->pairs);
+    Document branch{.recipe =
+                        recipeFor(model, draft.recipe, seconds, sharesWeights(*draft.graph, node), leader != nullptr)};
     if (feeds.empty()) {
         if (hasData) std::ignore = decline(kBranchUncalibrated);
         branch.recipe.data = {};
@@ -165,6 +170,24 @@ std::optional<Document> quantizeBranch(Document& draft, const Node& node, const 
     return runRecipe(branch, branch.recipe, context, branch.corpus->calibration().empty() ? Observer() : observer);
 }
 
+/// The one that samples take comes first, or else the one with more layers, since the other may have to follow it.
+Names branchesInOrder(const Document& draft, const Node& node, const Context& context) {
+    const auto layersIn = [&](const std::string& attribute) {
+        return countLayers(*node.attribute<std::shared_ptr<const Graph>>(attribute));
+    };
+    Names attributes(kBranchAttributes.begin(), kBranchAttributes.end());
+    std::erase_if(attributes, [&](const std::string& attribute) { return layersIn(attribute) == 0; });
+    if (attributes.size() < 2 || draft.corpus->calibration().empty() || !sharesWeights(*draft.graph, node))
+        return attributes;
+    const auto claimOf = [&](size_t i) {
+        const Samples& samples = draft.corpus->parts(context).all;
+        return std::pair(!feedsTaking(*draft.graph, node, i == 0, {}, samples, context).empty(),
+                         layersIn(attributes[i]));
+    };
+    if (claimOf(1) > claimOf(0)) std::swap(attributes[0], attributes[1]);
+    return attributes;
+}
+
 }  // namespace
 
 void quantizeBranches(Document& draft, std::optional<double> seconds, const Context& context,
@@ -172,10 +195,8 @@ void quantizeBranches(Document& draft, std::optional<double> seconds, const Cont
     std::vector<std::pair<const Node*, std::string>> branches;
 
     for (const Node& node : draft.graph->nodes) {
-        for (const char* attribute : kBranchAttributes) {
-            const auto body = node.attribute<std::shared_ptr<const Graph>>(attribute);
-            if (node.is("If") && body && countLayers(*body) > 0) branches.emplace_back(&node, attribute);
-        }
+        for (const std::string& attribute : node.is("If") ? branchesInOrder(draft, node, context.quiet()) : Names())
+            branches.emplace_back(&node, attribute);
     }
     if (!branches.empty() && !formats().at(draft.format()).isQuantized)
         return draft.plan->leftInFloat.push_back(warning(kBranchFormat, draft.format()).at(branches[0].first->name));
@@ -185,17 +206,19 @@ void quantizeBranches(Document& draft, std::optional<double> seconds, const Cont
     const Observer stepsOnly{observer.onStepStarted, observer.onStepFinished};
     const Stopwatch clock;
     std::vector<size_t> sampleCounts;
+    std::optional<Document> result;
     for (size_t i = 0; i < branches.size(); ++i) {
         const auto& [node, attribute] = branches[i];
         const auto left = seconds ? std::optional(*seconds - clock.seconds()) : std::nullopt;
-        auto result = quantizeBranch(draft, *node, attribute, left, context.nth(i, branches.size()),
-                                     showsSteps ? stepsOnly : Observer());
+        const bool follows = result && branches[i - 1].first == node && sharesWeights(*draft.graph, *node);
+        result = quantizeBranch(draft, *node, attribute, follows ? &*result : nullptr, left,
+                                context.nth(i, branches.size()), showsSteps ? stepsOnly : Observer());
         if (!result) continue;
         const size_t samples = result->corpus->calibration().size();
         if (samples > 0 && std::exchange(showsSteps, false)) draft.steps = result->steps;
         std::ranges::copy(result->plan->leftInFloat, std::back_inserter(draft.plan->leftInFloat));
         draft.plan->branches.push_back({!contains(draft.recipe.keepFloat, node->name), node->name, attribute,
-                                        result->graph, std::make_shared<const Plan>(std::move(*result->plan))});
+                                        result->graph, std::make_shared<const Plan>(*result->plan)});
         sampleCounts.push_back(samples);
     }
     shareWeights(draft, sampleCounts);

@@ -15,6 +15,7 @@
 #include "core/base/folder.h"
 #include "core/document/run_files.h"
 #include "core/export/side_files.h"
+#include "core/export/stretching.h"
 #include "core/graph/opset.h"
 #include "core/quant/deployment.h"
 
@@ -229,6 +230,10 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
         evaluation.findings.push_back(warning(kEarlierKept, output.filename().string(), other.filename().string()));
     }
     if (mismatch) evaluation.findings.push_back(*mismatch);
+    if (const auto worse = hasSamples
+                               ? checkLongerInputs(*document.original, result.corpus->floatModel(), model, feed, last)
+                               : std::nullopt)
+        evaluation.findings.push_back(*worse);
     std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
     std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));
 

@@ -21,6 +21,9 @@ constexpr Message kUndecided{
     "gain-undecided",
     "The held-out samples are too few to tell: %1 ± %2 dB. It helps nearly all models, so it was applied."};
 
+constexpr Message kStepFailed{"step-failed",
+                              "The step '%1' failed, so it was left out. The fault is Equant's, not the model's: %2"};
+
 /// With this many, even a small gain or loss is taken as it was measured.
 constexpr size_t kDecisiveSamples = 16;
 /// What planning and scoring after a rewrite cost, in the unit of Step::cost.
@@ -98,6 +101,22 @@ StepRunner::Trial StepRunner::attempt(const Step& step, const Context& context) 
     return step.rewrite ? attemptRewrite(step, std::move(draft), context) : attemptRefinement(step, draft, context);
 }
 
+StepRunner::Trial StepRunner::attemptSafely(const Step& step, const Context& context) {
+    if (step.stage == Step::Stage::Baseline) return attempt(step, context);
+    const auto dropped = [&](const std::string& reason) {
+        return Trial{m_document, {.notes = {warning(kStepFailed, step.name, reason)}}};
+    };
+    try {
+        return attempt(step, context);
+    } catch (const Error& error) {
+        // The model has run on these samples before, so what fails now is a piece or a variant of the step's making.
+        if (!isOneOf(error.diagnostic().code, {"runtime-cannot-load", "runtime-cannot-run", "missing-feed"})) throw;
+        return dropped(error.diagnostic().arguments.at(0));
+    } catch (const std::logic_error& error) {
+        return dropped(error.what());
+    }
+}
+
 bool StepRunner::judgesByLabels(const Step& step, const Trial& trial) const {
     return step.learnsLabels && step.learnsLabels(m_document.recipe) && trial.score && trial.score->labelLoss &&
            m_score && m_score->labelLoss;
@@ -141,7 +160,7 @@ Verdict StepRunner::run(const Step& step, const Context& context) {
     const Stopwatch clock;
     const Context named = context.part(0, 1, step.about);
     if (!m_score && m_document.plan) m_score = scoreOf(m_document, named.quiet());
-    Trial trial = attempt(step, named);
+    Trial trial = attemptSafely(step, named);
 
     const Corpus::Parts& parts = m_corpus->parts(context);
     StepReport report{.step = step.name,

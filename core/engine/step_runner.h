@@ -30,6 +30,7 @@ private:
     };
 
     Trial attempt(const Step& step, const Context& context);
+    Trial attemptSafely(const Step& step, const Context& context);
     Trial attemptRewrite(const Step& step, Document draft, const Context& context);
     Trial attemptRefinement(const Step& step, const Document& draft, const Context& context);
     [[nodiscard]] bool judgesByLabels(const Step& step, const Trial& trial) const;

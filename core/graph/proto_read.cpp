@@ -96,6 +96,7 @@ Graph ProtoReader::readGraph(onnx::GraphProto& proto, bool hasDefaults) {
     proto.clear_output();
     proto.clear_value_info();
     proto.clear_node();
+    proto.clear_metadata_props();
     graph.rest.bytes = proto.SerializeAsString();
     return graph;
 }
@@ -119,6 +120,9 @@ Node ProtoReader::readNode(onnx::NodeProto& proto) {
     proto.clear_output();
     proto.clear_domain();
     proto.clear_attribute();
+    // Some exporters put a stack trace on every node, and no runtime reads it.
+    proto.clear_doc_string();
+    proto.clear_metadata_props();
     node.rest.bytes = proto.SerializeAsString();
     return node;
 }

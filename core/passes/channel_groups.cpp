@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
 #include "core/passes/channel_relays.h"
 
 namespace equant {
@@ -248,7 +249,14 @@ private:
 
 }  // namespace
 
-std::vector<ChannelGroup> findChannelGroups(const Graph& graph) { return ChannelTracer(graph).run(); }
+std::vector<ChannelGroup> findChannelGroups(const Graph& graph) {
+    std::vector<ChannelGroup> groups = ChannelTracer(graph).run();
+    const NameSet tied = tiedLayers(graph);
+    std::erase_if(groups, [&](const ChannelGroup& group) {
+        return std::ranges::any_of(group.nodes(), [&](const std::string& name) { return tied.contains(name); });
+    });
+    return groups;
+}
 
 std::optional<int> scaleAxisOf(const Graph& graph, const Node& node) {
     const auto slot = node.is("Mul") ? constantOperand(graph, node) : std::nullopt;

@@ -35,7 +35,7 @@ struct ChannelGroup {
     PassReport applyScales(Graph& graph, std::span<const float> scales) const;
 };
 
-/// In the order of their last consumers. The graph must be normalized.
+/// In the order of their last consumers. The graph must be normalized. Layers with tied weights are in none.
 std::vector<ChannelGroup> findChannelGroups(const Graph& graph);
 
 /// The axis of a Mul by one constant for each channel, which can absorb any scale.

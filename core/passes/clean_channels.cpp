@@ -1,6 +1,7 @@
 #include "core/passes/clean_channels.h"
 
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
 #include "core/quant/activations.h"
 
 #include <cmath>
@@ -102,12 +103,13 @@ PassReport cleanChannels(Graph& graph, Statistics& statistics, const Samples& sa
     std::erase(watched, "");
     collectMissing(statistics, before, watched, samples, context);
 
+    const NameSet tied = tiedLayers(graph);
     PassReport report;
     NameSource names(graph);
     for (const Node& node : before.nodes) {
         const auto layer = Layer::of(before, node);
         std::vector<float> shift;
-        if (!layer ||
+        if (!layer || tied.contains(node.name) ||
             !cleanLayer(graph, node, channelsOf(statistics, node.input(0), *layer, layer->inputs()),
                         channelsOf(statistics, rectifiedOutput(before, index, node), *layer, layer->outputs()),
                         shift)) {

@@ -1,6 +1,7 @@
 #include "core/passes/fold_affine.h"
 
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
 
 #include <cmath>
 
@@ -52,6 +53,7 @@ bool isFinite(const std::vector<float>& values) {
 void foldAffine(Graph& graph) {
     const GraphIndex index(graph);
     NameSource names(graph);
+    const NameSet tied = tiedLayers(graph);
     NameSet folded;
     for (Node& node : graph.nodes) {
         if (!Layer::of(graph, node) || (node.is("MatMul") && graph.rankOf(node.input(0)) != 2)) continue;
@@ -59,8 +61,9 @@ void foldAffine(Graph& graph) {
             const Layer layer = Layer::of(graph, node).value();
             const auto affine = affineOf(graph, *next, graph.constants.at(layer.weight).rank(), layer.outputs());
             if (!affine || !isFinite(affine->gain) || !isFinite(affine->offset)) break;
-            if (std::ranges::count(affine->gain, 1.F) < std::ssize(affine->gain))
-                layer.scaleOutputs(graph, affine->gain);
+            const bool scales = std::ranges::count(affine->gain, 1.F) < std::ssize(affine->gain);
+            if (scales && tied.contains(node.name)) break;
+            if (scales) layer.scaleOutputs(graph, affine->gain);
             if (node.is("MatMul")) node.op = "Gemm";
             shiftBias(graph, node.name, affine->offset, names);
             node.outputs = next->outputs;

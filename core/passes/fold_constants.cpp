@@ -17,6 +17,7 @@ constexpr size_t kLargestExpansion = 1 << 16;
 constexpr uint64_t kLargestGrowth = 1 << 19;
 /// Enough for shapes and axes, which is what passes need folded.
 constexpr size_t kSmallExpansion = 64;
+constexpr size_t kLargeConstant = 1024;
 /// Weights that are stored in 8 bits and cast to float grow by this much.
 constexpr uint64_t kWidestCast = 4;
 
@@ -77,7 +78,7 @@ uint64_t constantBytes(const Graph& graph) {
 
 bool isFoldable(const Graph& graph, const Node& node, size_t largestExpansion) {
     if (!node.domain.empty() || !node.bodies().empty() || node.op.starts_with("Random") ||
-        node.is({"Bernoulli", "Multinomial", "Dropout", "QuantizeLinear", "DequantizeLinear", "Constant"})) {
+        node.is({"Bernoulli", "Multinomial", "Dropout", "DequantizeLinear", "Constant"})) {
         return false;
     }
     return std::ranges::all_of(node.outputs, [&](const std::string& name) {
@@ -89,6 +90,56 @@ bool isFoldable(const Graph& graph, const Node& node, size_t largestExpansion) {
                                  : node.is({"ConstantOfShape", "Expand", "Tile", "Range", "EyeLike", "Resize", "Pad",
                                             "OneHot", "Col2Im", "CenterCropPad", "AffineGrid", "MaxUnpool"});
         return value.isTensor && !expands && !graph.isOutput(name);
+    });
+}
+
+bool isLarge(const Tensor& value) {
+    return value.size() >= kLargeConstant && (value.rank() > 1 || !isFloating(value.type()));
+}
+
+/// An output layer that is tied to a table. The look-ups then read the layer's codes, so it is still stored once.
+bool turnsTable(const Graph& graph, const GraphIndex& index, const Node& node) {
+    const Tensor* table = node.is("Transpose") ? graph.constant(node.input(0)) : nullptr;
+    if (table == nullptr || table->rank() != 2) return false;
+    const auto& readers = index.consumers(node.output());
+    return readers.size() == 1 && readers[0]->is("MatMul") && readers[0]->input(1) == node.output() &&
+           std::ranges::all_of(index.consumers(node.input(0)), [&](const Node* reader) {
+               return reader == &node || (reader->is("Gather") && reader->integer("axis") == 0);
+           });
+}
+
+/// Takes out the results that would make the file larger: those with more elements than the constants that they
+/// replace. `computed` holds all that could be folded.
+void dropGrowing(const Graph& graph, const NameSet& computed, Feed& results) {
+    const GraphIndex index(graph);
+    std::map<std::string, NameSet> sources;
+    for (const Node& node : graph.nodes) {
+        if (!computed.contains(node.output())) continue;
+        NameSet own;
+        for (const std::string& name : node.inputs) {
+            if (graph.constant(name) != nullptr && graph.constant(name)->size() >= kSmallExpansion) own.insert(name);
+            if (sources.contains(name)) own.insert(sources[name].begin(), sources[name].end());
+        }
+        for (const std::string& output : node.outputs) sources[output] = own;
+    }
+    const auto isFreed = [&](const std::string& constant) {
+        return std::ranges::all_of(index.consumers(constant), [&](const Node* reader) {
+            return computed.contains(reader->output()) || reader->is({"Shape", "Size"});
+        });
+    };
+    // Each constant pays for its results in equal shares.
+    std::map<std::string, double> demand;
+    for (const auto& [name, value] : results) {
+        for (const std::string& source : isLarge(value) ? sources[name] : NameSet())
+            demand[source] += double(value.size());
+    }
+    std::erase_if(results, [&](const auto& result) {
+        const Node& last = *index.producer(result.first);
+        if (!isLarge(result.second) || turnsTable(graph, index, last)) return false;
+        double paid = 0;
+        for (const std::string& source : sources[result.first])
+            paid += isFreed(source) ? double(graph.constants.at(source).size()) / demand[source] : 0;
+        return paid < 0.99;
     });
 }
 
@@ -115,10 +166,13 @@ bool computeConstantNodes(Graph& graph, size_t largestExpansion) {
         return false;  // the nodes stay, and fail in context if they really cannot run
     }
     if (results.size() != wanted.size()) return false;
+    dropGrowing(graph, computed, results);
     graph.constants.insert(results.begin(), results.end());
-    std::erase_if(graph.nodes,
-                  [&](const Node& node) { return !node.output().empty() && computed.contains(node.output()); });
-    return true;
+    // What no longer has a reader is pruned.
+    for (Node& node : graph.nodes) {
+        for (std::string& output : node.outputs) output += results.contains(output) ? "/folded" : "";
+    }
+    return !results.empty();
 }
 
 /// Folds as much as leaves the constants within `limit` bytes.

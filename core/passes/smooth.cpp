@@ -4,6 +4,7 @@
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/graph/patterns.h"
+#include "core/graph/twins.h"
 #include "core/passes/attention_rows.h"
 #include "core/passes/smoothing_choice.h"
 
@@ -27,7 +28,23 @@ struct Site {
     std::optional<Smoothing> smoothing;
 };
 
+/// The layers that no other comes before.
+NameSet firstLayersOf(const Graph& graph) {
+    NameSet reached;
+    NameSet first;
+    for (const Node& node : graph.nodes) {
+        const bool isReached =
+            std::ranges::any_of(node.reads(), [&](const std::string& name) { return reached.contains(name); });
+        if (isWeightedOp(node) && !isReached) first.insert(node.name);
+        if (isWeightedOp(node) || isReached) reached.insert(node.outputs.begin(), node.outputs.end());
+    }
+    return first;
+}
+
 std::vector<Site> findSites(const Graph& graph, const Plan& plan) {
+    // Outside a transformer, only the input's features can be in units of their own.
+    const NameSet first = firstLayersOf(graph);
+    const bool isTransformer = !countPatterns(graph).empty();
     // Between two layers the channels are left to equalization, which needs no operator for it.
     NameSet behindLayers;
     for (const auto& [name, planned] : plan.nodes) {
@@ -37,9 +54,9 @@ std::vector<Site> findSites(const Graph& graph, const Plan& plan) {
     for (const Node& node : graph.nodes) {
         const std::string& input = node.input(0);
         const NodePlan* planned = plan.active(node.name);
-        if (!node.is({"MatMul", "Gemm"}) || !Layer::of(graph, node) || planned == nullptr ||
-            graph.constants.contains(input))
-            continue;
+        const bool suits = first.contains(node.name) ? !node.is("ConvTranspose") && node.integer("group", 1) == 1
+                                                     : isTransformer && node.is({"MatMul", "Gemm"});
+        if (!suits || !Layer::of(graph, node) || planned == nullptr || graph.constants.contains(input)) continue;
         const bool hasCoarseWeights = planned->weights && planned->weights->scheme.precision == Precision::Int4;
         if (plan.quantizer(input) ? behindLayers.contains(plan.groupIds.at(input)) : !hasCoarseWeights) continue;
         const auto known = std::ranges::find(sites, input, &Site::tensor);
@@ -77,7 +94,7 @@ Names privateViewsOf(const Graph& graph, const GraphIndex& index, const Site& si
 /// Where a site's smoothing can be folded in. A reshaping between two last axes of one size keeps the channels.
 std::optional<AffineTail> affineTailOf(const Graph& graph, const GraphIndex& index, const Site& site, size_t channels) {
     AffineTail tail{.views = privateViewsOf(graph, index, site)};
-    if (tail.views.empty()) return {};
+    if (tail.views.empty() || index.node(site.layers[0]).is("Conv")) return {};
     const Node* last = index.producer(tail.views.back());
     const auto holdsChannels = [&](const Node& node, size_t slot) {
         const Tensor* values = graph.constant(node.input(slot));
@@ -104,18 +121,25 @@ std::optional<AffineTail> affineTailOf(const Graph& graph, const GraphIndex& ind
 
 Tensor inputsByOutputs(const Graph& graph, const Layer& layer) {
     const Tensor& weights = graph.constants.at(layer.weight);
-    return layer.rowsAreOutputs ? weights.transposed({1, 0}) : weights;
+    if (!layer.rowsAreOutputs) return weights;
+    if (weights.rank() == 2) return weights.transposed({1, 0});
+    const auto inputs = int64_t(layer.columns);
+    return weights.reshaped({int64_t(layer.rows), inputs, int64_t(layer.kernel)})
+        .transposed({1, 0, 2})
+        .reshaped({inputs, int64_t(layer.rows * layer.kernel)});
 }
 
 std::optional<Smoothing> smoothingFor(const Graph& graph, const GraphIndex& index, const Plan& plan, const Site& site,
                                       const TensorStatistics& input, const SmoothOptions& options) {
     if (input.valuesPerChannel < kFewestValuesToSmooth && !options.strength) return {};
     std::vector<SmoothedLayer> layers;
+    bool canShift = true;
     for (const std::string& name : site.layers) {
         const Node& node = index.node(name);
         const Layer layer = Layer::of(graph, node).value();
-        const bool seesLastAxis = input.channelAxis == -1 || node.is("Gemm");
-        if (input.channels.size() != layer.inputs() || !seesLastAxis || input.nonFinite > 0) return {};
+        const bool seesChannels = input.channelAxis == layer.channelAxis || node.is("Gemm");
+        if (input.channels.size() != layer.inputs() || !seesChannels || input.nonFinite > 0) return {};
+        canShift &= seesWholeInputEverywhere(node);
         const auto& weights = plan.nodes.at(name).weights;
         layers.push_back({inputsByOutputs(graph, layer), weights ? bitsOf(weights->scheme.precision) : 0,
                           weights && weights->axis, weights ? size_t(weights->blockSize) : 0});
@@ -125,7 +149,7 @@ std::optional<Smoothing> smoothingFor(const Graph& graph, const GraphIndex& inde
     Smoothing best = chooseSmoothing(input, scheme, layers, false, options.strength);
     double worthDb = tail ? kFoldedWorthDb : kOperatorWorthDb;
     // Bias correction does as much for a float tensor as a Sub would.
-    if (tail ? !tail->offsetNode.empty() : scheme.has_value()) {
+    if (canShift && (tail ? !tail->offsetNode.empty() : scheme.has_value())) {
         Smoothing shifted = chooseSmoothing(input, scheme, layers, true, options.strength);
         if (shifted.gainDb > best.gainDb + worthDb) {
             best = std::move(shifted);
@@ -144,14 +168,17 @@ public:
         std::vector<float> factors(smoothing.scales.size());
         std::ranges::transform(smoothing.scales, factors.begin(), [](float scale) { return 1 / scale; });
         std::string smoothed = site.tensor;
-        if (const auto tail = affineTailOf(m_graph, GraphIndex(m_graph), site, factors.size())) {
+        const auto tail = affineTailOf(m_graph, GraphIndex(m_graph), site, factors.size());
+        if (tail && (smoothing.shifts.empty() || !tail->offsetNode.empty())) {
             fold(tail->gainNode, tail->gainSlot, {}, factors);
             if (!tail->offsetNode.empty()) fold(tail->offsetNode, tail->offsetSlot, smoothing.shifts, factors);
             report.changedTensors.insert(tail->views.begin(), tail->views.end());
             report.changedTensors.insert(m_graph.node(tail->gainNode).output());
         } else {
-            if (!smoothing.shifts.empty()) smoothed = append("Sub", smoothed, "/centred", smoothing.shifts);
-            smoothed = append("Mul", smoothed, "/smoothed", factors);
+            const int rank = m_graph.constants.at(m_graph.node(site.layers[0]).input(1)).rank();
+            if (!smoothing.shifts.empty())
+                smoothed = append("Sub", smoothed, "/centred", perChannelTensor(smoothing.shifts, rank, 1));
+            smoothed = append("Mul", smoothed, "/smoothed", perChannelTensor(factors, rank, 1));
         }
         for (const std::string& name : site.layers) {
             m_graph.node(name).inputs[0] = smoothed;
@@ -175,12 +202,12 @@ private:
     }
 
     std::string append(const std::string& op, const std::string& input, const std::string& suffix,
-                       const std::vector<float>& values) {
+                       const Tensor& values) {
         const Node node{m_names.fresh(input + suffix + "/" + op),
                         op,
                         {input, m_names.fresh(input + suffix + "/by")},
                         {m_names.fresh(input + suffix)}};
-        m_graph.constants[node.input(1)] = Tensor::list(values);
+        m_graph.constants[node.input(1)] = values;
         m_graph.nodes.insert(m_graph.nodes.begin(), node);
         ++addedOperators;
         return node.output();
@@ -191,7 +218,7 @@ private:
         std::vector<double> lost(layer.outputs());
         if (!smoothing.shifts.empty()) {
             layer.forEachRun(m_graph.constants.at(layer.weight).floats(), [&](auto run, size_t output, size_t input) {
-                lost[output] += double(run[0]) * smoothing.shifts[input];
+                for (const float weight : run) lost[output] += double(weight) * smoothing.shifts[input];
             });
         }
         layer.scaleInputs(m_graph, smoothing.scales);
@@ -205,17 +232,45 @@ private:
     NameSource m_names;
 };
 
+/// Sites whose layers have the same weights need the same scales. One whose weights have other readers gets none.
+std::vector<std::vector<Site*>> alikeSites(const Graph& graph, std::vector<Site>& sites) {
+    const Twins twins(graph);
+    const GraphIndex index(graph);
+    std::map<std::vector<const Twins::Readers*>, std::vector<Site*>> byWeights;
+    std::vector<std::vector<Site*>> groups;
+    for (Site& site : sites) {
+        std::vector<const Twins::Readers*> tied;
+        for (const std::string& name : site.layers) {
+            const Node& layer = index.node(name);
+            if (twins.isTied(graph, layer)) tied.push_back(twins.readersOf(graph.constants.at(layer.input(1))));
+        }
+        (tied.empty() ? groups.emplace_back() : byWeights[tied]).push_back(&site);
+    }
+    for (const auto& [tied, group] : byWeights) {
+        const auto isWhole = [size = group.size()](const Twins::Readers* one) {
+            return one->count == size && one->lookups == 0;
+        };
+        if (std::ranges::all_of(tied, isWhole)) groups.push_back(group);
+    }
+    return groups;
+}
+
 }  // namespace
+
+void rescaleInputs(Graph& graph, const Names& layers, std::vector<float> scales) {
+    SiteRewriter(graph).rewrite({graph.node(layers[0]).input(0), layers, Smoothing{std::move(scales)}});
+    graph.sort();
+}
 
 PassReport smoothActivations(Graph& graph, const SmoothOptions& options, const SmoothingSetting& setting,
                              const Context& context) {
-    if (countPatterns(graph).empty()) return {};
     // A range that is taken at run time suffers from outliers as a fixed one does.
     PlacementOptions placement = setting.placement;
     if (std::exchange(placement.isDynamic, false)) placement.activations = Precision::Int8;
     const Plan plan = placeQuantizers(graph, setting.target, placement);
     std::vector<Site> sites = findSites(graph, plan);
-    const auto peaks = addRowPeaks(graph, setting.placement.isDynamic ? Plan() : plan);
+    const auto peaks = addRowPeaks(graph, setting.placement.isDynamic || countPatterns(graph).empty() ? Plan() : plan);
+    if (sites.empty() && peaks.empty()) return {};
     Names inputs;
     for (const Site& site : sites) inputs.push_back(site.tensor);
     for (const auto& [mix, peak] : peaks) inputs.push_back(peak);
@@ -223,8 +278,12 @@ PassReport smoothActivations(Graph& graph, const SmoothOptions& options, const S
     collectMissing(statistics, graph, inputs, setting.samples, context.part(0, 0.8));
 
     const GraphIndex index(graph);
-    context.part(0.8, 1).forEach(sites.size(), [&](size_t i, size_t) {
-        sites[i].smoothing = smoothingFor(graph, index, plan, sites[i], *statistics.at(sites[i].tensor), options);
+    const auto groups = alikeSites(graph, sites);
+    context.part(0.8, 1).forEach(groups.size(), [&](size_t i, size_t) {
+        TensorStatistics input = *statistics.at(groups[i][0]->tensor);
+        for (const Site* site : std::span(groups[i]).subspan(1)) input.merge(*statistics.at(site->tensor));
+        const auto smoothing = smoothingFor(graph, index, plan, *groups[i][0], input, options);
+        for (Site* site : groups[i]) site->smoothing = smoothing;
     });
     std::erase_if(sites, [](const Site& site) { return !site.smoothing; });
     SiteRewriter rewriter(graph);

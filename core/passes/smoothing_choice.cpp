@@ -10,7 +10,9 @@ namespace {
 
 constexpr std::array kStrengths{0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0};
 /// A channel that was quiet in the samples may not be in others, so its range counts as this share of the median.
-constexpr std::array kRangeFloors{0.25F, 1.F};
+constexpr std::array kRangeFloors{0.25F, 1.F, 1e-6F};
+/// The last floor is for features in unlike units, and its risk is taken only for this much more.
+constexpr double kUnlikeUnitsDb = 6;
 constexpr float kSmallestWeightShare = 0.05F;
 
 EQUANT_VECTORIZED void raiseToScaled(float* peaks, const float* row, size_t length, float scale) {
@@ -128,7 +130,8 @@ Smoothing chooseSmoothing(const TensorStatistics& input, const std::optional<Sch
                     float(std::pow(std::max(ranges[c] / usualRange, floor), alpha) / std::pow(weight, 1 - alpha));
             }
             trial.strength = alpha;
-            trial.gainDb = 10 * std::log10(before / model.noiseOf(trial));
+            trial.gainDb =
+                10 * std::log10(before / model.noiseOf(trial)) - (floor == kRangeFloors.back() ? kUnlikeUnitsDb : 0);
             if (trial.gainDb > best.gainDb) best = trial;
         }
     }

@@ -36,8 +36,7 @@ std::vector<PlacedEffect> quantizersOf(const Graph& graph, const Plan& plan) {
         const NodePlan* planned = plan.active(node.name);
         const auto isHere = [&](const BranchPlan& branch) { return branch.active && branch.node == node.name; };
         if ((planned != nullptr && planned->weights) || std::ranges::any_of(plan.branches, isHere) ||
-            (plan.tables.contains(node.name) && plan.tables.at(node.name).active) ||
-            (plan.storing.contains(node.name) && plan.storing.at(node.name)))
+            (plan.tables.contains(node.name) && plan.tables.at(node.name).active) || plan.stores(node.name))
             found.push_back({{{node.name}}, position});
         for (const std::string& tensor : planned != nullptr ? planned->tensorsOf(node) : Names()) {
             if (plan.quantizer(tensor) && seen.insert(plan.groupIds.at(tensor)).second)

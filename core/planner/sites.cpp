@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
+#include "core/quant/dynamic_forms.h"
 #include "core/quant/placement.h"
 
 #include <cmath>
@@ -32,6 +34,8 @@ public:
     SiteFinder(const Target& target, const FormRules& rules) : m_target(target), m_sites{rules} {}
 
     Sites find(const Graph& graph, const Plan& plan) && {
+        m_twins.add(graph);
+        for (const BranchPlan& branch : plan.branches) m_twins.add(*branch.graph);
         add(graph, plan);
         std::erase_if(m_sites.conversions, [](const auto& entry) { return entry.second.sites.empty(); });
         return std::move(m_sites);
@@ -80,13 +84,15 @@ private:
     /// A table, or weights that no integer kernel takes.
     void addStored(const Graph& graph, const Plan& plan, const Node& node) {
         const bool isTable = plan.tables.contains(node.name) && plan.tables.at(node.name).active;
-        if (!isTable && !(plan.storing.contains(node.name) && plan.storing.at(node.name))) return;
+        if (!isTable && !plan.stores(node.name)) return;
         const double count = parametersOf(graph, node);
-        m_sites.list.push_back(
-            {node.name,
-             false,
-             count,
-             {{Arithmetic::Wide, Precision::Int8, count, 1}, {Arithmetic::Wide, Precision::Float, 4 * count, 0}}});
+        const bool isDynamic = plan.dynamic.contains(node.name);
+        Site& site = m_sites.list.emplace_back(Site{node.name, false, count});
+        site.forms = {{isDynamic ? Arithmetic::Dynamic : Arithmetic::Wide, Precision::Int8, count, 1},
+                      {Arithmetic::Wide, Precision::Float, 4 * count, 0}};
+        if (rules().isTimed && m_target.runsInOnnxRuntime && hasDynamicForm(graph, node))
+            site.forms.insert(site.forms.begin() + 1,
+                              {isDynamic ? Arithmetic::Wide : Arithmetic::Dynamic, Precision::Int8, count, 1});
     }
 
     void addNode(const Graph& graph, const Plan& plan, const Node& node, const NodePlan& planned) {
@@ -108,11 +114,13 @@ private:
         offer(own, width);
         if (rules().isTimed && isNarrow && m_target.runsInOnnxRuntime && canBeDynamic(node, planned.weights))
             offer(Arithmetic::Dynamic, width);
+        const bool isTied = m_twins.isTied(graph, node);
         const bool widensWithWeights = rules().wide && (rules().isTimed || rules().wide != Precision::Float);
         if (widensWithWeights) offer(Arithmetic::Wide, width);
         for (const Precision other :
              planned.weights || !widensWithWeights ? rules().weights : std::vector<Precision>()) {
-            if (!planned.weights && other != Precision::Float) continue;
+            // Another width for one of several readers would be another copy.
+            if ((!planned.weights || isTied) && other != Precision::Float) continue;
             if (rules().wide && (widensWithWeights || own == Arithmetic::Wide || other == Precision::Float))
                 offer(Arithmetic::Wide, other);
             // Where times are measured, only the plan's own integer kernel has one.
@@ -145,6 +153,7 @@ private:
 
     const Target& m_target;
     Sites m_sites;
+    Twins m_twins;
 };
 
 }  // namespace

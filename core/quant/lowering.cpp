@@ -4,8 +4,11 @@
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
+#include "core/graph/twins.h"
 #include "core/quant/activations.h"
+#include "core/quant/dynamic_forms.h"
 #include "core/quant/kernel_guards.h"
+#include "core/quant/shared_constants.h"
 #include "core/quant/stored_weights.h"
 #include "core/quant/tied_tables.h"
 #include "core/quant/weights.h"
@@ -45,6 +48,8 @@ public:
             keepMatMulsWhole();
             guardKernels(m_result, m_plan, m_target, m_names);
         }
+        lendCodes();
+        writeDynamicForms(m_result, m_plan, m_target, m_names);
         storeWeights(m_result, m_plan, m_names);
         m_result.prune();
         shareConstants(m_result, m_names);
@@ -82,6 +87,7 @@ private:
         }
         for (auto& [branch, lowered] : branches) {
             convertOpset(lowered, opset);
+            m_source.opsets.insert(lowered.opsets.begin(), lowered.opsets.end());
             replaceBranch(m_source.node(branch->node), branch->attribute, lowered, m_names);
         }
     }
@@ -105,6 +111,30 @@ private:
             node.inputs[*slot] = m_names.fresh(node.input(*slot) + "/broadcast");
             m_result.constants[node.input(*slot)] = bias.reshaped(shape);
         }
+    }
+
+    /// Whatever else reads a layer's weights gets them from that layer's codes.
+    void lendCodes() {
+        if (m_plan.storing.empty()) return;
+        const Twins twins(m_source);
+        const GraphIndex index(m_source);
+        const auto isServed = [&](const Node* reader) {
+            return m_plan.stores(reader->name) || reader->is({"Shape", "Size"});
+        };
+        const size_t before = m_result.nodes.size();
+        for (const auto& [name, value] : m_source.constants) {
+            const Twins::Readers* readers = twins.readersOf(value);
+            const Node* layer = readers != nullptr ? readers->firstLayer : nullptr;
+            const NodePlan* planned = layer != nullptr ? m_plan.active(layer->name) : nullptr;
+            if (planned == nullptr || !planned->weights || planned->weights->storage() == DataType::Float8 ||
+                planned->weights->blockSize > 0 || name == layer->input(1) ||
+                !std::ranges::all_of(index.consumers(name), isServed))
+                continue;
+            storeExpandable(name, weightsOf(m_source, *layer, *planned), *planned->weights, false);
+            m_result.nodes.back().outputs = {name};
+            m_result.constants.erase(name);
+        }
+        std::ranges::rotate(m_result.nodes, m_result.nodes.begin() + ptrdiff_t(before));
     }
 
     /// Looks up the codes and their row's scale, so that the table is never dequantized as a whole.

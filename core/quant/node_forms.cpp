@@ -1,5 +1,7 @@
 #include "core/quant/node_forms.h"
 
+#include "core/graph/twins.h"
+
 namespace equant {
 namespace {
 
@@ -54,18 +56,22 @@ void reformAll(const Graph& graph, Plan& plan, const Target& target, const Place
         reformAll(*branch.graph, inner, target, placement, forms, true);
         branch.plan = std::make_shared<const Plan>(std::move(inner));
     }
+    const NameSet tied = tiedLayers(graph);
     bool leavesIntegers = false;
     for (const Node& node : graph.nodes) {
         const auto form = forms.find(node.name);
         if (form == forms.end()) continue;
         const auto planned = plan.nodes.find(node.name);
         leavesIntegers |= form->second.arithmetic.has_value();
-        if (planned == plan.nodes.end()) {
-            if (form->second.weights == Precision::Float) plan.setActive(node.name, false);
-        } else if (form->second.weights == Precision::Float || !planned->second.weights) {
+        if (form->second.weights == Precision::Float) {
+            plan.setActive(node.name, false);
+        } else if (planned == plan.nodes.end()) {
+            plan.dynamic.erase(node.name);
+            if (form->second.arithmetic == Precision::Dynamic) plan.dynamic.insert(node.name);
+        } else if (!planned->second.weights) {
             planned->second.active = false;
         } else {
-            reform(graph, node, planned->second, form->second, target, placement, isBranch);
+            reform(graph, node, planned->second, form->second, target, placement, isBranch || tied.contains(node.name));
         }
     }
     if (leavesIntegers) dropUnreadCodes(graph, plan, target);

@@ -1,8 +1,11 @@
 #include "core/quant/placement.h"
 
 #include "core/base/text.h"
+#include "core/graph/dependence.h"
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
 #include "core/quant/activations.h"
+#include "core/quant/dynamic_forms.h"
 #include "core/quant/node_forms.h"
 #include "core/quant/spared_layers.h"
 #include "core/quant/stored_weights.h"
@@ -20,6 +23,9 @@ constexpr Message kComputedWeight{"float-computed-weight",
                                   "Export the model with constant folding."};
 constexpr Message kUnusableTensor{"float-unusable-tensor",
                                   "It stays in float, because one scale cannot serve the tensor '%1'."};
+constexpr Message kNoRange{"no-range",
+                           "No fixed range suits its input '%1', which grows with a length or a position, or which no "
+                           "sample has reached. So it takes its range at run time, or computes in float."};
 constexpr Message kChannelsRefused{"per-channel-refused",
                                    "The target '%1' allows only one weight scale for each tensor.",
                                    "Leave the choice of weight scales to the target."};
@@ -39,27 +45,6 @@ bool keepsInputRange(const Graph& graph, const Node& node) {
                node.attribute<std::string>("coordinate_transformation_mode") != "tf_crop_and_resize";
     }
     return !node.is("MaxPool") || node.outputs.size() == 1;
-}
-
-/// Small tables, such as those of positions, would save little and reach every token.
-constexpr double kLeastTableShare = 0.02;
-constexpr int64_t kShortestTableRow = 16;
-
-/// Embedding tables get 8 bits and a scale for each row, whatever the layers' weights have.
-std::map<std::string, TablePlan> planTables(const Graph& graph) {
-    double parameters = 0;
-    for (const auto& [name, value] : graph.constants) parameters += double(value.size());
-    std::map<std::string, TablePlan> tables;
-    for (const Node& node : graph.nodes) {
-        const Tensor* table = node.is("Gather") && node.integer("axis") == 0 ? graph.constant(node.input(0)) : nullptr;
-        if (table == nullptr || table->type() != DataType::Float || table->rank() != 2 ||
-            table->shape()[1] < kShortestTableRow || double(table->size()) < kLeastTableShare * parameters ||
-            !std::isfinite(Range::of(table->floats()).magnitude()))
-            continue;
-        const Quantizer like{.scheme = {.isSigned = true, .symmetric = true, .narrow = true}, .axis = 0};
-        tables[node.name].quantizer = fitWeights(*table, like);
-    }
-    return tables;
 }
 
 /// The layers with no other before them, and those with none behind.
@@ -113,7 +98,13 @@ public:
           m_options(options),
           m_scheme(target.activationScheme(options.activations)),
           m_spelledOut(spelledOutNodes(graph)),
-          m_spared(sparedNodes(graph)) {}
+          m_spared(sparedNodes(graph)),
+          m_fixed(fixedTensors(graph)),
+          m_exact(exactTensors(graph)),
+          m_rangeless(growingTensors(graph)),
+          m_twins(graph) {
+        m_rangeless.insert(options.unseenTensors.begin(), options.unseenTensors.end());
+    }
 
     Plan run() {
         for (const Node& node : m_graph.nodes) consider(node);
@@ -124,6 +115,7 @@ public:
             keepReachable();
         }
         for (const Candidate& candidate : m_candidates) commit(candidate);
+        if (m_target.quantizesTables && m_options.weights != Precision::Float) planStorage(m_graph, m_spared, m_plan);
         return std::move(m_plan);
     }
 
@@ -139,8 +131,19 @@ private:
 
     [[nodiscard]] bool isUsable(const std::string& tensor) const {
         const Tensor* constant = m_graph.constant(tensor);
-        if (constant == nullptr) return !m_options.floatTensors.contains(tensor);
+        if (constant == nullptr) return !m_options.floatTensors.contains(tensor) && !m_rangeless.contains(tensor);
         return constant->type() == DataType::Float && std::isfinite(Range::of(constant->floats()).magnitude());
+    }
+
+    /// The runtime computes such a node, or its weights, as it loads the model, from the one copy that is stored.
+    [[nodiscard]] bool readsStoredWeights(const Node& node) const {
+        if (m_fixed.contains(node.output())) return true;
+        if (!m_target.quantizesTables || !isWeightedOp(node)) return false;
+        if (!m_twins.isTied(m_graph, node))
+            return m_fixed.contains(node.input(1)) && m_graph.constant(node.input(1)) == nullptr;
+        // Scales that run along another axis would take codes of their own.
+        const Node* first = m_twins.readersOf(m_graph.constants.at(node.input(1)))->firstLayer;
+        return Layer::of(m_graph, *first)->scaleAxis() != Layer::of(m_graph, node)->scaleAxis();
     }
 
     void consider(const Node& node) {
@@ -150,6 +153,7 @@ private:
                 m_plan.leftInFloat.push_back(note(*spared->second).at(node.name));
             return;
         }
+        if (readsStoredWeights(node)) return;
         const OperatorRule* rule = m_target.rule(node.op);
         if (rule == nullptr) {
             if (isWeightedOp(node)) m_plan.leftInFloat.push_back(note(kNoRule, m_target.name, node.op).at(node.name));
@@ -184,6 +188,14 @@ private:
             candidate.plan.weights = weightQuantizerFor(m_graph, node, m_target, m_options);
             candidate.plan.inputs = {0};
             candidate.plan.isDynamic = m_options.isDynamic && canBeDynamic(node, candidate.plan.weights);
+            if (m_rangeless.contains(node.input(0)) &&
+                (m_target.runsInOnnxRuntime || m_scheme.precision == Precision::Float)) {
+                if (m_scheme.precision == Precision::Float) return true;
+                m_plan.notes.push_back(note(kNoRange, node.input(0)).at(node.name));
+                candidate.plan.inputs.clear();
+                candidate.plan.isDynamic = canBeDynamic(node, candidate.plan.weights);
+                return true;
+            }
         } else {
             const DataType type = m_graph.info(node.input(0)).type;
             const bool takesTwoTensors =
@@ -193,7 +205,9 @@ private:
             candidate.plan.inputs = {0, 1};
         }
         for (const size_t slot : candidate.plan.inputs) {
-            if (!isUsable(node.input(slot))) return decline(note(kUnusableTensor, node.input(slot)));
+            if (!isUsable(node.input(slot)))
+                return decline(
+                    note(m_rangeless.contains(node.input(slot)) ? kNoRange : kUnusableTensor, node.input(slot)));
         }
         return true;
     }
@@ -217,8 +231,8 @@ private:
         if (candidate.rule->skipBranchOnly &&
             (candidate.plan.inputs.size() == node.inputs.size() || constantOperand(m_graph, node)))
             return false;
-        const auto usable = [&](const std::string& tensor) { return isUsable(tensor); };
-        return std::ranges::all_of(candidate.plan.inputs, [&](size_t slot) { return isUsable(node.input(slot)); }) &&
+        const auto usable = [&](const std::string& tensor) { return isUsable(tensor) && !m_exact.contains(tensor); };
+        return std::ranges::all_of(candidate.plan.inputs, [&](size_t slot) { return usable(node.input(slot)); }) &&
                std::ranges::all_of(node.outputs, usable);
     }
 
@@ -249,7 +263,8 @@ private:
 
     [[nodiscard]] bool writesQuantized(const Candidate& candidate) const {
         const std::string& result = candidate.results[0];
-        if (candidate.rule->output == OutputRule::Never || !isUsable(result) || m_scheme.precision == Precision::Float)
+        if (candidate.rule->output == OutputRule::Never || !isUsable(result) || candidate.plan.inputs.empty() ||
+            m_scheme.precision == Precision::Float)
             return false;
         if (everywhere() || candidate.plan.role != Role::Weighted) return true;
         // The last layers keep their float results: that is where one coarse scale costs most, and fusing gains least.
@@ -344,6 +359,10 @@ private:
     Scheme m_scheme;
     NameSet m_spelledOut;
     std::map<std::string, const Message*> m_spared;
+    NameSet m_fixed;
+    NameSet m_exact;
+    NameSet m_rangeless;
+    Twins m_twins;
     NameSet m_fusedAway;
     std::vector<Candidate> m_candidates;
     std::unordered_set<std::string> m_wanted;
@@ -360,8 +379,10 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
     Plan plan = Placer(graph, target, options).run();
     if (options.activations == Precision::Int4) widenWhatNoLayerReads(graph, target, plan);
     if (options.wideEnds) widenEnds(graph, target, options, plan);
-    if (target.quantizesTables && options.weights != Precision::Float) plan.tables = planTables(graph);
-    if (target.quantizesTables && options.weights != Precision::Float) plan.storing = nodesToStore(graph);
+    for (const Node& node : graph.nodes) {
+        if (options.isDynamic && plan.storing.contains(node.name) && hasDynamicForm(graph, node))
+            plan.dynamic.insert(node.name);
+    }
     widenNodes(graph, plan, target, options, options.widenings);
     return plan;
 }

@@ -14,6 +14,7 @@ struct PlacementOptions {
     bool isDynamic = false;                  ///< with float activations: matrix layers quantize their input at run time
     bool wideEnds = false;                   ///< the first and the last layers have 8 bits in place of 4
     std::vector<Widening> widenings;         ///< of nodes
+    NameSet unseenTensors;                   ///< the samples show nothing of their range
 };
 
 /// Decides from the graph's structure and the target's rules where quantizers go. Weights get min-max scales;

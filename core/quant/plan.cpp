@@ -57,8 +57,8 @@ size_t Plan::quantizedLayers(const Graph& graph) const {
         return isWeightedOp(layer) && (precisionOf(layer) != Precision::Float || contains(quantizedBefore, layer.name));
     });
     for (const Node& node : graph.nodes) {
-        if (!storing.contains(node.name) || !storing.at(node.name)) continue;
-        count += weightSlotsOf(node).empty() ? 0 : 1;
+        if (!stores(node.name) || node.is("If")) continue;
+        count += !weightSlotsOf(node).empty() || (isWeightedOp(node) && precisionOf(node) == Precision::Float) ? 1 : 0;
         for (const auto& body : node.bodies()) count += countLayers(*body);
     }
     for (const BranchPlan& branch : branches) count += branch.active ? branch.plan->quantizedLayers(*branch.graph) : 0;
@@ -71,6 +71,9 @@ size_t Plan::integerLayers(const Graph& graph, bool needsRanges) const {
         return planned != nullptr &&
                (planned->isDynamic ? !needsRanges : !planned->inputs.empty() && quantizer(layer.input(0)));
     });
+    for (const Node& node : graph.nodes) {
+        if (!needsRanges && dynamic.contains(node.name) && stores(node.name)) count += countLayers({{node}});
+    }
     for (const BranchPlan& branch : branches)
         count += branch.active ? branch.plan->integerLayers(*branch.graph, needsRanges) : 0;
     return count;
@@ -104,6 +107,7 @@ Plan Plan::restrictedTo(const Graph& part) const {
     for (const Node& member : part.nodes) {
         if (const NodePlan* planned = node(member.name)) result.nodes.emplace(member.name, *planned);
         if (const auto stored = storing.find(member.name); stored != storing.end()) result.storing.insert(*stored);
+        if (dynamic.contains(member.name)) result.dynamic.insert(member.name);
         if (const auto table = tables.find(member.name); table != tables.end()) result.tables.insert(*table);
         for (const BranchPlan& branch : branches) {
             if (branch.node == member.name) result.branches.push_back(branch);

@@ -109,10 +109,11 @@ struct Plan {
     std::vector<Diagnostic> notes;                ///< where calibration had to step in
     std::map<std::string, TablePlan> tables;      ///< by the name of the Gather
     std::vector<BranchPlan> branches;
-    /// Nodes without an integer kernel whose weights, or those in whose bodies, are stored in 8 bits; and whether they
-    /// are now.
+    /// The nodes that read a large constant which is no layer's weights and no table; and whether it is stored in
+    /// integers now.
     std::map<std::string, bool> storing;
-    Names rewrites;  ///< exact ones, for faster kernels; only the export gets them
+    NameSet dynamic;  ///< those of them, such as an LSTM or a Loop, that also compute in integers
+    Names rewrites;   ///< exact ones, for faster kernels; only the export gets them
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
     /// The node's plan, if it is quantized now.
@@ -121,6 +122,7 @@ struct Plan {
     [[nodiscard]] ScaleGroup* group(const std::string& tensor);
     /// The tensor's quantizer, unless it has none or stays in float.
     [[nodiscard]] std::optional<Quantizer> quantizer(const std::string& tensor) const;
+    [[nodiscard]] bool stores(const std::string& name) const { return storing.contains(name) && storing.at(name); }
     /// The widest quantized precision among the node's operands; Float if it has none, or is not quantized now.
     [[nodiscard]] Precision precisionOf(const Node& node) const;
     /// The weighted layers that are quantized now, those in branches included.
@@ -136,7 +138,7 @@ struct Plan {
 
     void fields(auto& field) {
         field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat)("notes", notes);
-        field("tables", tables)("branches", branches)("rewrites", rewrites)("storing", storing);
+        field("tables", tables)("branches", branches)("rewrites", rewrites)("storing", storing)("dynamic", dynamic);
     }
 };
 

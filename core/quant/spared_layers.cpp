@@ -1,5 +1,6 @@
 #include "core/quant/spared_layers.h"
 
+#include "core/graph/dependence.h"
 #include "core/graph/layer.h"
 
 #include <ranges>
@@ -13,6 +14,10 @@ constexpr Message kInFrontEnd{"float-front-end",
 constexpr Message kDecidesLength{
     "float-decides-length",
     "It stays in float: its result is rounded to the length of the output, which a small error would change."};
+
+constexpr Message kMakesAngles{
+    "float-makes-angles",
+    "It stays in float: it turns positions into angles or places, whose error would grow with the input's length."};
 
 /// The filters, and then a bank that joins their bins.
 constexpr int kDeepestFrontEnd = 3;
@@ -87,6 +92,14 @@ std::map<std::string, const Message*> sparedNodes(const Graph& graph) {
     };
     if (holds("Log")) spareAllBefore(graph, logSpectraOf(graph), kInFrontEnd, spared);
     if (holds("Range")) spareAllBefore(graph, lengthsOf(graph), kDecidesLength, spared);
+    const NameSet exact = exactTensors(graph);
+    const NameSet growing = exact.empty() ? NameSet() : growingTensors(graph);
+    for (const Node& node : graph.nodes) {
+        const auto isExact = [&](const std::string& name) { return exact.contains(name); };
+        if (isWeightedOp(node) ? isExact(node.output()) && growing.contains(node.output())
+                               : std::ranges::any_of(node.outputs, isExact))
+            spared.emplace(node.name, &kMakesAngles);
+    }
     return spared;
 }
 

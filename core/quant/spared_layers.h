@@ -6,7 +6,7 @@
 namespace equant {
 
 /// The nodes that no quantizer should come near, each with the reason to give, if there is one: a signal front end,
-/// what decides an output's length, and what the source has quantized already.
+/// what decides an output's length, what makes angles or places, and what the source has quantized already.
 std::map<std::string, const Message*> sparedNodes(const Graph& graph);
 
 }  // namespace equant

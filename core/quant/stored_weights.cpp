@@ -1,7 +1,10 @@
 #include "core/quant/stored_weights.h"
 
+#include "core/base/text.h"
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
+#include "core/quant/weights.h"
 
 #include <cmath>
 #include <ranges>
@@ -10,8 +13,16 @@ namespace equant {
 namespace {
 
 /// Below this, the scales and the two nodes take more room than the codes save.
-constexpr size_t kFewestStored = 512;
-constexpr size_t kSmallestSharedBytes = 1024;
+constexpr size_t kFewestWeights = 512;
+/// Any other constant has to save more, since its error is not averaged over a sum.
+constexpr size_t kFewestStored = 4096;
+constexpr int64_t kShortestRun = 16;
+/// Of the usual difference between two neighbours.
+constexpr double kLargestStep = 0.2;
+
+bool holdsWeights(const Node& node, size_t slot) {
+    return isWeightedOp(node) ? slot < 2 : contains(weightSlotsOf(node), slot);
+}
 
 /// A scale runs along the axis that the operator sums over, or else along the last.
 size_t summedAxisOf(const Node& node, size_t slot, int rank) {
@@ -24,10 +35,70 @@ size_t summedAxisOf(const Node& node, size_t slot, int rank) {
         const size_t summed = own.find_first_not_of(equation.substr(operands.size()));
         return std::ssize(own) == rank && summed != std::string::npos ? summed : rank - 1;
     }
+    if (slot != 1 || !holdsWeights(node, slot)) return rank - 1;
     const bool rowsAreInputs = !node.domain.empty() || node.is({"MatMul", "ConvTranspose"}) ||
                                (node.is("Gemm") && node.integer("transB") == 0);
     if (rowsAreInputs) return node.is("MatMul") ? rank - 2 : 0;
     return node.is("Conv") ? 1 : rank - 1;
+}
+
+size_t longestAxisOf(const Tensor& value) { return std::ranges::max_element(value.shape()) - value.shape().begin(); }
+
+/// Weights keep their differences in 8 bits. A grid of coordinates needs 16, and a ramp beside a mask keeps none.
+DataType typeThatKeeps(const Tensor& value) {
+    const std::span<const float> values = value.floats();
+    const size_t stride = AxisView::of(value.shape(), int(longestAxisOf(value))).inner;
+    const size_t row = value.shape().back() >= kShortestRun ? value.shape().back() : values.size();
+    const float largest = Range::of(values).magnitude();
+    std::vector<float> shares;
+    for (size_t i = stride; i < values.size(); i += values.size() / 512 | 1U) {
+        const float peak = row == values.size() ? largest : Range::of(values.subspan(i / row * row, row)).magnitude();
+        if (values[i] != values[i - stride] && peak > 0)
+            shares.push_back(std::abs(values[i] - values[i - stride]) / peak);
+    }
+    if (shares.empty()) return DataType::Int16;
+    std::ranges::sort(shares);
+    const double step = kLargestStep * shares[shares.size() / 2];
+    return step > 1.0 / INT8_MAX ? DataType::Int8 : (step > 1.0 / INT16_MAX ? DataType::Int16 : DataType::Float);
+}
+
+DataType storageOf(const Node& node, size_t slot, const Tensor* value) {
+    const bool isWeights = holdsWeights(node, slot);
+    if (value == nullptr || value->type() != DataType::Float || value->rank() < 2 ||
+        value->size() < (isWeights ? kFewestWeights : kFewestStored) ||
+        (!isWeights && value->size() == size_t(std::ranges::max(value->shape()))) ||
+        !std::isfinite(Range::of(value->floats()).magnitude()))
+        return DataType::Float;
+    // These need each value to be right, however small it is.
+    const bool readsScales =
+        node.op.find("Quant") != std::string::npos || node.op.starts_with("Q") || node.op.ends_with("NBits");
+    if (readsScales || node.is({"Shape", "Size", "Equal", "Div", "Pow"})) return DataType::Float;
+    return isWeights ? DataType::Int8 : typeThatKeeps(*value);
+}
+
+using Scopes = std::vector<const Graph*>;
+
+const Tensor* findIn(const Scopes& scopes, const std::string& name) {
+    for (const Graph* scope : scopes | std::views::reverse) {
+        if (const Tensor* constant = scope->constant(name)) return constant;
+    }
+    return nullptr;
+}
+
+/// A branch with layers has a plan of its own.
+bool isStoredFromOutside(const Node& node, const Graph& body) { return !node.is("If") || countLayers(body) == 0; }
+
+bool readsStorable(const Scopes& scopes, const Node& node, std::optional<size_t> plannedSlot) {
+    for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
+        if (slot != plannedSlot && storageOf(node, slot, findIn(scopes, node.input(slot))) != DataType::Float)
+            return true;
+    }
+    return std::ranges::any_of(node.bodies(), [&](const auto& body) {
+        Scopes inner = scopes;
+        inner.push_back(body.get());
+        return (scopes.size() > 1 || isStoredFromOutside(node, *body)) &&
+               std::ranges::any_of(body->nodes, [&](const Node& member) { return readsStorable(inner, member, {}); });
+    });
 }
 
 class WeightStorer {
@@ -35,15 +106,13 @@ public:
     WeightStorer(Graph& top, NameSource& names) : m_top(top), m_names(names), m_scopes{&top} {}
 
     void visit(Node& node) {
-        for (const size_t slot : isWeightedOp(node) ? std::vector<size_t>{1} : weightSlotsOf(node)) {
-            const Tensor* weights = find(node.input(slot));
-            if (weights == nullptr || weights->type() != DataType::Float || weights->rank() < 2 ||
-                weights->size() < kFewestStored || !std::isfinite(Range::of(weights->floats()).magnitude()))
-                continue;
-            node.inputs[slot] =
-                expanded(node.input(slot), *weights, summedAxisOf(node, slot, weights->rank()), node.is("Conv"));
+        for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
+            const Tensor* value = findIn(m_scopes, node.input(slot));
+            if (const DataType type = storageOf(node, slot, value); type != DataType::Float)
+                node.inputs[slot] = expanded(node, slot, *value, type);
         }
         changeBodies(node, [&](Graph& body) {
+            if (m_scopes.size() == 1 && !isStoredFromOutside(node, body)) return;
             m_scopes.push_back(&body);
             for (Node& inner : body.nodes) visit(inner);
             m_scopes.pop_back();
@@ -54,17 +123,13 @@ public:
     std::vector<Node> added;
 
 private:
-    [[nodiscard]] const Tensor* find(const std::string& name) const {
-        for (const Graph* scope : m_scopes | std::views::reverse) {
-            if (const Tensor* constant = scope->constant(name)) return constant;
-        }
-        return nullptr;
-    }
-
-    /// With `sumsRest`, a scale also runs along all later axes.
-    std::string expanded(const std::string& name, const Tensor& weights, size_t axis, bool sumsRest) {
+    std::string expanded(const Node& node, size_t slot, const Tensor& weights, DataType type) {
         std::string& result = m_expanded[weights.hash()];
         if (!result.empty()) return result;
+        // A filter's scale also runs along its taps.
+        const bool sumsRest = slot == 1 && node.is("Conv");
+        size_t axis = summedAxisOf(node, slot, weights.rank());
+        if (!sumsRest && weights.shape()[axis] < kShortestRun) axis = longestAxisOf(weights);
         Shape scaleShape = weights.shape();
         std::fill(scaleShape.begin() + ptrdiff_t(axis),
                   sumsRest ? scaleShape.end() : scaleShape.begin() + ptrdiff_t(axis) + 1, 1);
@@ -73,12 +138,14 @@ private:
         const size_t block = weights.size() / scales.size() * inner;
         const auto scaleOf = [&](size_t i) -> float& { return scales[i / block * inner + i % inner]; };
         const std::span<const float> values = weights.floats();
-        for (size_t i = 0; i < values.size(); ++i) scaleOf(i) = std::max(scaleOf(i), std::abs(values[i]) / INT8_MAX);
-        std::vector<int8_t> codes(values.size());
-        for (size_t i = 0; i < values.size(); ++i) codes[i] = int8_t(std::nearbyint(values[i] / scaleOf(i)));
+        const float largest = type == DataType::Int8 ? INT8_MAX : INT16_MAX;
+        for (size_t i = 0; i < values.size(); ++i) scaleOf(i) = std::max(scaleOf(i), std::abs(values[i]) / largest);
+        std::vector<int32_t> codes(values.size());
+        for (size_t i = 0; i < values.size(); ++i) codes[i] = int32_t(std::nearbyint(values[i] / scaleOf(i)));
 
+        const std::string& name = node.input(slot);
         const Names constants{m_names.fresh(name + "/quantized"), m_names.fresh(name + "/scale")};
-        m_top.constants[constants[0]] = Tensor(weights.shape(), std::move(codes));
+        m_top.constants[constants[0]] = packIntegers(type, weights.shape(), codes);
         m_top.constants[constants[1]] = Tensor(scaleShape, std::move(scales));
         const std::string widened = m_names.fresh(name + "/widened");
         result = m_names.fresh(name + "/rescaled");
@@ -90,89 +157,41 @@ private:
 
     Graph& m_top;
     NameSource& m_names;
-    std::vector<const Graph*> m_scopes;
+    Scopes m_scopes;
     std::unordered_map<uint64_t, std::string> m_expanded;
 };
 
-bool isWorthSharing(const Tensor& value) { return value.byteSize() >= kSmallestSharedBytes; }
-
-class ConstantSharer {
-public:
-    ConstantSharer(Graph& top, NameSource& names) : m_top(top), m_names(names) { count(top); }
-
-    void share(Graph& graph, std::map<std::string, std::string> renaming = {}) {
-        for (const auto& [name, value] : std::map(graph.constants)) {
-            if (!isWorthSharing(value) || graph.isOutput(name)) continue;
-            Twins& twins = twinsOf(value);
-            if (twins.count < 2) continue;
-            if (twins.name.empty()) twins.name = &graph == &m_top ? name : m_names.fresh(name + "/shared");
-            graph.constants.erase(name);
-            m_top.constants[twins.name] = value;
-            renaming[name] = twins.name;
-        }
-        for (Node& node : graph.nodes) {
-            for (std::string& input : node.inputs) {
-                if (renaming.contains(input)) input = renaming.at(input);
-            }
-            changeBodies(node, [&](Graph& body) { share(body, renaming); });
-        }
-    }
-
-    [[nodiscard]] bool hasTwins() const { return m_hasTwins; }
-
-private:
-    struct Twins {
-        Tensor value;
-        size_t count = 0;
-        std::string name;
-    };
-
-    Twins& twinsOf(const Tensor& value) {
-        std::vector<Twins>& alike =
-            m_seen[hashBytes(value.bytes().view.substr(0, kSmallestSharedBytes), value.byteSize())];
-        const auto found = std::ranges::find(alike, value, &Twins::value);
-        return found != alike.end() ? *found : alike.emplace_back(Twins{value});
-    }
-
-    void count(const Graph& graph) {
-        for (const auto& [name, value] : graph.constants)
-            m_hasTwins |= isWorthSharing(value) && ++twinsOf(value).count > 1;
-        for (const Node& node : graph.nodes) {
-            for (const auto& body : node.bodies()) count(*body);
-        }
-    }
-
-    Graph& m_top;
-    NameSource& m_names;
-    std::unordered_map<uint64_t, std::vector<Twins>> m_seen;
-    bool m_hasTwins = false;
-};
+/// Rows are looked up in their codes, unless the whole table is expanded for another reader anyway.
+bool isTable(const Graph& graph, const Node& node, const Twins& twins) {
+    const Tensor* table = node.is("Gather") && node.integer("axis") == 0 ? graph.constant(node.input(0)) : nullptr;
+    if (storageOf(node, 0, table) != DataType::Int8 || table->rank() != 2 || table->shape()[1] < kShortestRun)
+        return false;
+    const Twins::Readers& readers = *twins.readersOf(*table);
+    return readers.count == 0 || (readers.firstLayer != nullptr && !twins.isTied(graph, *readers.firstLayer));
+}
 
 }  // namespace
 
-std::map<std::string, bool> nodesToStore(const Graph& graph) {
-    std::map<std::string, bool> nodes;
+void planStorage(const Graph& graph, const std::map<std::string, const Message*>& spared, Plan& plan) {
+    const Twins twins(graph);
     for (const Node& node : graph.nodes) {
-        const bool holdsWeights = std::ranges::any_of(
-            weightSlotsOf(node), [&](size_t slot) { return graph.constant(node.input(slot)) != nullptr; });
-        const bool loopsOverLayers = !node.is("If") && std::ranges::any_of(node.bodies(), [](const auto& body) {
-            return countLayers(*body) > 0;
-        });
-        if (holdsWeights || loopsOverLayers) nodes[node.name] = true;
+        if (spared.contains(node.name)) continue;
+        const bool hasWeights = plan.node(node.name) != nullptr && plan.node(node.name)->weights;
+        if (isTable(graph, node, twins)) {
+            const Quantizer like{.scheme = {.isSigned = true, .symmetric = true, .narrow = true}, .axis = 0};
+            plan.tables[node.name].quantizer = fitWeights(graph.constants.at(node.input(0)), like);
+        } else if (readsStorable({&graph}, node, hasWeights ? std::optional<size_t>(1) : std::nullopt)) {
+            plan.storing[node.name] = true;
+        }
     }
-    return nodes;
 }
 
 void storeWeights(Graph& lowered, const Plan& plan, NameSource& names) {
     WeightStorer storer(lowered, names);
     for (Node& node : lowered.nodes) {
-        if (plan.storing.contains(node.name) && plan.storing.at(node.name)) storer.visit(node);
+        if (plan.stores(node.name)) storer.visit(node);
     }
     lowered.nodes.insert(lowered.nodes.begin(), storer.added.begin(), storer.added.end());
-}
-
-void shareConstants(Graph& graph, NameSource& names) {
-    if (ConstantSharer sharer(graph, names); sharer.hasTwins()) sharer.share(graph);
 }
 
 }  // namespace equant

@@ -2,16 +2,13 @@
 
 #include "core/quant/plan.h"
 
-// Weights that no integer kernel can take. They are stored in 8 bits, and the runtime expands them as it loads.
+// Large constants that no integer kernel takes. They are stored as integers, and the runtime expands them as it loads.
 
 namespace equant {
 
-/// For Plan::storing.
-std::map<std::string, bool> nodesToStore(const Graph& graph);
+/// Fills in Plan::tables and Plan::storing, for all that the plan's layers leave over.
+void planStorage(const Graph& graph, const std::map<std::string, const Message*>& spared, Plan& plan);
 
 void storeWeights(Graph& lowered, const Plan& plan, NameSource& names);
-
-/// Keeps one of each set of large, equal constants, in the outermost graph if a body has it.
-void shareConstants(Graph& graph, NameSource& names);
 
 }  // namespace equant

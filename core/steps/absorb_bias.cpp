@@ -15,7 +15,8 @@ Step absorbBiasStep() {
                     return absorbBias(graph, work.draft.statistics, work.samples, context);
                 },
             // Other samples may fall below the offset that these show.
-            .isExact = false};
+            .isExact = false,
+            .onlyRescales = true};
 }
 
 }  // namespace equant

@@ -111,6 +111,7 @@ void planAround(Document& draft, const PassReport& change, const Samples& sample
     fresh.rewrites = draft.plan->rewrites;
     for (const auto& [name, table] : draft.plan->tables) fresh.setActive(name, table.active);
     fresh.storing = draft.plan->storing;
+    fresh.dynamic = draft.plan->dynamic;
     const GraphIndex index(graph);
     for (auto& [id, group] : fresh.groups) {
         const ScaleGroup* old = draft.plan->group(id);

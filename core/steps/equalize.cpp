@@ -61,6 +61,7 @@ Step equalizeStep() {
             .serves = Step::Serves::Ranges,
             .record = Step::Record::Good,
             .rewrite = equalizeDraft,
+            .onlyRescales = true,
             .needsSamples = [](const Recipe& recipe) { return methodIn(recipe) == EqualizeMethod::Ssd; }};
 }
 

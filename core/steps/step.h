@@ -71,6 +71,8 @@ struct Step {
     /// Changes the float graph. The engine then checks the float output, and plans again.
     std::function<PassReport(Graph&, const StepWork&, const Context&)> rewrite;
     bool isExact = true;  ///< a rewrite that changes the float output is rolled back
+    /// It changes weights only by a scale for each channel, which a branch that shares them can follow.
+    bool onlyRescales = false;
     std::function<bool(const Recipe&)> needsSamples = [](const Recipe&) { return true; };
 
     /// Changes the plan. With several candidates it is called for each, and the best counts.

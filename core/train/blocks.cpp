@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/graph/twins.h"
 #include "core/train/autodiff/program.h"
 
 #include <algorithm>
@@ -12,11 +13,13 @@ namespace {
 class Cutter {
 public:
     Cutter(const Graph& graph, const Plan& plan) : m_graph(graph) {
+        const NameSet tied = tiedLayers(graph);
         for (size_t position = 0; position < graph.nodes.size(); ++position) {
             const Node& node = graph.nodes[position];
             for (const std::string& name : node.reads()) m_lastRead[name] = position;
             const NodePlan* planned = plan.active(node.name);
-            if (planned != nullptr && planned->weights && Layer::of(graph, node)) m_layers.push_back(position);
+            if (planned != nullptr && planned->weights && Layer::of(graph, node) && !tied.contains(node.name))
+                m_layers.push_back(position);
         }
         for (const ValueInfo& output : graph.outputs) m_lastRead[output.name] = graph.nodes.size();
     }
