@@ -336,6 +336,10 @@
       <translation>样本的形状为 %1，但输入“%2”需要 %3。</translation>
     </message>
     <message>
+      <source>A temporary file cannot be written.</source>
+      <translation>无法写入临时文件。</translation>
+    </message>
+    <message>
       <source>A text is longer than %1 while it is tokenized.</source>
       <translation>有文本在分词时长度超过了 %1。</translation>
     </message>
@@ -366,6 +370,10 @@
     <message>
       <source>Add it to each sample.</source>
       <translation>请将它加入每个样本。</translation>
+    </message>
+    <message>
+      <source>Add samples of the largest size that you will use.</source>
+      <translation>请加入你会用到的最大尺寸的样本。</translation>
     </message>
     <message>
       <source>Add samples that do, if that branch matters to you.</source>
@@ -1592,6 +1600,10 @@
       <translation>它保持浮点：它是平方和对数之前的固定滤波器，量化会抹掉信号中安静的部分。</translation>
     </message>
     <message>
+      <source>It stays in float: it turns positions into angles or places, whose error would grow with the input's length.</source>
+      <translation>它保持浮点：它把位置转换为角度或采样坐标，其误差会随输入长度增长。</translation>
+    </message>
+    <message>
       <source>It stays in float: its result is rounded to the length of the output, which a small error would change.</source>
       <translation>它保持浮点：其结果会取整为输出的长度，很小的误差也会改变长度。</translation>
     </message>
@@ -1688,8 +1700,8 @@
       <translation>其范围是合适的，但输出需要比 %1 位更细的量化级。</translation>
     </message>
     <message>
-      <source>Its recurrent layers (%1 of them) compute in float. For ONNX Runtime, their weights are stored in 8 bits.</source>
-      <translation>它的循环层（共 %1 个）以浮点计算。对于 ONNX Runtime，其权重以 8 位存储。</translation>
+      <source>Its recurrent layers (%1 of them) get no fixed ranges. For ONNX Runtime they get 8-bit weights, and an LSTM may take ranges at run time.</source>
+      <translation>其循环层（共 %1 个）不使用固定范围。对于 ONNX Runtime，它们使用 8 位权重，LSTM 还可以在运行时确定范围。</translation>
     </message>
     <message>
       <source>Its rounding errors were not compensated: it is a ConvTranspose, its inputs are not finite, or they are too wide for the memory budget.</source>
@@ -1960,8 +1972,8 @@
       <translation>调整每层的偏置，使其平均输出与浮点模型一致。</translation>
     </message>
     <message>
-      <source>Moves the outlier channels of a transformer's activations into the weights that read them.</source>
-      <translation>将 Transformer 激活中的离群通道转移到读取它们的权重中。</translation>
+      <source>Moves the outlier channels of an input, or of a transformer's activations, into the weights that read them.</source>
+      <translation>把输入或 Transformer 激活中的离群通道转移到读取它们的权重中。</translation>
     </message>
     <message>
       <source>Moving rate</source>
@@ -2006,6 +2018,10 @@
     <message>
       <source>Narrows each weight scale to the one with the least error.</source>
       <translation>将每个权重缩放系数收窄到误差最小的值。</translation>
+    </message>
+    <message>
+      <source>No fixed range suits its input '%1', which grows with a length or a position, or which no sample has reached. So it takes its range at run time, or computes in float.</source>
+      <translation>没有固定范围适合其输入“%1”：该输入随长度或位置增长，或者没有样本到达过它。因此它在运行时确定范围，或以浮点计算。</translation>
     </message>
     <message>
       <source>No layer was named for the split.</source>
@@ -2134,6 +2150,10 @@
     <message>
       <source>On a CPU with VNNI or on ARM, every figure comes from running the exported file in ONNX Runtime.</source>
       <translation>在支持 VNNI 的 CPU 或 ARM 上，所有数值都来自在 ONNX Runtime 中运行导出的文件。</translation>
+    </message>
+    <message>
+      <source>On a larger input than the samples (%1), the export keeps %2 dB instead of %3 dB.</source>
+      <translation>在比样本更大的输入（%1）上，导出的模型只保留 %2 dB，而不是 %3 dB。</translation>
     </message>
     <message>
       <source>On the held-out samples, it changes the float model's output slightly (%1 dB).</source>
@@ -2562,6 +2582,10 @@
     <message>
       <source>Set TMPDIR to a folder that exists, is writable and has room.</source>
       <translation>请将 TMPDIR 设为一个存在、可写且有足够空间的文件夹。</translation>
+    </message>
+    <message>
+      <source>Set TMPDIR to a folder with more room.</source>
+      <translation>请把 TMPDIR 设为空间更充足的文件夹。</translation>
     </message>
     <message>
       <source>Set XDG_CACHE_HOME to a writable folder.</source>
@@ -3288,6 +3312,10 @@
       <translation>状态“%1”不是模型的一个输出和一个输入。</translation>
     </message>
     <message>
+      <source>The step '%1' failed, so it was left out. The fault is Equant's, not the model's: %2</source>
+      <translation>步骤“%1”失败，已被略过。问题出在 Equant，而不是模型：%2</translation>
+    </message>
+    <message>
       <source>The steps were judged on only %1 samples, so their verdicts are weak.</source>
       <translation>各步骤仅在 %1 个样本上评判，因此结论不够可靠。</translation>
     </message>
@@ -3420,8 +3448,8 @@
       <translation>权重“%1”超出了“%2”的末尾。</translation>
     </message>
     <message>
-      <source>The weighted layers inside this %1 (%2 of them) compute in float, because the tensors of a loop cannot be observed from outside. For ONNX Runtime, their weights are stored in 8 bits.</source>
-      <translation>此 %1 内部的带权重层（共 %2 个）以浮点计算，因为循环内的张量无法从外部观察。对于 ONNX Runtime，其权重以 8 位存储。</translation>
+      <source>The weighted layers inside this %1 (%2 of them) get no fixed ranges, because the tensors of a loop cannot be observed from outside. For ONNX Runtime they get 8-bit weights, and matrix layers may take ranges at run time.</source>
+      <translation>此 %1 内的带权层（共 %2 个）不使用固定范围，因为无法从外部观测循环内的张量。对于 ONNX Runtime，它们使用 8 位权重，矩阵层还可以在运行时确定范围。</translation>
     </message>
     <message>
       <source>The whole model computes in float, so the repairs for integers were taken back.</source>

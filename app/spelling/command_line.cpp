@@ -1,5 +1,6 @@
 #include "app/spelling/spellings.h"
 #include "core/base/text.h"
+#include "core/planner/options.h"
 
 namespace equant::cli {
 namespace {
@@ -36,7 +37,12 @@ std::pair<Names, Recipe> flagsFor(const Recipe& recipe) {
 
 }  // namespace
 
-bool needsRecipeFile(const Recipe& recipe) { return flagsFor(recipe).second != recipe; }
+bool needsRecipeFile(const Recipe& recipe) {
+    // The command chooses again by itself, unless edits rest on what was chosen.
+    Recipe wanted = recipe;
+    if (wanted.edits.empty()) wanted.options.edit<PlannerChoices>() = {};
+    return flagsFor(wanted).second != wanted;
+}
 
 std::string commandLine(const Recipe& recipe, const Path& model, const Path& output, const Path& recipeFile) {
     Names words = needsRecipeFile(recipe) ? Names{"--recipe", recipeFile} : flagsFor(recipe).first;

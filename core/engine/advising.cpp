@@ -22,6 +22,7 @@ constexpr Message kRemedyAllValues{"remedy-all-values", "Fit the range to all va
 constexpr Message kRemedyCommonValues{"remedy-common-values", "Fit the range to the common values"};
 
 constexpr size_t kMostRemedies = 6;
+constexpr double kHarmlessDb = 70;
 constexpr double kWorthwhileDb = 0.05;
 /// A fix that keeps the layer in integers wins if it gains this share of what float does.
 constexpr double kCheapFixShare = 0.6;
@@ -121,7 +122,7 @@ Document suggestRemedies(const Document& document, const Context& context) {
     std::vector<Remedy> remedies;
     NameSet tried;
     for (const Sensitivity& source : result.sensitivities) {
-        if (tried.size() == kMostRemedies) break;
+        if (tried.size() == kMostRemedies || source.snrDb > kHarmlessDb) break;
         if (!tried.insert(source.node).second) continue;
         const Context here = context.part(0.6, 1, kTryingRemedies).nth(tried.size() - 1, kMostRemedies).at(source.node);
         here.check();

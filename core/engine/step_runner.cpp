@@ -104,7 +104,8 @@ StepRunner::Trial StepRunner::attempt(const Step& step, const Context& context) 
 StepRunner::Trial StepRunner::attemptSafely(const Step& step, const Context& context) {
     if (step.stage == Step::Stage::Baseline) return attempt(step, context);
     const auto dropped = [&](const std::string& reason) {
-        return Trial{m_document, {.notes = {warning(kStepFailed, step.name, reason)}}};
+        m_document.runFindings.push_back(warning(kStepFailed, step.name, reason));
+        return Trial{m_document};
     };
     try {
         return attempt(step, context);

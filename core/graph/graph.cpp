@@ -32,6 +32,18 @@ void addOuterReads(const Graph& body, Names& reads) {
     add(body.outputNames());
 }
 
+/// ONNX refuses a Resize unless the length of its list of sizes is known, which a piece's input does not say.
+void declareSizes(const Graph& whole, Graph& part) {
+    for (const Node& node : part.nodes) {
+        if (!node.is("Resize")) continue;
+        const auto sizes = std::ranges::find(part.inputs, node.input(3), &ValueInfo::name);
+        const auto rank = whole.rankOf(node.input(0));
+        if (sizes == part.inputs.end() || !rank) continue;
+        sizes->type = DataType::Int64;
+        sizes->shape = Shape{node.attributes.contains("axes") ? std::ssize(node.attribute<Shape>("axes")) : *rank};
+    }
+}
+
 }  // namespace
 
 bool Node::is(std::initializer_list<std::string_view> ops) const { return domain.empty() && isOneOf(op, ops); }
@@ -202,6 +214,7 @@ Graph Graph::extract(const Names& wanted, const std::vector<ValueInfo>& given) c
     for (const ValueInfo& value : inputs) {
         if (needed.contains(value.name)) part.inputs.push_back(value);
     }
+    declareSizes(*this, part);
     for (const std::string& name : needed) {
         if (const Tensor* value = constant(name)) part.constants.emplace(name, *value);
     }

@@ -86,7 +86,7 @@ private:
         const bool isTable = plan.tables.contains(node.name) && plan.tables.at(node.name).active;
         if (!isTable && !plan.stores(node.name)) return;
         const double count = parametersOf(graph, node);
-        const bool isDynamic = plan.dynamic.contains(node.name);
+        const bool isDynamic = contains(plan.dynamic, node.name);
         Site& site = m_sites.list.emplace_back(Site{node.name, false, count});
         site.forms = {{isDynamic ? Arithmetic::Dynamic : Arithmetic::Wide, Precision::Int8, count, 1},
                       {Arithmetic::Wide, Precision::Float, 4 * count, 0}};

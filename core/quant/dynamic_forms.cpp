@@ -1,5 +1,6 @@
 #include "core/quant/dynamic_forms.h"
 
+#include "core/base/text.h"
 #include "core/graph/node_writer.h"
 #include "core/quant/weights.h"
 
@@ -25,7 +26,7 @@ public:
         m_scopes.push_back(&graph);
         for (Node& node : std::exchange(graph.nodes, {})) {
             const bool isChosen =
-                m_scopes.size() > 1 || (m_plan.dynamic.contains(node.name) && m_plan.stores(node.name));
+                m_scopes.size() > 1 || (contains(m_plan.dynamic, node.name) && m_plan.stores(node.name));
             if (isChosen) changeBodies(node, [&](Graph& body) { rewrite(body); });
             NodeWriter writer(graph, node, m_names);
             if (!isChosen || !(writeLstm(node, writer) || writeMatrixLayer(node, writer)))

@@ -66,8 +66,8 @@ void reformAll(const Graph& graph, Plan& plan, const Target& target, const Place
         if (form->second.weights == Precision::Float) {
             plan.setActive(node.name, false);
         } else if (planned == plan.nodes.end()) {
-            plan.dynamic.erase(node.name);
-            if (form->second.arithmetic == Precision::Dynamic) plan.dynamic.insert(node.name);
+            std::erase(plan.dynamic, node.name);
+            if (form->second.arithmetic == Precision::Dynamic) plan.dynamic.push_back(node.name);
         } else if (!planned->second.weights) {
             planned->second.active = false;
         } else {

@@ -139,8 +139,14 @@ private:
     [[nodiscard]] bool readsStoredWeights(const Node& node) const {
         if (m_fixed.contains(node.output())) return true;
         if (!m_target.quantizesTables || !isWeightedOp(node)) return false;
-        if (!m_twins.isTied(m_graph, node))
-            return m_fixed.contains(node.input(1)) && m_graph.constant(node.input(1)) == nullptr;
+        const auto isStored = [&](const std::string& name) {
+            const Tensor* value = m_graph.constant(name);
+            const Twins::Readers* readers = value != nullptr ? m_twins.readersOf(*value) : nullptr;
+            return readers != nullptr ? readers->count + readers->lookups > 1
+                                      : value == nullptr && m_fixed.contains(name);
+        };
+        if (!Layer::of(m_graph, node)) return isStored(node.input(0)) || isStored(node.input(1));
+        if (!m_twins.isTied(m_graph, node)) return false;
         // Scales that run along another axis would take codes of their own.
         const Node* first = m_twins.readersOf(m_graph.constants.at(node.input(1)))->firstLayer;
         return Layer::of(m_graph, *first)->scaleAxis() != Layer::of(m_graph, node)->scaleAxis();
@@ -381,7 +387,7 @@ Plan placeQuantizers(const Graph& graph, const Target& target, const PlacementOp
     if (options.wideEnds) widenEnds(graph, target, options, plan);
     for (const Node& node : graph.nodes) {
         if (options.isDynamic && plan.storing.contains(node.name) && hasDynamicForm(graph, node))
-            plan.dynamic.insert(node.name);
+            plan.dynamic.push_back(node.name);
     }
     widenNodes(graph, plan, target, options, options.widenings);
     return plan;

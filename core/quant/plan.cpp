@@ -72,7 +72,7 @@ size_t Plan::integerLayers(const Graph& graph, bool needsRanges) const {
                (planned->isDynamic ? !needsRanges : !planned->inputs.empty() && quantizer(layer.input(0)));
     });
     for (const Node& node : graph.nodes) {
-        if (!needsRanges && dynamic.contains(node.name) && stores(node.name)) count += countLayers({{node}});
+        if (!needsRanges && contains(dynamic, node.name) && stores(node.name)) count += countLayers({{node}});
     }
     for (const BranchPlan& branch : branches)
         count += branch.active ? branch.plan->integerLayers(*branch.graph, needsRanges) : 0;
@@ -107,7 +107,7 @@ Plan Plan::restrictedTo(const Graph& part) const {
     for (const Node& member : part.nodes) {
         if (const NodePlan* planned = node(member.name)) result.nodes.emplace(member.name, *planned);
         if (const auto stored = storing.find(member.name); stored != storing.end()) result.storing.insert(*stored);
-        if (dynamic.contains(member.name)) result.dynamic.insert(member.name);
+        if (contains(dynamic, member.name)) result.dynamic.push_back(member.name);
         if (const auto table = tables.find(member.name); table != tables.end()) result.tables.insert(*table);
         for (const BranchPlan& branch : branches) {
             if (branch.node == member.name) result.branches.push_back(branch);

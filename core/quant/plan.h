@@ -112,8 +112,8 @@ struct Plan {
     /// The nodes that read a large constant which is no layer's weights and no table; and whether it is stored in
     /// integers now.
     std::map<std::string, bool> storing;
-    NameSet dynamic;  ///< those of them, such as an LSTM or a Loop, that also compute in integers
-    Names rewrites;   ///< exact ones, for faster kernels; only the export gets them
+    Names dynamic;   ///< those of them, such as an LSTM or a Loop, that also compute in integers
+    Names rewrites;  ///< exact ones, for faster kernels; only the export gets them
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
     /// The node's plan, if it is quantized now.

@@ -44,10 +44,10 @@ size_t summedAxisOf(const Node& node, size_t slot, int rank) {
 
 size_t longestAxisOf(const Tensor& value) { return std::ranges::max_element(value.shape()) - value.shape().begin(); }
 
-/// Weights keep their differences in 8 bits. A grid of coordinates needs 16, and a ramp beside a mask keeps none.
-DataType typeThatKeeps(const Tensor& value) {
+/// The usual difference between neighbours along an axis, as a share of the largest value in their row.
+std::optional<float> usualDifference(const Tensor& value, int axis) {
     const std::span<const float> values = value.floats();
-    const size_t stride = AxisView::of(value.shape(), int(longestAxisOf(value))).inner;
+    const size_t stride = AxisView::of(value.shape(), axis).inner;
     const size_t row = value.shape().back() >= kShortestRun ? value.shape().back() : values.size();
     const float largest = Range::of(values).magnitude();
     std::vector<float> shares;
@@ -56,10 +56,19 @@ DataType typeThatKeeps(const Tensor& value) {
         if (values[i] != values[i - stride] && peak > 0)
             shares.push_back(std::abs(values[i] - values[i - stride]) / peak);
     }
-    if (shares.empty()) return DataType::Int16;
     std::ranges::sort(shares);
-    const double step = kLargestStep * shares[shares.size() / 2];
-    return step > 1.0 / INT8_MAX ? DataType::Int8 : (step > 1.0 / INT16_MAX ? DataType::Int16 : DataType::Float);
+    return shares.empty() ? std::nullopt : std::optional(shares[shares.size() / 2]);
+}
+
+/// Weights keep their differences in 8 bits. A grid of coordinates needs 16, and a ramp beside a mask keeps none.
+DataType typeThatKeeps(const Tensor& value) {
+    double step = 1;
+    for (int axis = 0; axis < value.rank(); ++axis) {
+        if (value.shape()[axis] >= kShortestRun)
+            step = std::min(step, kLargestStep * usualDifference(value, axis).value_or(1));
+    }
+    if (step > 1.0 / INT8_MAX) return DataType::Int8;
+    return step > 1.0 / INT16_MAX ? DataType::Int16 : DataType::Float;
 }
 
 DataType storageOf(const Node& node, size_t slot, const Tensor* value) {

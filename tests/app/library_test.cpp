@@ -14,7 +14,9 @@ namespace equant::test {
 class LibraryTest : public QObject {
     Q_OBJECT
 
-    [[nodiscard]] Options fast() const { return {.data = m_bench.path("data"), .recipe = R"({"preset": "fast"})"}; }
+    [[nodiscard]] Options fast() const {
+        return {.data = m_bench.path("data"), .recipe = R"({"preset": "fast", "activations": "int8"})"};
+    }
 
     Result quantized(const Options& options, const std::string& output = "out.onnx") const {
         return equant::quantize(m_bench.path("model.onnx"), m_bench.path(output), options);
@@ -44,7 +46,10 @@ private Q_SLOTS:
 
     void writesWhatTheCommandLineWritesAndMeasuresThat() {
         const Result result = quantized(fast());
-        QCOMPARE(Program(m_bench, "quantize model.onnx --data data --preset fast -o same.onnx").finish().status, 0);
+        QCOMPARE(Program(m_bench, "quantize model.onnx --data data --preset fast --activations int8 -o same.onnx")
+                     .finish()
+                     .status,
+                 0);
         QVERIFY(readFile(result.files.at(0)) == readFile(m_bench.path("same.onnx")));
         COMPARE_NEAR(result.snrDb, snrBetween(m_model, loadModel(result.files[0]).graph, m_feeds), 0.01);
         QCOMPARE(result.samples, 8);

@@ -2,9 +2,9 @@
 
     other_models.py WORK DATA SPEECH [MODEL ...]
 
-DATA holds the folders imagenet-sample, faces, face-crops and text-lines. SPEECH is a folder of recordings of English. Each
-model gets WORK/NAME/{model.onnx,calibration,evaluation}. results.py then measures on them. Needs git, numpy, pillow,
-scipy, soundfile, torch, timm and optimum-onnx.
+DATA holds the folders imagenet-sample, faces, face-crops and text-lines. SPEECH is a folder of recordings of English.
+Each model gets WORK/NAME/{model.onnx,calibration,evaluation}. results.py then measures on them. Needs git, numpy,
+pillow, scipy, soundfile, torch, timm and optimum-onnx.
 """
 
 import random

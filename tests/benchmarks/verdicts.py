@@ -68,9 +68,8 @@ def busy(equant, folders, scratch):
         seconds = typical_seconds(sessions, feeds_in(folder / "evaluation", 1)[0])
         idle, loaded = (seconds[name] / seconds["source"] for name in ("idle", "busy"))
         latency = report["evaluation"]["latency"]
-        print(
-            f"{folder.name}: idle {idle:.2f}, busy {loaded:.2f}, printed {latency['quantizedMs'] / latency['floatMs']:.2f}"
-        )
+        printed = latency["quantizedMs"] / latency["floatMs"]
+        print(f"{folder.name}: idle {idle:.2f}, busy {loaded:.2f}, printed {printed:.2f}")
 
 
 if __name__ == "__main__":

@@ -151,7 +151,7 @@ class ModuleTest(unittest.TestCase):
             ]
             parts = client.gather(jobs)
         self.assertEqual([part.samples for part in parts], [14, 13, 13])
-        self.quantized(self.images, calibrator="minmax")
+        self.quantized(self.images, calibrator="minmax", eval_data=IMAGES[:2])
         expected = self.output.read_bytes()
         self.quantized(IMAGES[:2], calibrator="minmax", statistics=parts)
         self.assertEqual(self.output.read_bytes(), expected)

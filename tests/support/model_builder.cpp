@@ -23,7 +23,7 @@ std::string ModelBuilder::constant(Tensor value) {
 }
 
 std::string ModelBuilder::node(const std::string& op, Names inputs, Attributes attributes, std::string name) {
-    if (name.empty()) name = fmt::format("{}{}", op, m_graph.nodes.size());
+    if (name.empty()) name = fmt::format("{}{}", op, m_graph.nodes.size() + m_nodesInBodies);
     m_graph.nodes.push_back({name, op, std::move(inputs), {name + ".out"}, std::move(attributes)});
     return name + ".out";
 }
@@ -34,6 +34,15 @@ std::string ModelBuilder::conv(const std::string& name, const std::string& from,
     const float spread = 1 / std::sqrt(float(perGroup * kernel * kernel));
     return node("Conv", {from, weights({outputs, perGroup, kernel, kernel}, spread), weights({outputs}, 0.2F)},
                 {{"group", groups}, {"pads", Shape(4, kernel / 2)}}, name);
+}
+
+std::shared_ptr<const Graph> ModelBuilder::body(const std::function<std::string()>& grow, Graph ports) {
+    const auto first = std::ssize(m_graph.nodes);
+    ports.outputs.push_back({grow(), DataType::Float});
+    ports.nodes.assign(m_graph.nodes.begin() + first, m_graph.nodes.end());
+    m_graph.nodes.resize(first);
+    m_nodesInBodies += ports.nodes.size();
+    return std::make_shared<const Graph>(std::move(ports));
 }
 
 Tensor ModelBuilder::random(const Shape& shape, float spread) {

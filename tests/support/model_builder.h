@@ -23,6 +23,10 @@ public:
     std::string conv(const std::string& name, const std::string& from, int64_t inputs, int64_t outputs,
                      int64_t kernel = 1, int64_t groups = 1);
 
+    /// A body of the nodes that `grow` adds, with the tensor that it returns as its last output. Its weights stay
+    /// outside, where exporters put them.
+    std::shared_ptr<const Graph> body(const std::function<std::string()>& grow, Graph ports = {});
+
     /// Roughly normal values with deviation `spread`.
     Tensor random(const Shape& shape, float spread = 1);
     /// Random values for every input, with 1 for each dynamic axis.
@@ -35,6 +39,7 @@ public:
 private:
     Graph m_graph;
     Random m_random;
+    size_t m_nodesInBodies = 0;
 };
 
 /// The worst output's signal-to-noise ratio in dB, with `got` run in the given way.

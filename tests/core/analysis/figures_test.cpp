@@ -238,7 +238,7 @@ private Q_SLOTS:
         const Graph model =
             b.finish({b.node("Einsum", {first, b.weights({4, 12})}, {{"equation", std::string("bi,ij->bij")}})});
         const Evaluation evaluation = *measureAccuracy(m_bench.quantize(model, b.feeds(4))).evaluation;
-        QVERIFY(evaluation.quantizedLayers == evaluation.weightedLayers && evaluation.floatWeights == 75);
+        QVERIFY(evaluation.quantizedLayers == 1 && evaluation.floatWeights == 75);
     }
 
     void timesHaveNoExponent() {

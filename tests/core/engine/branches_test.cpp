@@ -12,14 +12,6 @@ class BranchesTest : public QObject {
 
     using Body = std::shared_ptr<const Graph>;
 
-    /// A body of the nodes that `grow` adds. Its weights stay outside, where exporters put them.
-    static Body bodyOf(ModelBuilder& b, const std::function<std::string()>& grow) {
-        std::vector<Node> outer = std::exchange(b.graph().nodes, {});
-        Graph body{.outputs = {{grow(), DataType::Float}}};
-        body.nodes = std::exchange(b.graph().nodes, std::move(outer));
-        return std::make_shared<const Graph>(std::move(body));
-    }
-
     static std::string choose(ModelBuilder& b, const std::string& name, const Body& yes, const Body& no) {
         return b.node("If", {"flag"}, {{"then_branch", yes}, {"else_branch", no}}, name);
     }
@@ -27,14 +19,14 @@ class BranchesTest : public QObject {
     static Graph branchingModel(ModelBuilder& b) {
         b.input("flag", {}, DataType::Bool);
         const std::string outside = b.conv("outside", b.input("x", {1, 4, 4, 4}), 4, 4);
-        const Body yes = bodyOf(b, [&] {
+        const Body yes = b.body([&] {
             const std::string first = b.conv("yes", outside, 4, 4);
-            const Body inner = bodyOf(b, [&] { return b.conv("inner", first, 4, 4); });
-            return choose(b, "nested", inner, bodyOf(b, [&] { return b.node("Neg", {first}, {}, "never"); }));
+            const Body inner = b.body([&] { return b.conv("inner", first, 4, 4); });
+            return choose(b, "nested", inner, b.body([&] { return b.node("Neg", {first}, {}, "never"); }));
         });
         // Only this branch sees values ten times as large.
         const Body no =
-            bodyOf(b, [&] { return b.conv("no", b.node("Mul", {outside, b.scalar(10)}, {}, "louder"), 4, 4); });
+            b.body([&] { return b.conv("no", b.node("Mul", {outside, b.scalar(10)}, {}, "louder"), 4, 4); });
         const std::string chosen = choose(b, "choice", yes, no);
         Graph model = b.finish({chosen});
         model.outputs[0] = {chosen, DataType::Float, Shape{1, 4, 4, 4}};
@@ -89,7 +81,7 @@ private Q_SLOTS:
     void layersInALoopAreReported() {
         ModelBuilder b;
         const std::string x = b.input("x", {1, 4, 4, 4});
-        b.node("Loop", {}, {{"body", bodyOf(b, [&] { return b.conv("again", x, 4, 4); })}});
+        b.node("Loop", {}, {{"body", b.body([&] { return b.conv("again", x, 4, 4); })}});
         QVERIFY(hasCode(summarize(b.graph()).findings, "layers-in-body"));
         QVERIFY(!hasCode(summarize(m_model).findings, "layers-in-body"));
     }

@@ -86,19 +86,30 @@ private Q_SLOTS:
         QCOMPARE(readFile(m_bench.path("out.txt")), "2");
     }
 
+    void aStepThatFailsIsLeftOut() {
+        const auto broken = [](Graph& graph, const StepWork&, const Context&) {
+            graph.nodes[0].op = "NoSuchOperator";
+            return PassReport{.changedNodes = {"first"}};
+        };
+        const Registry<Step>::Addition step(
+            steps(), {.name = "broken", .about = {"step-broken", "Broken"}, .rewrite = broken}, kReachGoalStep);
+        const Document document = m_bench.quantize(m_model, m_feeds, {});
+        QVERIFY(hasCode(document.findings(), "step-failed"));
+        QVERIFY(snrBetween(m_model, m_bench.exported(document), m_feeds) > 30);
+    }
+
     void aMetricIsAGoal() {
         const auto angle = [](const Accuracy& accuracy) {
             return std::acos(std::min(accuracy.outputs[0].cosine, 1.0));
         };
-        const Registry<Metric>::Addition metric(metrics(),
-                                                {.name = "maxAngle",
-                                                 .label = {"Angle"},
-                                                 .isLowerBound = false,
-                                                 .figure = angle,
-                                                 .standing = [&](const Accuracy& accuracy, double bound, const Prospect&) {
-                                                     return Standing{angle(accuracy) <= bound,
-                                                                     20 * std::log10(angle(accuracy) / bound)};
-                                                 }});
+        const Registry<Metric>::Addition metric(
+            metrics(), {.name = "maxAngle",
+                        .label = {"Angle"},
+                        .isLowerBound = false,
+                        .figure = angle,
+                        .standing = [&](const Accuracy& accuracy, double bound, const Prospect&) {
+                            return Standing{angle(accuracy) <= bound, 20 * std::log10(angle(accuracy) / bound)};
+                        }});
         const Document document =
             verify(m_bench.quantize(m_model, m_feeds, parseRecipe(R"({"goal": {"maxAngle": 0.001}})")));
         QCOMPARE(document.goalMet(), true);

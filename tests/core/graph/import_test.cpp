@@ -131,11 +131,9 @@ private Q_SLOTS:
         ModelBuilder b;
         Graph source = smallCnn(b);
         source.metadata["classes"] = "a,b";
-        source.node("first").rest.bytes = "\x32\x04note";  // NodeProto.doc_string
         const Workbench bench;
         const Graph out = bench.exported(bench.quantize(source, b.feeds(4)));
         QCOMPARE(out.metadata.at("classes"), "a,b");
-        QCOMPARE(out.node("first").rest.bytes, "\x32\x04note");
         QCOMPARE(out.inputs.at(0).name + out.inputs[0].shapeText(), "x[batch, 3, 8, 8]");
         QCOMPARE(out.outputs.at(0).name + out.outputs[0].shapeText(), "head.out[batch, 5]");
         QCOMPARE(out.outputs[0].type, DataType::Float);

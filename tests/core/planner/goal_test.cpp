@@ -67,7 +67,7 @@ private Q_SLOTS:
         QVERIFY(document.search->points.at(0).snrDb < 18);
         QCOMPARE(document.plan->precisionOf(document.graph->node("l3")), Precision::Int16);
         QCOMPARE(document.search->adoptedPoint()->wideLayers, 1);
-        QVERIFY(snrBetween(m_model, m_bench.exported(document), m_unseen) > 20);
+        QVERIFY(snrBetween(m_model, m_bench.exported(document), m_unseen, Execution::Literal) > 20);
         QCOMPARE(verify(document).goalMet(), true);
     }
 
@@ -179,7 +179,7 @@ private Q_SLOTS:
         const Document document = runRecipe(openModel(m_bench.save(m_model)), recipe, context, observer);
         QCOMPARE(seen.size(), 1);
         QVERIFY(document.search->cutShort && hasCode(document.findings(), "steps-skipped"));
-        COMPARE_NEAR(snrBetween(m_model, m_bench.exported(document), m_feeds), seen[0], 0.5);
+        COMPARE_NEAR(snrBetween(m_model, m_bench.exported(document), m_feeds, Execution::Literal), seen[0], 0.5);
     }
 
     void aSpentTimeLimitStillGivesAModel() {

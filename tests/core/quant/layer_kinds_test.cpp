@@ -4,6 +4,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
+#include <cmath>
+
 namespace equant::test {
 
 class LayerKindsTest : public QObject {
@@ -20,15 +22,6 @@ class LayerKindsTest : public QObject {
 
     static std::string twoLayers(ModelBuilder& b, const std::string& from, const Names& weights) {
         return b.node("MatMul", {b.node("Relu", {b.node("MatMul", {from, weights[0]})}), weights[1]});
-    }
-
-    /// Moves the nodes from `first` on into a body.
-    static std::shared_ptr<const Graph> bodyFrom(ModelBuilder& b, size_t first, std::vector<ValueInfo> inputs,
-                                                 std::vector<ValueInfo> outputs) {
-        std::vector<Node>& nodes = b.graph().nodes;
-        Graph body{{nodes.begin() + ptrdiff_t(first), nodes.end()}, std::move(inputs), std::move(outputs)};
-        nodes.resize(first);
-        return std::make_shared<const Graph>(std::move(body));
     }
 
 private Q_SLOTS:
@@ -110,6 +103,83 @@ private Q_SLOTS:
                 0.3);
     }
 
+    void anLstmComputesInIntegers() {
+        const Workbench bench;
+        ModelBuilder b;
+        const Graph model = b.finish({b.node("LSTM",
+                                             {b.input("x", {6, 1, 48}), b.weights({2, 256, 48}, 0.1F),
+                                              b.weights({2, 256, 64}, 0.1F), b.weights({2, 512})},
+                                             {{"hidden_size", int64_t(64)}, {"direction", "bidirectional"}})});
+        for (const char* target : {"ort", "ort-u8"}) {
+            const Document document =
+                bench.quantize(model, b.feeds(8), {.target = target, .activations = Precision::Dynamic});
+            const Graph exported = bench.exported(document);
+            QCOMPARE(countOps(exported.nodes, "DynamicQuantizeLSTM"), 1);
+            QCOMPARE(document.plan->integerLayers(*document.graph), 1);
+            QVERIFY(snrBetween(model, exported, b.feeds(8)) > 30);
+        }
+    }
+
+    void theLayersOfALoopComputeInIntegers() {
+        const Workbench bench;
+        ModelBuilder b;
+        const auto step = b.body(
+            [&] {
+                const std::string hidden = b.node("Tanh", {b.node("MatMul", {"row", b.weights({64, 96}, 0.1F)})});
+                return b.node("Gemm", {hidden, b.weights({32, 96}), b.weights({32})}, {{"transB", int64_t(1)}});
+            },
+            {.inputs = {{"row", DataType::Float, Shape{1, 64}}}});
+        const Graph model = b.finish(
+            {b.node("Scan", {b.input("x", {5, 1, 64})}, {{"body", step}, {"num_scan_inputs", int64_t(1)}}, "scan")});
+        const Graph exported = bench.exported(bench.quantize(model, b.feeds(8), {.activations = Precision::Dynamic}));
+        QCOMPARE(countOps(exported.node("scan").bodies().at(0)->nodes, "MatMulInteger"), 2);
+        QVERIFY(snrBetween(model, exported, b.feeds(8)) > 30);
+    }
+
+    void aTrainingToolsScalesAreKept() {
+        const Workbench bench;
+        ModelBuilder b;
+        const auto simulated = [&](const std::string& tensor, float scale) {
+            const Names grid{b.scalar(scale), b.constant(Tensor::scalar<int8_t>(0))};
+            return b.node("DequantizeLinear", {b.node("QuantizeLinear", {tensor, grid[0], grid[1]}), grid[0], grid[1]});
+        };
+        const Graph model = b.finish(
+            {b.node("MatMul", {simulated(b.input("x", {4, 128}), 0.03F), simulated(b.weights({128, 128}), 0.03F)})});
+        const Graph exported = bench.exported(bench.quantize(model, b.feeds(8), {}, true));
+        QVERIFY(snrBetween(model, exported, b.feeds(8)) > 100);
+        QVERIFY(3 * file_size(bench.path("out.onnx")) < file_size(bench.path("model.onnx")));
+    }
+
+    void featuresInUnlikeUnitsAllCount() {
+        for (const Shape& shape : {Shape{1, 16}, Shape{1, 16, 4}}) {
+            ModelBuilder b;
+            std::vector<float> units;
+            std::vector<float> inverses;
+            for (int feature = 0; feature < 16; ++feature)
+                inverses.push_back(1 / units.emplace_back(std::pow(2.F, float(feature - 8))));
+            const bool isMatrix = shape.size() == 2;
+            const Tensor weights = scaledAlong(b.random(isMatrix ? Shape{32, 16} : Shape{32, 16, 1}), 1, inverses);
+            const Graph model = b.finish({b.node(isMatrix ? "Gemm" : "Conv", {b.input("x", shape), b.constant(weights)},
+                                                 isMatrix ? Attributes{{"transB", int64_t(1)}} : Attributes())});
+            std::vector<Feed> feeds = b.feeds(200);
+            for (Feed& feed : feeds) feed["x"] = scaledAlong(feed["x"], 1, units);
+            const Workbench bench;
+            // Half of the features lie below one step of the largest, and would leave about 3 dB.
+            QVERIFY(snrBetween(model, bench.exported(bench.quantize(model, feeds, {})), feeds) > 33);
+        }
+    }
+
+    void aResizeTakesItsSizesIntoEveryPiece() {
+        ModelBuilder b;
+        const std::string first = b.node("Relu", {b.conv("first", b.input("x", {kUnknownSize, 8, 4, 4}), 8, 8)});
+        const std::string lead = b.node("Slice", {b.node("Shape", {first}), b.integers({0}), b.integers({2})});
+        const std::string sizes = b.node("Concat", {lead, b.integers({8, 8})}, {{"axis", int64_t(0)}});
+        const Graph model = b.finish({b.conv("second", b.node("Resize", {first, "", "", sizes}), 8, 8)});
+        const Document document = Workbench().quantize(model, b.feeds(16), {});
+        QVERIFY(!hasCode(document.findings(), "step-failed"));
+        QVERIFY(!document.trials.empty());
+    }
+
     void einsumsAreQuantizedOrStored() {
         ModelBuilder b;
         const std::string plain =
@@ -162,10 +232,10 @@ private Q_SLOTS:
         const std::string x = b.input("x", {4, 128});
         Attributes branches;
         for (const char* branch : {"then_branch", "else_branch"}) {
-            const std::string input = b.node(branch[0] == 't' ? "Neg" : "Abs", {x}, {}, branch);
-            const std::string hidden = b.node("MatMul", {input, weights[0]}, {}, input + "/first");
-            branches[branch] =
-                bodyFrom(b, 0, {}, {{b.node("MatMul", {hidden, weights[1]}, {}, input + "/second"), DataType::Float}});
+            branches[branch] = b.body([&] {
+                return b.node("MatMul", {b.node("MatMul", {b.node(branch[0] == 't' ? "Neg" : "Abs", {x}), weights[0]}),
+                                         weights[1]});
+            });
         }
         const Graph model = b.finish({b.node("If", {b.input("flag", {}, DataType::Bool)}, branches)});
         const auto feed = [&](int64_t flag) {

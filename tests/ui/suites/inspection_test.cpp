@@ -51,7 +51,10 @@ private Q_SLOTS:
             ModelBuilder b;
             Driver driver;
             driver.open(bench.save(withOutlier(b, isTransformer)));
-            driver.workspace().changeDraft([](Recipe& recipe) { recipe.preset = Preset::Fast; });
+            driver.workspace().changeDraft([](Recipe& recipe) {
+                recipe.preset = Preset::Fast;
+                recipe.activations = Precision::Int8;
+            });
             onNextDialog([&](QDialog&) {
                 driver.type("samples", ui::fromPath(bench.saveFeeds(b.feeds(32))));
                 driver.click("dataDone");
@@ -73,7 +76,8 @@ private Q_SLOTS:
         ModelBuilder b;
         const Graph model = withOutlier(b, false);
         Driver driver;
-        driver.run(m_bench.save(model), {.preset = Preset::Fast, .data = {m_bench.saveFeeds(b.feeds(8))}});
+        driver.run(m_bench.save(model),
+                   {.preset = Preset::Fast, .activations = Precision::Int8, .data = {m_bench.saveFeeds(b.feeds(8))}});
         for (const char* node : {"first", "middle", "middle"}) {
             driver.workspace().edit(edits::Dequantize{.nodes = {node}}, {});
             driver.settle();

@@ -41,7 +41,7 @@ private Q_SLOTS:
     void initTestCase() {
         ModelBuilder model;
         const std::string rows =
-            model.node("Gather", {model.weights({32, 16}), model.input("ids", {2}, DataType::Int64)}, {}, kGatherName);
+            model.node("Gather", {model.weights({256, 16}), model.input("ids", {2}, DataType::Int64)}, {}, kGatherName);
         const Graph graph = model.finish({model.node(
             "If", {model.input("flag", {}, DataType::Bool)},
             {{"then_branch", branchWith("taken", rows)}, {"else_branch", branchWith("idle", rows)}}, "choice")});
@@ -51,14 +51,14 @@ private Q_SLOTS:
                              {"flag", Tensor::scalar<uint8_t>(1).cast(DataType::Bool)}});
         }
         m_driver = std::make_unique<Driver>();
-        m_driver->run(m_bench.save(graph), {.data = {m_bench.saveFeeds(feeds)}});
+        m_driver->run(m_bench.save(graph), {.activations = Precision::Int8, .data = {m_bench.saveFeeds(feeds)}});
     }
     void cleanupTestCase() { m_driver.reset(); }
 
     void isDequantizedAndRestored_data() {
         QTest::addColumn<QString>("node");
         QTest::addColumn<QString>("property");
-        QTest::newRow("a table") << kGatherName << "32 scales";
+        QTest::newRow("a table") << kGatherName << "256 scales";
         QTest::newRow("an If") << "choice" << "1 of 1 layers are quantized";
     }
     void isDequantizedAndRestored() {
