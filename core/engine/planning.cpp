@@ -36,6 +36,8 @@ constexpr double kMostLossDb = 0.4;
 constexpr double kFittedWeightNoise = 0.4;
 /// The error is then half as large as the output.
 constexpr double kRuinedDb = 6;
+/// Each variant of a race has to be lowered and loaded, so a large model gets fewer.
+constexpr uint64_t kRacedBytes = 1'000'000'000;
 // The export adds metadata, and is timed anew.
 constexpr double kStampBytes = 256;
 constexpr double kTimeMargin = 0.97;
@@ -145,7 +147,8 @@ Names Planning::place(std::optional<double> seconds, const Context& context) {
         Names possible = applicableRewrites(base, isQuick ? withoutNoise(rewrites().names()) : rewrites().names());
         std::erase(possible, kFoldScales);
         ModelMeter meter(base, rulesFor(base), possible);
-        m_fastest = findFastest(meter, possible, isQuick, limited.part(0, 1, steps().at(kOptimizeSpeedStep).about));
+        const size_t variants = isQuick ? 0 : std::max<size_t>(kRacedBytes / (m_draft.source.bytes + 1), 3);
+        m_fastest = findFastest(meter, possible, variants, limited.part(0, 1, steps().at(kOptimizeSpeedStep).about));
         m_choices.fastest = m_fastest.assignment;
         std::ranges::copy(start.widenings, std::back_inserter(m_choices.fastest.widenings));
     };

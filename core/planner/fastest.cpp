@@ -13,6 +13,9 @@ constexpr size_t kRoundsOfFlips = 3;
 /// The same model, loaded twice, differs by about this much, since its memory lies elsewhere.
 constexpr double kLeastGain = 0.01;
 
+/// A rare input goes beyond any fixed range, which no sample may show. So those have to be faster by this much.
+constexpr double kPriceOfFixedRanges = 0.03;
+
 struct Variant {
     Choice choice;
     Names rewrites;
@@ -50,10 +53,21 @@ std::vector<Variant> neighboursOf(const Sites& sites, const Variant& variant) {
     return neighbours;
 }
 
+Variant withDynamicLayers(const Sites& sites, Variant variant) {
+    for (size_t i = 0; i < variant.choice.size(); ++i) {
+        const Site& site = sites.list[i];
+        const size_t dynamic = formAs(site, Arithmetic::Dynamic);
+        if (site.forms[variant.choice[i]].arithmetic == Arithmetic::Narrow &&
+            site.forms[dynamic].arithmetic == Arithmetic::Dynamic)
+            variant.choice[i] = dynamic;
+    }
+    return variant;
+}
+
 class Tournament {
 public:
-    Tournament(Meter& meter, const Sites& sites, Variant first)
-        : leader(std::move(first)), m_meter(meter), m_sites(sites) {
+    Tournament(Meter& meter, const Sites& sites, Variant first, size_t mostVariants)
+        : leader(std::move(first)), m_left(mostVariants), m_meter(meter), m_sites(sites) {
         m_tried.insert(assignmentOf(leader));
     }
 
@@ -66,16 +80,17 @@ public:
     bool challenge(std::vector<Variant> variants, const Context& context, size_t most = SIZE_MAX,
                    double handicap = kLeastGain) {
         size_t count = 0;
+        most = std::min(most, m_left);
         std::erase_if(variants, [&](const Variant& variant) {
             return count == most || !m_tried.insert(assignmentOf(variant)).second || ++count == 0;
         });
+        m_left -= count;
         bool isLed = false;
         for (size_t first = 0; first < variants.size(); first += kVariantsInRace) {
-            context.report(double(first) / double(variants.size()));
             const auto some = std::span(variants).subspan(first, std::min(kVariantsInRace, variants.size() - first));
             std::vector entrants{assignmentOf(leader)};
             for (const Variant& variant : some) entrants.push_back(assignmentOf(variant));
-            std::vector<double> times = m_meter.race(entrants, context);
+            std::vector<double> times = m_meter.race(entrants, context.nth(first, variants.size()));
             if (!firstTime) firstTime = times[0];
             times[0] *= 1 - handicap;
             const size_t best = std::ranges::min_element(times) - times.begin();
@@ -85,10 +100,17 @@ public:
         return isLed;
     }
 
+    /// One more may run, also one that has lost.
+    void allowFinal() {
+        m_tried = {assignmentOf(leader)};
+        m_left = 1;
+    }
+
     Variant leader;
     std::optional<double> firstTime;
 
 private:
+    size_t m_left;
     Meter& m_meter;
     const Sites& m_sites;
     std::set<Assignment> m_tried;
@@ -96,16 +118,16 @@ private:
 
 }  // namespace
 
-Fastest findFastest(Meter& meter, const Names& rewrites, bool isQuick, const Context& context) {
+Fastest findFastest(Meter& meter, const Names& rewrites, size_t mostVariants, const Context& context) {
     const Sites sites = meter.sites(context.part(0, 0.2));
-    if (isQuick) {
+    if (mostVariants == 0) {
         // A profile has no conversions where the plan has none, and the float side changes its layout at a border too.
         const Prices prices{.conversions = 2.5};
         return {{wideningsOf(sites, solve(sites, prices)), rewrites},
                 predict(sites, Choice(sites.list.size())).time,
                 prices};
     }
-    Tournament tournament(meter, sites, {Choice(sites.list.size()), rewrites});
+    Tournament tournament(meter, sites, {Choice(sites.list.size()), rewrites}, mostVariants);
     std::vector<Variant> cuts;
     for (const double integers : {1.0, 1.2, 0.8}) {
         for (const double conversions : {2.5, 1.0, 6.0}) {
@@ -113,8 +135,9 @@ Fastest findFastest(Meter& meter, const Names& rewrites, bool isQuick, const Con
             cuts.push_back({solve(sites, prices), rewrites, prices});
         }
     }
-    for (const Arithmetic arithmetic : {Arithmetic::Dynamic, Arithmetic::Wide})
-        cuts.push_back({allAs(sites, arithmetic), rewrites});
+    // The plain ones come early, since a large model has few races.
+    cuts.insert(cuts.begin() + 1,
+                {{allAs(sites, Arithmetic::Dynamic), rewrites}, {allAs(sites, Arithmetic::Wide), rewrites}});
     tournament.challenge(cuts, context.part(0.2, 0.6));
 
     for (const std::string& rewrite : rewrites) {
@@ -129,6 +152,8 @@ Fastest findFastest(Meter& meter, const Names& rewrites, bool isQuick, const Con
                                   context.part(0.7, 1).nth(round, kRoundsOfFlips), kVariantsInRace))
             break;
     }
+    tournament.allowFinal();
+    tournament.challenge({withDynamicLayers(sites, tournament.leader)}, context.part(1, 1), 1, -kPriceOfFixedRanges);
     return {tournament.assignmentOf(tournament.leader), tournament.firstTime.value_or(1), tournament.leader.prices};
 }
 

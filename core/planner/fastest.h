@@ -12,7 +12,7 @@ struct Fastest {
 };
 
 /// Which sites compute how, for the least time. Profiles say what to try, and only runs of the whole model decide.
-/// `rewrites` are those that apply. A quick search trusts the profiles, and times nothing.
-Fastest findFastest(Meter& meter, const Names& rewrites, bool isQuick, const Context& context);
+/// `rewrites` are those that apply. It races about `mostVariants`; with 0, it trusts the profiles.
+Fastest findFastest(Meter& meter, const Names& rewrites, size_t mostVariants, const Context& context);
 
 }  // namespace equant

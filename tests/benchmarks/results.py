@@ -78,23 +78,12 @@ def peer_exports(folder):
     return exports
 
 
-def seconds_of_pass(folder):
-    session, feeds = session_of(folder / "model.onnx", 0), feeds_in(folder / "calibration")
-    session.run(None, feeds[0])
-    start = time.perf_counter()
-    for feed in feeds:
-        session.run(None, feed)
-    return time.perf_counter() - start
-
-
 def measure(equant, folder, flags):
-    """Each contender's time over float's and its SNR, and then Equant's exit status and the seconds of its run."""
+    """Each contender's time over float's and its SNR, and then Equant's exit status."""
     exports = peer_exports(folder) | {"equant": folder / "equant.onnx"}
     exports["equant"].unlink(missing_ok=True)
     command = [equant, "quantize", folder / "model.onnx", "--data", folder / "calibration", "-o", exports["equant"]]
-    start = time.perf_counter()
     done = subprocess.run([*command, *flags], capture_output=True, check=False)
-    run_seconds = time.perf_counter() - start
     (folder / "equant.txt").write_bytes(done.stdout + done.stderr)
 
     feeds = feeds_in(folder / "evaluation", EVALUATION_SAMPLES)
@@ -114,25 +103,26 @@ def measure(equant, folder, flags):
     most_bytes = (exports["equant"].stat().st_size + (folder / "model.onnx").stat().st_size) / 2
     is_quantized = {name: name != "ort-dynamic" or exports[name].stat().st_size < most_bytes for name in snrs}
     row = {name: (seconds[name] / in_float, snr) for name, snr in snrs.items() if is_quantized[name] and snr < 150}
-    return row, done.returncode, run_seconds
+    return row, done.returncode
 
 
 def main(equant, *rest):
     ort.set_default_logger_severity(4)
     cut = rest.index("--") if "--" in rest else len(rest)
-    print("| Model | Equant | Size | Fastest peer | Most accurate peer | Passes |\n|---|---|---|---|---|---|")
+    print("| Model | Equant | Size | Fastest peer | Most accurate peer |\n|---|---|---|---|---|")
     times, leads, beaten = [], [], []
     for folder in map(Path, rest[:cut]):
         if equant == "-":
             peer_exports(folder)
             continue
-        peers, status, seconds = measure(equant, folder, rest[cut + 1 :])
+        peers, status = measure(equant, folder, rest[cut + 1 :])
         ours = peers.pop("equant")
         best = [min(peers.values()), max(peers.values(), key=lambda cell: cell[1])] if peers else []
         cells = [f"{ratio:.2f} ({snr:.1f})" for ratio, snr in [ours, *best]] + ["", ""]
         size = (folder / "equant.onnx").stat().st_size / (folder / "model.onnx").stat().st_size
         line = folder.name, cells[0] + "*" * (status != 0), f"{size:.2f}", *cells[1:3]
-        print("|", " | ".join(line), f"| {seconds / seconds_of_pass(folder):.0f} |", flush=True)
+        print("|", " | ".join(line), "|", flush=True)
+        (folder / "peers.txt").write_text(str(peers))
         times.append(ours[0])
         leads += [ours[1] - cell[1] for cell in best[1:]]
         beaten += [

@@ -30,7 +30,7 @@ def quantize(equant, folder, data, export, *flags):
 
 
 def goals(equant, folders, scratch):
-    """Each goal lies a little below what the plain command gives, where a verdict is hardest."""
+    """The smallest model that meets a goal has the least to spare, so its verdict is the hardest."""
     met = failed = 0
     plain = {}
     for seed, (count, folder) in enumerate(itertools.cycle(itertools.product((8, 16, 32, 100), folders))):
@@ -44,8 +44,9 @@ def goals(equant, folders, scratch):
         if folder not in plain:
             quantize(equant, folder, folder / "calibration", export, "--activations", "int8")
             plain[folder] = worst_snr(expected, session_of(export), feeds)
-        goal = round(plain[folder] + chance.uniform(-3, 6), 1)
-        is_met = quantize(equant, folder, data, export, "--min-snr", str(goal), "--seed", str(seed))["goalMet"]
+        goal = round(plain[folder] + chance.uniform(-12, 3), 1)
+        flags = "--min-snr", str(goal), "--optimize", "size", "--seed", str(seed)
+        is_met = quantize(equant, folder, data, export, *flags)["goalMet"]
         fresh = worst_snr(expected, session_of(export), feeds)
         met += is_met
         failed += is_met and fresh < goal

@@ -82,7 +82,8 @@ private:
         Choice choice(m_truth.list.size());
         for (const Widening& widening : assignment.widenings) {
             const size_t ofWeights = widening.precision == Precision::Float ? 2 : 3;
-            choice.at(std::stoul(widening.node)) = widening.keepsWeights ? 1 : ofWeights;
+            const size_t ofArithmetic = widening.precision == Precision::Dynamic ? 4 : 1;
+            choice.at(std::stoul(widening.node)) = widening.keepsWeights ? ofArithmetic : ofWeights;
         }
         return predict(m_truth, choice);
     }
@@ -139,9 +140,18 @@ private Q_SLOTS:
 
     void runsOfTheWholeModelOverruleItsProfile() {
         FakeMeter meter(chainOf({{0.5, 0.4}, {0.5, 0.4}}, 0), chainOf({{0.5, 0.8}, {0.5, 0.8}}, 0), 0);
-        const Fastest fastest = findFastest(meter, {}, false, {});
+        const Fastest fastest = findFastest(meter, {}, 20, {});
         QCOMPARE(fastest.assignment.widenings.size(), 2);
         COMPARE_NEAR(fastest.integerTime, 1.6, 1e-9);
+    }
+
+    void aFixedRangeHasToBeClearlyFaster() {
+        for (const double dynamicTime : {0.51, 0.53}) {
+            Sites sites = chainOf({{1, 0.5}}, 0);
+            sites.list[0].forms.push_back({Arithmetic::Dynamic, Precision::Int8, 1000, 1, dynamicTime});
+            FakeMeter meter(sites, sites, 0);
+            QCOMPARE(findFastest(meter, {}, 20, {}).assignment.widenings.empty(), dynamicTime > 0.515);
+        }
     }
 
     void aGoalCostsOnlyTheLayerToBlame() {
