@@ -4,6 +4,7 @@
 #include "app/request/work.h"
 #include "app/spelling/spellings.h"
 #include "app/terminal.h"
+#include "core/base/folder.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/data/description/model_folder.h"
@@ -15,6 +16,12 @@
 
 namespace equant::cli {
 namespace {
+
+constexpr Message kPassesOnCheckpoint{"checkpoint-options",
+                                      "A checkpoint is written as it is, so no option applies to it.",
+                                      "Write it first, and then transform the model.onnx in that folder."};
+constexpr Message kCheckpointNeedsFolder{"output-not-folder", "A checkpoint becomes a folder of several files.",
+                                         "Give a new or an empty folder."};
 
 Context shownOn(ProgressDisplay& display, Context context) {
     context.onProgress = [&display](const Context::Progress& progress) { display.show(progress); };
@@ -96,6 +103,22 @@ ExitStatus transform(const Request& request) {
     return Done;
 }
 
+ExitStatus convert(const Request& request) {
+    if (request.recipe != Recipe() && !request.flags.empty())
+        throw Error(failure(kPassesOnCheckpoint).in(request.model));
+    if (extensionOf(request.output) == ".onnx" || isFile(request.output) ||
+        (isFolder(request.output) && !std::filesystem::is_empty(request.output)))
+        throw Error(failure(kCheckpointNeedsFolder).in(request.output));
+    ProgressDisplay display;
+    Delivery delivery;
+    const std::vector<Path> files =
+        convertCheckpoint(request.model, request.output, delivery, shownOn(display, request.context));
+    delivery.commit();
+    display.clear();
+    for (const Path& file : files) fmt::print("Wrote {}\n", printable(file.string()));
+    return Done;
+}
+
 ExitStatus collect(const Request& request) {
     ProgressDisplay display;
     const Collected collected = collectFor(request, shownOn(display, request.context));
@@ -110,11 +133,12 @@ ExitStatus compare(const Request& request) {
     ProgressDisplay display;
     const Comparison comparison = comparisonFor(request, shownOn(display, request.context));
     display.clear();
+    const Evaluation& evaluation = comparison.evaluation;
+    const ExitStatus status = evaluation.goalMet == false ? GoalMissed : Done;
     if (request.json) {
         printJsonText(printJson(jsonOf(comparison)));
-        return Done;
+        return status;
     }
-    const Evaluation& evaluation = comparison.evaluation;
     fmt::print("Measured on {} samples:\n", evaluation.accuracy.samples);
     printEvaluation(evaluation);
     if (request.comparesLayers) printLayerErrors(comparison.detail->layerErrors);
@@ -122,7 +146,8 @@ ExitStatus compare(const Request& request) {
     if (const auto& kernels = evaluation.kernels)
         fmt::print("\n{} of {} weighted layers run as integer kernels.\n", kernels->integer,
                    kernels->integer + kernels->inFloat.size());
-    return Done;
+    if (evaluation.goalMet) fmt::print("The goal was {}.\n", *evaluation.goalMet ? "met" : "missed");
+    return status;
 }
 
 ExitStatus profile(const Request& request) {
@@ -163,7 +188,12 @@ ExitStatus demo(Request request) {
 
 }  // namespace
 
-ExitStatus runCommand(const Request& request) {
+ExitStatus runCommand(const Request& given) {
+    if (given.command == "transform" && isCheckpoint(given.model)) return convert(given);
+    ProgressDisplay display;
+    const OpenableModel model(given.model, shownOn(display, given.context).part(0, 0));
+    display.clear();
+    const Request request = onBuiltModel(given, model);
     if (request.command == "collect") return collect(request);
     if (request.command == "inspect") return inspect(request);
     if (request.command == "transform") return transform(request);

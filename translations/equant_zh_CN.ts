@@ -484,6 +484,10 @@
       <translation>短边取给定尺寸时，限制另一边的长度。0 表示不限制。</translation>
     </message>
     <message>
+      <source>Building the model from its checkpoint</source>
+      <translation>正在从检查点构建模型</translation>
+    </message>
+    <message>
       <source>CER</source>
       <translation>字错误率</translation>
     </message>
@@ -820,6 +824,10 @@
       <translation>请将它们除以照片的宽和高。</translation>
     </message>
     <message>
+      <source>Download it again. A pointer of Git LFS holds no weights.</source>
+      <translation>请重新下载。Git LFS 的指针文件不含权重。</translation>
+    </message>
+    <message>
       <source>Download the raw file that the page links to.</source>
       <translation>请下载该网页所链接的原始文件。</translation>
     </message>
@@ -866,6 +874,10 @@
     <message>
       <source>Equalize the channels</source>
       <translation>均衡各通道</translation>
+    </message>
+    <message>
+      <source>Equant cannot build a model of the type '%1' from its checkpoint.</source>
+      <translation>Equant 无法从检查点构建“%1”类型的模型。</translation>
     </message>
     <message>
       <source>Equant cannot exchange the tensor '%1' with OpenVINO, by its type.</source>
@@ -970,6 +982,10 @@
     <message>
       <source>Export the model without them, or run that part of it elsewhere.</source>
       <translation>请导出不含这些算子的模型，或在别处运行这一部分。</translation>
+    </message>
+    <message>
+      <source>Export this model with Optimum first.</source>
+      <translation>请先用 Optimum 导出此模型。</translation>
     </message>
     <message>
       <source>Figures are simulated, with ties rounded to even. Exports were checked against the rules, and not run on a device.</source>
@@ -1240,8 +1256,8 @@
       <translation>请把该列的标题设为“text”。</translation>
     </message>
     <message>
-      <source>Give the .onnx file itself.</source>
-      <translation>请直接提供 .onnx 文件。</translation>
+      <source>Give the .onnx file itself. For a language model's checkpoint, write that file with 'equant transform'.</source>
+      <translation>请直接指定 .onnx 文件。对于语言模型的检查点，可用“equant transform”生成该文件。</translation>
     </message>
     <message>
       <source>Give the COCO file that belongs to these photos.</source>
@@ -1250,6 +1266,14 @@
     <message>
       <source>Give the arrays in the order of the inputs, or under their names: %3.</source>
       <translation>请按输入的顺序给出数组，或使用输入的名称：%3。</translation>
+    </message>
+    <message>
+      <source>Give the checkpoint of a model that generates text, with all its shards.</source>
+      <translation>请提供文本生成模型的检查点，并包含其所有分片。</translation>
+    </message>
+    <message>
+      <source>Give the config.json that belongs to these weights.</source>
+      <translation>请提供与这些权重对应的 config.json。</translation>
     </message>
     <message>
       <source>Give the file that pnnx has written for ncnn, not its own .pnnx.param.</source>
@@ -1444,6 +1468,10 @@
       <translation>插值</translation>
     </message>
     <message>
+      <source>It builds these: %2. Export any other with Optimum first.</source>
+      <translation>可以构建的类型有：%2。其他模型请先用 Optimum 导出。</translation>
+    </message>
+    <message>
       <source>It cannot be converted from opset %1 to %2: %3</source>
       <translation>无法从 opset %1 转换到 %2：%3</translation>
     </message>
@@ -1546,6 +1574,10 @@
     <message>
       <source>It is no VOC file: it has no 'annotation'.</source>
       <translation>这不是 VOC 文件：没有“annotation”。</translation>
+    </message>
+    <message>
+      <source>It is no safetensors file, or its header is damaged or above 100 MB.</source>
+      <translation>它不是 safetensors 文件，或者其文件头已损坏或超过 100 MB。</translation>
     </message>
     <message>
       <source>It is not clear which column holds the labels.</source>
@@ -2660,6 +2692,10 @@
       <translation>请拆分浮点模型。</translation>
     </message>
     <message>
+      <source>Start from a checkpoint in float32, float16 or bfloat16.</source>
+      <translation>请使用 float32、float16 或 bfloat16 的检查点。</translation>
+    </message>
+    <message>
       <source>Start from the float model, or measure this one with 'equant compare'.</source>
       <translation>请从浮点模型开始，或用“equant compare”测量此模型。</translation>
     </message>
@@ -2768,6 +2804,14 @@
       <translation>检查点属于其他模型、数据或设置，因此训练已重新开始。</translation>
     </message>
     <message>
+      <source>The checkpoint has no tensor '%1'.</source>
+      <translation>检查点中没有张量“%1”。</translation>
+    </message>
+    <message>
+      <source>The checkpoint has tensors that its type of model does not use: %1.</source>
+      <translation>检查点中有此类模型不使用的张量：%1。</translation>
+    </message>
+    <message>
       <source>The class names are those of %1.</source>
       <translation>类别名称取自 %1。</translation>
     </message>
@@ -2846,6 +2890,10 @@
     <message>
       <source>The file is probably damaged; export it again.</source>
       <translation>文件可能已损坏，请重新导出。</translation>
+    </message>
+    <message>
+      <source>The file may be cut short. Download it again.</source>
+      <translation>文件可能不完整。请重新下载。</translation>
     </message>
     <message>
       <source>The filter for resizing.</source>
@@ -3380,12 +3428,24 @@
       <translation>张量 %1 没有可作为起点的范围。</translation>
     </message>
     <message>
+      <source>The tensor '%1' does not lie in the file as its header says.</source>
+      <translation>张量“%1”在文件中的位置与文件头所述不符。</translation>
+    </message>
+    <message>
       <source>The tensor '%1' has no quantizer that could be widened.</source>
       <translation>张量 '%1' 没有可加宽的量化器。</translation>
     </message>
     <message>
       <source>The tensor '%1' has no quantizer.</source>
       <translation>张量“%1”没有量化器。</translation>
+    </message>
+    <message>
+      <source>The tensor '%1' has the shape %2, but config.json calls for %3.</source>
+      <translation>张量“%1”的形状为 %2，但 config.json 要求 %3。</translation>
+    </message>
+    <message>
+      <source>The tensor '%1' has the type %2.</source>
+      <translation>张量“%1”的类型为 %2。</translation>
     </message>
     <message>
       <source>The tensor '%1' holds a mask or infinite values, so it stays in float.</source>

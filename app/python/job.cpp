@@ -58,7 +58,8 @@ Json quantizedForPython(const Request& request) {
 Json comparedForPython(const Request& request) {
     const Comparison comparison = comparisonFor(request, request.context);
     Json result = figuresOf(comparison.evaluation);
-    result.update({{"warnings", warningTexts(comparison.evaluation.findings)},
+    result.update({{"goal_met", toJson(comparison.evaluation.goalMet)},
+                   {"warnings", warningTexts(comparison.evaluation.findings)},
                    {"report", jsonOf(comparison)},
                    {"html", comparison.detail ? Json(htmlReport(*comparison.detail)) : Json()}});
     return result;
@@ -124,10 +125,12 @@ void PythonJob::run() {
 Json PythonJob::work() const {
     // For the studio. Saving it spells its paths from its own folder.
     saveRecipe(withAbsolutePaths(m_request.recipe), m_recipeFile);
-    if (m_request.command == "compare") return comparedForPython(m_request);
-    if (m_request.command == "profile") return jsonOf(profileFor(m_request, m_request.context));
-    if (m_request.command != "collect") return quantizedForPython(m_request);
-    const Collected collected = collectFor(m_request, m_request.context);
+    const OpenableModel model(m_request.model, m_request.context.part(0, 0));
+    const Request request = onBuiltModel(m_request, model);
+    if (request.command == "compare") return comparedForPython(request);
+    if (request.command == "profile") return jsonOf(profileFor(request, request.context));
+    if (request.command != "collect") return quantizedForPython(request);
+    const Collected collected = collectFor(request, request.context);
     return {
         {"tensors", collected.tensors}, {"samples", collected.samples}, {"warnings", warningTexts(collected.findings)}};
 }

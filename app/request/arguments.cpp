@@ -79,6 +79,7 @@ Arguments::Arguments() {
     addReport(comparing);
     m_flags.addData(comparing, false);
     m_flags.addTask(comparing);
+    m_flags.addBounds(comparing);
     m_flags.addTiming(comparing);
     m_flags.addRuntime(comparing);
     addResources(comparing);
@@ -112,7 +113,8 @@ Request Arguments::parse(Names words) {
 
 CLI::App& Arguments::addCommand(const std::string& name, const std::string& help) {
     CLI::App& command = *m_app.add_subcommand(name, help);
-    addPath(command, "MODEL", m_request.model, "An ONNX model, or a folder that Optimum has exported")
+    addPath(command, "MODEL", m_request.model,
+            "An ONNX model, a folder that Optimum has exported, or a language model's checkpoint")
         ->required()
         ->type_name("");
     return command;

@@ -192,6 +192,11 @@ void RecipeFlags::addGoal(CLI::App& command) {
     command.get_option("--max-time")->type_name("SHARE");
 }
 
+void RecipeFlags::addBounds(CLI::App& command) {
+    command.option_defaults()->group("Goal");
+    for (const Metric& metric : metrics()) addOption(command, optionOf({}, "goal." + metric.name));
+}
+
 void RecipeFlags::addQuantization(CLI::App& command) {
     command.option_defaults()->group("Quantization");
     for (const Option& option : optionsOf({})) {

@@ -18,6 +18,8 @@ public:
     void addStatistics(CLI::App& command);
     void addTask(CLI::App& command);
     void addGoal(CLI::App& command);
+    /// Only those of the goal that bound accuracy.
+    void addBounds(CLI::App& command);
     void addTiming(CLI::App& command);
     /// For commands that measure a file: the target, which then only picks the runtime.
     void addRuntime(CLI::App& command);

@@ -10,7 +10,8 @@ constexpr const char* kNcnnTableCommand = "ncnn-table";
 struct Request {
     std::string command;
     Path model;
-    Path other;  ///< the second model of a comparison, or the table for ncnn
+    Path other;       ///< the second model of a comparison, or the table for ncnn
+    Path checkpoint;  ///< what `model` was built from, if the user gave one
     Path ncnnLayers;
     Path ncnnWeights;
     Path output;

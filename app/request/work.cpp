@@ -3,9 +3,12 @@
 #include "core/data/description/model_folder.h"
 #include "core/engine/engine.h"
 #include "core/export/operator_support.h"
+#include "core/goals/ruling.h"
 #include "core/report/report.h"
 #include "core/runtime/runtime.h"
 #include "core/store/recipe_file.h"
+
+#include <utility>
 
 namespace equant::cli {
 namespace {
@@ -55,6 +58,11 @@ void startProvider(Request& request) {
     if (!request.provider.empty()) backend.provider = runtimes().at(backend.runtime).startProvider(request.provider);
 }
 
+Request onBuiltModel(Request request, const OpenableModel& model) {
+    if (model.path() != request.model) request.checkpoint = std::exchange(request.model, model.path());
+    return request;
+}
+
 Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
     for (Diagnostic& finding : findings) {
         if (finding.code == kIdleSettingCode && request.flags.contains(finding.arguments[0]))
@@ -66,6 +74,8 @@ Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
 RunFiles filesOf(const Request& request) {
     RunFiles files(request.recipe);
     files.readsModel(mainModelOf(request.model));
+    for (const Path& file : request.checkpoint.empty() ? std::vector<Path>() : checkpointFiles(request.checkpoint))
+        files.reads(file);
     // Only --save-recipe may replace the recipe that was read, which is how one is updated.
     if (!isSameFile(request.recipeFile, request.savedRecipe)) files.reads(request.recipeFile);
     files.writes(request.report);
@@ -112,6 +122,11 @@ Comparison comparisonFor(const Request& request, const Context& context) {
     if (result.detail)
         findings.insert(findings.begin(), result.detail->runFindings.begin(), result.detail->runFindings.end());
     findings = spelledAsGiven(findings, request);
+    if (!request.recipe.goal.bounds.empty()) {
+        const Ruling ruling = ruleOn(result.evaluation.accuracy, request.recipe.goal);
+        result.evaluation.goalMet = ruling.isMet();
+        findings.insert(findings.begin(), ruling.reasons.begin(), ruling.reasons.end());
+    }
     return result;
 }
 

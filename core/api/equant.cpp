@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/resources.h"
+#include "core/checkpoint/conversion.h"
 #include "core/data/samples/spool.h"
 #include "core/engine/engine.h"
 #include "core/goals/ruling.h"
@@ -132,7 +133,10 @@ TaskReport quantize(const Path& model, const Path& output, const Options& option
     return guarded(model, options, hooks, [&](const Recipe& recipe, const Context& context) {
         if (output.empty()) throw Error(failure(kNoOutputNamed));
         Delivery delivery;
-        const std::vector<Document> documents = forEachModel(model, output, recipe, RunFiles(recipe), delivery, context,
+        const OpenableModel built(model, context.part(0, 0));
+        RunFiles files(recipe);
+        for (const Path& file : isCheckpoint(model) ? checkpointFiles(model) : std::vector<Path>()) files.reads(file);
+        const std::vector<Document> documents = forEachModel(built.path(), output, recipe, files, delivery, context,
                                                              std::bind_front(quantizeFile, std::ref(delivery)));
         delivery.commit();
         const Document& document = documents.back();
@@ -150,7 +154,8 @@ TaskReport quantize(const Path& model, const Path& output, const Options& option
 
 TaskReport compare(const Path& floatModel, const Path& quantizedModel, const Options& options, const Hooks& hooks) {
     return guarded(floatModel, options, hooks, [&](const Recipe& recipe, const Context& context) {
-        const Evaluation evaluation = compareModels(floatModel, quantizedModel, recipe, false, context);
+        const Evaluation evaluation =
+            compareModels(OpenableModel(floatModel, context.part(0, 0)).path(), quantizedModel, recipe, false, context);
         const Accuracy& accuracy = evaluation.accuracy;
         TaskReport result = resultOf(evaluation);
         result.warnings = warningsAmong(evaluation.findings);

@@ -45,10 +45,9 @@ inline Names weightWidths() {
 template <class Enum>
 void autoField(auto& field, const char* key, std::optional<Enum>& value, const Label& label,
                Names (*choices)() = autoOrAny<Enum>) {
-    const std::string before = value ? nameOf(*value) : kAutomatic;
-    std::string name = before;
+    std::string name = value ? nameOf(*value) : kAutomatic;
     field(key, name, label, Choices{choices});
-    if (name == before) return;
+    if (name == (value ? nameOf(*value) : kAutomatic)) return;
     if (!contains(choices(), name)) refuseName(key, name, choices());
     value = parseEnum<Enum>(name);
 }

@@ -156,6 +156,20 @@ StagedExport stage(const Document& document, const Graph& lowered, const Path& d
     return staged;
 }
 
+/// Nothing if there are no samples, and the model does not run on made-up values. `model` is the file, loaded.
+std::optional<Latency> latencyOfExport(const Document& document, const Path& file, const Graph& lowered,
+                                       const Session& model, const Context& context) {
+    const TimingOptions timing = Deployment(document.target).timing(document.recipe.timing);
+    const Session timed =
+        timing.suitsAnySession() ? model : sessionToCompare(file, lowered, timing.on(context.backend));
+    try {
+        return document.corpus->latencyOf(timed, timing, kTimingSeconds, context);
+    } catch (const Error& error) {
+        if (!document.corpus->evaluation().empty() || error.diagnostic().code != "runtime-cannot-run") throw;
+        return {};
+    }
+}
+
 }  // namespace
 
 Document exportModel(const Document& document, const Path& output, const Context& context) {
@@ -211,16 +225,8 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
         });
     }
     if (!evaluation.simulated) {
-        const TimingOptions timing = deployment.timing(document.recipe.timing);
-        const Session timed = timing.suitsAnySession()
-                                  ? model
-                                  : sessionToCompare(staged.measured.back(), lowered, timing.on(context.backend));
-        try {
-            evaluation.latency = result.corpus->latencyOf(timed, timing, kTimingSeconds, last);
-        } catch (const Error& error) {
-            if (hasSamples || error.diagnostic().code != "runtime-cannot-run") throw;
-            mismatch = note(kNotTimed);
-        }
+        evaluation.latency = latencyOfExport(result, staged.measured.back(), lowered, model, last);
+        if (!evaluation.latency) mismatch = note(kNotTimed);
     }
     concludeEvaluation(result, result.corpus->evaluation());
     if (evaluation.goalMet == false && isFile(output)) {

@@ -3,6 +3,7 @@
 #include "core/analysis/summary.h"
 #include "core/base/folder.h"
 #include "core/base/text.h"
+#include "core/checkpoint/conversion.h"
 #include "core/data/description/model_folder.h"
 #include "core/engine/corpus.h"
 #include "core/engine/variants.h"
@@ -52,6 +53,7 @@ Recipe usualRecipeFor(const ModelDescription& description) {
 }
 
 Recipe usualRecipeFor(const Path& fileOrFolder) {
+    if (isCheckpoint(fileOrFolder)) return {};
     const Path file = mainModelOf(fileOrFolder);
     return isFile(file) ? usualRecipeFor(describeModel(file, loadMetadata(file))) : Recipe();
 }

@@ -110,6 +110,20 @@ PlannerOptions optionsFor(const Document& draft, const Context& context) {
     return options;
 }
 
+StepReport reportOf(const Assignment& chosen, const Plan& plan) {
+    StepReport report{.step = kReachGoalStep,
+                      .verdict = chosen.widenings.empty() ? Verdict::NoChange : Verdict::Applied};
+    for (const Widening& widening : chosen.widenings) {
+        if (!contains(report.changed, widening.node + widening.tensor))
+            report.changed.push_back(widening.node + widening.tensor);
+    }
+    Names applied = plan.rewrites;
+    if (std::erase(applied, kFoldScales); !applied.empty())
+        report.notes.push_back(note(kRewritesKept, joined(applied)));
+    if (chosen.dropsRepairs) report.notes.push_back(note(kRepairsDropped));
+    return report;
+}
+
 }  // namespace
 
 Planning::Planning(Document& draft, PlannerChoices stored, const Observer& observer, const Context& context)
@@ -235,16 +249,7 @@ Names Planning::choose(std::optional<double> seconds, const Context& context) {
         assign(m_draft, m_choices.chosen, context.quiet());
     }
     if (meter) m_draft.sensitivities = meter->sensitivities;
-    StepReport report{.step = kReachGoalStep,
-                      .verdict = frontier.adopted.empty() ? Verdict::NoChange : Verdict::Applied};
-    for (const Widening& widening : frontier.adopted) {
-        if (!contains(report.changed, widening.node + widening.tensor))
-            report.changed.push_back(widening.node + widening.tensor);
-    }
-    Names applied = m_draft.plan->rewrites;
-    if (std::erase(applied, kFoldScales); !applied.empty())
-        report.notes.push_back(note(kRewritesKept, joined(applied)));
-    if (m_choices.chosen.dropsRepairs) report.notes.push_back(note(kRepairsDropped));
+    const StepReport report = reportOf(m_choices.chosen, *m_draft.plan);
     m_draft.search = std::move(frontier);
     finish(report, clock, position);
 

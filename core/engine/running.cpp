@@ -64,8 +64,8 @@ size_t loadSavedStatistics(Document& draft) {
 /// Runs a recipe's steps on a draft, within its time limit.
 class RecipeRun {
 public:
-    RecipeRun(Document& draft, const Observer& observer, const Context& context)
-        : m_draft(draft), m_observer(observer), m_context(context), m_steps(stepsOf(draft.recipe)) {}
+    RecipeRun(Document& draft, const Observer& observer, Context context)
+        : m_draft(draft), m_observer(observer), m_context(std::move(context)), m_steps(stepsOf(draft.recipe)) {}
 
     void run(const PlannerChoices& stored) {
         const bool plans = m_draft.recipe.plans();

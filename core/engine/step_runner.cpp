@@ -26,6 +26,8 @@ constexpr Message kStepFailed{"step-failed",
 
 /// With this many, even a small gain or loss is taken as it was measured.
 constexpr size_t kDecisiveSamples = 16;
+/// A larger loss is uncertain only because it falls on a few samples, and those are ruined.
+constexpr double kLargestChanceLossDb = 3;
 /// What planning and scoring after a rewrite cost, in the unit of Step::cost.
 constexpr double kReplanningCost = 3;
 
@@ -132,8 +134,8 @@ Verdict StepRunner::verdictOn(const Step& step, const Trial& trial) const {
                                                       : trial.score->db - m_score->db;
     if (gainDb >= neededGainDb(step, trial)) return Verdict::Kept;
     const size_t judges = trial.score->withoutEach.size();
-    const bool isUndecided =
-        judges > 1 && judges < kDecisiveSamples && -gainDb < 1.5 * trial.score->errorOfGainOver(*m_score);
+    const bool isUndecided = judges > 1 && judges < kDecisiveSamples &&
+                             -gainDb < std::min(1.5 * trial.score->errorOfGainOver(*m_score), kLargestChanceLossDb);
     return step.record == Step::Record::Good && isUndecided ? Verdict::Applied : refusal;
 }
 

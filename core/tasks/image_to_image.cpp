@@ -128,6 +128,11 @@ Suits suitsImage(const Subject& subject) {
     if (!output || (output->channels != 1 && output->channels != 3)) return Suits::No;
     const auto input = picture.isNull() ? std::nullopt : Planes::of(picture, keepsChannelsLast(picture));
     if (!input) return output->channels == 3 ? Suits::Possibly : Suits::No;
+    // A row of features for each patch can have the size of a grey picture.
+    if (nameMentions(subject.outputs()[0], {"hidden", "embed", "feat"}) ||
+        (input->channels == 3 && subject.results.at(subject.outputs()[0]).rank() == 3 &&
+         output->width * input->height != output->height * input->width))
+        return subject.options.name == kAutomatic ? Suits::No : Suits::Possibly;
     if (output->height < input->height / 2 || output->width < input->width / 2) return Suits::No;
     const Node* origin = Dataflow(subject.graph).originOf(subject.outputs()[0]);
     const bool couldBeMask = output->channels == 1 && output->width <= input->width &&

@@ -2,6 +2,7 @@
 #include "core/graph/model_file.h"
 #include "core/store/demo.h"
 #include "tests/support/suite.h"
+#include "tests/support/tiny_checkpoint.h"
 #include "tests/support/workbench.h"
 
 #include <sys/resource.h>
@@ -77,6 +78,28 @@ private Q_SLOTS:
         QCOMPARE(missed.status, 3);
         QVERIFY(snrBetween(m_model, loadModel(m_bench.path("best.onnx")).graph, m_feeds) > 50);
         QCOMPARE(run("quantize model.onnx --data data -o goal.onnx --max-drop -1").status, 2);
+    }
+
+    void comparesAnyExportWithAGoal() {
+        QCOMPARE(run("quantize model.onnx --data data --preset fast --activations int8 -o gated.onnx").status, 0);
+        QCOMPARE(run("compare model.onnx gated.onnx --data data --min-snr 5").status, 0);
+        const Outcome missed = run("compare model.onnx gated.onnx --data data --min-snr 90 --json");
+        QCOMPARE(missed.status, 3);
+        QCOMPARE(Json::parse(missed.out.toStdString())["goalMet"].dump(), "false");
+    }
+
+    void takesACheckpoint() {
+        const std::string config = readFile(TinyCheckpoint().save(m_bench) / "config.json");
+        QCOMPARE(run("transform checkpoint -o built").status, 0);
+        QCOMPARE(run("quantize checkpoint --activations dynamic -o small").status, 0);
+        QCOMPARE(Json::parse(readFile(m_bench.path("small/genai_config.json")))["model"]["decoder"]["head_size"].dump(),
+                 "16");
+        QCOMPARE_LT(file_size(m_bench.path("small/model.onnx")), file_size(m_bench.path("built/model.onnx")));
+        for (const char* line :
+             {"transform checkpoint -o checkpoint", "quantize checkpoint --activations dynamic -o checkpoint",
+              "quantize checkpoint --activations dynamic -o other --report checkpoint/config.json"})
+            QCOMPARE(run(line).status, 1);
+        QCOMPARE(readFile(m_bench.path("checkpoint/config.json")), config);
     }
 
     void collectsMergesAndReusesStatistics() {

@@ -18,6 +18,10 @@ def npy(kind: str, shape: str, data: bytes, fortran: bool = False) -> bytes:
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
 
 
+def safetensors(header: bytes, length: int) -> bytes:
+    return struct.pack("<Q", len(header)) + header + bytes(length)
+
+
 def varint(value: int) -> bytes:
     return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
 
@@ -102,6 +106,7 @@ SEEDS = {
         npy("<U2", "2,", bytes(16)),
         npy("|b1", "2, 1, 1", bytes(2)),
     ],
+    "safetensors": [safetensors(b'{"a":{"dtype":"BF16","shape":[2,3],"data_offsets":[0,12]},"__metadata__":{}}', 12)],
     "texts": [b"\x00one\r\n\ntwo", b'\x01text;label\n"a;b";1\nc;0\n', b'\x02{"premise": "a", "label": 1}\n"b"\n'],
     "tokenizer": tokenizers(),
     "truths": [

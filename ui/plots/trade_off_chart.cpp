@@ -17,13 +17,17 @@ double ceilingOf(const TradeOffView& view) {
     return highest + 5;
 }
 
+QString costTitleOf(const TradeOffView& view) {
+    if (view.bySize) return Text::tr("Size (MB)");
+    const bool isTimed = !view.points.empty() && view.points.front().timeRatio;
+    return isTimed ? Text::tr("Latency (% of the float model)") : Text::tr("Cost (% of the float model)");
+}
+
 }  // namespace
 
 ChartData tradeOffChart(const TradeOffView& view, Yardstick yardstick) {
     const bool bySnr = yardstick == Yardstick::Snr;
-    const bool isTimed = !view.points.empty() && view.points.front().timeRatio;
-    const QString cost = isTimed ? Text::tr("Latency (% of the float model)") : Text::tr("Cost (% of the float model)");
-    ChartData chart{.xTitle = view.bySize ? Text::tr("Size (MB)") : cost,
+    ChartData chart{.xTitle = costTitleOf(view),
                     .yTitle = bySnr ? Text::tr("Output SNR (dB)") : Text::tr("Drop of the metric"),
                     .counted = false};
     Series goal{Series::Kind::Levels, Text::tr("Goal"), Hue::Red};

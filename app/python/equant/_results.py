@@ -44,6 +44,7 @@ class Comparison:
     float_ms: float | None
     ms: float | None
     simulated: bool
+    goal_met: bool | None
     warnings: list[str]
     report: dict[str, Any] = field(repr=False)
     html: str | None = field(repr=False)
@@ -76,9 +77,8 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Result(Comparison):
-    """Also the files written, the model first, and how to load them. Without a goal, `goal_met` is None."""
+    """Also the files written, the model first, and how to load them."""
 
-    goal_met: bool | None
     files: list[Path]
     usage: str
 

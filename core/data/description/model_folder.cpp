@@ -9,9 +9,9 @@
 namespace equant {
 namespace {
 
-constexpr Message kNoModelInFolder{"no-model-in-folder",
-                                   "This folder holds no model that Optimum would export, such as model.onnx.",
-                                   "Give the .onnx file itself."};
+constexpr Message kNoModelInFolder{
+    "no-model-in-folder", "This folder holds no model that Optimum would export, such as model.onnx.",
+    "Give the .onnx file itself. For a language model's checkpoint, write that file with 'equant transform'."};
 constexpr Message kModuleUnreadable{"unreadable-folder", "Its folder '%1' cannot be read.", "Check the permissions."};
 
 /// Other files may be anything of the user's, and an export is often published.

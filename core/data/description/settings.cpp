@@ -56,7 +56,8 @@ void Settings::refuse(const std::string& key) const {
 void Settings::refuseOthersThan(std::string_view honoured, std::string_view harmless) const {
     const std::vector<std::string> known = splitWords(fmt::format("{} {}", honoured, harmless));
     for (const auto& [key, value] : m_values.items()) {
-        const bool isOff = value.empty() || value == false || value == 0 || value == "";
+        const bool isOff =
+            value.empty() || value == false || value == 0 || (value.is_string() && value.get<std::string>().empty());
         if (!isOff && !key.starts_with('_') && !contains(known, key)) refuse(key);
     }
 }

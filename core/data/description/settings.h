@@ -27,7 +27,7 @@ public:
 
     template <class T>
     [[nodiscard]] T get(const char* key, T fallback = {}) const try {
-        return has(key) ? at(key).get<T>() : fallback;
+        return has(key) ? at(key).get<T>() : std::move(fallback);
     } catch (const nlohmann::json::exception&) {
         refuse(key);
     }

@@ -241,6 +241,15 @@ private Q_SLOTS:
         QVERIFY(evaluation.quantizedLayers == 1 && evaluation.floatWeights == 75);
     }
 
+    void aRowForEachPatchIsNoPicture() {
+        ModelBuilder b;
+        const std::string patches =
+            b.node("Reshape", {b.conv("patches", b.input("x", {1, 3, 32, 32}), 3, 1), b.integers({1, 16, 64})});
+        const Graph model = b.finish({b.node("Identity", {patches}, {}, "last_hidden_state")});
+        QCOMPARE(measureAccuracy(m_bench.quantize(model, b.feeds(4))).evaluation->accuracy.task.value().name,
+                 "embedding");
+    }
+
     void timesHaveNoExponent() {
         QCOMPARE(formatMilliseconds(1570.4), "1,570 ms");
         QCOMPARE(formatMilliseconds(12.34), "12.3 ms");

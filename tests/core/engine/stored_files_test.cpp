@@ -88,12 +88,15 @@ private Q_SLOTS:
         const Graph model = smallCnn(b, 100);
         QVERIFY(snrBetween(model, lowerForExport(*project.graph, *project.plan, project.target), b.feeds(32)) > 30);
         const Recipe recipe = loadRecipe(testData("version-2.recipe.json"));
-        QVERIFY(recipe.options.get<PlannerChoices>().fastest.widenings == (std::vector<Widening>{{"third", "", Precision::Float, true}}));
+        QVERIFY(recipe.options.get<PlannerChoices>().fastest.widenings ==
+                (std::vector<Widening>{{"third", "", Precision::Float, true}}));
         QVERIFY(!loadTarget(testData("version-2.target.json")).keepsFastKernels);
     }
 
     void aRecipeOfVersion2KeepsItsMeaning() {
-        const auto plans = [](const char* keys) { return parseRecipe(fmt::format(R"({{"data": {{"path": "d"}}, {}}})", keys)).plans(); };
+        const auto plans = [](const char* keys) {
+            return parseRecipe(fmt::format(R"({{"data": {{"path": "d"}}, {}}})", keys)).plans();
+        };
         QVERIFY(!plans(R"("version": 2)") && !plans(R"("version": 2, "optimize": "accuracy")"));
         QVERIFY(plans(R"("version": 3)") && plans(R"("version": 2, "optimize": "speed")"));
         QCOMPARE(parseRecipe(R"({"version": 2, "optimize": "size"})").startingWeights(), Precision::Int4);
@@ -114,6 +117,19 @@ private Q_SLOTS:
         QCOMPARE(jsonReport(loadProject(m_bench.path("again.equant"))), jsonReport(project));
         QCOMPARE(Session(lowerForExport(*project.graph, *project.plan, project.target)).outputNames(),
                  project.original->outputNames());
+    }
+
+    void filesOfVersion3StillOpen() {
+        const Recipe recipe = loadRecipe(testData("version-3.recipe.json"));
+        QVERIFY(recipe.plans() && !recipe.weights && recipe.goal.maxSize == 1e6 && recipe.goal.maxTime == 4);
+        const PlannerChoices choices = recipe.options.get<PlannerChoices>();
+        const Document project = loadProject(testData("version-3.equant"));
+        QVERIFY(project.search->adoptedPoint()->isMeasured &&
+                project.search->adoptedPoint()->assignment == choices.chosen);
+        QCOMPARE(project.evaluation->samplesRead, 32);
+        ModelBuilder b;
+        const Graph model = smallCnn(b, 100);
+        QVERIFY(snrBetween(model, lowerForExport(*project.graph, *project.plan, project.target), b.feeds(32)) > 30);
     }
 
     void aLayoutAndACheckpointOfVersion1StillOpen() {
