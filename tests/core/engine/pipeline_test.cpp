@@ -33,7 +33,7 @@ private Q_SLOTS:
         double gainDb = 0;
         for (const StepReport& step : std::span(document.steps).subspan(1)) {
             QCOMPARE(step.heldOut, 7);
-            onlyKept.setRuns(step.step, step.verdict == Verdict::Kept || step.verdict == Verdict::Applied);
+            onlyKept.setRuns(step.step, step.verdict != Verdict::RolledBack);
             if (step.verdict == Verdict::Kept) gainDb += *step.gainDb;
         }
         // The gains show on samples that no step has seen, and the other steps have left no trace.
