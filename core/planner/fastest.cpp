@@ -77,14 +77,14 @@ public:
 
     /// Times up to `most` new variants beside the leader, and returns whether one took the lead. `handicap` is by how
     /// much one has to be faster.
-    bool challenge(std::vector<Variant> variants, const Context& context, size_t most = SIZE_MAX,
+    bool challenge(const std::vector<Variant>& offered, const Context& context, size_t most = SIZE_MAX,
                    double handicap = kLeastGain) {
-        size_t count = 0;
-        most = std::min(most, m_left);
-        std::erase_if(variants, [&](const Variant& variant) {
-            return count == most || !m_tried.insert(assignmentOf(variant)).second || ++count == 0;
-        });
-        m_left -= count;
+        std::vector<Variant> variants;
+        for (const Variant& variant : offered) {
+            if (variants.size() < std::min(most, m_left) && m_tried.insert(assignmentOf(variant)).second)
+                variants.push_back(variant);
+        }
+        m_left -= variants.size();
         bool isLed = false;
         for (size_t first = 0; first < variants.size(); first += kVariantsInRace) {
             const auto some = std::span(variants).subspan(first, std::min(kVariantsInRace, variants.size() - first));

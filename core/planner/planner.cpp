@@ -41,6 +41,20 @@ Prices matchedTo(double ownTime, const Sites& sites, Prices prices) {
     return prices;
 }
 
+void discountPredictions(std::vector<TradeOff>& points, double aimDb) {
+    for (TradeOff& point : points) {
+        if (point.isMeasured) continue;
+        point.snrDb -= kWorthARunDb;
+        point.cost *= 1 + kWorthARunShare;
+        point.bytes = uint64_t(double(point.bytes) * (1 + kWorthARunShare / 2));
+        point.missingDb += aimDb;
+        point.meetsGoal = point.missingDb <= 0;
+    }
+    // Where nothing promises to meet the goal, the aim must not hide what comes closest.
+    if (std::ranges::any_of(points, &TradeOff::meetsGoal)) return;
+    for (TradeOff& point : points) point.missingDb -= point.isMeasured ? 0 : aimDb - kWorthARunDb;
+}
+
 /// One point for each cell of a coarse grid, since the sweep gives hundreds.
 std::vector<TradeOff> thinned(const std::vector<TradeOff>& points) {
     std::map<std::pair<int, int>, TradeOff> cells;
@@ -83,7 +97,8 @@ bool Planner::add(const Choice& choice) {
     // A model whose weights are mostly in float is no answer to a wish for a quantized one.
     const bool isQuantized =
         floatSurplus <= 0 && double(point.floatLayers) <= std::ceil(m_options.mostFloatLayers * layers);
-    if (!(m_seen[choice] = isQuantized || m_candidates.empty())) return false;
+    m_seen[choice] = isQuantized || m_candidates.empty();
+    if (!m_seen[choice]) return false;
     point.assignment = {wideningsOf(m_sites, choice), m_options.rewrites, m_options.hasRepairs && isAllWide};
     point.runsAsFloat = isAllWide && !hasFourBits;
     m_candidates.push_back(std::move(candidate));
@@ -197,17 +212,8 @@ void Planner::confirm(const Context& context) {
         for (TradeOff& point : points) {
             if (!point.isMeasured && point.cost != m_candidates[0].point.cost && m_sites.rules.isTimed)
                 point.cost *= kRaceDoubt;
-            if (point.isMeasured || runs == 0) continue;
-            point.snrDb -= kWorthARunDb;
-            point.cost *= 1 + kWorthARunShare;
-            point.bytes = uint64_t(double(point.bytes) * (1 + kWorthARunShare / 2));
-            point.missingDb += aimDb;
-            point.meetsGoal = point.missingDb <= 0;
         }
-        // Where nothing promises to meet the goal, the aim must not hide what comes closest.
-        if (std::ranges::none_of(points, &TradeOff::meetsGoal)) {
-            for (TradeOff& point : points) point.missingDb -= point.isMeasured ? 0 : aimDb - kWorthARunDb;
-        }
+        if (runs > 0) discountPredictions(points, aimDb);
         Candidate& picked = m_candidates[m_options.policy.pick(points)];
         if (picked.point.isMeasured) return;
         if (!picked.isTimed && ++races <= kMostRaces) {

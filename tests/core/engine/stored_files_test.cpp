@@ -122,7 +122,7 @@ private Q_SLOTS:
     void filesOfVersion3StillOpen() {
         const Recipe recipe = loadRecipe(testData("version-3.recipe.json"));
         QVERIFY(recipe.plans() && !recipe.weights && recipe.goal.maxSize == 1e6 && recipe.goal.maxTime == 4);
-        const PlannerChoices choices = recipe.options.get<PlannerChoices>();
+        const auto choices = recipe.options.get<PlannerChoices>();
         const Document project = loadProject(testData("version-3.equant"));
         QVERIFY(project.search->adoptedPoint()->isMeasured &&
                 project.search->adoptedPoint()->assignment == choices.chosen);
