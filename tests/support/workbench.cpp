@@ -29,7 +29,8 @@ Path Workbench::saveFeeds(const std::vector<Feed>& feeds, const std::string& fol
 }
 
 Document Workbench::quantize(const Graph& graph, const std::vector<Feed>& feeds, Recipe recipe, bool plans) const {
-    if (!plans && !recipe.weights && !recipe.activations && !recipe.optimize && !recipe.goal.isSet()) recipe.activations = Precision::Int8;
+    if (!plans && !recipe.weights && !recipe.activations && !recipe.optimize && !recipe.goal.isSet())
+        recipe.activations = Precision::Int8;
     recipe.data.path = saveFeeds(feeds);
     return runRecipe(openModel(save(graph)), recipe);
 }

@@ -16,8 +16,8 @@ public:
 
     /// Saves both, and runs the recipe on them. What is faster differs between machines, so a recipe without an aim or
     /// a goal puts all layers in integers, unless it `plans`.
-    Document quantize(const Graph& graph, const std::vector<Feed>& feeds,
-                      Recipe recipe = {.preset = Preset::Fast}, bool plans = false) const;
+    Document quantize(const Graph& graph, const std::vector<Feed>& feeds, Recipe recipe = {.preset = Preset::Fast},
+                      bool plans = false) const;
     /// Exports to "out.onnx" and loads that back.
     Graph exported(const Document& document) const;
 

@@ -126,14 +126,16 @@ private Q_SLOTS:
 
     void theSmallestModelWidensOnlyWhatTheGoalNeeds() {
         const auto narrowLayers = [&](const Goal& goal) {
-            const Document document = m_bench.quantize(m_model, m_feeds, {.target = "qnn", .goal = goal, .optimize = Aim::Size});
+            const Document document =
+                m_bench.quantize(m_model, m_feeds, {.target = "qnn", .goal = goal, .optimize = Aim::Size});
             return std::ranges::count_if(document.plan->nodes, [](const auto& entry) {
                 return entry.second.weights && entry.second.weights->scheme.precision == Precision::Int4;
             });
         };
         QCOMPARE(narrowLayers(Goal::of(kMinSnr, 0)), 5);
         // Four more bits give a layer 24 dB more, so a goal of 4 dB more needs them in only some layers.
-        const Document smallest = verify(m_bench.quantize(m_model, m_feeds, {.target = "qnn", .weights = Precision::Int4}));
+        const Document smallest =
+            verify(m_bench.quantize(m_model, m_feeds, {.target = "qnn", .weights = Precision::Int4}));
         const auto some = narrowLayers(Goal::of(kMinSnr, smallest.evaluation->accuracy.worstSnrDb() + 4));
         QVERIFY2(some > 0 && some < 5, std::to_string(some).c_str());
     }
