@@ -7,6 +7,7 @@
 #include "core/base/folder.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/checkpoint/conversion.h"
 #include "core/data/description/model_folder.h"
 #include "core/engine/engine.h"
 #include "core/export/ncnn_layers.h"
@@ -40,7 +41,7 @@ std::string likenessOf(const Accuracy& accuracy) {
 }
 
 ExitStatus inspect(const Request& request) {
-    const LoadedModel loaded = loadModel(mainModelOf(request.model));
+    const LoadedModel loaded = loadAnyModel(mainModelOf(request.model));
     if (request.json) {
         printJsonText(modelAsJson(loaded.graph, totalSize(loaded.files)));
     } else {
@@ -104,17 +105,15 @@ ExitStatus transform(const Request& request) {
 }
 
 ExitStatus convert(const Request& request) {
-    if (request.recipe != Recipe() && !request.flags.empty())
+    if (request.recipe != Recipe() && !(request.flags.empty() && request.recipeFile.empty()))
         throw Error(failure(kPassesOnCheckpoint).in(request.model));
     if (extensionOf(request.output) == ".onnx" || isFile(request.output) ||
         (isFolder(request.output) && !std::filesystem::is_empty(request.output)))
         throw Error(failure(kCheckpointNeedsFolder).in(request.output));
-    ProgressDisplay display;
     Delivery delivery;
     const std::vector<Path> files =
-        convertCheckpoint(request.model, request.output, delivery, shownOn(display, request.context));
+        convertCheckpoint(mainModelOf(request.model).parent_path(), request.output, delivery);
     delivery.commit();
-    display.clear();
     for (const Path& file : files) fmt::print("Wrote {}\n", printable(file.string()));
     return Done;
 }
@@ -188,15 +187,11 @@ ExitStatus demo(Request request) {
 
 }  // namespace
 
-ExitStatus runCommand(const Request& given) {
-    if (given.command == "transform" && isCheckpoint(given.model)) return convert(given);
-    ProgressDisplay display;
-    const OpenableModel model(given.model, shownOn(display, given.context).part(0, 0));
-    display.clear();
-    const Request request = onBuiltModel(given, model);
+ExitStatus runCommand(const Request& request) {
     if (request.command == "collect") return collect(request);
     if (request.command == "inspect") return inspect(request);
-    if (request.command == "transform") return transform(request);
+    if (request.command == "transform")
+        return isSafetensors(mainModelOf(request.model)) ? convert(request) : transform(request);
     if (request.command == "compare") return compare(request);
     if (request.command == "profile") return profile(request);
     if (request.command == kNcnnTableCommand) return rekeyNcnnTable(request);

@@ -53,19 +53,24 @@ void printFrontier(const Frontier& frontier) {
     if (points.size() < 2) return;
     fmt::print("The frontier, on {} calibration samples (± one standard error):\n", frontier.samples);
     const bool hasDrop = std::ranges::any_of(points, [](const TradeOff* point) { return point->drop.has_value(); });
-    Rows rows{{points[0]->timeRatio ? "Time" : "Cost", "Size", "SNR", hasDrop ? "Drop" : "", "Layers in float"}};
+    Rows rows{{points[0]->timeRatio ? "Time" : "Cost", "Size", points[0]->divergence ? "KL" : "SNR",
+               hasDrop ? "Drop" : "", "Layers in float"}};
     double shownDb = -kExactDb;
     for (const TradeOff* point : points) {
         // The report lists all predictions.
-        if (!point->isMeasured && !(point->snrDb > shownDb + 6)) continue;
-        shownDb = std::fmax(shownDb, point->snrDb);
+        if (!point->isMeasured && point != frontier.adoptedPoint() &&
+            !(point->accuracyDb() > shownDb + (point->divergence ? 1.5 : 6)))
+            continue;
+        shownDb = std::fmax(shownDb, point->accuracyDb());
         const bool hasError = point->isMeasured && !std::isnan(point->snrDb);
-        const char* state = point->isMeasured ? "" : "predicted";
-        rows.push_back(
-            {formatDecimal(point->cost, 2) + "×", formatBytes(point->bytes),
-             hasError ? fmt::format("{:.1f} ± {:.1f} dB", point->snrDb, point->snrError) : decibelText(point->snrDb),
-             point->drop ? fmt::format("{:.2f} ± {:.2f}", *point->drop, point->dropError) : "",
-             std::to_string(point->floatLayers), point == frontier.adoptedPoint() ? "chosen" : state});
+        const std::string snr =
+            hasError ? fmt::format("{:.1f} ± {:.1f} dB", point->snrDb, point->snrError) : decibelText(point->snrDb);
+        Names states(point == frontier.adoptedPoint() ? 1 : 0, "chosen");
+        if (!point->isMeasured) states.emplace_back("predicted");
+        rows.push_back({formatDecimal(point->cost, 2) + "×", formatBytes(point->bytes),
+                        point->divergence ? formatDecimal(*point->divergence, 4) : snr,
+                        point->drop ? fmt::format("{:.2f} ± {:.2f}", *point->drop, point->dropError) : "",
+                        std::to_string(point->floatLayers), joined(states)});
     }
     printTable(rows);
     fmt::print("\n");

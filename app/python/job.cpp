@@ -4,6 +4,8 @@
 #include "app/request/arguments.h"
 #include "app/request/work.h"
 #include "core/base/text.h"
+#include "core/checkpoint/conversion.h"
+#include "core/data/description/model_folder.h"
 #include "core/report/report.h"
 #include "core/report/usage.h"
 #include "core/store/recipe_file.h"
@@ -92,7 +94,8 @@ void PythonJob::start(const Json& call) {
     startProvider(m_request);
     m_recipeFile = call.at("recipeFile").get<std::string>();
     for (const Json& folder : call.at("spools"))
-        m_spools.try_emplace(folder.get<std::string>(), m_request.model, folder.get<std::string>());
+        m_spools.try_emplace(folder.get<std::string>(), loadAnyModel(mainModelOf(m_request.model)).graph.inputs,
+                             folder.get<std::string>());
     m_request.warnEarly = [this](const Diagnostic& finding) { post({{"event", "warning"}, {"text", finding.text()}}); };
     std::ranges::for_each(m_request.warnings, m_request.warnEarly);
     m_request.context.onProgress = [this](const Context::Progress& progress) {
@@ -125,8 +128,7 @@ void PythonJob::run() {
 Json PythonJob::work() const {
     // For the studio. Saving it spells its paths from its own folder.
     saveRecipe(withAbsolutePaths(m_request.recipe), m_recipeFile);
-    const OpenableModel model(m_request.model, m_request.context.part(0, 0));
-    const Request request = onBuiltModel(m_request, model);
+    const Request& request = m_request;
     if (request.command == "compare") return comparedForPython(request);
     if (request.command == "profile") return jsonOf(profileFor(request, request.context));
     if (request.command != "collect") return quantizedForPython(request);

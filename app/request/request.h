@@ -10,8 +10,7 @@ constexpr const char* kNcnnTableCommand = "ncnn-table";
 struct Request {
     std::string command;
     Path model;
-    Path other;       ///< the second model of a comparison, or the table for ncnn
-    Path checkpoint;  ///< what `model` was built from, if the user gave one
+    Path other;  ///< the second model of a comparison, or the table for ncnn
     Path ncnnLayers;
     Path ncnnWeights;
     Path output;

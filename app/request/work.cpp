@@ -2,6 +2,7 @@
 
 #include "core/data/description/model_folder.h"
 #include "core/engine/engine.h"
+#include "core/engine/packing.h"
 #include "core/export/operator_support.h"
 #include "core/goals/ruling.h"
 #include "core/report/report.h"
@@ -58,11 +59,6 @@ void startProvider(Request& request) {
     if (!request.provider.empty()) backend.provider = runtimes().at(backend.runtime).startProvider(request.provider);
 }
 
-Request onBuiltModel(Request request, const OpenableModel& model) {
-    if (model.path() != request.model) request.checkpoint = std::exchange(request.model, model.path());
-    return request;
-}
-
 Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
     for (Diagnostic& finding : findings) {
         if (finding.code == kIdleSettingCode && request.flags.contains(finding.arguments[0]))
@@ -74,8 +70,6 @@ Diagnostics spelledAsGiven(Diagnostics findings, const Request& request) {
 RunFiles filesOf(const Request& request) {
     RunFiles files(request.recipe);
     files.readsModel(mainModelOf(request.model));
-    for (const Path& file : request.checkpoint.empty() ? std::vector<Path>() : checkpointFiles(request.checkpoint))
-        files.reads(file);
     // Only --save-recipe may replace the recipe that was read, which is how one is updated.
     if (!isSameFile(request.recipeFile, request.savedRecipe)) files.reads(request.recipeFile);
     files.writes(request.report);
@@ -94,7 +88,7 @@ std::vector<Quantized> quantizeAll(const Request& request, const Context& contex
         own.output = output;
         own.recipe = recipe;
         if (model != mainModelOf(request.model)) own.report.clear();
-        Document document = quantizeFile(own, delivery, part);
+        Document document = quantizeFile(own, delivery, resumingBeside(request.output, part));
         seconds.push_back(clock.seconds());
         exhibits = exhibitsFor(document, own, part.quiet());
         return document;

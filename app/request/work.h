@@ -2,7 +2,6 @@
 
 #include "app/request/request.h"
 #include "core/base/json.h"
-#include "core/checkpoint/conversion.h"
 #include "core/document/run_files.h"
 #include "core/engine/profiling.h"
 
@@ -11,9 +10,6 @@ namespace equant::cli {
 
 /// Puts the provider that was asked for into the context. It may start threads.
 void startProvider(Request& request);
-
-/// The request for the model that a checkpoint was built into.
-Request onBuiltModel(Request request, const OpenableModel& model);
 
 /// Calls a setting by the flag that the user typed for it.
 Diagnostics spelledAsGiven(Diagnostics findings, const Request& request);

@@ -3,8 +3,10 @@
 #include "core/base/json.h"
 #include "core/base/resources.h"
 #include "core/checkpoint/conversion.h"
+#include "core/data/description/model_folder.h"
 #include "core/data/samples/spool.h"
 #include "core/engine/engine.h"
+#include "core/engine/packing.h"
 #include "core/goals/ruling.h"
 #include "core/report/report.h"
 #include "core/steps/recipe_checks.h"
@@ -30,7 +32,7 @@ Recipe recipeOf(const Path& model, const Options& options) {
 Path spooled(const BatchSource& source, const Path& model, const Path& folder) {
     constexpr std::array kTypes{DataType::Float, DataType::Float16, DataType::Double, DataType::UInt8,
                                 DataType::Int8,  DataType::Int32,   DataType::Int64,  DataType::Bool};
-    Spool spool(model, folder);
+    Spool spool(loadAnyModel(mainModelOf(model)).graph.inputs, folder);
     for (std::vector<Array> arrays = source(); !arrays.empty(); arrays = source()) {
         NamedArrays batch;
         for (const Array& array : arrays) {
@@ -133,11 +135,9 @@ TaskReport quantize(const Path& model, const Path& output, const Options& option
     return guarded(model, options, hooks, [&](const Recipe& recipe, const Context& context) {
         if (output.empty()) throw Error(failure(kNoOutputNamed));
         Delivery delivery;
-        const OpenableModel built(model, context.part(0, 0));
-        RunFiles files(recipe);
-        for (const Path& file : isCheckpoint(model) ? checkpointFiles(model) : std::vector<Path>()) files.reads(file);
-        const std::vector<Document> documents = forEachModel(built.path(), output, recipe, files, delivery, context,
-                                                             std::bind_front(quantizeFile, std::ref(delivery)));
+        const std::vector<Document> documents =
+            forEachModel(model, output, recipe, RunFiles(recipe), delivery, resumingBeside(output, context),
+                         std::bind_front(quantizeFile, std::ref(delivery)));
         delivery.commit();
         const Document& document = documents.back();
         TaskReport result = resultOf(*document.evaluation);
@@ -154,8 +154,7 @@ TaskReport quantize(const Path& model, const Path& output, const Options& option
 
 TaskReport compare(const Path& floatModel, const Path& quantizedModel, const Options& options, const Hooks& hooks) {
     return guarded(floatModel, options, hooks, [&](const Recipe& recipe, const Context& context) {
-        const Evaluation evaluation =
-            compareModels(OpenableModel(floatModel, context.part(0, 0)).path(), quantizedModel, recipe, false, context);
+        const Evaluation evaluation = compareModels(floatModel, quantizedModel, recipe, false, context);
         const Accuracy& accuracy = evaluation.accuracy;
         TaskReport result = resultOf(evaluation);
         result.warnings = warningsAmong(evaluation.findings);

@@ -35,6 +35,8 @@ public:
     std::stop_token stop;
     /// Unlike `stop`, it ends a run with a result: the steps that are left are skipped, and the best so far is kept.
     std::stop_token finish;
+    /// Where a long run notes how far it has come, to go on there after a kill. Empty for nowhere.
+    std::filesystem::path resumeFolder;
     /// Called from worker threads, but never from two at once.
     std::function<void(const Progress&)> onProgress;
 

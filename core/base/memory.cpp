@@ -12,6 +12,12 @@ std::atomic<bool> freedMemoryIsKept = false;
 
 bool keepsFreedMemory() { return freedMemoryIsKept; }
 
+void returnFreedMemory() {
+#ifdef M_TOP_PAD
+    malloc_trim(0);
+#endif
+}
+
 void keepFreedMemory() {
     freedMemoryIsKept = true;
 #ifdef M_TOP_PAD

@@ -2,35 +2,27 @@
 
 #include "core/base/folder.h"
 #include "core/checkpoint/decoder_graph.h"
-#include "core/graph/model_file.h"
+#include "core/data/description/model_folder.h"
+#include "core/graph/opset.h"
 
 namespace equant {
 namespace {
 
-constexpr Message kBuildingDecoder{"building-decoder", "Building the model from its checkpoint"};
-
-constexpr const char* kWeightsFile = "model.safetensors";
-constexpr const char* kIndexFile = "model.safetensors.index.json";
-constexpr const char* kBuiltModel = "model.onnx";
-constexpr std::array kKeptFiles{"config.json",
-                                "generation_config.json",
-                                "tokenizer.json",
-                                "tokenizer_config.json",
-                                "tokenizer.model",
-                                "special_tokens_map.json",
-                                "added_tokens.json",
-                                "vocab.json",
-                                "merges.txt",
-                                "chat_template.jinja",
-                                "LICENSE"};
-
-std::set<Path> shardsIn(const Path& folder) {
-    if (isFile(folder / kWeightsFile)) return {folder / kWeightsFile};
+/// With the index, if there is one, first.
+std::vector<Path> weightFilesOf(const Path& file) {
+    if (file.extension() != ".json") return {file};
     std::set<Path> shards;
-    for (const auto& [tensor, file] :
-         Settings::read(folder / kIndexFile).get<std::map<std::string, std::string>>("weight_map"))
-        shards.insert(folder / Path(file).filename());
-    return shards;
+    for (const auto& [tensor, shard] : Settings::read(file).get<std::map<std::string, std::string>>("weight_map"))
+        shards.insert(file.parent_path() / Path(shard).filename());
+    std::vector files{file};
+    files.insert(files.end(), shards.begin(), shards.end());
+    return files;
+}
+
+NamedTensors tensorsIn(const Path& shard) {
+    const auto file = std::make_shared<const File>(File::open(shard));
+    return parseSafetensors(file->size(),
+                            [file](uint64_t offset, size_t length) { return Bytes::of(file->read(offset, length)); });
 }
 
 nlohmann::json genaiConfigOf(const Architecture& model, const Settings& generation) {
@@ -71,51 +63,41 @@ nlohmann::json genaiConfigOf(const Architecture& model, const Settings& generati
 
 }  // namespace
 
-bool isCheckpoint(const Path& folder) {
-    const auto holds = [&](const char* name) { return isFile(folder / name) || isFile(folder / "onnx" / name); };
-    return isFile(folder / "config.json") && (isFile(folder / kWeightsFile) || isFile(folder / kIndexFile)) &&
-           std::ranges::none_of(
-               std::array{kBuiltModel, "decoder_model.onnx", "decoder_model_merged.onnx", "encoder_model.onnx"}, holds);
-}
-
-std::vector<Path> checkpointFiles(const Path& folder) {
-    std::vector<Path> files{folder / kIndexFile};
-    std::ranges::copy(shardsIn(folder), std::back_inserter(files));
-    for (const char* name : kKeptFiles) files.push_back(folder / name);
-    std::erase_if(files, [](const Path& file) { return !isFile(file); });
-    return files;
-}
-
-std::vector<Path> convertCheckpoint(const Path& folder, const Path& output, Delivery& delivery,
-                                    const Context& context) {
-    const Settings config = Settings::read(folder / "config.json");
-    const Architecture model = Architecture::of(config);
+LoadedModel loadAnyModel(const Path& file, ExternalData external) {
+    const Path config = file.parent_path() / "config.json";
+    if (!isSafetensors(file) || !isFile(config)) return loadModel(file, external);
+    const Architecture model = Architecture::of(Settings::read(config));
+    LoadedModel loaded{.files = weightFilesOf(file)};
     NamedTensors tensors;
-    for (const Path& shard : shardsIn(folder))
-        tensors.merge(blaming(shard, [&] { return parseSafetensors(File::open(shard).map()); }));
-    const Graph graph = blaming(
-        folder, [&] { return decoderGraph(model, std::move(tensors), context.part(0, 0.8, kBuildingDecoder)); });
+    for (const Path& shard : loaded.files) {
+        if (shard.extension() != ".json") tensors.merge(blaming(shard, [&] { return tensorsIn(shard); }));
+    }
+    loaded.graph = blaming(file.parent_path(), [&] { return decoderGraph(model, std::move(tensors)); });
+    loaded.graph.file = file;
+    loaded.files.push_back(config);
+    inferShapes(loaded.graph);
+    return loaded;
+}
+
+std::string genaiConfigFor(const Path& folder) {
+    const Settings config = Settings::read(folder / "config.json");
+    return genaiConfigOf(Architecture::of(config), Settings::read(folder / "generation_config.json").over(config))
+               .dump(2) +
+           '\n';
+}
+
+std::vector<Path> convertCheckpoint(const Path& folder, const Path& output, Delivery& delivery) {
+    Graph graph = loadAnyModel(mainModelOf(folder)).graph;
+    if (graph.constants.erase(kTiedHead) > 0)
+        graph.nodes.insert(graph.nodes.begin(), {"/lm_head/Transpose", "Transpose", {kTokenTable}, {kTiedHead}});
 
     std::vector<Path> files;
     for (const Path& draft : saveModel(graph, delivery.draftOf(output / kBuiltModel)))
         files.insert(files.begin(), output / draft.filename());
-    const auto write = [&](const char* name, const std::string& content) {
-        writeFile(delivery.draftOf(files.emplace_back(output / name)), content);
-    };
-    write("genai_config.json",
-          genaiConfigOf(model, Settings::read(folder / "generation_config.json").over(config)).dump(2) + '\n');
-    for (const char* name : kKeptFiles) {
-        if (isFile(folder / name)) write(name, readFile(folder / name));
-    }
+    writeFile(delivery.draftOf(files.emplace_back(output / kGenaiConfig)), genaiConfigFor(folder));
+    for (const Path& name : companionsIn(folder))
+        writeFile(delivery.draftOf(files.emplace_back(output / name)), readFile(folder / name));
     return files;
-}
-
-OpenableModel::OpenableModel(const Path& model, const Context& context) : m_path(model) {
-    if (!isCheckpoint(model)) return;
-    m_path = m_scratch.emplace().path() / "built";
-    Delivery delivery;
-    convertCheckpoint(model, m_path, delivery, context);
-    delivery.commit();
 }
 
 }  // namespace equant

@@ -2,31 +2,20 @@
 
 #include "core/base/context.h"
 #include "core/base/delivery.h"
+#include "core/graph/model_file.h"
 
-#include <optional>
-
-// A checkpoint is a folder with a config.json and safetensors files, as Transformers saves a language model.
+// A checkpoint is a folder with a config.json and safetensors files, as Transformers saves a language model. Its
+// weights' file, or the index of its shards, stands for it.
 namespace equant {
 
-/// Not if the folder also holds a model in ONNX, which then counts.
-bool isCheckpoint(const Path& folder);
+/// As loadModel, but it builds a checkpoint's graph too.
+LoadedModel loadAnyModel(const Path& file, ExternalData external = ExternalData::Mapped);
 
-/// All that a conversion reads.
-std::vector<Path> checkpointFiles(const Path& folder);
+constexpr const char* kBuiltModel = "model.onnx";
+constexpr const char* kGenaiConfig = "genai_config.json";
+std::string genaiConfigFor(const Path& folder);
 
 /// Writes the float model, a genai_config.json and the tokenizer into the folder `output`. Returns the files.
-std::vector<Path> convertCheckpoint(const Path& folder, const Path& output, Delivery& delivery, const Context& context);
-
-/// A model that can be opened: the path itself, or for a checkpoint a scratch folder that lasts as long as this does.
-class OpenableModel {
-public:
-    OpenableModel(const Path& model, const Context& context);
-
-    [[nodiscard]] const Path& path() const { return m_path; }
-
-private:
-    std::optional<ScratchFolder> m_scratch;
-    Path m_path;
-};
+std::vector<Path> convertCheckpoint(const Path& folder, const Path& output, Delivery& delivery);
 
 }  // namespace equant

@@ -19,11 +19,38 @@ constexpr Message kTensorsLeft{"checkpoint-unfit",
 
 constexpr int64_t kDecoderOpset = 21;
 
-/// In a scratch file, so that the model need not fit into memory.
-Tensor paged(const Tensor& value) {
-    const File file = File::temporary();
-    file.write(0, value.bytes().view);
-    return {value.type(), value.shape(), file.map()};
+/// Matrices of outputs by inputs, as one of inputs by outputs in float32.
+Tensor joinedAndTurned(const std::vector<Tensor>& parts) {
+    const size_t inputs = parts[0].shape()[1];
+    size_t outputs = 0;
+    for (const Tensor& part : parts) outputs += part.shape()[0];
+    return Tensor::deferred(DataType::Float, {int64_t(inputs), int64_t(outputs)}, [=] {
+        constexpr size_t kBand = 32;
+        std::vector<float> turned(inputs * outputs);
+        size_t column = 0;
+        for (const Tensor& part : parts) {
+            const Tensor stored = part.loaded();
+            const size_t rows = stored.shape()[0];
+            const size_t rowBytes = stored.byteSize() / rows;
+            for (size_t first = 0; first < rows; first += kBand) {
+                const size_t count = std::min(kBand, rows - first);
+                const std::vector<float> band = Tensor(stored.type(), {int64_t(count * inputs)},
+                                                       stored.bytes().slice(first * rowBytes, count * rowBytes))
+                                                    .toFloats();
+                for (size_t input = 0; input < inputs; ++input) {
+                    for (size_t row = 0; row < count; ++row)
+                        turned[input * outputs + column + row] = band[row * inputs + input];
+                }
+                column += count;
+            }
+        }
+        return Tensor::adopt(std::move(turned));
+    });
+}
+
+Tensor asFloats(const Tensor& stored) {
+    return Tensor::deferred(DataType::Float, stored.shape(),
+                            [=] { return stored.loaded().cast(DataType::Float).bytes(); });
 }
 
 /// Nodes are named as the modules that they come from, which is how the studio folds them.
@@ -31,7 +58,7 @@ class DecoderBuilder {
 public:
     DecoderBuilder(const Architecture& model, NamedTensors tensors) : m_model(model), m_tensors(std::move(tensors)) {}
 
-    Graph build(const Context& context) && {
+    Graph build() && {
         m_graph.opsets = {{"", kDecoderOpset}, {"com.microsoft", 1}};
         m_graph.irVersion = irVersionFor(kDecoderOpset);
         m_graph.inputs = {
@@ -39,16 +66,16 @@ public:
             {"attention_mask", DataType::Int64, Shape(2, kUnknownSize), {"batch_size", "total_sequence_length"}}};
         m_graph.outputs = {sequenceOf("logits", m_model.vocabulary)};
         readLengths();
-        const std::string table = "model.embed_tokens.weight";
-        m_graph.constants[table] = paged(take(table, {m_model.vocabulary, m_model.width}));
+        const std::string table = kTokenTable;
+        const Tensor rows = take(table, {m_model.vocabulary, m_model.width});
+        m_graph.constants[table] = asFloats(rows);
         std::string stream = add("model.embed_tokens", "Gather", {table, "input_ids"});
         if (m_model.family.isGemma)
             stream = add("model.embed_tokens", "Mul", {stream, number(std::sqrt(float(m_model.width)))});
         for (size_t layer = 0; layer < m_model.layers.size(); ++layer) {
-            context.nth(layer, m_model.layers.size()).check();
             stream = block(layer, stream);
         }
-        head(normalized("model.norm", stream, m_model.width), table);
+        head(normalized("model.norm", stream, m_model.width), rows);
         requireAllTaken();
         return std::move(m_graph);
     }
@@ -63,7 +90,7 @@ private:
         if (!entry) throw Error(failure(kTensorMissing, name));
         if (entry.mapped().shape() != shape)
             throw Error(failure(kTensorOtherShape, name, formatShape(entry.mapped().shape()), formatShape(shape)));
-        return entry.mapped().cast(DataType::Float);
+        return entry.mapped();
     }
 
     void requireAllTaken() const {
@@ -132,11 +159,10 @@ private:
         const bool hasBias = m_tensors.contains(parts[0].module + ".bias");
         for (const Part& part : parts) {
             weights.push_back(take(part.module + ".weight", {part.outputs, inputs}));
-            if (hasBias) biases.push_back(take(part.module + ".bias", {part.outputs}));
+            if (hasBias) biases.push_back(take(part.module + ".bias", {part.outputs}).cast(DataType::Float));
         }
         const std::string product =
-            add(module, "MatMul",
-                {tensor, constant(module + ".weight", paged(Tensor::concatenate(weights).transposed({1, 0})))});
+            add(module, "MatMul", {tensor, constant(module + ".weight", joinedAndTurned(weights))});
         return hasBias ? add(module, "Add", {product, constant(module + ".bias", Tensor::concatenate(biases))})
                        : product;
     }
@@ -144,15 +170,14 @@ private:
         return linear(module, tensor, inputs, {{module, outputs}});
     }
 
+    /// The runtime computes it as it loads the model. A long context's table would take tens of megabytes.
     std::string tableOf(const std::vector<float>& speeds, int64_t positions, float gain, bool isSine) {
-        std::vector<float> values;
-        for (int64_t position = 0; position < positions; ++position) {
-            for (const float speed : speeds)
-                values.push_back(gain *
-                                 (isSine ? std::sin(float(position) * speed) : std::cos(float(position) * speed)));
-        }
-        return constant(m_names.fresh(isSine ? "sines" : "cosines"),
-                        Tensor({positions, std::ssize(speeds)}, std::move(values)));
+        const std::string counted = add("rotation", "Range", {number(0), number(float(positions)), number(1)});
+        const std::string angles = add("rotation", "Mul",
+                                       {add("rotation", "Unsqueeze", {counted, integers({1})}),
+                                        constant(m_names.fresh("speeds"), Tensor::list(speeds))});
+        const std::string table = add("rotation", isSine ? "Sin" : "Cos", {angles});
+        return gain == 1 ? table : add("rotation", "Mul", {table, number(gain)});
     }
 
     /// The cosines and the sines.
@@ -247,15 +272,14 @@ private:
         return add(module, "Add", {stream, hasFourNorms ? norm("post_feedforward", fed) : fed});
     }
 
-    void head(const std::string& stream, const std::string& table) {
+    void head(const std::string& stream, const Tensor& table) {
         const auto own = m_tensors.find("lm_head.weight");
         // Some checkpoints store a tied table twice.
-        if (m_model.isTied && own != m_tensors.end() &&
-            own->second.cast(DataType::Float) == m_graph.constants.at(table))
-            m_tensors.erase(own);
-        const std::string logits = m_model.isTied && !m_tensors.contains("lm_head.weight")
-                                       ? add("lm_head", "MatMul", {stream, add("lm_head", "Transpose", {table})})
-                                       : linear("lm_head", stream, m_model.width, m_model.vocabulary);
+        if (m_model.isTied && own != m_tensors.end() && own->second == table) m_tensors.erase(own);
+        const bool isTied = m_model.isTied && !m_tensors.contains("lm_head.weight");
+        const std::string logits =
+            isTied ? add("lm_head", "MatMul", {stream, constant(kTiedHead, joinedAndTurned({table}))})
+                   : linear("lm_head", stream, m_model.width, m_model.vocabulary);
         if (const float cap = m_model.logitCap; cap > 0)
             add("lm_head", "Mul",
                 {add("lm_head", "Tanh", {add("lm_head", "Div", {logits, number(cap)})}), number(cap)});
@@ -274,8 +298,8 @@ private:
 
 }  // namespace
 
-Graph decoderGraph(const Architecture& model, NamedTensors tensors, const Context& context) {
-    return DecoderBuilder(model, std::move(tensors)).build(context);
+Graph decoderGraph(const Architecture& model, NamedTensors tensors) {
+    return DecoderBuilder(model, std::move(tensors)).build();
 }
 
 }  // namespace equant

@@ -34,35 +34,33 @@ std::vector<uint64_t> countsIn(const nlohmann::json& list) {
     return list;
 }
 
-Tensor tensorAt(const std::string& name, const nlohmann::json& entry, const Bytes& data) {
+Tensor tensorAt(const std::string& name, const nlohmann::json& entry, uint64_t start, uint64_t room,
+                const ReadBytes& read) {
     const DataType type = typeNamed(name, entry.at("dtype"));
     const std::vector<uint64_t> sizes = countsIn(entry.at("shape"));
     const std::vector<uint64_t> ends = countsIn(entry.at("data_offsets"));
     const size_t width = bitsOf(type) / 8;
     auto bytes = double(width);
-    for (const uint64_t size : sizes) bytes *= size > data.view.size() ? NAN : double(size);
-    if (ends.size() != 2 || ends[0] > ends[1] || ends[1] > data.view.size() || bytes != double(ends[1] - ends[0]))
+    for (const uint64_t size : sizes) bytes *= size > room ? NAN : double(size);
+    if (ends.size() != 2 || ends[0] > ends[1] || ends[1] > room || bytes != double(ends[1] - ends[0]))
         throw Error(failure(kTensorUnfit, name));
-    Bytes values = data.slice(ends[0], ends[1] - ends[0]);
-    // Old writers did not pad the header.
-    if (reinterpret_cast<uintptr_t>(values.view.data()) % width != 0) values = Bytes::of(std::string(values.view));
-    return {type, Shape(sizes.begin(), sizes.end()), values};
+    return Tensor::deferred(type, Shape(sizes.begin(), sizes.end()),
+                            std::bind_front(read, start + ends[0], ends[1] - ends[0]));
 }
 
 }  // namespace
 
-NamedTensors parseSafetensors(const Bytes& file) try {
+NamedTensors parseSafetensors(uint64_t size, const ReadBytes& read) try {
     uint64_t length = 0;
-    if (file.view.size() < sizeof length) throw Error(failure(kNotSafetensors));
-    std::memcpy(&length, file.view.data(), sizeof length);
-    if (length > std::min<uint64_t>(kLongestHeader, file.view.size() - sizeof length))
-        throw Error(failure(kNotSafetensors));
-    const auto header = nlohmann::json::parse(file.view.substr(sizeof length, length));
+    if (size < sizeof length) throw Error(failure(kNotSafetensors));
+    std::memcpy(&length, read(0, sizeof length).view.data(), sizeof length);
+    if (length > std::min<uint64_t>(kLongestHeader, size - sizeof length)) throw Error(failure(kNotSafetensors));
+    const auto header = nlohmann::json::parse(read(sizeof length, length).view);
     if (!header.is_object()) throw Error(failure(kNotSafetensors));
-    const Bytes data = file.slice(sizeof length + length, std::string_view::npos);
+    const uint64_t start = sizeof length + length;
     NamedTensors tensors;
     for (const auto& [name, entry] : header.items()) {
-        if (name != "__metadata__") tensors[name] = tensorAt(name, entry, data);
+        if (name != "__metadata__") tensors[name] = tensorAt(name, entry, start, size - start, read);
     }
     return tensors;
 } catch (const nlohmann::json::exception&) {

@@ -66,7 +66,10 @@ bool isSameModel(const Document& before, const Document& after) {
         for (const auto& [name, table] : plan.tables) switches[name] = table.active;
         for (const BranchPlan& branch : plan.branches) switches[branch.node] = branch.active;
         for (const auto& [id, group] : plan.groups) ranges[id] = {group.scheme, group.range};
-        return std::tuple(switches, ranges, plan.dynamic);
+        std::vector<Precision> forms;
+        for (const auto& [name, layer] : plan.packed)
+            forms.push_back(layer.active ? layer.precision : Precision::Float);
+        return std::tuple(switches, ranges, plan.dynamic, forms);
     };
     return before.graph == after.graph && before.plan->nodes == after.plan->nodes &&
            partsOf(*before.plan) == partsOf(*after.plan) &&

@@ -160,6 +160,7 @@ struct Document {
     std::string calibrator = kAutoCalibrator;  ///< the recipe's, or the one that did best on the whole model
     Refinements refinements;
     bool keepsSamplesBack = false;  ///< for the verdict, where the recipe names no others for it
+    bool packsWeights = false;      ///< it is a language model that is quantized one layer at a time
     Names triedSteps;               ///< whatever came of them
 
     /// A file that was quantized elsewhere. Then `graph` and `plan` only describe that file, and no job changes them.
@@ -204,6 +205,7 @@ struct Document {
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
         field("search", search)("sensitivities", sensitivities)("refinements", refinements)("triedSteps", triedSteps);
         field("layerTimes", layerTimes)("foreign", foreign)("remedies", remedies)("keepsSamplesBack", keepsSamplesBack);
+        field("packsWeights", packsWeights);
     }
 };
 

@@ -1,6 +1,7 @@
 #include "core/document/run_files.h"
 
 #include "core/base/folder.h"
+#include "core/checkpoint/conversion.h"
 #include "core/data/description/model_folder.h"
 #include "core/data/samples/sample_source.h"
 #include "core/graph/model_file.h"
@@ -55,7 +56,7 @@ std::vector<Path> RunFiles::allRead() const {
             running.insert(running.end(), {fileAround(model, kEncoderFile), fileAround(model, kFirstDecoderFile)});
         for (const Path& one : running) {
             try {
-                if (!one.empty()) std::ranges::copy(loadModel(one).files, std::back_inserter(files));
+                if (!one.empty()) std::ranges::copy(loadAnyModel(one).files, std::back_inserter(files));
             } catch (const Error&) {
                 continue;  // the run itself will say what is wrong with it
             }

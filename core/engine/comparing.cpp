@@ -2,6 +2,7 @@
 
 #include "core/analysis/accuracy_findings.h"
 #include "core/analysis/sample_check.h"
+#include "core/checkpoint/conversion.h"
 #include "core/data/description/model_folder.h"
 #include "core/engine/evaluator.h"
 #include "core/engine/recipe_data.h"
@@ -60,7 +61,7 @@ Evaluation compareModels(const Path& floatPath, const Path& quantizedPath, Recip
     if (quantizedModel != quantizedPath && recipe.sequence.encoder.empty())
         recipe.sequence.encoder = fileAround(quantizedModel, kEncoderFile);
     validate(recipe);
-    const LoadedModel first = loadModel(floatModel);
+    const LoadedModel first = loadAnyModel(floatModel);
     const LoadedModel second = loadModel(quantizedModel);
     requireLoadable(first.graph);
     requireLoadable(second.graph);

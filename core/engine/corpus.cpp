@@ -2,7 +2,9 @@
 
 #include "core/analysis/sample_check.h"
 #include "core/base/text.h"
+#include "core/checkpoint/conversion.h"
 #include "core/engine/evaluator.h"
+#include "core/engine/language_texts.h"
 #include "core/engine/recipe_data.h"
 #include "core/graph/model_file.h"
 
@@ -26,8 +28,17 @@ constexpr Message kSharedSamples{
     "to flatter the model.",
     "Keep the two sets apart."};
 constexpr Message kNeedsData{"no-data", "This needs samples, and none were given.", "Give some, and run again."};
+constexpr Message kOwnTexts{
+    "own-texts", "No data was given, so the model wrote %1 texts itself. It was fitted and measured on those.",
+    "Texts like those that it will see give a better model, and a perplexity that means something."};
+constexpr Message kFloatTooLarge{"float-too-large",
+                                 "This needs the whole float model in memory, and that is too large."};
+constexpr Message kNotForPacked{
+    "not-for-packed", "This does not apply to a language model with packed weights.",
+    "Choose another point of the frontier, or int8 activations for a model with fixed ranges."};
 constexpr Message kFewerSamples{"fewer-samples", "%1 samples were asked for, but there are only %2. All were used."};
 
+constexpr size_t kRepliesShown = 4;
 /// A wrong import shows on nearly any input.
 constexpr size_t kImportCheckBatches = 3;
 /// Below this, a change is larger than what 8 bits cost a good model.
@@ -68,7 +79,7 @@ bool Corpus::serves(const Document& document) const {
         return std::tie(r.data, r.evaluationData, r.preprocessing, r.samples, r.seed, r.task, r.evaluator, r.sequence);
     };
     return m_original == document.original && (isDerived() || m_keepsSamplesBack == document.keepsSamplesBack) &&
-           key(m_recipe) == key(document.recipe);
+           m_packsWeights == document.packsWeights && key(m_recipe) == key(document.recipe);
 }
 
 Corpus::Corpus(const Document& document, const Context& context)
@@ -76,9 +87,16 @@ Corpus::Corpus(const Document& document, const Context& context)
       m_backend(context.backend),
       m_source(document.source),
       m_original(document.original),
-      m_keepsSamplesBack(document.keepsSamplesBack) {
-    if (m_recipe.data.empty() && m_recipe.hasRanges()) throw Error(failure(kNeedsData));
-    const RecipeData data = openData(m_recipe, *m_original, *document.description, context.part(0, 0));
+      m_keepsSamplesBack(document.keepsSamplesBack),
+      m_packsWeights(document.packsWeights),
+      m_description(document.description) {
+    if (m_recipe.data.empty() && m_recipe.hasRanges() && !m_packsWeights) throw Error(failure(kNeedsData));
+    Recipe withData = m_recipe;
+    if (m_packsWeights && writesOwnTexts(document)) {
+        withData.data.path = m_ownTexts.emplace().path() / "own-texts.jsonl";
+        writeOwnTexts(document, withData.data.path, context.part(0, 0));
+    }
+    const RecipeData data = openData(withData, *m_original, *document.description, context.part(0, 0));
     if (!m_recipe.preprocessing.isSaid()) m_recipe.preprocessing = data.feeding.preprocessing;
     m_calibration = data.samples;
     // The fast preset reads each sample too few times to be worth memory that grows with their number.
@@ -98,14 +116,23 @@ Corpus::Corpus(const Document& document, const Context& context)
     // Saved statistics may hold any of the samples.
     if (m_keepsSamplesBack && m_origin == SampleOrigin::CalibrationSamples && m_samplesRead >= kFewestToKeepBack &&
         m_recipe.statistics.empty()) {
-        std::tie(m_evaluation, m_calibration) =
-            m_calibration.byContent(m_recipe.seed, context.quiet()).splitAt(m_samplesRead / 4);
+        const Samples all = m_calibration.byContent(m_recipe.seed, context.quiet());
+        std::tie(m_evaluation, m_calibration) = all.splitAt(affordable(all.first(m_samplesRead / 4)).size());
         m_origin = SampleOrigin::UnusedSamples;
     }
+    if (m_origin != SampleOrigin::EvaluationData) m_evaluation = affordable(m_evaluation);
     m_given = m_calibration;
-    if (m_given.rollout() != nullptr)
+    if (m_given.rollout() != nullptr && !m_packsWeights)
         m_calibration = m_given.shuffled(m_recipe.seed).steps(floatModel(), context.quiet());
 }
+
+Samples Corpus::affordable(const Samples& samples) const {
+    // Each token is a sample of a language model, and costs as much as one.
+    const size_t tokens = m_recipe.goal.bounds.empty() && m_recipe.preset != Preset::Best ? 2048 : 8192;
+    return m_packsWeights ? splitAtTokens(samples, tokens).first : samples;
+}
+
+bool Corpus::holdsFloatModel() const { return !m_packsWeights || weightBytesOf(*m_original) <= kLargeModelBytes; }
 
 Corpus::Corpus(const Document& document, const Samples& samples)
     : m_recipe(document.recipe),
@@ -116,6 +143,13 @@ Corpus::Corpus(const Document& document, const Samples& samples)
 
 const std::vector<Feed>& Corpus::timedSteps(const Context& context) {
     const std::scoped_lock lock(m_mutex);
+    if (m_timedSteps.empty() && m_packsWeights) {
+        const DecoderInputs inputs = decoderInputsOf(*m_original, m_recipe, *m_description);
+        const size_t prompt = std::clamp<size_t>(m_description->text.valueOr({}).longest, 2, 129) - 1;
+        const bool knowsRoom = m_description->text.valueOr({}).longest != SIZE_MAX || m_evaluation.empty();
+        const size_t length = knowsRoom ? prompt : std::max<size_t>(m_evaluation.load(0).at(kTokenIds).size(), 2) - 1;
+        m_timedSteps = {inputs.feedOf(rowOfTokens(Shape(length, 1))), inputs.feedOf(rowOfTokens({1}), length)};
+    }
     if (m_timedSteps.empty())
         m_timedSteps = m_evaluation.empty() ? std::vector<Feed>(1) : stepsToTime(m_evaluation, floatModel(), context);
     return m_timedSteps;
@@ -130,6 +164,7 @@ SampleOrigin Corpus::origin(const Context& context) const {
 
 Diagnostics Corpus::checkData(const Context& context) const {
     Diagnostics findings = checkSamples(m_checked, context.quiet());
+    if (m_ownTexts) findings = {note(kOwnTexts, m_samplesRead)};
     if (!m_given.empty() && m_recipe.samples > m_samplesRead)
         findings.push_back(note(kFewerSamples, m_recipe.samples, m_samplesRead));
     if (m_origin != SampleOrigin::EvaluationData) return findings;
@@ -143,6 +178,10 @@ Diagnostics Corpus::checkData(const Context& context) const {
 }
 
 void Corpus::requireSoundEvaluation(const Context& context) {
+    if (m_packsWeights) {
+        std::ignore = m_evaluation.fingerprints(context.quiet());
+        return;
+    }
     // The float model's results are needed later anyway.
     if (m_origin != SampleOrigin::CalibrationSamples) std::ignore = reference(context);
     if (m_evaluation.truths().kind != Truths::Kind::Files) return;
@@ -162,7 +201,7 @@ double Corpus::importDb(const std::map<size_t, Feed>& imported, const Context& c
 }
 
 Diagnostics Corpus::checkImport(const Context& context) {
-    if (m_calibration.empty()) return {};
+    if (m_calibration.empty() || m_packsWeights) return {};
     const std::scoped_lock lock(m_mutex);
     const Session& source = floatModel();
     if (!m_runsSource) return {note(kImportUnchecked)};
@@ -184,6 +223,7 @@ Diagnostics Corpus::checkImport(const Context& context) {
 const Corpus::Parts& Corpus::parts(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_parts) return *m_parts;
+    if (m_packsWeights) throw Error(failure(kNotForPacked));
     if (m_calibration.empty()) throw Error(failure(kNeedsData));
     const Samples all = m_calibration.byContent(m_recipe.seed, context);
     if (all.size() < kFewestToPart) return m_parts.emplace(Parts{FitSamples(all), HeldOutSamples(all), all, true});
@@ -199,6 +239,11 @@ const Judge& Corpus::judge(const Context& context) {
 const Session& Corpus::floatModel() {
     const std::scoped_lock lock(m_mutex);
     if (m_floatModel) return *m_floatModel;
+    if (!holdsFloatModel()) throw Error(failure(kFloatTooLarge));
+    if (isSafetensors(m_source.file)) {
+        m_runsSource = true;
+        return m_floatModel.emplace(sessionThroughFile(*m_original, m_backend));
+    }
     try {
         if (m_source.bytes <= kLargeModelBytes && !isDerived() && m_source.isIntact()) {
             // The runtime would map external data, and so follow a file that is rewritten.
@@ -224,7 +269,7 @@ std::vector<Session> Corpus::floatModelsToTime(const TimingOptions& timing) {
         } else if (m_runsSource) {
             floats.push_back(sessionToCompare(m_source.file, *m_original, backend));
         }
-        if (floats.empty() || (m_runsSource && m_original->nodes.size() != m_source.nodes))
+        if (floats.empty() || (m_runsSource && !m_packsWeights && m_original->nodes.size() != m_source.nodes))
             floats.emplace_back(*m_original, Execution::Fused, backend);
     }
     return floats;
@@ -239,6 +284,8 @@ Latency Corpus::latencyOf(const Session& model, const TimingOptions& timing, dou
 const Recognition& Corpus::task(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_task) return *m_task;
+    if (m_packsWeights && !m_evaluation.empty())
+        return m_task.emplace(Recognition{nextTokenExaminer(*m_original, m_evaluation)});
     return m_task.emplace(isDerived() || m_evaluation.empty()
                               ? Recognition()
                               : recognizeTask(*m_original, floatModel(), m_evaluation, m_recipe.task, context.stop));
@@ -247,8 +294,14 @@ const Recognition& Corpus::task(const Context& context) {
 double Corpus::evaluatorOnFloat(const Context& context) {
     const std::scoped_lock lock(m_mutex);
     if (m_floatFigure) return *m_floatFigure;
-    if (m_source.isIntact()) return m_floatFigure.emplace(callEvaluator(m_source.file, context));
     const ScratchFolder scratch;
+    if (isSafetensors(m_source.file)) {
+        Delivery delivery;
+        convertCheckpoint(m_source.file.parent_path(), scratch.path(), delivery);
+        delivery.commit();
+        return m_floatFigure.emplace(callEvaluator(scratch.path() / kBuiltModel, context));
+    }
+    if (m_source.isIntact()) return m_floatFigure.emplace(callEvaluator(m_source.file, context));
     return m_floatFigure.emplace(callEvaluator(saveModel(*m_original, scratch.path() / "float.onnx").back(), context));
 }
 
@@ -268,6 +321,9 @@ std::vector<Exhibit> Corpus::exhibits(const Session& model, const std::vector<Sa
     context.forEach(shown.size(), [&](size_t i, size_t) {
         shown[i] =
             exhibitOf(*examiner, m_evaluation, samples[i].position, {&exact, &model}, samples[i].answers, context.stop);
+        if (m_packsWeights && i < kRepliesShown)
+            addReplies(shown[i], m_evaluation, decoderInputsOf(*m_original, m_recipe, *m_description), {&exact, &model},
+                       context);
     });
     return shown;
 }
@@ -281,6 +337,9 @@ std::unique_ptr<Reference> Corpus::referenceOn(const Samples& samples, std::shar
 
 const Reference& Corpus::reference(const Context& context) {
     const std::scoped_lock lock(m_mutex);
+    if (!m_reference && m_packsWeights)
+        m_reference =
+            stagedReference(*m_original, decoderInputsOf(*m_original, m_recipe, *m_description), m_evaluation, context);
     if (!m_reference) m_reference = referenceOn(m_evaluation, task(context).examiner, context);
     return *m_reference;
 }

@@ -54,6 +54,8 @@ public:
     const Judge& judge(const Context& context);
     /// The source file, or the imported graph if that file has changed or is too large to hold twice.
     const Session& floatModel();
+    /// False for a language model that is too large, and is only ever run one layer at a time.
+    [[nodiscard]] bool holdsFloatModel() const;
     /// The source, and its imported form where that differs.
     std::vector<Session> floatModelsToTime(const TimingOptions& timing);
     /// Times a model beside the faster of those.
@@ -81,6 +83,7 @@ public:
 
 private:
     [[nodiscard]] bool serves(const Document& document) const;
+    [[nodiscard]] Samples affordable(const Samples& samples) const;
     std::unique_ptr<Reference> referenceOn(const Samples& samples, std::shared_ptr<const Examiner> examiner,
                                            const Context& context);
     /// Of the worst output, between the source file and `imported` on these batches.
@@ -91,6 +94,9 @@ private:
     ModelSource m_source;
     std::shared_ptr<const Graph> m_original;
     bool m_keepsSamplesBack = false;
+    bool m_packsWeights = false;
+    std::shared_ptr<const ModelDescription> m_description;
+    std::optional<ScratchFolder> m_ownTexts;
     size_t m_samplesRead = 0;
     Samples m_checked;  ///< those given, with the ones kept back
     Samples m_given;

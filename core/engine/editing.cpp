@@ -1,5 +1,6 @@
 #include "core/engine/editing.h"
 #include "core/base/text.h"
+#include "core/engine/packing.h"
 #include "core/engine/planning.h"
 #include "core/engine/step_runner.h"
 #include "core/engine/variants.h"
@@ -317,7 +318,9 @@ Document applyEdit(const Document& document, const Edit& edit, const Context& co
     }
     if (document.evaluation) draft.earlierRuns.push_back(document.record());
     forgetMeasurements(draft);
-    if (Editor(draft, edit.kind(), context.part(0, 1, kApplyingEdit), observer).apply(edit)) {
+    if (draft.packsWeights) {
+        applyPackedEdit(draft, edit, context);
+    } else if (Editor(draft, edit.kind(), context.part(0, 1, kApplyingEdit), observer).apply(edit)) {
         // The search's variants were made from the plan that this edit has replaced.
         draft.search.reset();
         draft.sensitivities.clear();

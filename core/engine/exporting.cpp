@@ -13,6 +13,8 @@
 
 #include <utility>
 #include "core/base/folder.h"
+#include "core/base/memory.h"
+#include "core/data/samples/rollout.h"
 #include "core/document/run_files.h"
 #include "core/export/side_files.h"
 #include "core/export/stretching.h"
@@ -25,6 +27,9 @@ namespace {
 constexpr Message kWriting{"writing", "Writing the model"};
 constexpr Message kNotTimed{"not-timed", "The time is unmeasured, since the model does not run on made-up values.",
                             "Give data, or --timing-shape."};
+constexpr Message kFloatNotTimed{"not-timed",
+                                 "The float model is too large to be timed. On one core, the export takes %2 for a "
+                                 "prompt of %1 tokens, and %3 for one more."};
 constexpr Message kVerifying{"verifying", "Checking kernels and latency"};
 constexpr Message kRefusedLikeSource{"refused-like-source",
                                      "ONNX's checker refuses the export, as it does the source model: %1"};
@@ -34,6 +39,8 @@ constexpr Message kRefusedSourceGone{
 
 constexpr Message kNeedsNewerRuntime{"newer-runtime", "The export has opset %1, so it needs ONNX Runtime %2 or later."};
 
+constexpr Message kBlocksNeedNewerRuntime{
+    "newer-runtime", "The export has 8-bit weights in blocks, so it needs ONNX Runtime 1.22 or later."};
 constexpr Message kEarlierKept{"earlier-file-kept",
                                "The goal was missed, so '%1' stays as it was, and this model is named '%2'."};
 
@@ -49,6 +56,8 @@ Path freeNameBeside(const Path& output, const Format& format) {
 
 /// Any export up to opset 21 loads in ONNX Runtime 1.20.
 Diagnostics checkRuntimeVersion(const Graph& exported) {
+    const auto hasWideBlocks = [](const Node& node) { return node.op == "MatMulNBits" && node.integer("bits") == 8; };
+    if (exported.opset() < 23 && anyNode(exported, hasWideBlocks)) return {note(kBlocksNeedNewerRuntime)};
     for (const auto& [opset, release] : {std::pair(24, "1.24"), {23, "1.23"}, {22, "1.21"}}) {
         if (exported.opset() >= opset) return {note(kNeedsNewerRuntime, exported.opset(), release)};
     }
@@ -170,6 +179,43 @@ std::optional<Latency> latencyOfExport(const Document& document, const Path& fil
     }
 }
 
+/// Fills in the evaluation's shapes, kernels and times.
+Diagnostics checkRuns(Document& document, const Path& file, const Graph& lowered, const Session& model,
+                      const Context& context) {
+    Evaluation& evaluation = *document.evaluation;
+    Corpus& corpus = *document.corpus;
+    const bool comparesRuns = !corpus.evaluation().empty() && !document.packsWeights;
+    const std::vector<Feed>& steps = corpus.timedSteps(context);
+    for (const auto& [name, value] : steps[0]) {
+        if (lowered.isInput(name)) evaluation.inputShapes[name] = value.shape();
+    }
+    if (!corpus.holdsFloatModel()) {
+        const auto timeOf = [&](const Feed& feed) {
+            return formatMilliseconds(timeInTurn({model}, feed, 1, 0, context)[0].ms());
+        };
+        return {note(kFloatNotTimed, steps[0].at(kTokenIds).size(), timeOf(steps[0]), timeOf(steps[1]))};
+    }
+    std::optional<Diagnostic> mismatch;
+    if (Deployment(document.target).isOnnxRuntime()) {
+        context.quiet().forEach(2, [&](size_t job, size_t) {
+            if (job == 0 && comparesRuns) mismatch = compareWithLiteralRun(lowered, model, steps[0], context);
+            if (job == 0 && !comparesRuns) corpus.floatModel();
+            if (job == 1) evaluation.kernels = countKernels(file);
+        });
+    }
+    Diagnostics findings;
+    if (mismatch) findings.push_back(*mismatch);
+    if (!evaluation.simulated) {
+        evaluation.latency = latencyOfExport(document, file, lowered, model, context);
+        if (!evaluation.latency) findings.push_back(note(kNotTimed));
+    }
+    if (const auto worse = comparesRuns
+                               ? checkLongerInputs(*document.original, corpus.floatModel(), model, steps[0], context)
+                               : std::nullopt)
+        findings.push_back(*worse);
+    return findings;
+}
+
 }  // namespace
 
 Document exportModel(const Document& document, const Path& output, const Context& context) {
@@ -200,34 +246,25 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
     }
 
     Document result = document;
+    if (document.packsWeights) {
+        // The float model's layers come and go before the export takes up memory.
+        if (Corpus& corpus = Corpus::of(result, context); !corpus.evaluation().empty())
+            corpus.reference(context.part(0.1, 0.5));
+        returnFreedMemory();
+    }
     const Deployment deployment(document.target);
     const Session model = blaming(output, [&] {
         return sessionToCompare(staged.measured.back(), lowered, deployment.backend(context.backend),
                                 deployment.execution());
     });
-    Evaluation& evaluation = result.evaluation.emplace(evaluate(result, lowered, model, context.part(0.1, 0.9)));
+    Evaluation& evaluation = result.evaluation.emplace(
+        evaluate(result, lowered, model, context.part(document.packsWeights ? 0.5 : 0.1, 0.9)));
     evaluation.bytes = totalSize(staged.measured);
     if (context.evaluator)
         evaluation.accuracy.evaluator = result.corpus->evaluatorOn(
             formats().at(document.format()).isQuantized ? staged.files : staged.measured, context.part(0.9, 0.9));
     const Context last = context.part(0.9, 1, kVerifying);
-    const bool hasSamples = !result.corpus->evaluation().empty();
-    const Feed feed = result.corpus->timedSteps(last)[0];
-    for (const auto& [name, value] : feed) {
-        if (lowered.isInput(name)) evaluation.inputShapes[name] = value.shape();
-    }
-    std::optional<Diagnostic> mismatch;
-    if (deployment.isOnnxRuntime()) {
-        last.quiet().forEach(2, [&](size_t job, size_t) {
-            if (job == 0 && hasSamples) mismatch = compareWithLiteralRun(lowered, model, feed, last);
-            if (job == 0 && !hasSamples) result.corpus->floatModel();
-            if (job == 1) evaluation.kernels = countKernels(staged.measured.back());
-        });
-    }
-    if (!evaluation.simulated) {
-        evaluation.latency = latencyOfExport(result, staged.measured.back(), lowered, model, last);
-        if (!evaluation.latency) mismatch = note(kNotTimed);
-    }
+    const Diagnostics ofRuns = checkRuns(result, staged.measured.back(), lowered, model, last);
     concludeEvaluation(result, result.corpus->evaluation());
     if (evaluation.goalMet == false && isFile(output)) {
         for (const Path& file : staged.files) std::filesystem::remove(file);
@@ -235,11 +272,7 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
         staged = stage(document, lowered, delivery.draftOf(other), scratch.path(), context.quiet());
         evaluation.findings.push_back(warning(kEarlierKept, output.filename().string(), other.filename().string()));
     }
-    if (mismatch) evaluation.findings.push_back(*mismatch);
-    if (const auto worse = hasSamples
-                               ? checkLongerInputs(*document.original, result.corpus->floatModel(), model, feed, last)
-                               : std::nullopt)
-        evaluation.findings.push_back(*worse);
+    std::ranges::copy(ofRuns, std::back_inserter(evaluation.findings));
     std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
     std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));
 

@@ -2,6 +2,7 @@
 
 #include "core/base/folder.h"
 #include "core/base/text.h"
+#include "core/checkpoint/conversion.h"
 #include "core/engine/exporting.h"
 #include "core/engine/opening.h"
 #include "core/engine/running.h"
@@ -43,12 +44,13 @@ std::vector<Path> companionsWithoutData(const Path& folder, const Recipe& recipe
 /// The user has named only the folder, and may not know which files go into it.
 void requireNoStrangers(const Path& source, const Path& output, std::vector<Path> names,
                         const std::vector<Path>& models) {
-    const Path main = output / models.back().lexically_relative(source);
+    const Path main = output / placeInExport(models.back(), source);
     if (isFile(main) && loadMetadata(main).contains("equant.version")) return;
     std::erase_if(names, [&](const Path& name) {
         return isFile(output / name) && readFile(output / name) == readFile(source / name);
     });
-    for (const Path& model : models) names.push_back(model.lexically_relative(source));
+    for (const Path& model : models) names.push_back(placeInExport(model, source));
+    if (isSafetensors(models[0])) names.emplace_back(kGenaiConfig);
     for (const Path& name : names) {
         if (isFile(output / name)) throw Error(failure(kReplacesStranger).in(output / name));
     }
@@ -77,6 +79,10 @@ Document exportFolder(const Document& document, const Path& output, const Contex
     return result;
 }
 
+Path placeInExport(const Path& model, const Path& folder) {
+    return isSafetensors(model) ? kBuiltModel : model.lexically_relative(folder);
+}
+
 std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output, const Recipe& recipe, RunFiles files,
                                    Delivery& delivery, const Context& context, const ModelWork& work) {
     const Format* format = formats().find(recipe.format.value_or(loadExportTarget(recipe.target).formats.front()));
@@ -84,7 +90,7 @@ std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output,
     const std::vector<Path> models = isOne ? std::vector{fileOrFolder} : modelsIn(fileOrFolder);
     const std::vector<Path> companions = isOne ? std::vector<Path>() : companionsWithoutData(fileOrFolder, recipe);
     const auto outputOf = [&](const Path& model) {
-        return isOne ? output : output / model.lexically_relative(fileOrFolder);
+        return isOne ? output : output / placeInExport(model, fileOrFolder);
     };
     if (!isOne && (extensionOf(output) == ".onnx" || isFile(output) || isSameFile(output, fileOrFolder) ||
                    isSameFile(output, models[0].parent_path())))
@@ -103,6 +109,7 @@ std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output,
     requireNoStrangers(fileOrFolder, output, companions, models);
     for (const Path& name : companions) writeFile(delivery.draftOf(output / name), readFile(fileOrFolder / name));
 
+    if (isSafetensors(models[0])) writeFile(delivery.draftOf(output / kGenaiConfig), genaiConfigFor(fileOrFolder));
     const bool hasEncoder = models.size() > 1 && models[0].filename() == kEncoderFile;
     std::vector<Document> results;
     for (const Path& model : models) {

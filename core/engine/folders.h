@@ -19,4 +19,7 @@ using ModelWork =
 std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output, const Recipe& recipe, RunFiles files,
                                    Delivery& delivery, const Context& context, const ModelWork& work);
 
+/// The name that one of a folder's models gets in the exported folder.
+Path placeInExport(const Path& model, const Path& folder);
+
 }  // namespace equant

@@ -39,6 +39,24 @@ Samples stepsAmong(const Samples& samples, Corpus& corpus, const Context& contex
                : samples.steps(corpus.floatModel(), context.quiet(), kStepsOfEach).first(kMostLayerSamples);
 }
 
+Session loadExport(const Document& document, const Graph& lowered, const Context& context) {
+    return document.packsWeights ? sessionThroughFile(lowered, context.backend)
+                                 : Deployment(document.target).load(lowered, context.backend);
+}
+
+/// As they were measured while the weights were rounded.
+std::vector<LayerError> errorsOfPacked(const Document& document) {
+    std::vector<LayerError> errors;
+    for (const Node& node : document.graph->nodes) {
+        const auto layer = document.plan->packed.find(node.name);
+        if (layer == document.plan->packed.end() || !layer->second.divergence) continue;
+        const PackedForm* form = layer->second.inUse();
+        errors.push_back({node.name, node.op, node.output(),
+                          form != nullptr ? -10 * std::log10(form->noise + 1e-20) : kExactDb, kUnmeasured});
+    }
+    return errors;
+}
+
 /// Elements of float constants. Scales are no weights, and neither is a bias.
 double floatWeightsIn(const Graph& graph) {
     NameSet scales;
@@ -52,7 +70,8 @@ double floatWeightsIn(const Graph& graph) {
     for (const auto& [name, value] : graph.constants) {
         const bool isWide = isFloating(value.type()) && bitsOf(value.type()) > 8;
         const auto longAxes = std::ranges::count_if(value.shape(), [](int64_t size) { return size > 1; });
-        if (isWide && longAxes > 1 && !scales.contains(name)) count += double(value.size());
+        if (isWide && longAxes > 1 && !scales.contains(name) && !name.ends_with("/scales"))
+            count += double(value.size());
     }
     return count;
 }
@@ -88,7 +107,7 @@ Document measureAccuracy(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
     const Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
-    result.evaluation = evaluate(result, lowered, Deployment(document.target).load(lowered, context.backend), context);
+    result.evaluation = evaluate(result, lowered, loadExport(document, lowered, context), context);
     result.evaluation->bytes = bytesOf(lowered);
     concludeEvaluation(result, result.corpus->evaluation());
     return result;
@@ -97,6 +116,8 @@ Document measureAccuracy(const Document& document, const Context& context) {
 Document measureLayers(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
+    if (document.packsWeights) result.layerErrors = errorsOfPacked(document);
+    if (document.packsWeights) return result;
     Corpus& corpus = Corpus::of(result, context);
     if (corpus.evaluation().empty()) return result;
     const Samples samples = stepsAmong(corpus.evaluation().shuffled(0).first(kMostLayerSamples), corpus, context);
@@ -115,10 +136,10 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
     if (document.foreign.empty()) requirePlan(document);
     if (!document.evaluation || !document.evaluation->accuracy.task) return {};
     Document copy = document;
+    if (!Corpus::of(copy, context).holdsFloatModel()) return {};
     const Session model =
         document.foreign.empty()
-            ? Deployment(document.target)
-                  .load(lowerForExport(*document.graph, *document.plan, document.target), context.backend)
+            ? loadExport(document, lowerForExport(*document.graph, *document.plan, document.target), context)
             : Session(document.foreign, Execution::Fused, context.backend);
     Corpus& corpus = Corpus::of(copy, context);
     std::vector<SampleChange> samples = document.evaluation->accuracy.mostChanged;
@@ -129,6 +150,7 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
 
 std::vector<LayerError> measureLayersOn(const Document& document, size_t position, const Context& context) {
     if (document.foreign.empty()) requirePlan(document);
+    if (document.packsWeights) return errorsOfPacked(document);
     Document copy = document;
     Corpus& corpus = Corpus::of(copy, context);
     const Samples steps = stepsAmong(corpus.evaluation().select({position}), corpus, context);
@@ -171,6 +193,7 @@ TensorValues valuesOf(const Document& document, const std::string& tensor, size_
 Document measureSensitivity(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
+    if (document.packsWeights) return result;
     const Samples& samples = Corpus::of(result, context).parts(context.quiet()).all;
     result.sensitivities = rankedBySensitivity(
         measureEffects(*document.graph, *document.plan, document.target, samples, {}, context.part(0, 1, kRanking)));

@@ -53,7 +53,6 @@ Recipe usualRecipeFor(const ModelDescription& description) {
 }
 
 Recipe usualRecipeFor(const Path& fileOrFolder) {
-    if (isCheckpoint(fileOrFolder)) return {};
     const Path file = mainModelOf(fileOrFolder);
     return isFile(file) ? usualRecipeFor(describeModel(file, loadMetadata(file))) : Recipe();
 }
@@ -61,7 +60,7 @@ Recipe usualRecipeFor(const Path& fileOrFolder) {
 Document openModel(const Path& fileOrFolder, const Context& context) {
     const Path file = mainModelOf(fileOrFolder);
     context.part(0, 0.4, kReadingModel).check();
-    LoadedModel loaded = loadModel(file, ExternalData::Copied);
+    LoadedModel loaded = loadAnyModel(file, ExternalData::Copied);
     Document document{.description = std::make_shared<const ModelDescription>(describeModel(loaded.graph))};
     document.recipe = usualRecipeFor(*document.description);
     for (Path& path : loaded.files) path = std::filesystem::absolute(path).lexically_normal();
@@ -72,7 +71,11 @@ Document openModel(const Path& fileOrFolder, const Context& context) {
     std::ranges::copy(document.description->findings, std::back_inserter(document.modelFindings));
     if (!loaded.fixedInputs.empty())
         document.modelFindings.push_back(note(kInputsFixed, loaded.fixedInputs.size(), joinedFew(loaded.fixedInputs)));
-    if (document.modelFindings.empty() || document.modelFindings[0].severity != Severity::Error) {
+    // A checkpoint's graph is built in the normal form.
+    if (isSafetensors(file)) {
+        std::erase_if(document.modelFindings,
+                      [](const Diagnostic& finding) { return finding.code == "custom-operator"; });
+    } else if (document.modelFindings.empty() || document.modelFindings[0].severity != Severity::Error) {
         context.part(0.4, 1, kNormalizing).check();
         try {
             Graph normalized = loaded.graph;
@@ -119,6 +122,7 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
     for (const Step* step : stepsOf(recipe)) {
         if (step->check) step->check(draft);
     }
+    if (isSafetensors(draft.source.file)) return draft;
     for (const ChannelGroup& group : findChannelGroups(*draft.graph)) draft.pairs.push_back(group.info);
     return draft;
 }

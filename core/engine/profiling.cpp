@@ -1,5 +1,6 @@
 #include "core/engine/profiling.h"
 
+#include "core/checkpoint/conversion.h"
 #include "core/data/description/model_folder.h"
 #include "core/engine/comparing.h"
 #include "core/engine/corpus.h"
@@ -26,7 +27,7 @@ ModelProfile profileModel(const Path& fileOrFolder, const Recipe& recipe, const 
     const Path file = mainModelOf(fileOrFolder);
     validate(recipe);
     context.part(0, 1, kProfiling).check();
-    const Graph graph = loadModel(file).graph;
+    const Graph graph = loadAnyModel(file).graph;
     requireLoadable(graph);
     const ModelDescription description = describeModel(graph);
     const Samples samples = recipe.data.empty() ? Samples() : samplesToCompare(recipe, graph, description, context);

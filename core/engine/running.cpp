@@ -14,6 +14,7 @@
 #include "core/store/saved_statistics.h"
 
 #include <utility>
+#include "core/engine/packing.h"
 #include "core/engine/planning.h"
 #include "core/engine/variants.h"
 #include "core/export/operator_support.h"
@@ -193,10 +194,12 @@ private:
 Document runRecipe(const Document& document, const Recipe& recipe, const Context& context, const Observer& observer) {
     Document draft = startingPoint(document, recipe);
     draft.keepsSamplesBack = true;
+    draft.packsWeights = packsWeights(*draft.original, recipe, draft.target);
     const size_t samples = Corpus::of(draft, context).calibration().size();
     // A shape that does not fit is refused before any time is spent.
-    std::ignore =
-        timingFeed(*draft.original, samples == 0 ? Feed() : draft.corpus->calibration().batch(0).feed, recipe.timing);
+    std::ignore = timingFeed(*draft.original,
+                             samples == 0 || draft.packsWeights ? Feed() : draft.corpus->calibration().batch(0).feed,
+                             recipe.timing);
     const auto report = [&](const Diagnostics& more) {
         std::ranges::copy(more, std::back_inserter(draft.runFindings));
     };
@@ -211,11 +214,15 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
         if (context.evaluator) draft.corpus->evaluatorOnFloat(context.part(0, 0));
     }
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;
-    RecipeRun(draft, observer, context.part(0, stepsShare)).run(recipe.options.get<PlannerChoices>());
+    if (draft.packsWeights) {
+        runPacking(draft, recipe.options.get<PlannerChoices>(), observer, context.part(0, stepsShare));
+    } else {
+        RecipeRun(draft, observer, context.part(0, stepsShare)).run(recipe.options.get<PlannerChoices>());
+    }
     if (!draft.corpus->isDerived()) {
         // Evaluation data may be images where the calibration data is not.
         const Samples& evaluation = draft.corpus->evaluation();
-        report(idleSettings(recipe, Purpose::Quantize, *draft.original,
+        report(idleSettings(recipe, draft.packsWeights ? Purpose::Pack : Purpose::Quantize, *draft.original,
                             samples == 0 || evaluation.areImages() ? evaluation : draft.corpus->given(),
                             *draft.description));
         report(draft.corpus->checkImport(context));
@@ -224,7 +231,8 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
     for (const std::string& name : recipe.keepFloat) {
         const Node* node = draft.graph->findNode(name);
         if (node != nullptr && node->bodies().empty() && draft.plan->node(name) == nullptr &&
-            !draft.plan->tables.contains(name) && !draft.plan->storing.contains(name))
+            !draft.plan->packed.contains(name) && !draft.plan->tables.contains(name) &&
+            !draft.plan->storing.contains(name))
             report({warning(kNothingToKeep).at(name)});
     }
     for (size_t i = 0; i < recipe.edits.size(); ++i) {

@@ -8,6 +8,7 @@
 
 #include <google/protobuf/wire_format_lite.h>
 #include <onnx/checker.h>
+#include <ranges>
 
 namespace equant {
 namespace {
@@ -180,6 +181,7 @@ LoadedModel loadModel(const Path& file, ExternalData external) {
 }
 
 std::map<std::string, std::string> loadMetadata(const Path& file) {
+    if (isSafetensors(file)) return {};
     using google::protobuf::internal::WireFormatLite;
     const Bytes bytes = File::open(file).map();
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.view.data()),
@@ -213,7 +215,10 @@ std::vector<Node> loadNodes(const Path& file) {
 std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOptions& options) {
     uint64_t weightBytes = 0;
     for (const auto& [name, value] : graph.constants) weightBytes += value.byteSize();
-    if (weightBytes <= options.externalAbove) {
+    // Protobuf would hold them all at once, and twice.
+    constexpr uint64_t kMostDeferredInline = 400'000'000;
+    const bool defers = std::ranges::any_of(graph.constants | std::views::values, &Tensor::isDeferred);
+    if (weightBytes <= (defers ? std::min(options.externalAbove, kMostDeferredInline) : options.externalAbove)) {
         writeFile(file, toProto(graph).SerializeAsString());
         return {file};
     }
@@ -223,7 +228,7 @@ std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOpti
         if (value.byteSize() < kPageSize) return false;
         data.append(std::string((kPageSize - data.size() % kPageSize) % kPageSize, '\0'));
         markExternal(proto, dataPath.filename(), data.size(), value.byteSize());
-        data.append(value.bytes().view);
+        data.append(value.loaded().bytes().view);
         return true;
     });
     data.commit();

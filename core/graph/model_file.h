@@ -29,6 +29,11 @@ struct SaveOptions {
 /// The metadata alone, without reading the graph. Empty for a file that is no model.
 std::map<std::string, std::string> loadMetadata(const Path& file);
 
+/// Whether it is a checkpoint's weights, or the index of their shards.
+inline bool isSafetensors(const Path& file) {
+    return file.extension() == ".safetensors" || file.string().ends_with(".safetensors.index.json");
+}
+
 /// Where a large model's weights go. Optimum looks for this name.
 inline Path externalDataOf(Path model) { return model += "_data"; }
 

@@ -17,7 +17,7 @@ void writeTensor(const Tensor& tensor, onnx::TensorProto& proto, const ConstantS
     if (tensor.type() == DataType::String) {
         for (const std::string& text : tensor.strings()) proto.add_string_data(text);
     } else if (!sink || !sink(tensor, proto)) {
-        proto.mutable_raw_data()->assign(tensor.bytes().view);
+        proto.mutable_raw_data()->assign(tensor.loaded().bytes().view);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <mutex>
 
 namespace equant {
 namespace {
@@ -81,6 +82,33 @@ Tensor::Tensor(DataType type, Shape shape, Bytes bytes)
         m_bytes = Bytes::of(std::string(m_bytes.view));
 }
 
+struct Tensor::Deferred {
+    std::function<Bytes()> read;
+    std::mutex mutex;
+    Bytes kept;
+};
+
+Tensor Tensor::deferred(DataType type, Shape shape, std::function<Bytes()> read) {
+    Tensor tensor;
+    tensor.m_type = type;
+    tensor.m_shape = std::move(shape);
+    tensor.m_deferred = std::make_shared<Deferred>();
+    tensor.m_deferred->read = std::move(read);
+    return tensor;
+}
+
+Tensor Tensor::loaded() const {
+    if (!m_deferred) return *this;
+    const std::scoped_lock lock(m_deferred->mutex);
+    return {m_type, m_shape, m_deferred->kept.owner ? m_deferred->kept : m_deferred->read()};
+}
+
+const Bytes& Tensor::keptBytes() const {
+    const std::scoped_lock lock(m_deferred->mutex);
+    if (!m_deferred->kept.owner) m_deferred->kept = m_deferred->read();
+    return m_deferred->kept;
+}
+
 // Each string is stored as its length in four bytes, then its characters.
 Tensor Tensor::ofStrings(Shape shape, const std::vector<std::string>& values) {
     std::string packed;
@@ -94,7 +122,7 @@ Tensor Tensor::ofStrings(Shape shape, const std::vector<std::string>& values) {
 std::vector<std::string> Tensor::strings() const {
     std::vector<std::string> result;
     uint32_t length = 0;
-    for (std::string_view rest = m_bytes.view; rest.size() >= sizeof length;
+    for (std::string_view rest = bytes().view; rest.size() >= sizeof length;
          rest = rest.substr(sizeof length + length)) {
         std::memcpy(&length, rest.data(), sizeof length);
         result.emplace_back(rest.substr(sizeof length, length));
@@ -116,11 +144,12 @@ Tensor Tensor::transposed(const std::vector<int>& order) const {
         return {std::move(shape), transposedMatrix(floats(), m_shape[moved[1]], m_shape[moved[0]])};
     if (width == 1 && moved.size() == 2 && moved[0] > moved[1])
         return {m_type, std::move(shape),
-                adopt(transposedMatrix(std::span(m_bytes.view), m_shape[moved[1]], m_shape[moved[0]]))};
+                adopt(transposedMatrix(std::span(bytes().view), m_shape[moved[1]], m_shape[moved[0]]))};
+    const std::string_view source = bytes().view;
     std::string result(byteSize(), '\0');
     Shape position(shape.size());
     for (size_t to = 0, from = 0; to < result.size(); to += width) {
-        std::memcpy(&result[to], &m_bytes.view[from], width);
+        std::memcpy(&result[to], &source[from], width);
         for (size_t axis = shape.size(); axis-- > 0;) {
             from += strides[axis];
             if (++position[axis] < shape[axis]) break;
@@ -140,7 +169,7 @@ Tensor Tensor::row(size_t index) const {
         return ofStrings(std::move(shape), {first, first + count});
     }
     const size_t length = byteCount(m_type, shape);
-    return {m_type, std::move(shape), m_bytes.slice(index * length, length)};
+    return {m_type, std::move(shape), bytes().slice(index * length, length)};
 }
 
 Tensor Tensor::concatenate(std::span<const Tensor> parts) {
@@ -156,11 +185,12 @@ Tensor Tensor::concatenate(std::span<const Tensor> parts) {
     return {parts[0].type(), std::move(shape), Bytes::of(std::move(bytes))};
 }
 
-uint64_t Tensor::hash(uint64_t seed) const { return hashBytes(m_bytes.view, seed + uint64_t(m_type)); }
+uint64_t Tensor::hash(uint64_t seed) const { return hashBytes(loaded().bytes().view, seed + uint64_t(m_type)); }
 
 bool Tensor::operator==(const Tensor& other) const {
-    return m_type == other.m_type && m_shape == other.m_shape &&
-           (m_bytes.view.data() == other.m_bytes.view.data() || m_bytes.view == other.m_bytes.view);
+    if (m_type != other.m_type || m_shape != other.m_shape) return false;
+    if (m_deferred == other.m_deferred && m_bytes.view.data() == other.m_bytes.view.data()) return true;
+    return loaded().bytes().view == other.loaded().bytes().view;
 }
 
 Tensor scaledAlong(const Tensor& tensor, int axis, std::span<const float> factors) {

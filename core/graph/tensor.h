@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -83,6 +84,8 @@ public:
         Shape shape{std::ssize(values)};
         return {std::move(shape), std::move(values)};
     }
+    /// Its elements stay on disk. `loaded` gives them for as long as its result lives; any other use keeps them.
+    static Tensor deferred(DataType type, Shape shape, std::function<Bytes()> read);
     static Tensor ofStrings(Shape shape, const std::vector<std::string>& values);
 
     [[nodiscard]] bool isNull() const { return m_type == DataType::Undefined; }
@@ -90,13 +93,15 @@ public:
     [[nodiscard]] const Shape& shape() const { return m_shape; }
     [[nodiscard]] int rank() const { return int(m_shape.size()); }
     [[nodiscard]] size_t size() const { return elementCount(m_shape); }
-    [[nodiscard]] const Bytes& bytes() const { return m_bytes; }
-    [[nodiscard]] size_t byteSize() const { return m_bytes.view.size(); }
+    [[nodiscard]] const Bytes& bytes() const { return m_deferred ? keptBytes() : m_bytes; }
+    [[nodiscard]] size_t byteSize() const { return m_deferred ? byteCount(m_type, m_shape) : m_bytes.view.size(); }
+    [[nodiscard]] bool isDeferred() const { return m_deferred != nullptr; }
+    [[nodiscard]] Tensor loaded() const;
 
     template <class T>
     [[nodiscard]] std::span<const T> values() const {
         if (m_type != typeOf<T>()) throw std::logic_error("a " + typeName(m_type) + " tensor was read as another type");
-        return {reinterpret_cast<const T*>(m_bytes.view.data()), byteSize() / sizeof(T)};
+        return {reinterpret_cast<const T*>(bytes().view.data()), byteSize() / sizeof(T)};
     }
     [[nodiscard]] std::span<const float> floats() const { return values<float>(); }
     [[nodiscard]] std::vector<std::string> strings() const;
@@ -106,7 +111,7 @@ public:
     [[nodiscard]] std::vector<int64_t> toIntegers() const;
 
     [[nodiscard]] Tensor cast(DataType type) const;
-    [[nodiscard]] Tensor reshaped(Shape shape) const { return {m_type, std::move(shape), m_bytes}; }
+    [[nodiscard]] Tensor reshaped(Shape shape) const { return {m_type, std::move(shape), bytes()}; }
     [[nodiscard]] Tensor transposed(const std::vector<int>& order) const;
     /// Element `index` along the first axis, without that axis.
     [[nodiscard]] Tensor row(size_t index) const;
@@ -123,9 +128,13 @@ public:
     }
 
 private:
+    struct Deferred;
+    [[nodiscard]] const Bytes& keptBytes() const;
+
     DataType m_type = DataType::Undefined;
     Shape m_shape;
     Bytes m_bytes;
+    std::shared_ptr<Deferred> m_deferred;
 };
 
 /// Multiplies each channel of a float tensor along `axis` by its factor.

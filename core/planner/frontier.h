@@ -5,6 +5,8 @@
 #include "core/quant/assignment.h"
 #include "core/quant/plan.h"
 
+#include <cmath>
+
 namespace equant {
 
 /// What one quantizer does to the model's output while all else is exact.
@@ -27,7 +29,8 @@ struct TradeOff {
     double snrDb = 0;     ///< of the worst output: on all calibration samples, or on the held-out ones if that is lower
     double snrError = 0;  ///< one standard error
     double heldOutSnrDb = 0;
-    std::optional<double> drop;  ///< where the model's task has a metric
+    std::optional<double> divergence;  ///< a language model's KL, which then counts in place of the SNR
+    std::optional<double> drop;        ///< where the model's task has a metric
     double dropError = 0;
     size_t wideLayers = 0;   ///< weighted layers with an operand that is wider than the recipe's
     size_t floatLayers = 0;  ///< those that compute in float
@@ -37,8 +40,12 @@ struct TradeOff {
     double missingDb = 0;      ///< by the bound that it is furthest from
     bool runsAsFloat = false;  ///< once it is loaded, it has the float model's own kernels
 
+    /// The higher, the more accurate.
+    [[nodiscard]] double accuracyDb() const { return divergence ? -10 * std::log10(*divergence + 1e-12) : snrDb; }
+
     void fields(auto& field) {
         assignment.fields(field);
+        field("divergence", divergence);
         field("measured", isMeasured)("cost", cost)("bytes", bytes)("snrDb", snrDb)("snrError", snrError);
         field("heldOutSnrDb", heldOutSnrDb)("drop", drop)("dropError", dropError)("wideLayers", wideLayers);
         field("floatLayers", floatLayers)("meetsGoal", meetsGoal)("doubts", doubts)("timeRatio", timeRatio);
@@ -70,8 +77,8 @@ struct Frontier {
 /// Whether another point is at least as good in cost, size and accuracy, and better in one.
 inline bool isBeaten(const TradeOff& point, std::span<const TradeOff> others) {
     return std::ranges::any_of(others, [&](const TradeOff& other) {
-        return other.cost <= point.cost && other.bytes <= point.bytes && other.snrDb >= point.snrDb &&
-               (other.cost < point.cost || other.bytes < point.bytes || other.snrDb > point.snrDb);
+        return other.cost <= point.cost && other.bytes <= point.bytes && other.accuracyDb() >= point.accuracyDb() &&
+               (other.cost < point.cost || other.bytes < point.bytes || other.accuracyDb() > point.accuracyDb());
     });
 }
 

@@ -53,7 +53,9 @@ size_t Policy::pick(std::span<const TradeOff> points) const {
         field.keep(cost, 0, slack);
     }
     if (aim == Aim::Accuracy) field.keep(cost, integerCost, slack);
-    const auto noise = [](const TradeOff& point) { return std::isnan(point.snrDb) ? point.missingDb : -point.snrDb; };
+    const auto noise = [](const TradeOff& point) {
+        return std::isnan(point.accuracyDb()) ? point.missingDb : -point.accuracyDb();
+    };
     return &field.least([&](const TradeOff& point) { return std::tuple(noise(point), point.cost, point.bytes); }) -
            points.data();
 }

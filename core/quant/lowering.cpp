@@ -483,7 +483,9 @@ private:
 
 }  // namespace
 
-Graph lower(const Graph& graph, const Plan& plan, const Target& target) { return Lowerer(graph, plan, target).run(); }
+Graph lower(const Graph& graph, const Plan& plan, const Target& target) {
+    return plan.packed.empty() ? Lowerer(graph, plan, target).run() : lowerPacked(graph, plan.packed);
+}
 
 Execution executionFor(const Target& target, Execution fused) {
     return target.runsInOnnxRuntime && (!target.needsDotProduct || cpuHasDotProduct()) ? fused : Execution::Literal;

@@ -40,6 +40,8 @@ std::optional<Quantizer> Plan::quantizer(const std::string& tensor) const {
 }
 
 Precision Plan::precisionOf(const Node& node) const {
+    if (const PackedForm* form = shippedForm(packed, node.name))
+        return form->precision == Precision::Dynamic ? Precision::Int8 : form->precision;
     const NodePlan* planned = active(node.name);
     if (planned == nullptr) return Precision::Float;
     std::vector<Precision> found;
@@ -67,6 +69,7 @@ size_t Plan::quantizedLayers(const Graph& graph) const {
 
 size_t Plan::integerLayers(const Graph& graph, bool needsRanges) const {
     size_t count = std::ranges::count_if(graph.nodes, [&](const Node& layer) {
+        if (isWeightedOp(layer) && shippedForm(packed, layer.name) != nullptr) return !needsRanges;
         const NodePlan* planned = isWeightedOp(layer) ? active(layer.name) : nullptr;
         return planned != nullptr &&
                (planned->isDynamic ? !needsRanges : !planned->inputs.empty() && quantizer(layer.input(0)));
@@ -84,6 +87,7 @@ void Plan::setActive(const std::string& name, bool active) {
         if (name.empty() || key == name) flag = active;
     };
     for (auto& [key, planned] : nodes) update(key, planned.active);
+    for (auto& [key, layer] : packed) update(key, layer.active);
     for (auto& [key, table] : tables) update(key, table.active);
     for (BranchPlan& branch : branches) update(branch.node, branch.active);
     for (auto& [key, isStored] : storing) update(key, isStored);
@@ -107,6 +111,7 @@ Plan Plan::restrictedTo(const Graph& part) const {
     for (const Node& member : part.nodes) {
         if (const NodePlan* planned = node(member.name)) result.nodes.emplace(member.name, *planned);
         if (const auto stored = storing.find(member.name); stored != storing.end()) result.storing.insert(*stored);
+        if (const auto layer = packed.find(member.name); layer != packed.end()) result.packed.insert(*layer);
         if (contains(dynamic, member.name)) result.dynamic.push_back(member.name);
         if (const auto table = tables.find(member.name); table != tables.end()) result.tables.insert(*table);
         for (const BranchPlan& branch : branches) {

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/graph/graph.h"
+#include "core/quant/packed.h"
 #include "core/quant/target.h"
 
 namespace equant {
@@ -112,8 +113,9 @@ struct Plan {
     /// The nodes that read a large constant which is no layer's weights and no table; and whether it is stored in
     /// integers now.
     std::map<std::string, bool> storing;
-    Names dynamic;   ///< those of them, such as an LSTM or a Loop, that also compute in integers
-    Names rewrites;  ///< exact ones, for faster kernels; only the export gets them
+    Names dynamic;        ///< those of them, such as an LSTM or a Loop, that also compute in integers
+    Names rewrites;       ///< exact ones, for faster kernels; only the export gets them
+    PackedLayers packed;  ///< a language model's layers; a plan with these has nothing else
 
     [[nodiscard]] const NodePlan* node(const std::string& name) const;
     /// The node's plan, if it is quantized now.
@@ -139,6 +141,7 @@ struct Plan {
     void fields(auto& field) {
         field("nodes", nodes)("groups", groups)("groupIds", groupIds)("leftInFloat", leftInFloat)("notes", notes);
         field("tables", tables)("branches", branches)("rewrites", rewrites)("storing", storing)("dynamic", dynamic);
+        field("packed", packed);
     }
 };
 

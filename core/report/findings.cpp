@@ -36,6 +36,8 @@ constexpr Message kTooLarge{"size-goal-missed", "The goal of at most %1 was miss
 constexpr Message kTooSlow{"time-goal-missed",
                            "The goal of at most %1 of the float model's time was missed: the model takes %2.",
                            "Allow a slower model."};
+constexpr Message kTimeNotShown{"goal-not-shown",
+                                "The goal bounds the time, but that could not be measured against the float model's."};
 constexpr Message kOnlySeenSamples{
     "goal-not-shown",
     "The goal holds on these %1 samples, but the model was fitted to them, and they leave too little room.",
@@ -91,6 +93,7 @@ Diagnostics missesOf(const Document& document) {
         misses.push_back(warning(kTooLarge, formatBytes(uint64_t(*goal.maxSize)), formatBytes(evaluation.bytes)));
     if (const auto& latency = evaluation.latency; goal.maxTime && latency && latency->ratio() > *goal.maxTime)
         misses.push_back(warning(kTooSlow, formatDecimal(*goal.maxTime, 2), formatDecimal(latency->ratio(), 2)));
+    if (goal.maxTime && !evaluation.latency) misses.push_back(warning(kTimeNotShown));
     return misses;
 }
 

@@ -219,19 +219,22 @@ private:
     }
 
     void search(const Frontier& found) {
-        const html::Cells w = words(kReportSearch);
+        html::Cells w = words(kReportSearch);
+        if (!found.points.empty() && found.points[0].divergence) w[3] = "KL";
         const auto withError = [&](double value, double error) {
             return std::isnan(value) ? figure(value) : formatDecimal(value) + " ± " + formatDecimal(error);
         };
         std::vector<html::Cells> rows;
         for (const TradeOff* point : unbeatenPoints(found)) {
-            rows.push_back(
-                {point->cost > 0 ? formatDecimal(100 * point->cost, 0) + "%" : "",
-                 point->bytes > 0 ? formatBytes(point->bytes) : "",
-                 point->isMeasured ? withError(point->snrDb, point->snrError) : "≈ " + figure(point->snrDb, 0),
-                 point->drop ? withError(*point->drop, point->dropError) : "", std::to_string(point->floatLayers),
-                 point->isMeasured ? "✓" : "", point->isMeasured && point->meetsGoal ? "✓" : "",
-                 point == found.adoptedPoint() ? "✓" : ""});
+            const std::string snr =
+                point->isMeasured ? withError(point->snrDb, point->snrError) : "≈ " + figure(point->snrDb, 0);
+            rows.push_back({point->cost > 0 ? formatDecimal(100 * point->cost, 0) + "%" : "",
+                            point->bytes > 0 ? formatBytes(point->bytes) : "",
+                            point->divergence ? formatDecimal(*point->divergence, 4) : snr,
+                            point->drop ? withError(*point->drop, point->dropError) : "",
+                            std::to_string(point->floatLayers), point->isMeasured ? "✓" : "",
+                            point->isMeasured && point->meetsGoal ? "✓" : "",
+                            point == found.adoptedPoint() ? "✓" : ""});
         }
         if (!rows.empty()) m_body += html::element("h2", w[0]) + html::table({w.begin() + 1, w.end()}, rows);
     }
@@ -346,6 +349,7 @@ std::string jsonReport(const Document& document) {
                                 {"snrDb", toJson(point->snrDb)},
                                 {"measured", point->isMeasured},
                                 {"chosen", point == document.search->adoptedPoint()}});
+            if (point->divergence) frontier.back()["kl"] = *point->divergence;
         }
         search = {{"samples", document.search->samples},
                   {"cutShort", document.search->cutShort},

@@ -1,9 +1,9 @@
 #include "core/base/text.h"
 #include "core/data/description/model_folder.h"
+#include "core/run/decoder_inputs.h"
 #include "core/run/rollouts.h"
 
 #include <mutex>
-#include <numeric>
 
 namespace equant {
 namespace {
@@ -53,15 +53,7 @@ int64_t nextToken(const Tensor& logits, const Shape& tokens, const Generation& r
 class DecoderRollout : public Rollout {
 public:
     DecoderRollout(const Graph& model, std::vector<StateLink> links, const ModelDescription& description)
-        : Rollout(std::move(links)), m_inputs(model.inputs), m_logits(model.outputs.at(0).name) {
-        for (ValueInfo& input : m_inputs) {
-            // Behind the axis of the positions, an open one is the size of a head.
-            const bool isCache =
-                std::ranges::any_of(m_links, [&](const StateLink& link) { return link.input.name == input.name; });
-            if (isCache && input.shape && input.shape->size() == 4 && (*input.shape)[2] < 0 &&
-                input.shape->back() < 0 && description.cacheHeadSize > 0)
-                input.shape->back() = description.cacheHeadSize;
-        }
+        : Rollout(std::move(links)), m_inputs(model, m_links, description), m_logits(model.outputs.at(0).name) {
         if (!followsEncoder(model)) return;
         m_generation = description.generation.valueOr({});
         if (m_generation->start.empty()) throw Error(failure(kNoStartToken).in(model.file));
@@ -105,32 +97,13 @@ private:
         return all.reshaped({1, all.shape()[0], all.shape()[1]});
     }
 
-    [[nodiscard]] Feed feedOf(const Cursor& cursor, size_t past) const {
-        const auto row = [](const Shape& values) { return Tensor({1, std::ssize(values)}, values); };
-        Shape positions(cursor.tokens.size() - past);
-        std::iota(positions.begin(), positions.end(), past);
-        // The text may be padded.
-        Shape mask = cursor.feed.contains("attention_mask") ? cursor.feed.at("attention_mask").toIntegers() : Shape();
-        mask.resize(cursor.tokens.size(), 1);
-        const Feed made{{kTokenIds, row({cursor.tokens.begin() + ptrdiff_t(past), cursor.tokens.end()})},
-                        {"attention_mask", row(mask)},
-                        {"position_ids", row(positions)},
-                        {"cache_position", Tensor::list(positions)},
-                        {"use_cache_branch", Tensor::list(Shape{past > 0 ? 1 : 0})}};
-        Feed feed = cursor.feed;
-        feed[kTokenIds] = made.at(kTokenIds);
-        for (const ValueInfo& input : m_inputs) {
-            if (made.contains(input.name)) feed[input.name] = made.at(input.name).cast(input.type);
-            if (!feed.contains(input.name) && input.mustBeFed()) feed[input.name] = initialState(input, true);
-        }
-        return feed;
-    }
-
     /// Feeds more tokens, and returns a row of logits for each.
     Tensor advance(const Stepper& step, Cursor& cursor, std::span<const int64_t> tokens) const {
         const size_t before = cursor.tokens.size();
         cursor.tokens.insert(cursor.tokens.end(), tokens.begin(), tokens.end());
-        const Feed feed = feedOf(cursor, m_links.empty() ? 0 : before);
+        const size_t past = m_links.empty() ? 0 : before;
+        const Feed feed = m_inputs.feedOf(rowOfTokens({cursor.tokens.begin() + ptrdiff_t(past), cursor.tokens.end()}),
+                                          past, cursor.feed);
         const Feed results = before == 0 && m_firstStep ? m_firstStep->run(feed) : step(feed);
         for (const StateLink& link : m_links) {
             if (!isOfEncoder(link.output)) cursor.feed[link.input.name] = results.at(link.output);
@@ -189,7 +162,7 @@ private:
         return m_scripts.at(key);
     }
 
-    std::vector<ValueInfo> m_inputs;
+    DecoderInputs m_inputs;
     std::string m_logits;
     std::optional<Generation> m_generation;
     std::optional<Session> m_firstStep;

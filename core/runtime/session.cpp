@@ -52,7 +52,14 @@ Feed Session::run(const Feed& feed, const std::stop_token& stop) const { return 
 
 const Names& Session::outputNames() const { return m_executable->outputNames(); }
 
+Session sessionThroughFile(const Graph& graph, const Backend& backend) {
+    const ScratchFolder scratch;
+    return Session(saveModel(graph, scratch.path() / "model.onnx", {.externalAbove = 0}).back(), Execution::Fused,
+                   backend);
+}
+
 Session sessionToCompare(const Path& file, const Graph& like, const Backend& backend, Execution execution) {
+    if (isSafetensors(file)) return sessionThroughFile(like, backend);
     return drawsNoise(like) ? Session(loadModel(file).graph, execution, backend) : Session(file, execution, backend);
 }
 

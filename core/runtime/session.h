@@ -40,6 +40,8 @@ private:
     bool m_usesOwnThread = false;
 };
 
+/// Loads the graph from a scratch file, so that its weights are never in memory twice.
+Session sessionThroughFile(const Graph& graph, const Backend& backend);
 /// The file as it is, except that its random operators are repeatable. `like` is its graph, or one made from it.
 Session sessionToCompare(const Path& file, const Graph& like, const Backend& backend,
                          Execution execution = Execution::Fused);

@@ -17,6 +17,8 @@ constexpr Message kNotForThisCommand{"idle-setting", "'%1' has no effect on this
 constexpr Message kStepIsOff{"idle-setting", "'%1' has no effect, since the step '%2' does not run."};
 constexpr Message kStepInsists{"idle-setting",
                                "'%1' has no effect, since other settings decide whether that step runs."};
+constexpr Message kWeightsArePacked{"idle-setting",
+                                    "'%1' has no effect, since a language model's weights are packed in one pass."};
 constexpr Message kNoImages{"idle-setting", "'%1' has no effect, since the samples are not images.",
                             "Arrays go to the model as they are, unless they hold bytes for a float input."};
 constexpr Message kNoTexts{"idle-setting", "'%1' has no effect, since the samples are not texts."};
@@ -106,6 +108,12 @@ const Message* idleByWork(const Option& option, const Recipe& recipe, Purpose pu
         const Target target = loadTarget(recipe.target);
         if (target.runtime == kOpenVino) return Deployment(target).isReal() ? nullptr : &kNoOpenVino;
     }
+    if (purpose == Purpose::Pack) {
+        const bool isOfPipeline = isOneOf(option.key, {"calibrator", "percentile"}) ||
+                                  (ownerOf(option) != nullptr && option.group() != "speed");
+        if (isOfPipeline) return &kWeightsArePacked;
+        return option.key == "blockSize" && recipe.hasFourBits() ? nullptr : option.idle;
+    }
     if (!serves(option, purpose, recipe)) return &kNotForThisCommand;
     const bool onlyCalibrates = purpose != Purpose::Quantize || (stepsOf(recipe).size() == 1 && recipe.edits.empty());
     if (option.key == "goal.timeLimit" && onlyCalibrates) return &kNothingToCutShort;
@@ -158,7 +166,8 @@ Diagnostics idleSettings(const Recipe& recipe, Purpose purpose, const Graph& mod
     for (const auto& [name, on] : recipe.steps) {
         if (steps().at(name).runsIn(recipe) != on) findings.push_back(warning(kStepInsists, "steps." + name));
     }
-    if (purpose != Purpose::Quantize && !recipe.edits.empty()) findings.push_back(warning(kNotForThisCommand, "edits"));
+    if (purpose != Purpose::Quantize && purpose != Purpose::Pack && !recipe.edits.empty())
+        findings.push_back(warning(kNotForThisCommand, "edits"));
     for (const Edit& edit : recipe.edits) {
         for (const std::string& key : edit.idleKeys) findings.push_back(warning(kNotForThisEdit, key, edit.kind()));
     }

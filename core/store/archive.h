@@ -48,7 +48,8 @@ public:
 
     template <std::same_as<Tensor> T>
     Json store(const T& tensor) {
-        return tensor.isNull() ? Json() : toJson(StoredTensor{tensor.type(), tensor.shape(), put(tensor.bytes())});
+        return tensor.isNull() ? Json()
+                               : toJson(StoredTensor{tensor.type(), tensor.shape(), put(tensor.loaded().bytes())});
     }
 
     template <std::same_as<Graph> T>

@@ -49,7 +49,7 @@ bool ExportPage::isExported() const {
     if (!document || document->exportedFiles.empty()) return false;
     const Path& model = document->source.file;
     return document->exportedFiles.front() ==
-           (writesFolder() ? m_output->path() / model.lexically_relative(folderAround(model)) : m_output->path());
+           (writesFolder() ? m_output->path() / placeInExport(model, folderAround(model)) : m_output->path());
 }
 
 void ExportPage::exportNow() {

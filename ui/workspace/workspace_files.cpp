@@ -1,3 +1,4 @@
+#include "core/checkpoint/conversion.h"
 #include "core/document/run_files.h"
 #include "core/foreign/folding.h"
 #include "core/graph/model_file.h"
@@ -69,7 +70,7 @@ void Workspace::showSource(bool on) {
         Document file{.source = open->source};
         if (!open->foreign.empty()) file.source = {open->foreign};
         file.graph = file.original =
-            std::make_shared<const Graph>(loadModel(file.source.file, ExternalData::Copied).graph);
+            std::make_shared<const Graph>(loadAnyModel(file.source.file, ExternalData::Copied).graph);
         return [this, source = std::make_shared<const Document>(std::move(file))] {
             m_source = source;
             Q_EMIT shownChanged();

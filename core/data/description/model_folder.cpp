@@ -3,21 +3,37 @@
 #include "core/base/folder.h"
 #include "core/base/text.h"
 #include "core/data/description/settings.h"
+#include "core/graph/model_file.h"
 
 #include <set>
 
 namespace equant {
 namespace {
 
-constexpr Message kNoModelInFolder{
-    "no-model-in-folder", "This folder holds no model that Optimum would export, such as model.onnx.",
-    "Give the .onnx file itself. For a language model's checkpoint, write that file with 'equant transform'."};
+constexpr Message kNoModelInFolder{"no-model-in-folder",
+                                   "This folder holds no model that Optimum would export, such as model.onnx.",
+                                   "Give the .onnx file itself."};
 constexpr Message kModuleUnreadable{"unreadable-folder", "Its folder '%1' cannot be read.", "Check the permissions."};
 
 /// Other files may be anything of the user's, and an export is often published.
 bool isCompanion(const Path& file) {
     return isOneOf(extensionOf(file),
                    {".json", ".txt", ".model", ".jinja", ".spm", ".tiktoken", ".vocab", ".codes", ".bpe", ".py"}) ||
+           isOneOf(file.stem().string(), {"LICENSE", "NOTICE"});
+}
+
+Path checkpointIn(const Path& folder) {
+    for (const char* name : {"model.safetensors", "model.safetensors.index.json"}) {
+        if (isFile(folder / name) && isFile(folder / "config.json")) return folder / name;
+    }
+    return {};
+}
+
+/// A checkpoint's folder often holds its trainer's records too.
+bool isNeededToGenerate(const Path& file) {
+    return isOneOf(file.string(), {"config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json",
+                                   "tokenizer.model", "special_tokens_map.json", "added_tokens.json", "vocab.json",
+                                   "merges.txt", "chat_template.jinja"}) ||
            isOneOf(file.stem().string(), {"LICENSE", "NOTICE"});
 }
 
@@ -53,6 +69,7 @@ std::vector<Path> modelsIn(const Path& folder) {
         }
         if (!models.empty()) return models;
     }
+    if (const Path weights = checkpointIn(folder); !weights.empty()) return {weights};
     throw Error(failure(kNoModelInFolder).in(folder));
 }
 
@@ -77,6 +94,7 @@ std::vector<Path> companionsIn(const Path& folder) {
                 files.insert(file.lexically_relative(folder));
         }
     }
+    if (isSafetensors(mainModelOf(folder))) std::erase_if(files, std::not_fn(isNeededToGenerate));
     for (const Path& module : moduleFoldersIn(folder)) {
         const FolderContent content = contentOf(folder / module);
         if (!content.unreadable.empty())

@@ -11,6 +11,11 @@ constexpr Message kTextColumnUnclear{"text-column", "It is not clear which of th
                                      "Name that column 'text', a second one 'text_pair', and the labels 'label'."};
 constexpr Message kBadJsonLine{"bad-json-line", "Line %1 is not a JSON object or a text.",
                                "Write one object on each line, as in {\"text\": \"…\"}."};
+constexpr Message kBadMessages{"bad-json-line", "In line %1, 'messages' is no list of objects.",
+                               "Give each message a 'role' and a 'content'."};
+constexpr Message kNoChatTemplate{
+    "no-chat-template", "The messages of a conversation are joined line by line. No chat template is applied.",
+    "To calibrate with the template, apply it yourself, and give the result as 'text'."};
 constexpr Message kUnevenRow{"uneven-row", "Line %1 has %2 cells, but the first line has %3.",
                              "Put a text that holds the delimiter into double quotes."};
 
@@ -127,6 +132,19 @@ Texts textsInTable(std::string_view content) {
     return texts;
 }
 
+/// A message's content is a text, or a list of parts.
+std::string textOfMessages(const nlohmann::json& messages, size_t line) {
+    Names parts;
+    for (const nlohmann::json& message : messages) {
+        if (!message.is_object()) throw Error(failure(kBadMessages, line));
+        for (const nlohmann::json& part : message.value("content", nlohmann::json())) {
+            const nlohmann::json text = part.is_object() ? part.value("text", nlohmann::json()) : part;
+            if (text.is_string()) parts.push_back(text);
+        }
+    }
+    return joined(parts, "\n");
+}
+
 /// Each line is a table of its own, with its keys as the headings.
 Texts textsInJsonLines(std::string_view content) {
     Texts texts;
@@ -135,6 +153,10 @@ Texts textsInJsonLines(std::string_view content) {
         if (trimmed(line).empty()) continue;
         nlohmann::json entry = nlohmann::json::parse(line, nullptr, false);
         if (entry.is_string()) entry = {{"text", entry.get<std::string>()}};
+        if (entry.contains("messages") && !entry.contains("text")) {
+            entry = {{"text", textOfMessages(entry["messages"], number)}};
+            texts.findings = {note(kNoChatTemplate)};
+        }
         if (!entry.is_object()) throw Error(failure(kBadJsonLine, number));
         Names keys;
         TableRow row{number, {}};

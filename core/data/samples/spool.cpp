@@ -3,11 +3,9 @@
 #include <utility>
 #include "core/base/text.h"
 #include "core/base/zip.h"
-#include "core/data/description/model_folder.h"
 #include "core/data/formats/npy.h"
 #include "core/data/labels/labels.h"
 #include "core/data/samples/conform.h"
-#include "core/graph/model_file.h"
 
 namespace equant {
 namespace {
@@ -69,8 +67,7 @@ SortedBatch sortedBatch(const NamedArrays& batch, const std::vector<ValueInfo>& 
 
 }  // namespace
 
-Spool::Spool(const Path& model, Path folder)
-    : m_inputs(loadModel(mainModelOf(model)).graph.inputs), m_folder(std::move(folder)) {
+Spool::Spool(std::vector<ValueInfo> inputs, Path folder) : m_inputs(std::move(inputs)), m_folder(std::move(folder)) {
     std::filesystem::create_directories(m_folder);
 }
 

@@ -10,7 +10,7 @@ using NamedArrays = std::vector<std::pair<std::string, Tensor>>;
 /// Writes batches that can be read only once into a folder of samples, so that memory holds one batch at a time.
 class Spool {
 public:
-    Spool(const Path& model, Path folder);
+    Spool(std::vector<ValueInfo> inputs, Path folder);
 
     /// The first axis counts the samples. One more array, of a whole number for each, gives their classes.
     void add(const NamedArrays& batch);
