@@ -49,8 +49,10 @@ void printWorstClasses(const Accuracy& accuracy) {
 }
 
 void printFrontier(const Frontier& frontier) {
-    const std::vector<const TradeOff*> points = unbeatenPoints(frontier);
+    std::vector<const TradeOff*> points = unbeatenPoints(frontier);
     if (points.size() < 2) return;
+    // Among a language model's points, the smaller ones are often the slower.
+    if (points[0]->divergence) std::ranges::stable_sort(points, {}, &TradeOff::accuracyDb);
     fmt::print("The frontier, on {} calibration samples (± one standard error):\n", frontier.samples);
     const bool hasDrop = std::ranges::any_of(points, [](const TradeOff* point) { return point->drop.has_value(); });
     Rows rows{{points[0]->timeRatio ? "Time" : "Cost", "Size", points[0]->divergence ? "KL" : "SNR",

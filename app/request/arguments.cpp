@@ -1,8 +1,10 @@
 #include "app/request/arguments.h"
 
 #include "core/base/resources.h"
+#include "core/data/description/model_folder.h"
 #include "core/engine/evaluator.h"
 #include "core/engine/opening.h"
+#include "core/graph/model_file.h"
 #include "core/runtime/onnx_runtime.h"
 #include "core/runtime/runtime.h"
 #include "core/steps/recipe_checks.h"
@@ -34,6 +36,14 @@ Diagnostics checkEmptyValues(const CLI::App& command) {
 /// CLI11 would read a path from a stream, which stops at the first space.
 CLI::Option* addPath(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
     return command.add_option_function<std::string>(name, [&path](const std::string& text) { path = text; }, help);
+}
+
+/// A language model can make its own samples.
+bool writesTexts(const Path& model) try {
+    const Path file = mainModelOf(model);
+    return isSafetensors(file) || describeModel(file, {}).task == "language-model";
+} catch (const Error&) {
+    return false;
 }
 
 }  // namespace
@@ -215,9 +225,10 @@ void Arguments::buildRecipe() {
     }
     m_request.flags = m_flags.given();
     if (m_request.flags.contains("evaluator")) m_request.context.evaluator = evaluatorOf(m_request.recipe);
-    const bool needsData = (m_request.command == "quantize" && m_request.recipe.hasRanges()) ||
-                           m_request.command == "train" || m_request.command == "compare" ||
-                           (m_request.command == "collect" && m_request.recipe.statistics.empty());
+    const bool needsData =
+        (m_request.command == "quantize" && m_request.recipe.hasRanges() && !writesTexts(m_request.model)) ||
+        m_request.command == "train" || m_request.command == "compare" ||
+        (m_request.command == "collect" && m_request.recipe.statistics.empty());
     if (needsData && m_request.recipe.data.empty()) throw CLI::RequiredError("--data");
 }
 

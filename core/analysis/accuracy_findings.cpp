@@ -67,7 +67,9 @@ Diagnostics taskCaveatsOf(const Accuracy& accuracy, double bound) {
     if (!accuracy.task || accuracy.evaluator) return {};
     const Figure& figure = accuracy.task->figures.at(0);
     Diagnostics findings;
-    if (!accuracy.task->isLabelled && isOneOf(accuracy.task->name, {"detection", "segmentation", "ctc"}))
+    if (!accuracy.task->isLabelled &&
+        isOneOf(accuracy.task->name, {"detection", "segmentation", "ctc", "pose", "instance-segmentation",
+                                      "token-classification", "question-answering", "ranking", "translation"}))
         findings.push_back(note(kFloatAsLabels, figure.metric));
     if (figure.leavesOpen(bound) && accuracy.labelDoubts.empty()) {
         findings.push_back(note(kTooFewToDecide, accuracy.samples, figure.metric,

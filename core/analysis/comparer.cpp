@@ -117,7 +117,7 @@ void Difference::merge(const Difference& other, double weight) {
 Comparer::Comparer(const Graph& floatModel, const Names& tensors, bool givenChoices) {
     const Dataflow flow(floatModel);
     const bool hasOpenCount =
-        anyNode(floatModel, [](const Node& node) { return node.is({"NonMaxSuppression", "NonZero"}); });
+        anyNode(floatModel, [](const Node& node) { return node.is({"NonMaxSuppression", "NonZero", "Compress"}); });
     for (const std::string& name : tensors) {
         m_tensors.push_back({name, flow.meaningOf(name), flow.hasChosenRows(name, givenChoices),
                              hasOpenCount ? openAxisOf(floatModel, name) : std::nullopt});

@@ -50,6 +50,9 @@ public:
         m_applies = bestLaterDb > std::max(kRecoveredDb, plainDb() + kRecoveryDb) && differsByChannel && explains;
     }
 
+    [[nodiscard]] bool applies() const { return m_applies; }
+    void drop() { m_applies = false; }
+
     [[nodiscard]] Tensor of(const Tensor& exact) const {
         if (!m_applies) return exact;
         const AxisView view = AxisView::of(exact.shape(), m_axis);
@@ -177,6 +180,33 @@ public:
         }
     }
 
+    /// An equalization changes the next layer too. Where that one is as it was, the layer before it is simply wrong.
+    void dropUnansweredRescalings(const Samples& samples) {
+        const auto [expected, got] = run(samples.batch(0).feed);
+        const auto aloneDb = [&, &expected = expected, &got = got](const ForeignProbe& probe) {
+            ForeignSums sums;
+            add(probe, expected, got, sums);
+            return sums.weightsOnly.snrDb();
+        };
+        NameSet unanswered;
+        for (ForeignProbe& probe : m_probes) {
+            if (!probe.ofInput.applies()) continue;
+            ForeignProbe plain = probe;
+            plain.ofInput.drop();
+            plain.ofResult.drop();
+            if (!(aloneDb(plain) > std::max(aloneDb(probe), kRecoveredDb))) continue;
+            probe = std::move(plain);
+            unanswered.insert(probe.match.exact.input);
+        }
+        for (const Node& node : m_exactGraph.nodes | std::views::reverse) {
+            if (!isWeightedOp(node) && unanswered.contains(node.output()))
+                unanswered.insert(node.inputs.begin(), node.inputs.end());
+        }
+        for (ForeignProbe& probe : m_probes) {
+            if (unanswered.contains(probe.match.exact.result)) probe.ofResult.drop();
+        }
+    }
+
     ForeignLayers measure(const Samples& samples) const {
         std::vector sums(m_context.workers(), std::vector<ForeignSums>(m_probes.size()));
         samples.forEachBatch(m_context, [&](const Batch& batch, size_t, size_t worker) {
@@ -268,6 +298,7 @@ ForeignLayers measureForeignLayers(const Graph& exact, const Graph& other, const
     if (matches.empty()) return {};
     ForeignMeter meter(exact, other, plan, matches, context);
     meter.findRescalings(samples);
+    meter.dropUnansweredRescalings(samples);
     return meter.measure(samples);
 }
 

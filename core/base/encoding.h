@@ -11,4 +11,6 @@ std::string decodeText(std::string_view bytes);
 /// With a replacement character for each broken one.
 std::string mendedUtf8(std::string_view bytes, const char* encoding = "UTF-8");
 
+std::string base64(std::string_view bytes);
+
 }  // namespace equant

@@ -33,7 +33,7 @@ Samples samplesToCompare(const Recipe& recipe, const Graph& model, const ModelDe
                          const Context& context) {
     if (recipe.data.empty()) throw Error(failure(kNothingToCompareOn));
     const Samples all = openData(recipe, model, description, context.part(0, 0)).samples;
-    return recipe.samples > 0 ? all.shuffled(recipe.seed).first(recipe.samples) : all;
+    return recipe.samples > 0 ? all.shuffled(recipe.seed).splitBetweenGroups(recipe.samples).first : all;
 }
 
 Samples stepsOfData(const Recipe& recipe, const Document& document, const Context& context) {

@@ -105,7 +105,8 @@ Corpus::Corpus(const Document& document, const Context& context)
     m_samplesRead = m_calibration.size();
     if (m_recipe.samples > 0 && m_recipe.samples < m_calibration.size()) {
         // Folders are often sorted by class, so the first files would not do.
-        std::tie(m_calibration, m_evaluation) = m_calibration.shuffled(m_recipe.seed).splitAt(m_recipe.samples);
+        std::tie(m_calibration, m_evaluation) =
+            m_calibration.shuffled(m_recipe.seed).splitBetweenGroups(m_recipe.samples);
         m_origin = SampleOrigin::UnusedSamples;
     }
     if (!m_recipe.evaluationData.empty()) {
@@ -117,7 +118,7 @@ Corpus::Corpus(const Document& document, const Context& context)
     if (m_keepsSamplesBack && m_origin == SampleOrigin::CalibrationSamples && m_samplesRead >= kFewestToKeepBack &&
         m_recipe.statistics.empty()) {
         const Samples all = m_calibration.byContent(m_recipe.seed, context.quiet());
-        std::tie(m_evaluation, m_calibration) = all.splitAt(affordable(all.first(m_samplesRead / 4)).size());
+        std::tie(m_evaluation, m_calibration) = all.splitBetweenGroups(affordable(all.first(m_samplesRead / 4)).size());
         m_origin = SampleOrigin::UnusedSamples;
     }
     if (m_origin != SampleOrigin::EvaluationData) m_evaluation = affordable(m_evaluation);

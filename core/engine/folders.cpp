@@ -29,6 +29,15 @@ Recipe forEncoder(Recipe recipe) {
     return recipe;
 }
 
+std::vector<Path> modelsToWrite(const Path& folder, const Recipe& recipe) {
+    std::vector<Path> models = modelsIn(folder);
+    if (models.back().filename() == "decoder_model_merged.onnx" && !recipe.sequence.allDecoders)
+        std::erase_if(models, [main = models.back()](const Path& model) {
+            return model != main && model.filename() != kEncoderFile;
+        });
+    return models;
+}
+
 /// The user's data may lie in the model's folder, and is no part of the model.
 std::vector<Path> companionsWithoutData(const Path& folder, const Recipe& recipe) {
     std::vector<Path> companions = companionsIn(folder);
@@ -87,7 +96,7 @@ std::vector<Document> forEachModel(const Path& fileOrFolder, const Path& output,
                                    Delivery& delivery, const Context& context, const ModelWork& work) {
     const Format* format = formats().find(recipe.format.value_or(loadExportTarget(recipe.target).formats.front()));
     const bool isOne = !isFolder(fileOrFolder);
-    const std::vector<Path> models = isOne ? std::vector{fileOrFolder} : modelsIn(fileOrFolder);
+    const std::vector<Path> models = isOne ? std::vector{fileOrFolder} : modelsToWrite(fileOrFolder, recipe);
     const std::vector<Path> companions = isOne ? std::vector<Path>() : companionsWithoutData(fileOrFolder, recipe);
     const auto outputOf = [&](const Path& model) {
         return isOne ? output : output / placeInExport(model, fileOrFolder);

@@ -56,6 +56,10 @@ void Dataflow::follow(const Node& node) {
     const bool choosesInBody = followsLayer && inBodies(choosesRows);
     if (choosesInBody || (keepsOrder && readsFrom(m_chosenInBody))) mark(m_chosenInBody);
     if (choosesInBody || (followsLayer && choosesRows(node)) || (keepsOrder && readsFrom(m_chosen))) mark(m_chosen);
+    if (node.is("Compress") && m_fromLayers.contains(node.input(1))) {
+        mark(m_chosen);
+        m_choices.push_back({node.input(1), DataType::Bool});
+    }
     if (followsLayer && choosesRows(node)) m_choices.push_back({node.outputs.back(), DataType::Int64});
 
     // Arithmetic on labels gives labels. So does a look-up, unless the table holds amounts.

@@ -23,8 +23,9 @@ public:
     /// Whether it holds the class that an ArgMax or a classifier picked.
     [[nodiscard]] bool holdsPickedClass(const std::string& tensor) const;
 
-    /// The indices that a TopK, a NonMaxSuppression or a NonZero takes from the layers' results. A small error before
-    /// them changes which rows come out, and in which order. Given these, two models keep their rows in step.
+    /// The indices that a TopK, a NonMaxSuppression or a NonZero takes from the layers' results, and a Compress's
+    /// condition. A small error before them changes which rows come out, and in which order. Given these, two models
+    /// keep their rows in step.
     [[nodiscard]] const std::vector<ValueInfo>& choices() const { return m_choices; }
     /// Whether the tensor's rows follow from such a choice. With `givenChoices`, only from one inside a body.
     [[nodiscard]] bool hasChosenRows(const std::string& tensor, bool givenChoices = false) const;

@@ -1,22 +1,12 @@
 #include "core/report/exhibit_html.h"
 
+#include "core/base/encoding.h"
 #include "core/report/html.h"
 
 namespace equant::html {
 namespace {
 
 constexpr std::array kMarkColours{"#22c55e", "#ef4444", "#f59e0b"};
-
-std::string base64(std::string_view bytes) {
-    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (size_t at = 0; at < bytes.size(); at += 3) {
-        uint32_t bits = 0;
-        for (size_t i = at; i < at + 3; ++i) bits = bits << 8 | (i < bytes.size() ? uint8_t(bytes[i]) : 0);
-        for (size_t i = 0; i < 4; ++i) text += at + i <= bytes.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-    }
-    return text;
-}
 
 std::string pictureOf(const Pane& pane) {
     const Image& picture = pane.picture.value();

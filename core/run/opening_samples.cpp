@@ -57,6 +57,8 @@ Samples openSamples(const DataSpec& data, const Graph& model, const Feeding& fee
     const bool needsEncoder =
         followsEncoder(model) && data.inputs.empty() && std::ranges::none_of(data.wholePaths(), holdsFeeds);
     SampleSource source = needsEncoder ? throughEncoder(data, model, feeding) : openSource(data, model, feeding, links);
+    // Targets judge the decoder, and not its encoder.
+    if (!needsEncoder && source.truths.kind == Truths::Kind::Texts && !source.texts.empty()) source.truths = {};
     if (!data.labels.empty()) readLabelsInto(source, data.labels, model);
     // Samples that bring their state along are single steps.
     if (needsEncoder ||

@@ -1,5 +1,6 @@
 #include "core/store/project.h"
 
+#include "core/checkpoint/conversion.h"
 #include "core/document/run_files.h"
 #include "core/planner/options.h"
 #include "core/store/archive.h"
@@ -16,6 +17,9 @@ constexpr Message kModelChanged{
     "model-changed",
     "The source model '%1' has changed since the project was saved. The project still holds the earlier one.",
     "Open the model again to work on the new one."};
+
+constexpr Message kCheckpointGone{"model-moved", "The project needs the checkpoint in '%1', which has changed or gone.",
+                                  "Put it back there, or beside the project."};
 
 constexpr archive::Format kProjectFormat{"project.json", 3, kNotProject};
 
@@ -79,12 +83,21 @@ void relocateSource(Document& document, const Path& folder) {
         warning(std::filesystem::exists(file) ? kModelChanged : kModelMoved, file.string()));
 }
 
+void rebuildCheckpoint(Document& document) {
+    if (!isSafetensors(document.source.file) || !document.original->nodes.empty()) return;
+    if (!document.source.isIntact()) throw Error(failure(kCheckpointGone, document.source.file.parent_path().string()));
+    document.graph = document.original = std::make_shared<const Graph>(loadAnyModel(document.source.file).graph);
+}
+
 }  // namespace
 
 void saveProject(const Document& document, const Path& file) {
     requireNoInput(document, file);
     Document stored = document;
     stored.recipe = withAbsolutePaths(stored.recipe);
+    // A checkpoint's weights are too large to be copied into each project.
+    if (isSafetensors(document.source.file) && document.graph == document.original)
+        stored.graph = stored.original = std::make_shared<const Graph>(document.original->emptyCopy());
     archive::save(stored, kProjectFormat, file);
 }
 
@@ -94,6 +107,7 @@ Document loadProject(const Path& file) {
         if (!document.original || !document.graph || document.source.files.empty()) throw Error(failure(kNotProject));
 
         relocateSource(document, std::filesystem::absolute(file).parent_path());
+        rebuildCheckpoint(document);
         // Its tokenizer and its encoder are looked for beside that file.
         const bool isOneGraph = document.graph == document.original;
         Graph original = *document.original;

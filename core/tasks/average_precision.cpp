@@ -18,6 +18,7 @@ struct Candidate {
     size_t truth;
     double overlap;
     bool isCrowd;
+    bool counts;
 };
 
 /// `taken` has a bit for each overlap at which a true box has its detection already.
@@ -27,19 +28,16 @@ MatchedPhoto::Hit hitOf(const Box& box, const std::vector<Candidate>& candidates
         const double least = level == 9 ? 0.95 : 0.5 + level * ((0.95 - 0.5) / 9);
         const auto bit = uint16_t(1 << level);
         const Candidate* best = nullptr;
-        bool isOnCrowd = false;
         for (const Candidate& candidate : candidates) {
-            isOnCrowd |= candidate.isCrowd && candidate.overlap >= least;
-            if (!candidate.isCrowd && (taken[candidate.truth] & bit) == 0 &&
-                candidate.overlap >= (best != nullptr ? best->overlap : least))
+            const bool isFree = candidate.isCrowd || (taken[candidate.truth] & bit) == 0;
+            if (isFree && candidate.overlap >= least &&
+                (best == nullptr ||
+                 std::pair(candidate.counts, candidate.overlap) >= std::pair(best->counts, best->overlap)))
                 best = &candidate;
         }
-        if (best != nullptr) {
-            taken[best->truth] |= bit;
-            hit.right |= bit;
-        } else if (isOnCrowd) {
-            hit.ignored |= bit;
-        }
+        if (best == nullptr) continue;
+        taken[best->truth] |= bit;
+        (best->counts ? hit.right : hit.ignored) |= bit;
     }
     return hit;
 }
@@ -93,23 +91,28 @@ double overlapOf(const Box& first, const Box& second) {
     return shared > 0 ? shared / (first.area() + second.area() - shared) : 0;
 }
 
-MatchedPhoto matchBoxes(std::vector<Box> found, const std::vector<Box>& truths, int64_t order) {
+double boxLikeness(const Box& found, const Box& truth) {
+    return truth.isCrowd ? sharedArea(found, truth) / found.area() : overlapOf(found, truth);
+}
+
+MatchedPhoto matchBoxes(std::vector<Box> found, const std::vector<Box>& truths, int64_t order, const Likeness& likeness,
+                        size_t most) {
     MatchedPhoto photo{.order = order};
     for (const Box& truth : truths) {
-        if (!truth.isCrowd) photo.objects.push_back(truth.kind);
+        if (!truth.isCrowd && !truth.isIgnored) photo.objects.push_back(truth.kind);
     }
     std::ranges::stable_sort(found, {}, [](const Box& box) { return std::pair(box.kind, -box.score); });
     std::vector<uint16_t> taken(truths.size());
     std::vector<Candidate> candidates;
     for (size_t i = 0; i < found.size(); ++i) {
         const Box& box = found[i];
-        if (i >= kMostDetections && found[i - kMostDetections].kind == box.kind) continue;
+        if (i >= most && found[i - most].kind == box.kind) continue;
         candidates.clear();
         for (size_t k = 0; k < truths.size(); ++k) {
             if (truths[k].kind != box.kind) continue;
-            const double overlap =
-                truths[k].isCrowd ? sharedArea(box, truths[k]) / box.area() : overlapOf(box, truths[k]);
-            if (overlap >= 0.5) candidates.push_back({k, overlap, truths[k].isCrowd});
+            const double overlap = likeness(box, truths[k]);
+            if (overlap >= 0.5)
+                candidates.push_back({k, overlap, truths[k].isCrowd, !truths[k].isCrowd && !truths[k].isIgnored});
         }
         photo.hits.push_back(hitOf(box, candidates, taken));
     }

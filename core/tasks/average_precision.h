@@ -2,7 +2,9 @@
 
 #include "core/data/labels/truths.h"
 
-// COCO's mean average precision for boxes.
+#include <functional>
+
+// COCO's mean average precision.
 
 namespace equant {
 
@@ -24,7 +26,13 @@ struct MatchedPhoto {
     int64_t order = 0;             ///< decides among equal scores in different photos
 };
 
-MatchedPhoto matchBoxes(std::vector<Box> found, const std::vector<Box>& truths, int64_t order = 0);
+/// How well a detection fits a true object, from 0 to 1.
+using Likeness = std::function<double(const Box& found, const Box& truth)>;
+/// Their overlap; for a crowd, the share of the detection that lies in it.
+double boxLikeness(const Box& found, const Box& truth);
+
+MatchedPhoto matchBoxes(std::vector<Box> found, const std::vector<Box>& truths, int64_t order = 0,
+                        const Likeness& likeness = boxLikeness, size_t most = kMostDetections);
 
 /// Sorts the detections of all photos once, so that scoring another draw of the photos is quick.
 class PrecisionCurves {

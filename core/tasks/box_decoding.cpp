@@ -73,11 +73,21 @@ public:
                 Box box = boxIn(row, unit);
                 box.kind = int32_t(std::lround(label));
                 box.score = float(score);
+                box.row = uint32_t(row);
                 if (m_angles) box.angle = m_angles->at(row, 0);
                 if (std::isfinite(box.area())) found.push_back(box);
             }
         }
         return found;
+    }
+
+    /// The values of a row of boxes that follow its scores and its class.
+    [[nodiscard]] std::vector<float> restOf(size_t row) const {
+        const size_t first = m_labels ? std::max(m_labels->first, m_scores.first) + 1 : m_scores.first + classes;
+        std::vector<float> values;
+        for (size_t column = first; m_scores.width == m_boxes.width && column < m_boxes.width; ++column)
+            values.push_back(m_boxes.at(row, column - m_boxes.first));
+        return values;
     }
 
     size_t classes = 0;
@@ -197,6 +207,10 @@ Detections decodeBoxes(const BoxLayout& layout, const Names& outputs, const Feed
         // Among turned boxes, Ultralytics lets a dropped one hide others too.
         const std::span<const Box> better = layout.angle ? std::span<const Box>(candidates.data(), &box) : found.boxes;
         if (!layout.overlap || std::ranges::none_of(better, hides)) found.boxes.push_back(box);
+    }
+    for (Box& box : found.boxes) {
+        found.rests.push_back(decoder.restOf(box.row));
+        box.row = uint32_t(found.rests.size() - 1);
     }
     // Only now, since clipped boxes overlap otherwise than those that the model gave.
     for (Box& box : layout.clips ? std::span(found.boxes) : std::span<Box>()) {

@@ -80,8 +80,9 @@ BoxLayout parseBoxLayout(std::string_view text);
 BoxLayout loadBoxLayout(const std::string& nameOrFile);
 
 struct Detections {
-    std::vector<Box> boxes;  ///< in the photo's pixels, by falling score
-    size_t classes = 0;      ///< 0 if the model gives only its pick
+    std::vector<Box> boxes;                 ///< in the photo's pixels, by falling score
+    std::vector<std::vector<float>> rests;  ///< by a box's `row`: what follows its scores, such as key points
+    size_t classes = 0;                     ///< 0 if the model gives only its pick
 };
 
 /// `outputs` are the names of `results`, in the graph's order. Throws if they do not have the layout.

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/graph/dataflow.h"
+#include "core/tasks/embedder.h"
 #include "core/tasks/task.h"
 
 namespace equant {
@@ -10,35 +11,14 @@ constexpr size_t kNeighbours = 5;
 constexpr size_t kLargestPool = 1024;
 constexpr int64_t kFewestDimensions = 16;
 
-using Direction = std::vector<float>;
-
-float cosineOf(const Direction& first, const Direction& second) {
-    float sum = 0;
-    const size_t size = std::min(first.size(), second.size());
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < size; ++i) sum += first[i] * second[i];
-    return sum;
-}
-
-/// An output that is pooled already, or else the first.
-std::string embeddingOutput(const Subject& subject) {
-    const Names outputs = subject.outputs();
-    const auto pooled = std::ranges::find_if(outputs, [&](const std::string& name) {
-        return subject.results.at(name).rank() == 2 && nameMentions(name, {"embed"});
-    });
-    return pooled != outputs.end() ? *pooled : outputs[0];
-}
-
 class EmbeddingExaminer : public Examiner {
 public:
-    explicit EmbeddingExaminer(const Subject& subject)
-        : m_output(embeddingOutput(subject)),
-          m_pooling(subject.description().text.value.value_or(TextSettings()).pooling) {
+    explicit EmbeddingExaminer(const Subject& subject) : m_embedder(subject) {
         measures = {{Message{"metric-cosine", "cosine"}}, {Message{"metric-neighbours", "neighbours kept"}}};
     }
 
     [[nodiscard]] Outcome examine(const Case& one) const override {
-        const Both<Direction> directions{directionIn(one, 0), directionIn(one, 1)};
+        const Both<Direction> directions{m_embedder.directionIn(one, 0), m_embedder.directionIn(one, 1)};
         const double cosine = std::min(cosineOf(directions[0], directions[1]), 1.F);
         return {{{{100, NAN, 1}, {100 * cosine, NAN, 1}}}, 1 - cosine, {}, directions};
     }
@@ -86,31 +66,11 @@ private:
         return nearest;
     }
 
-    /// Pooled over the tokens that are no padding, with a length of 1.
-    [[nodiscard]] Direction directionIn(const Case& one, size_t side) const {
-        const Tensor& output = one.results[side].at(m_output);
-        const std::vector<float> values = output.toFloats();
-        Direction sum(output.rank() == 3 && output.shape()[2] > 1 ? output.shape()[2] : values.size());
-        std::vector<float> mask =
-            one.feed.contains("attention_mask") ? one.feed.at("attention_mask").toFloats() : std::vector<float>();
-        if (mask.size() * sum.size() != values.size()) mask.assign(values.size() / std::max<size_t>(sum.size(), 1), 1);
-        for (size_t token = 0; token < mask.size(); ++token) {
-            if (mask[token] == 0) continue;
-            if (m_pooling == Pooling::Last) std::ranges::fill(sum, 0);
-            for (size_t i = 0; i < sum.size(); ++i) sum[i] += values[token * sum.size() + i];
-            if (m_pooling == Pooling::First) break;
-        }
-        const float length = std::max(std::sqrt(cosineOf(sum, sum)), 1e-30F);
-        for (float& value : sum) value /= length;
-        return sum;
-    }
-
-    std::string m_output;
-    Pooling m_pooling;
+    Embedder m_embedder;
 };
 
 Suits suitsEmbedding(const Subject& subject) {
-    const std::string name = embeddingOutput(subject);
+    const std::string name = Embedder(subject).output;
     const Tensor& output = subject.results.at(name);
     if (subject.samples.rollout() != nullptr) return Suits::No;
     const bool isVector = output.rank() > 1 && std::ranges::max(output.shape()) == int64_t(output.size());

@@ -96,11 +96,12 @@ private:
     std::string m_output;
 };
 
-/// For a decoder that writes a text of its own, as Whisper does.
+/// For a decoder that writes a text of its own, as Whisper and TrOCR do. A line in a picture is judged by its
+/// characters.
 class WritingExaminer : public TranscriptExaminer {
 public:
     explicit WritingExaminer(const Subject& subject)
-        : TranscriptExaminer(subject, true), m_tokenizer(*subject.samples.tokenizer()) {}
+        : TranscriptExaminer(subject, !subject.samples.areImages()), m_tokenizer(*subject.samples.tokenizer()) {}
 
 protected:
     [[nodiscard]] std::string textIn(const Feed& results) const override {

@@ -73,6 +73,7 @@ void Assembly::truncate(std::vector<Ids>& texts, size_t room) const {
 
 void Assembly::pad(Encoding& encoding, size_t length) const {
     const size_t missing = length - std::min(length, encoding.ids.size());
+    for (size_t& start : encoding.starts) start += m_padsLeft ? missing : 0;
     for (const auto& [list, value] : {std::pair(&encoding.ids, m_padId), std::pair(&encoding.types, m_padType),
                                       std::pair(&encoding.mask, int64_t(0))})
         list->insert(m_padsLeft ? list->begin() : list->end(), missing, value);
@@ -89,6 +90,7 @@ Encoding Assembly::assemble(std::vector<Ids> texts, TokenLimits limits) const {
     if (encoding.wasCut) truncate(texts, room);
     for (const Slot& slot : slots) {
         const Ids& ids = slot.text ? texts[*slot.text] : slot.special;
+        if (slot.text) encoding.starts.at(*slot.text) = encoding.ids.size();
         encoding.ids.insert(encoding.ids.end(), ids.begin(), ids.end());
         encoding.types.resize(encoding.ids.size(), slot.type);
         requireShortEnough(encoding.ids.size());

@@ -5,6 +5,9 @@
 #include "core/text/added_tokens.h"
 #include "core/text/assembly.h"
 #include "core/text/overrides.h"
+#include "core/text/sentence_piece.h"
+
+#include <numeric>
 
 namespace equant {
 namespace {
@@ -78,6 +81,36 @@ struct Tokenizer::Parts {
         });
         return ids;
     }
+
+    /// A normalizer keeps no record, so the tokens' spellings are counted off against the word's characters.
+    void placeInWord(std::string_view word, size_t start, std::span<PlacedToken> tokens) const {
+        constexpr size_t kLongestWord = 1000;
+        if (tokens.size() < 2 || word.size() > kLongestWord) return;
+        const auto lengthOf = [](const std::string& spelling) {
+            return spelling.size() - std::ranges::count(spelling, ' ');
+        };
+        std::vector<std::pair<size_t, size_t>> owners;  // for each normalized byte, the character that gave it
+        for (const std::string& character : splitCharacters(word)) {
+            const size_t length = lengthOf(normalize(character));
+            // An accent that is dropped belongs to the letter before it.
+            if (length == 0 && !owners.empty()) owners.back().second += character.size();
+            owners.insert(owners.end(), length, {start, start + character.size()});
+            start += character.size();
+        }
+        std::vector<size_t> lengths;
+        for (const PlacedToken& token : tokens)
+            lengths.push_back(spellings.contains(token.id) ? lengthOf(spellings.at(token.id)) : 0);
+        // What no token spells belongs to the unknown ones.
+        const size_t spelled = std::accumulate(lengths.begin(), lengths.end(), size_t(0));
+        const auto unknown = size_t(std::ranges::count(lengths, 0));
+        if (spelled > owners.size() || (spelled < owners.size() && unknown == 0) || owners.empty()) return;
+        for (size_t i = 0, at = 0; i < tokens.size(); ++i) {
+            const size_t length = lengths[i] > 0 ? lengths[i] : (owners.size() - spelled) / unknown;
+            tokens[i].start = owners[std::min(at, owners.size() - 1)].first;
+            at += length;
+            tokens[i].end = length > 0 ? owners[at - 1].second : tokens[i].start;
+        }
+    }
 };
 
 Tokenizer::Tokenizer(std::string_view json, const TokenizerSettings& settings) try {
@@ -89,6 +122,12 @@ Tokenizer::Tokenizer(std::string_view json, const TokenizerSettings& settings) t
 }
 
 Tokenizer Tokenizer::load(const Path& file, const TokenizerSettings& settings) {
+    if (file.extension() == ".spm") {
+        const std::string vocabulary = readTextFile(file.parent_path() / "vocab.json", kLargestTokenizerFile);
+        return blaming(file, [&] {
+            return Tokenizer(tokenizing::describeMarian(File::open(file).map().view, vocabulary), settings);
+        });
+    }
     return blaming(file, [&] { return Tokenizer(readTextFile(file, kLargestTokenizerFile), settings); });
 }
 
@@ -96,6 +135,25 @@ Encoding Tokenizer::encode(const std::string& text, const std::optional<std::str
                            TokenLimits limits) const {
     std::vector<tokenizing::Ids> texts{m_parts->idsOf(text)};
     if (second) texts.push_back(m_parts->idsOf(*second));
+    return m_parts->assembly.assemble(std::move(texts), limits);
+}
+
+std::vector<PlacedToken> Tokenizer::place(std::string_view text) const {
+    static const Pattern kWord(R"(\S+)");
+    tokenizing::requireShortEnough(text.size());
+    std::vector<PlacedToken> tokens;
+    for (const auto& [word, isWord] : kWord.stretchesOf(text)) {
+        if (!isWord) continue;
+        const size_t start = word.data() - text.data();
+        const size_t first = tokens.size();
+        for (const int64_t id : m_parts->idsOf((start > 0 ? " " : "") + std::string(word)))
+            tokens.push_back({id, start, start + word.size()});
+        m_parts->placeInWord(word, start, std::span(tokens).subspan(first));
+    }
+    return tokens;
+}
+
+Encoding Tokenizer::assemble(std::vector<tokenizing::Ids> texts, TokenLimits limits) const {
     return m_parts->assembly.assemble(std::move(texts), limits);
 }
 

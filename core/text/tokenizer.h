@@ -14,6 +14,14 @@ struct Encoding {
     std::vector<int64_t> types;
     std::vector<int64_t> mask;  ///< 0 for padding
     bool wasCut = false;
+    std::array<size_t, 2> starts{};  ///< where the tokens of the first and the second text begin
+};
+
+/// A token, and the bytes of its text that it stands for.
+struct PlacedToken {
+    int64_t id = 0;
+    size_t start = 0;
+    size_t end = 0;
 };
 
 struct TokenLimits {
@@ -41,10 +49,16 @@ class Tokenizer {
 public:
     /// Throws if the text is damaged, or names a part that is not supported.
     explicit Tokenizer(std::string_view json, const TokenizerSettings& settings = {});
+    /// From a tokenizer.json, or from Marian's source.spm with the vocab.json beside it.
     static Tokenizer load(const Path& file, const TokenizerSettings& settings = {});
 
     [[nodiscard]] Encoding encode(const std::string& text, const std::optional<std::string>& second = {},
                                   TokenLimits limits = {}) const;
+    /// Word by word, without special tokens. Tokens that cannot be told apart in their word all stand for the same
+    /// part.
+    [[nodiscard]] std::vector<PlacedToken> place(std::string_view text) const;
+    /// Puts the special tokens around one text's ids, or two.
+    [[nodiscard]] Encoding assemble(std::vector<std::vector<int64_t>> texts, TokenLimits limits) const;
     /// For a reader, without the special tokens. A word's first token starts with a space.
     [[nodiscard]] std::string decode(std::span<const int64_t> ids) const;
 

@@ -17,9 +17,10 @@ add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-san
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(sources base/diagnostic base/encoding base/files base/folder base/json base/options base/text base/zip data/samples/conform
-            checkpoint/safetensors data/formats/npy data/formats/table data/formats/texts data/formats/yaml_text
+            checkpoint/safetensors data/formats/npy data/formats/table data/formats/texts
+            data/formats/text_json data/formats/text_tables data/formats/text_tags data/formats/yaml_text
             data/labels/class_names data/labels/labels data/labels/sample_table data/labels/truths_coco
-            data/labels/truths_transcripts data/labels/truths_voc data/labels/truths_yolo text/overrides
+            data/labels/truths_transcripts data/labels/truths_voc data/labels/truths_yolo text/overrides text/sentence_piece tasks/pixel_runs
             text/added_tokens text/assembly text/character_map text/normalizers text/pattern text/splitters text/tokenizer text/vocabularies
             graph/functions graph/graph graph/model_file graph/old_operators graph/opset graph/proto_read graph/proto_write graph/tensor graph/tensor_cast)
 list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")
@@ -33,7 +34,7 @@ if(EXISTS ${runtime})
     target_link_libraries(readers PUBLIC ${runtime})
 endif()
 
-foreach(reader json labels model npy safetensors texts tokenizer truths)
+foreach(reader json labels model npy safetensors sentence_piece texts tokenizer truths)
     add_executable(fuzz_${reader} ${reader}.cpp)
     target_link_libraries(fuzz_${reader} PRIVATE readers)
 endforeach()

@@ -85,7 +85,8 @@ def tokenizers() -> list[bytes]:
 
 def coco() -> bytes:
     images = [{"id": number, "file_name": name, "width": 8} for number, name in enumerate(["a.jpg", "b.jpg"])]
-    boxes = [{"image_id": 1, "category_id": 3, "bbox": [1, 2, 3.5, 4], "iscrowd": 1}]
+    boxes = [{"image_id": 1, "category_id": 3, "bbox": [1, 2, 3.5, 4], "iscrowd": 1, "keypoints": [1, 2, 2]}]
+    boxes += [boxes[0] | {"segmentation": outline} for outline in ([[1, 1, 9, 2, 4, 8]], {"counts": "52T1"})]
     return json.dumps({"images": images, "annotations": boxes, "categories": [{"id": 3, "name": "c"}]}).encode()
 
 
@@ -107,7 +108,14 @@ SEEDS = {
         npy("|b1", "2, 1, 1", bytes(2)),
     ],
     "safetensors": [safetensors(b'{"a":{"dtype":"BF16","shape":[2,3],"data_offsets":[0,12]},"__metadata__":{}}', 12)],
-    "texts": [b"\x00one\r\n\ntwo", b'\x01text;label\n"a;b";1\nc;0\n', b'\x02{"premise": "a", "label": 1}\n"b"\n'],
+    "sentence_piece": [b"\x0a\x08\x0a\x01a\x15\x00\x00\x80\xbf\x12\x02\x18\x01\x1a\x02\x12\x00"],
+    "texts": [b"\x00one\r\n\ntwo", b'\x01text;label\n"a;b";1\nc;0\n', b'\x02{"premise": "a", "label": 1}\n"b"\n',
+        b"\x00-DOCSTART- O\n\nAnn NNP B-PER\nran VBD O\n\n# id = 2\nOslo NNP B-LOC\n",
+        b"\x01query,positive,negative\na,b,c\n",
+        b"\x82en\tde\none\teins\n",
+        b'\x02{"tokens": ["a"], "ner_tags": [0]}\n{"query": "a", "pos": ["b"]}\n{"messages": [{"content": "a"}]}',
+        b'\x02{"data": [{"paragraphs": [{"context": "a", "qas": [{"question": "b", "answers": [{"text": "a"}]}]}]}]}',
+    ],
     "tokenizer": tokenizers(),
     "truths": [
         b"\x00" + coco(),

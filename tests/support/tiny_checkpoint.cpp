@@ -40,6 +40,10 @@ Path TinyCheckpoint::save(const Workbench& bench) const {
         index["weight_map"][name] = shard;
     }
     for (const auto& [name, own] : shards) bench.write("checkpoint/" + name, safetensorsOf(own));
+    nlohmann::json tokenizer{{"pre_tokenizer", {{"type", "WhitespaceSplit"}}},
+                             {"model", {{"type", "WordPiece"}, {"unk_token", "w0"}}}};
+    for (int id = 0; id < 64; ++id) tokenizer["model"]["vocab"]["w" + std::to_string(id)] = id;
+    bench.write("checkpoint/tokenizer.json", tokenizer.dump());
     bench.write("checkpoint/model.safetensors.index.json", index.dump());
     return bench.write("checkpoint/config.json", config.dump()).parent_path();
 }

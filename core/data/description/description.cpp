@@ -18,10 +18,13 @@ public:
 
     ModelDescription describe() {
         m_result.tokenizer = find("tokenizer.json");
+        if (m_result.tokenizer.empty() && !find("source.spm").empty() && !find("vocab.json").empty())
+            m_result.tokenizer = find("source.spm");
         // These say many things, of which a run may need none.
         warnOfFailure([&] { m_config = open("config.json"); });
         warnOfFailure([&] { readCache(); });
         warnOfFailure([&] { readClassNames(); });
+        warnOfFailure([&] { readTask(); });
         warnOfFailure([&] { describing::readUltralytics(m_metadata, m_result); });
 
         state(
@@ -87,6 +90,20 @@ private:
             heads > 0 && m_config.at("hidden_size").is_number() ? m_config.get<int64_t>("hidden_size") / heads : 0;
         m_result.cacheHeadSize = decoder.count(
             "head_size", m_config.count("head_dim", std::min(usual, kLargestHead), 0, kLargestHead), 0, kLargestHead);
+    }
+
+    /// An export may have left out the head that this names, so the task still has to suit the outputs.
+    void readTask() {
+        for (const std::string& name : m_config.list<std::string>("architectures")) {
+            for (const auto& [head, task] : {std::pair("ForTokenClassification", "token-classification"),
+                                             {"ForQuestionAnswering", "question-answering"},
+                                             {"ForSemanticSegmentation", "segmentation"},
+                                             {"ForCTC", "ctc"},
+                                             {"ForCausalLM", "language-model"},
+                                             {"LMHeadModel", "language-model"}}) {
+                if (name.ends_with(head)) m_result.task = task;
+            }
+        }
     }
 
     void readClassNames() {

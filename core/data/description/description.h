@@ -49,6 +49,9 @@ struct Head {
     size_t classes = 0;
     bool isTurned = false;
     bool hasPoints = false;
+    bool pointsHaveScores = true;  ///< and in the labels, a flag for whether they can be seen
+
+    [[nodiscard]] size_t pointWidth() const { return hasPoints ? 2 + size_t(pointsHaveScores) : 0; }
 };
 
 /// All that comes with a model: its metadata, and the files beside it.

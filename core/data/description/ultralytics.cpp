@@ -22,8 +22,8 @@ void readUltralytics(const std::map<std::string, std::string>& metadata, ModelDe
     if (!isTheirs && !metadata.contains("names")) return;
 
     static const std::map<std::string, std::string> kTasks{
-        {"detect", "detection"}, {"segment", "detection"},       {"pose", "detection"},
-        {"obb", "detection"},    {"classify", "classification"}, {"semantic", "segmentation"}};
+        {"detect", "detection"}, {"segment", "instance-segmentation"}, {"pose", "pose"},
+        {"obb", "detection"},    {"classify", "classification"},       {"semantic", "segmentation"}};
     const std::string task = valueOf("task");
     if (kTasks.contains(task)) description.task = kTasks.at(task);
 
@@ -38,6 +38,8 @@ void readUltralytics(const std::map<std::string, std::string>& metadata, ModelDe
     if (hasQueries) head.rows = Head::Rows::OfQueries;
     head.isTurned = task == "obb";
     head.hasPoints = task == "pose";
+    if (const Json points = parseYaml(valueOf("kpt_shape")); points.is_array() && points.size() == 2)
+        head.pointsHaveScores = points[1] != "2";
     if (!isTheirs) return;
 
     Preprocessing pixels = pixelsFor(task, hasQueries);

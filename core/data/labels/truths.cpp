@@ -61,11 +61,11 @@ std::pair<std::string, FileOfEach> labelFilesIn(const Path& folder, const Names&
 }
 
 /// A photo without a file holds no objects.
-Truths yoloTruths(const FileOfEach& files, Names classNames, bool hasPoints) {
+Truths yoloTruths(const FileOfEach& files, Names classNames, size_t pointWidth) {
     Truths truths{.kind = Truths::Kind::Boxes, .classNames = std::move(classNames), .areModelsNumbers = true};
     for (const Path& file : files)
         truths.each.push_back(blaming(
-            file, [&] { return parseYolo(file.empty() ? "" : readTextFile(file, kLargestLabelFile), hasPoints); }));
+            file, [&] { return parseYolo(file.empty() ? "" : readTextFile(file, kLargestLabelFile), pointWidth); }));
     return truths;
 }
 
@@ -78,11 +78,12 @@ bool areYoloFiles(const FileOfEach& files) {
     });
 }
 
-Truths truthsInFolder(const Path& folder, const Names& samples, const std::vector<Path>& sampleFiles, bool hasPoints) {
+Truths truthsInFolder(const Path& folder, const Names& samples, const std::vector<Path>& sampleFiles,
+                      size_t pointWidth) {
     const auto [form, files] = labelFilesIn(folder, samples, sampleFiles);
     if (form == ".txt" && areYoloFiles(files)) {
         const Path names = folder / "classes.txt";
-        return yoloTruths(files, std::filesystem::exists(names) ? readClassNames(names) : Names(), hasPoints);
+        return yoloTruths(files, std::filesystem::exists(names) ? readClassNames(names) : Names(), pointWidth);
     }
     Truths truths{form == ".xml" ? Truths::Kind::Boxes : (form == ".txt" ? Truths::Kind::Texts : Truths::Kind::Files)};
     for (size_t i = 0; i < samples.size(); ++i) {
@@ -97,12 +98,12 @@ Truths truthsInFolder(const Path& folder, const Names& samples, const std::vecto
     return truths;
 }
 
-Truths truthsOfDataSet(const Path& description, const std::vector<Path>& sampleFiles, bool hasPoints) {
+Truths truthsOfDataSet(const Path& description, const std::vector<Path>& sampleFiles, size_t pointWidth) {
     FileOfEach files;
     for (const Path& sample : sampleFiles)
         files.emplace_back(std::filesystem::exists(yoloLabelsOf(sample)) ? yoloLabelsOf(sample) : "");
     const YoloDataSet set = readYoloDataSet(description);
-    Truths truths = yoloTruths(files, set.classNames, hasPoints || set.hasPoints);
+    Truths truths = yoloTruths(files, set.classNames, set.pointWidth > 0 ? set.pointWidth : pointWidth);
     if (std::ranges::all_of(files, &Path::empty))
         throw Error(failure(kNoYoloLabels, yoloLabelsOf(sampleFiles.at(0)).string()));
     return truths;
@@ -124,11 +125,11 @@ void requireReadable(const Path& target) {
     });
 }
 
-Truths readTruths(const Path& labels, const Names& samples, const std::vector<Path>& files, bool hasPoints) {
+Truths readTruths(const Path& labels, const Names& samples, const std::vector<Path>& files, size_t pointWidth) {
     Truths truths = blaming(labels, [&] {
-        if (std::filesystem::is_directory(labels)) return truthsInFolder(labels, samples, files, hasPoints);
+        if (std::filesystem::is_directory(labels)) return truthsInFolder(labels, samples, files, pointWidth);
         return extensionOf(labels) == ".json" ? parseCoco(readTextFile(labels, kLargestCocoFile), samples)
-                                              : truthsOfDataSet(labels, files, hasPoints);
+                                              : truthsOfDataSet(labels, files, pointWidth);
     });
     truths.source = labels;
     return truths;

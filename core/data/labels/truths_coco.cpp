@@ -21,9 +21,11 @@ struct CocoEntry {
     double height = 0;
     bool isCrowd = false;
     std::vector<double> box;
+    Outline outline;
+    std::string packedRuns;
 };
 
-/// Reads by events, since the outlines that such a file also holds are many times larger than its boxes.
+/// Reads by events, since a tree of all the numbers in such a file would be many times larger than the file.
 class CocoReader : public Json::json_sax_t {
 public:
     std::map<std::string, std::vector<CocoEntry>> lists;
@@ -38,14 +40,20 @@ public:
     bool string(string_t& value) override { return take(value); }
     bool key(string_t& name) override {
         if (m_depth == 1) m_list = isOneOf(name, {"images", "categories", "annotations"}) ? &lists[name] : nullptr;
-        if (m_depth == kEntryDepth) m_key = name;
+        (m_depth == kEntryDepth ? m_key : m_innerKey) = name;
         return true;
     }
     bool start_object(size_t /*size*/) override {
         if (++m_depth == kEntryDepth && m_list != nullptr) m_list->emplace_back();
         return true;
     }
-    bool start_array(size_t /*size*/) override { return ++m_depth > 0; }
+    bool start_array(size_t /*size*/) override {
+        if (++m_depth == kEntryDepth + 1) m_innerKey.clear();
+        if (m_depth == kEntryDepth + 2 && m_key == "segmentation" && m_innerKey.empty() && m_list != nullptr &&
+            !m_list->empty())
+            m_list->back().outline.polygons.emplace_back();
+        return true;
+    }
     bool end_object() override { return --m_depth >= 0; }
     bool end_array() override { return --m_depth >= 0; }
     bool parse_error(size_t /*at*/, const std::string& /*token*/, const Json::exception& error) override {
@@ -60,7 +68,9 @@ private:
         if (m_list == nullptr || m_list->empty()) return true;
         CocoEntry& entry = m_list->back();
         if (m_depth == kEntryDepth + 1 && m_key == "bbox") entry.box.push_back(parseNumber(value).value_or(NAN));
+        if (m_depth > kEntryDepth) takeOutline(entry, value);
         if (m_depth != kEntryDepth) return true;
+        if (m_key == "area") entry.outline.area = parseNumber(value).value_or(0);
         const auto asId = [&] { return parseInteger(value) ? std::to_string(*parseInteger(value)) : value; };
         if (m_key == "id") entry.id = asId();
         if (m_key == "image_id") entry.image = asId();
@@ -72,10 +82,40 @@ private:
         return true;
     }
 
+    void takeOutline(CocoEntry& entry, const std::string& value) const {
+        Outline& outline = entry.outline;
+        const auto number = [&] { return std::clamp(parseNumber(value).value_or(0), -1e6, 1e6); };
+        if (m_key == "keypoints") outline.points.push_back(float(number()));
+        if (m_key != "segmentation") return;
+        if (m_innerKey == "counts" && m_depth == kEntryDepth + 1) entry.packedRuns = value;
+        if (m_innerKey == "counts" && m_depth > kEntryDepth + 1)
+            outline.runs.push_back(uint32_t(std::clamp<int64_t>(parseInteger(value).value_or(0), 0, INT32_MAX)));
+        if (m_innerKey.empty() && !outline.polygons.empty()) outline.polygons.back().push_back(number());
+    }
+
     int m_depth = 0;
     std::vector<CocoEntry>* m_list = nullptr;
     std::string m_key;
+    std::string m_innerKey;
 };
+
+/// Each character holds five bits of a count, and whether more follow. From the fourth on, a count is given as its
+/// difference from the last but one.
+std::vector<uint32_t> unpackRuns(const std::string& text) {
+    std::vector<uint32_t> runs;
+    uint32_t count = 0;
+    int shift = 0;
+    for (const char character : text) {
+        const auto bits = uint32_t(character - '0');
+        count |= (bits & 31) << shift;
+        shift = std::min(shift + 5, 30);
+        if ((bits & 32) != 0) continue;
+        if ((bits & 16) != 0) count |= UINT32_MAX << shift;
+        runs.push_back(std::exchange(count, 0) + (runs.size() > 2 ? runs[runs.size() - 2] : 0));
+        shift = 0;
+    }
+    return runs;
+}
 
 /// Numbers the categories by rising id, and returns each id's number.
 std::map<std::string, int32_t> takeCategories(const std::vector<CocoEntry>& categories, Truths& truths) {
@@ -122,7 +162,7 @@ Truths parseCoco(std::string_view text, const Names& samples) {
         if (!isListed[i]) throw Error(failure(kPhotoNotListed, samples[i]));
     }
 
-    for (size_t number = 1; const CocoEntry& annotation : reader.lists["annotations"]) {
+    for (size_t number = 1; CocoEntry & annotation : reader.lists["annotations"]) {
         const auto require = [&, at = number++](bool holds, const char* key) {
             if (!holds) throw Error(failure(kBadCocoEntry, at, "annotations", key));
         };
@@ -133,9 +173,14 @@ Truths parseCoco(std::string_view text, const Names& samples) {
         require(box.size() == 4 && std::abs(box[0]) + std::abs(box[1]) + box[2] + box[3] < 1e9 && box[2] >= 0 &&
                     box[3] >= 0,
                 "bbox");
-        truths.each[*sample->second].boxes.push_back({float(box[0]), float(box[1]), float(box[0] + box[2]),
-                                                      float(box[1] + box[3]), kinds.at(annotation.category), 1,
-                                                      annotation.isCrowd});
+        Outline& outline = annotation.outline;
+        require(outline.points.size() % 3 == 0, "keypoints");
+        if (!annotation.packedRuns.empty()) outline.runs = unpackRuns(annotation.packedRuns);
+        Truth& truth = truths.each[*sample->second];
+        if (outline.polygons.size() + outline.runs.size() + outline.points.size() > 0)
+            truth.outlines[truth.boxes.size()] = std::move(outline);
+        truth.boxes.push_back({float(box[0]), float(box[1]), float(box[0] + box[2]), float(box[1] + box[3]),
+                               kinds.at(annotation.category), 1, annotation.isCrowd});
     }
     return truths;
 }

@@ -14,6 +14,8 @@ struct Destination {
     Path labels;            ///< a file that is no sample, although it may lie among them
     bool hasState = false;  ///< then `inputs` may be without it
     std::optional<AudioFeeder> audio;
+    bool embeds = false;   ///< its first output holds features
+    bool answers = false;  ///< it points at the start and the end of an answer
 
     /// Refuses a model that must be fed several.
     [[nodiscard]] const ValueInfo& onlyInput() const;
@@ -28,6 +30,8 @@ SampleSource openList(const Path& file, const Destination& destination);
 
 bool isList(const Path& file);
 SampleSource openTexts(const Path& file, const Destination& destination);
+/// A line for each of the texts.
+void readTargetsInto(SampleSource& source, const Path& file);
 bool holdsTexts(const Path& file, const Destination& destination);
 /// The same destination, ready for recordings.
 Destination forAudio(Destination destination);

@@ -46,7 +46,7 @@ void readTruthsInto(SampleSource& source, const Path& labels, const Feeding& fee
     std::vector<Path> files;
     for (size_t i = 0; i < source.names.size(); ++i) files.push_back(source.fileOf(i));
     source.labels = {};
-    source.truths = readTruths(labels, source.names, files, feeding.description.head.hasPoints);
+    source.truths = readTruths(labels, source.names, files, feeding.description.head.pointWidth());
 }
 
 /// Whether the model gives scores for each step of a sequence, so that a table may hold transcripts.
@@ -98,6 +98,22 @@ SampleSource openPath(const Path& path, const Destination& destination) {
     });
 }
 
+/// Those that came with texts.
+void joinTruths(SampleSource& all, const std::vector<SampleSource>& parts) {
+    const Truths& first = parts[0].truths;
+    const auto isAlike = [&](const SampleSource& part) {
+        return part.truths.kind == first.kind && part.truths.each.empty() == first.each.empty() &&
+               part.truths.groups.empty() == first.groups.empty();
+    };
+    if (all.texts.empty()) return;
+    if (!std::ranges::all_of(parts, isAlike)) return all.findings.push_back(warning(kPartlyLabelled));
+    all.truths = {.kind = first.kind, .source = first.source};
+    for (const SampleSource& part : parts) {
+        std::ranges::copy(part.truths.each, std::back_inserter(all.truths.each));
+        std::ranges::copy(part.truths.groups, std::back_inserter(all.truths.groups));
+    }
+}
+
 /// The samples of several paths, one after another.
 SampleSource openPaths(const std::vector<Path>& paths, const Destination& destination) {
     if (paths.size() == 1) return openPath(paths[0], destination);
@@ -119,6 +135,7 @@ SampleSource openPaths(const std::vector<Path>& paths, const Destination& destin
         all.sampleRate = std::max(all.sampleRate, part.sampleRate);
         if (part.tokenizer) all.tokenizer = part.tokenizer;
     }
+    joinTruths(all, *parts);
     if (NameSet(all.names.begin(), all.names.end()).size() < all.names.size()) {
         for (size_t i = 0; i < all.names.size(); ++i)
             all.names[i] = (paths[places->at(i).first] / "").parent_path().filename() / all.names[i];
@@ -133,6 +150,10 @@ SampleSource openPaths(const std::vector<Path>& paths, const Destination& destin
 /// Samples may leave out what Equant can supply.
 Destination destinationOf(const Graph& model, Destination destination, const std::vector<StateLink>& links) {
     destination.hasState = !links.empty();
+    const std::string first = model.outputs.empty() ? "" : lowerCase(model.outputs[0].name);
+    destination.embeds = first.find("hidden") != std::string::npos || first.find("embed") != std::string::npos;
+    destination.answers = model.outputs.size() > 1 &&
+                          (first.starts_with("start") || destination.feeding->description.task == "question-answering");
     for (ValueInfo& input : destination.inputs) {
         const bool isState =
             std::ranges::any_of(links, [&](const StateLink& link) { return link.input.name == input.name; });
@@ -263,6 +284,7 @@ SampleSource openSource(const DataSpec& data, const Graph& model, const Feeding&
 void readLabelsInto(SampleSource& source, const Path& labels, const Graph& model) {
     constexpr uint64_t kLargestTranscripts = 256 << 20;
     if (holdsTruths(labels)) return readTruthsInto(source, labels, source.feeding);
+    if (followsEncoder(model) && !source.texts.empty()) return forms::readTargetsInto(source, labels);
     const bool mayBeTexts = mayWriteText(model) && !isOneOf(extensionOf(labels), {".npy", ".npz"});
     if (mayBeTexts) {
         try {

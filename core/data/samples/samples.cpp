@@ -103,6 +103,7 @@ Samples::Samples(std::vector<Feed> feeds, std::vector<int64_t> labels)
 }
 
 bool Samples::areImages() const { return m_source && m_source->areImages; }
+bool Samples::areTexts() const { return m_source && !m_source->texts.empty(); }
 bool Samples::hasLabels() const { return m_source && !m_source->labels.values.empty(); }
 int64_t Samples::label(size_t sample) const { return m_source->labels.values.at(m_indices.at(sample)); }
 size_t Samples::classNames() const { return m_source ? m_source->labels.classNames : 0; }
@@ -260,12 +261,26 @@ std::pair<Samples, Samples> Samples::splitAt(size_t count) const {
     return {select(countUp(0, cut)), select(countUp(cut, size()))};
 }
 
-Samples Samples::shuffled(uint64_t seed) const { return select(Random(seed).permutation(size())); }
+std::optional<uint64_t> Samples::group(size_t sample) const {
+    return truths().groups.empty() ? std::nullopt : std::optional(truths().groups.at(m_indices.at(sample)));
+}
+
+std::pair<Samples, Samples> Samples::splitBetweenGroups(size_t count) const {
+    size_t cut = std::min(count, size());
+    while (cut > 0 && cut < size() && group(cut) && group(cut) == group(cut - 1)) ++cut;
+    return splitAt(cut < size() ? cut : count);
+}
+
+Samples Samples::shuffled(uint64_t seed) const {
+    return truths().groups.empty() ? select(Random(seed).permutation(size())) : byContent(seed, {});
+}
 
 Samples Samples::byContent(uint64_t seed, const Context& context) const {
     std::vector<uint64_t> hashes(size(), seed);
     context.forEach(size(), [&](size_t sample, size_t) {
-        for (const auto& [name, tensor] : load(sample)) hashes[sample] = tensor.hash(hashes[sample]);
+        if (group(sample)) hashes[sample] = Tensor::scalar(int64_t(*group(sample))).hash(seed);
+        for (const auto& [name, tensor] : group(sample) ? Feed() : load(sample))
+            hashes[sample] = tensor.hash(hashes[sample]);
     });
     std::vector<size_t> order = countUp(0, size());
     std::ranges::stable_sort(order, {}, [&](size_t sample) { return hashes[sample]; });

@@ -60,6 +60,7 @@ public:
     [[nodiscard]] size_t size() const { return m_indices.size(); }
     [[nodiscard]] bool empty() const { return m_indices.empty(); }
     [[nodiscard]] bool areImages() const;
+    [[nodiscard]] bool areTexts() const;
     [[nodiscard]] const Feeding& feeding() const;
     /// Null unless the samples are texts, or a decoder writes them.
     [[nodiscard]] const Tokenizer* tokenizer() const;
@@ -106,6 +107,10 @@ public:
     [[nodiscard]] Samples select(const std::vector<size_t>& positions) const;
     /// The first `count`, and the rest.
     [[nodiscard]] std::pair<Samples, Samples> splitAt(size_t count) const;
+    /// The same, but the first part goes on to the end of its last group.
+    [[nodiscard]] std::pair<Samples, Samples> splitBetweenGroups(size_t count) const;
+    /// Samples that are judged together, such as a query's passages, have the same, and stay neighbours in any order.
+    [[nodiscard]] std::optional<uint64_t> group(size_t sample) const;
     [[nodiscard]] Samples first(size_t count) const { return splitAt(count).first; }
     [[nodiscard]] Samples shuffled(uint64_t seed) const;
     /// In the order of a hash of their content, which depends on neither file names nor the order of the files.

@@ -17,6 +17,7 @@ struct SequenceOptions {
     std::optional<int> frameOverlap;
     std::vector<std::string> state;
     Path encoder;
+    bool allDecoders = false;
 
     static constexpr std::array kKeys{"tokenizer", "maxTokens",    "audio", "audioWindow", "sampleRate",
                                       "frameSize", "frameOverlap", "state", "encoder"};
@@ -53,6 +54,11 @@ struct SequenceOptions {
             "encoder", encoder,
             Label{"Encoder",
                   "The quantized encoder that feeds a quantized decoder. By default, the float one beside the model."});
+        field(
+            "allDecoders", allDecoders,
+            Label{
+                "All decoders",
+                "Also quantizes a folder's two separate decoders, although it has the merged one that Optimum loads."});
     }
 };
 

@@ -17,7 +17,10 @@ class CheckpointTest : public QObject {
 
     static Graph built(const TinyCheckpoint& checkpoint) {
         const Workbench bench;
-        return loadModel(OpenableModel(checkpoint.save(bench), {}).path() / "model.onnx").graph;
+        Delivery delivery;
+        const Path model = convertCheckpoint(checkpoint.save(bench), bench.path("built"), delivery).at(0);
+        delivery.commit();
+        return loadModel(model).graph;
     }
 
     static Feed feedOf(const Shape& tokens, const Feed& earlier = {}) {

@@ -53,7 +53,34 @@ class DetectionTest : public QObject {
         }
     };
 
+    /// The scene's cat, with `rest` behind its scores.
+    static TaskResult judgedAs(const std::string& task, std::vector<float> rest, const std::string& label) {
+        Scene scene;
+        ModelBuilder b;
+        b.input("x", {1, 3, 64, 64});
+        rest.insert(rest.begin(), {32, 32, 32, 16, 0, 0.9F});
+        Graph model = b.finish({b.node("Identity", {b.constant(table(84, 7, rest, true))}),
+                                b.node("Identity", {b.constant(Tensor({1, 1, 16, 16}, std::vector<float>(256, 1)))})});
+        model.metadata = {{"names", "{0: 'dog', 1: 'cat'}"}, {"task", task}};
+        const Path file = scene.save(model);
+        for (const char* name : {"set/labels/a.txt", "set/labels/b.txt"}) scene.write(name, label);
+        scene.recipe.data.labels = scene.path("set/labels");
+        return compareModels(file, file, scene.recipe, false).accuracy.task.value();
+    }
+
 private Q_SLOTS:
+    void pointsAndMasksHaveTheirOwnOverlap() {
+        // The one point lies 32 pixels off, so its similarity is exp(-32² / (8 · 0.53 · 2048)) = 0.889: 8 levels of 10.
+        const TaskResult pose = judgedAs("pose", {48, 32, 1}, "1 0.5 0.5 0.5 0.5 0.5 0.5 2");
+        QCOMPARE(pose.name, "pose");
+        COMPARE_NEAR(pose.figures[0].ofFloat, 80, 1e-6);
+        // The mask fills its box, and the label is the triangle below the box's diagonal with a quarter of the rest.
+        const TaskResult masks = judgedAs("segment", {1}, "1 0.25 0.25 0.375 0.25 0.75 0.75 0.25 0.75");
+        QCOMPARE(masks.name, "instance-segmentation");
+        COMPARE_NEAR(masks.figures[0].ofFloat, 30, 1e-6);
+        QCOMPARE(judgedAs("segment", {1}, "1 0.5 0.5 0.5 0.5").name, "detection");
+    }
+
     /// Each holds one box of class 1 at (16, 24, 48, 40) of a 64×64 input, with a score of 0.8.
     void eachLayoutIsRecognisedAndDecoded() {
         const float logit = std::log(4.F);
