@@ -23,7 +23,6 @@ endif()
 
 include(core/base/compile_by_folder.cmake)
 add_subdirectory(core)
-add_subdirectory(app/spelling EXCLUDE_FROM_ALL)
 if(EQUANT_BUILD_STUDIO)
     add_subdirectory(ui)
 endif()

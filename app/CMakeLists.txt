@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS request/*.cpp)
 add_library(equant_request STATIC ${sources})
-target_link_libraries(equant_request PUBLIC equant_spelling CLI11::CLI11)
+target_link_libraries(equant_request PUBLIC equant_core CLI11::CLI11)
 # Argument parsing is slow to compile and never hot.
 target_compile_options(equant_request PUBLIC -O0)
 compile_by_folder(equant_request)

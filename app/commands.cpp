@@ -2,7 +2,6 @@
 
 #include "app/printing.h"
 #include "app/request/work.h"
-#include "app/spelling/spellings.h"
 #include "app/terminal.h"
 #include "core/base/folder.h"
 #include "core/base/json.h"
@@ -13,6 +12,7 @@
 #include "core/export/ncnn_layers.h"
 #include "core/graph/model_file.h"
 #include "core/report/usage.h"
+#include "core/spelling/spellings.h"
 #include "core/store/demo.h"
 
 namespace equant::cli {

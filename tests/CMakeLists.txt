@@ -26,7 +26,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 add_library(runtime_headers INTERFACE)
 target_include_directories(runtime_headers SYSTEM INTERFACE ${ONNXRUNTIME_HEADERS})
-add_test_program(core_tests core equant_spelling Qt6::Gui zip ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf
+add_test_program(core_tests core equant_core Qt6::Gui zip ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf
                  runtime_headers)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
 add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)

@@ -3,7 +3,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(equant_ui STATIC ${sources})
-target_link_libraries(equant_ui PUBLIC equant_spelling Qt6::Widgets PRIVATE Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+target_link_libraries(equant_ui PUBLIC equant_core Qt6::Widgets PRIVATE Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(equant_ui PUBLIC QT_NO_KEYWORDS)
 # Widget code gains nothing from more optimization, and builds in two thirds of the time.
 target_compile_options(equant_ui PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,8 +1,8 @@
 // Prints the manual page of equant, or with "completion" its completion for bash.
 #include "app/request/arguments.h"
-#include "app/spelling/spellings.h"
 #include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/spelling/spellings.h"
 #include "core/steps/step.h"
 
 namespace equant::cli {

@@ -1,6 +1,6 @@
 #include "app/request/flags.h"
-#include "app/spelling/spellings.h"
 #include "core/base/text.h"
+#include "core/spelling/spellings.h"
 #include "core/steps/step.h"
 
 namespace equant::cli {

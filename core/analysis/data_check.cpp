@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/data/audio/audio.h"
 #include "core/data/samples/conform.h"
+#include "core/graph/model_file.h"
 #include "core/run/opening_samples.h"
 #include "core/tasks/waveforms.h"
 
@@ -40,7 +41,7 @@ double advantage(const Answers& other, const Answers& given) {
                                                                                            : 0;
 }
 
-Samples triedOf(const Samples& all) { return all.shuffled(0).first(kTriedSamples); }
+Samples triedOf(const Samples& all) { return all.shuffled(0).splitBetweenGroups(kTriedSamples).first; }
 
 void findBetterPreset(DataCheck& check, const Graph& graph, const DataSpec& data, Feeding feeding, const Session& model,
                       const Answers& answers, const Context& context) {
@@ -128,9 +129,15 @@ DataCheck checkData(const Graph& graph, const DataSpec& data, const Feeding& fee
                     const TaskOptions& task) {
     const Samples all = openSamples(data, graph, feeding);
     // Each of these takes many runs.
-    const Samples tried = triedOf(all).first(all.rollout() != nullptr ? kPreviewCount : kTriedSamples);
-    const Session model(graph, Execution::Fused, context.backend);
+    const Samples tried = all.rollout() != nullptr ? triedOf(all).first(kPreviewCount) : triedOf(all);
     DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
+    // Such a model is never run whole.
+    if (all.rollout() != nullptr && all.areTexts() && weightBytesOf(graph) > kLargeModelBytes) {
+        for (size_t i = 0; i < tried.size(); ++i) check.previews.push_back(previewOf(graph, tried, i, {}));
+        check.findings = checkSampleCount(all.size());
+        return check;
+    }
+    const Session model(graph, Execution::Fused, context.backend);
     check.task = recognizeTask(graph, model, all, task, context.stop);
     const bool isOtherTask = check.task.examiner && check.task.examiner->task != kClassification;
     const Stopwatch clock;

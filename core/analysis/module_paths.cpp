@@ -125,6 +125,32 @@ void markPatterns(const Graph& graph, const std::vector<std::vector<size_t>>& so
     }
 }
 
+ModulePath sharedStartOf(ModulePath path, const ModulePath& other) {
+    const auto isSame = [](const ModuleLevel& a, const ModuleLevel& b) { return a.name == b.name && a.kind == b.kind; };
+    path.erase(std::ranges::mismatch(path, other, isSame).in1, path.end());
+    return path;
+}
+
+/// A node that reads from a module and leads back into it would cut that module in two, so it joins it.
+void joinInterruptions(const std::vector<std::vector<size_t>>& sources, const std::vector<bool>& followsData,
+                       std::vector<ModulePath>& paths) {
+    // For each node, the path of its first reader, or of what that leads into if it lies deeper.
+    std::vector<ModulePath> ahead(paths.size());
+    for (size_t i = paths.size(); i-- > 0;) {
+        for (const size_t source : sources[i])
+            ahead[source] =
+                ahead[i].size() > paths[i].size() && sharedStartOf(paths[i], ahead[i]).size() == paths[i].size()
+                    ? ahead[i]
+                    : paths[i];
+    }
+    for (size_t i = 0; i < paths.size(); ++i) {
+        for (const size_t source : followsData[i] ? sources[i] : std::vector<size_t>()) {
+            const ModulePath around = sharedStartOf(paths[source], ahead[i]);
+            if (followsData[source] && sharedStartOf(paths[i], around).size() < around.size()) paths[i] = around;
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<ModulePath> modulePathsOf(const Graph& graph) {
@@ -151,6 +177,7 @@ std::vector<ModulePath> modulePathsOf(const Graph& graph) {
             if (!carries[source] && followsData[source] && paths[source].empty()) paths[source] = paths[i];
         }
     }
+    joinInterruptions(sources, followsData, paths);
     const bool hasLayers = contains(carries, true);
     for (size_t i = 0; i < paths.size() && hasLayers; ++i) {
         if (!followsData[i]) paths[i] = {{"", kShapesTitle.problem}};

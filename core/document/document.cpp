@@ -1,6 +1,8 @@
 #include "core/document/document.h"
 #include "core/base/text.h"
+#include "core/graph/layer.h"
 #include "core/graph/model_file.h"
+#include "core/quant/shipped_forms.h"
 
 namespace equant {
 namespace {
@@ -55,6 +57,18 @@ std::vector<Diagnostic> Document::findings() const {
     }
     std::ranges::stable_sort(all, std::greater(), &Diagnostic::severity);
     return all;
+}
+
+RunRecord Document::record() const {
+    RunRecord run{recipe, evaluation.value(), layerErrors, layerTimes, foreign};
+    for (const TradeOff& point : search ? std::span(search->points) : std::span<const TradeOff>()) {
+        if (point.isMeasured && &point != search->adoptedPoint()) run.points.push_back(point);
+    }
+    ShippedForms forms = plan ? shippedFormsOf(*graph, *plan) : ShippedForms();
+    for (const Node& node : graph->nodes) {
+        if (isWeightedOp(node)) run.forms[node.name] = forms[node.name].text();
+    }
+    return run;
 }
 
 std::string Document::format() const { return recipe.format.value_or(target.formats.front()); }

@@ -87,10 +87,12 @@ struct RunRecord {
     std::vector<LayerError> layerErrors;  ///< these two as far as they were measured
     std::vector<TimeComparison> layerTimes;
     Path foreign;
+    std::vector<TradeOff> points;              ///< those that its planner measured
+    std::map<std::string, std::string> forms;  ///< of its layers, as ShippedForm spells them
 
     void fields(auto& field) {
-        field("recipe", recipe)("evaluation", evaluation)("layerErrors", layerErrors)("layerTimes", layerTimes)(
-            "foreign", foreign);
+        field("recipe", recipe)("evaluation", evaluation)("layerErrors", layerErrors)("layerTimes", layerTimes);
+        field("foreign", foreign)("points", points)("forms", forms);
     }
 };
 
@@ -155,6 +157,7 @@ struct Document {
     std::shared_ptr<const ModelDescription> description = std::make_shared<const ModelDescription>();
     std::shared_ptr<const Graph> original;  ///< imported and normalized
     std::shared_ptr<const Graph> graph;     ///< after the float passes; the plan refers to this one
+    Names helpers;                          ///< the nodes of `original` that the import added
     Recipe recipe;                          ///< with its edits, it reproduces this snapshot
     Target target;
     std::string calibrator = kAutoCalibrator;  ///< the recipe's, or the one that did best on the whole model
@@ -185,6 +188,10 @@ struct Document {
     std::vector<RunRecord> earlierRuns;
     std::vector<Path> exportedFiles;  ///< by the latest export, the model first
 
+    // Only a project holds these two.
+    std::optional<Recipe> draft;  ///< settings that were changed, but not run yet
+    Path savedIn;                 ///< the project's folder, by which paths follow it when it is moved
+
     /// The opened samples and the float model's results on them. Only a cache: it is rebuilt when it is missing.
     std::shared_ptr<Corpus> corpus;
 
@@ -192,7 +199,7 @@ struct Document {
     [[nodiscard]] std::vector<Diagnostic> findings() const;
     [[nodiscard]] std::optional<bool> goalMet() const { return evaluation ? evaluation->goalMet : std::nullopt; }
     /// For `earlierRuns`. It needs an evaluation.
-    [[nodiscard]] RunRecord record() const { return {recipe, evaluation.value(), layerErrors, layerTimes, foreign}; }
+    [[nodiscard]] RunRecord record() const;
     /// The recipe's, or else the target's first.
     [[nodiscard]] std::string format() const;
 
@@ -205,7 +212,7 @@ struct Document {
         field("layerErrors", layerErrors)("earlierRuns", earlierRuns)("exportedFiles", exportedFiles);
         field("search", search)("sensitivities", sensitivities)("refinements", refinements)("triedSteps", triedSteps);
         field("layerTimes", layerTimes)("foreign", foreign)("remedies", remedies)("keepsSamplesBack", keepsSamplesBack);
-        field("packsWeights", packsWeights);
+        field("packsWeights", packsWeights)("helpers", helpers)("draft", draft)("savedIn", savedIn);
     }
 };
 

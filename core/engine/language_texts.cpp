@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/random.h"
 #include "core/data/samples/sample_source.h"
+#include "core/graph/model_file.h"
 #include "core/packing/survey.h"
 
 namespace equant {
@@ -30,12 +31,6 @@ int64_t drawToken(std::span<const float> logits, Random& random) {
 }
 
 }  // namespace
-
-uint64_t weightBytesOf(const Graph& model) {
-    uint64_t bytes = 0;
-    for (const auto& [name, value] : model.constants) bytes += value.byteSize();
-    return bytes;
-}
 
 DecoderInputs decoderInputsOf(const Graph& model, const Recipe& recipe, const ModelDescription& description) {
     return {model, stateLinksOf(model, recipe.sequence), description};

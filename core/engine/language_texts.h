@@ -30,7 +30,4 @@ void writeOwnTexts(const Document& document, const Path& file, const Context& co
 void addReplies(Exhibit& exhibit, const Samples& samples, const DecoderInputs& inputs,
                 const Both<const Session*>& models, const Context& context);
 
-/// Of its weights in float32.
-uint64_t weightBytesOf(const Graph& model);
-
 }  // namespace equant

@@ -82,6 +82,11 @@ Document openModel(const Path& fileOrFolder, const Context& context) {
             blaming(file, [&] { normalize(normalized); });
             requireNoNan(normalized);
             for (const ChannelGroup& group : findChannelGroups(normalized)) document.pairs.push_back(group.info);
+            NameSet own;
+            for (const Node& node : loaded.graph.nodes) own.insert(node.name);
+            for (const Node& node : normalized.nodes) {
+                if (!own.contains(node.name)) document.helpers.push_back(node.name);
+            }
             loaded.graph = std::move(normalized);
         } catch (const Error& error) {
             document.modelFindings.insert(document.modelFindings.begin(), error.diagnostic());
@@ -99,6 +104,7 @@ Document startingPoint(const Document& document, const Recipe& recipe) {
                    .description = document.description,
                    .original = document.original,
                    .graph = document.original,
+                   .helpers = document.helpers,
                    .recipe = recipe,
                    .target = loadExportTarget(recipe.target),
                    .calibrator = recipe.calibrator,

@@ -111,9 +111,10 @@ public:
         const bool replays =
             !stored.remeasure && stored.settings == m_choices.settings && stored.model == m_choices.model;
         const bool chooses = m_options.forms.size() > 1;
-        timed(kRoundingStep, [&](StepReport& report) {
-            pack(chooses && !replays, report, m_context.part(0, chooses ? 0.85 : 1, kRoundingLayers));
-        });
+        if (!m_draft.plan)
+            timed(kRoundingStep, [&](StepReport& report) {
+                pack(chooses && !replays, report, m_context.part(0, chooses ? 0.85 : 1, kRoundingLayers));
+            });
         for (const std::string& name : m_recipe.keepFloat) m_draft.plan->setActive(name, false);
         if (m_recipe.wideEnds) widenEnds();
         if (!chooses) return;

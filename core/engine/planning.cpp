@@ -183,6 +183,11 @@ Names Planning::place(std::optional<double> seconds, const Context& context) {
     return isWhole ? Names() : Names{kOptimizeSpeedStep};
 }
 
+void Planning::keepPlacement(const Assignment& fastest) {
+    m_choices.fastest = fastest;
+    m_integerBytes = double(bytesOf(exportOf(m_draft)));
+}
+
 Names Planning::rewritesWorthTheirNoise(const Context& context) const {
     Names all = m_choices.fastest.rewrites;
     if (isTimedHere(m_draft)) all.emplace_back(kFoldScales);

@@ -14,6 +14,8 @@ public:
 
     /// Moves to float whatever is faster there, so that the repairs can be fitted to that.
     Names place(std::optional<double> seconds, const Context& context);
+    /// In place of that, for a draft that has this placement already.
+    void keepPlacement(const Assignment& fastest);
     /// Picks a point of the frontier, and fits the rounding to it.
     Names choose(std::optional<double> seconds, const Context& context);
 

@@ -18,6 +18,7 @@
 #include "core/engine/planning.h"
 #include "core/engine/variants.h"
 #include "core/export/operator_support.h"
+#include "core/graph/model_file.h"
 
 namespace equant {
 namespace {
@@ -146,6 +147,7 @@ private:
         StepRunner runner(m_draft, m_observer, false);
         runner.run(*m_steps[0], share(m_steps[0]->cost));
         m_draft.originalStatistics = m_draft.statistics;
+        if (m_observer.onCalibrated && !m_draft.corpus->isDerived()) m_observer.onCalibrated(m_draft);
         // A branch has no plan to time until it has had its own repairs.
         const auto holdsBranches = [](const Node& node) { return node.is("If"); };
         if (m_planning && (outerShare() == 1 || std::ranges::none_of(m_draft.graph->nodes, holdsBranches))) {
@@ -255,6 +257,12 @@ Document resumable(Recipe recipe, const Path& file, const std::function<Document
 }
 
 double estimateSeconds(const Document& document, const Recipe& recipe, size_t samples, double secondsPerSample) {
+    if (packsWeights(*document.original, recipe, loadTarget(recipe.target))) {
+        // Measured on two cores.
+        constexpr double kSecondsPerGigabyte = 150;
+        const double effort = recipe.preset == Preset::Fast ? 0.3 : (recipe.preset == Preset::Best ? 4 : 1);
+        return 2 + effort * kSecondsPerGigabyte * double(weightBytesOf(*document.original)) / 1e9;
+    }
     constexpr double kVerifyingCost = 2;
     // Loading each layer into the runtime takes time of its own, however few the samples are.
     constexpr double kSecondsPerLayer = 0.0012;

@@ -93,7 +93,7 @@ Names fitRounding(Document& draft, bool isQuick, std::optional<double> seconds, 
     return skipped;
 }
 
-void adoptVariant(Document& draft, const Assignment& assignment, const Context& context) {
+void returnToNarrowPlan(Document& draft, const Context& context) {
     Frontier& frontier = draft.search.value();
     draft.plan = *frontier.narrowPlan;
     if (frontier.narrowGraph && frontier.narrowGraph != draft.graph) {
@@ -103,8 +103,12 @@ void adoptVariant(Document& draft, const Assignment& assignment, const Context& 
                        context.quiet());
     }
     frontier.narrowGraph = draft.graph;
-    frontier.adopted = assignment.widenings;
     draft.refinements.correctsBias = false;
+}
+
+void adoptVariant(Document& draft, const Assignment& assignment, const Context& context) {
+    returnToNarrowPlan(draft, context);
+    draft.search->adopted = assignment.widenings;
     assign(draft, assignment, context.quiet());
     Document fitted = draft;
     fitRounding(fitted, false, {}, context);

@@ -18,6 +18,8 @@ Names fitRounding(Document& draft, bool isQuick, std::optional<double> seconds, 
                   const Observer& observer = {});
 bool takesGradients(const Recipe& recipe);
 
+/// Gives the draft what every point of its frontier starts from.
+void returnToNarrowPlan(Document& draft, const Context& context);
 /// Makes another point of the document's frontier its model. Earlier changes to the plan are lost.
 void adoptVariant(Document& draft, const Assignment& assignment, const Context& context);
 

@@ -69,15 +69,24 @@ std::vector<Feed> stepsToTime(const Samples& samples, const Session& floatModel,
 
 Latency measureLatency(const std::vector<Session>& models, const Graph& graph, const std::vector<Feed>& steps,
                        const TimingOptions& timing, double seconds, const Context& context) {
+    double variance = 0;
     const auto timesOn = [&](const Feed& feed) {
         const std::vector<Timing> timings = timeInTurn(models, feed, kFewestTimedRuns, seconds, context);
-        return std::pair(std::ranges::min(std::span(timings).first(timings.size() - 1), {}, &Timing::ms).ms(),
-                         timings.back().ms());
+        const Timing ofFloat = std::ranges::min(std::span(timings).first(timings.size() - 1), {}, &Timing::ms);
+        const double share = timings.back().ms() / ofFloat.ms();
+        std::vector<double> apart;
+        for (size_t round = 0; round < ofFloat.roundsMs.size(); ++round)
+            apart.push_back(std::abs(timings.back().roundsMs[round] / ofFloat.roundsMs[round] - share));
+        std::ranges::sort(apart);
+        // The median distance is two thirds of a deviation, and a few disturbed rounds do not move it.
+        variance += std::pow(1.5 * apart[apart.size() / 2], 2) / double(apart.size());
+        return std::pair(ofFloat.ms(), timings.back().ms());
     };
     const Feed first = timingFeed(graph, steps.at(0), timing);
     Latency latency{.cpu = cpuName(), .threads = timing.threads, .shapes = shapesOf(graph, first)};
     std::tie(latency.floatMs, latency.quantizedMs) = timesOn(first);
     if (steps.size() > 1) std::tie(latency.floatTokenMs, latency.quantizedTokenMs) = timesOn(steps[1]);
+    latency.noise = std::sqrt(variance) / double(steps.size());
     return latency;
 }
 

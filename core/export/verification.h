@@ -16,6 +16,8 @@ struct Latency {
     std::optional<double> floatTokenMs;  ///< for a decoder, whose figures above are those of its prompt
     std::optional<double> quantizedTokenMs;
 
+    std::optional<double> noise;  ///< how far `ratio` moved between the rounds, as one standard error
+
     /// Over the float model's; a prompt and a token count alike.
     [[nodiscard]] double ratio() const {
         const double first = quantizedMs / floatMs;
@@ -26,7 +28,7 @@ struct Latency {
 
     void fields(auto& field) {
         field("floatMs", floatMs)("quantizedMs", quantizedMs)("cpu", cpu)("threads", threads)("shapes", shapes);
-        field("floatTokenMs", floatTokenMs)("quantizedTokenMs", quantizedTokenMs);
+        field("floatTokenMs", floatTokenMs)("quantizedTokenMs", quantizedTokenMs)("noise", noise);
     }
 };
 

@@ -212,9 +212,14 @@ std::vector<Node> loadNodes(const Path& file) {
     return nodes;
 }
 
+uint64_t weightBytesOf(const Graph& model) {
+    uint64_t bytes = 0;
+    for (const auto& [name, value] : model.constants) bytes += value.byteSize();
+    return bytes;
+}
+
 std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOptions& options) {
-    uint64_t weightBytes = 0;
-    for (const auto& [name, value] : graph.constants) weightBytes += value.byteSize();
+    const uint64_t weightBytes = weightBytesOf(graph);
     // Protobuf would hold them all at once, and twice.
     constexpr uint64_t kMostDeferredInline = 400'000'000;
     const bool defers = std::ranges::any_of(graph.constants | std::views::values, &Tensor::isDeferred);

@@ -54,6 +54,7 @@ struct Skeleton {
 Skeleton toSkeleton(const Graph& graph, size_t largestInline);
 Graph fromSkeleton(const Skeleton& skeleton);
 
+uint64_t weightBytesOf(const Graph& model);
 uint64_t totalSize(const std::vector<Path>& files);
 
 }  // namespace equant

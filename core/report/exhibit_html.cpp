@@ -16,6 +16,7 @@ std::string pictureOf(const Pane& pane) {
         R"(<svg viewBox="0 0 {0} {1:.1f}" role="img"><image width="{0}" height="{1:.1f}" href="data:image/jpeg;base64,{2}"/>)",
         width, height, base64(encodeJpeg(picture)));
     for (const auto& [box, caption, mark] : pane.boxes) {
+        if (box.score <= kShownScore) continue;
         svg += fmt::format(
             R"(<rect x="{0:.1f}" y="{1:.1f}" width="{2:.1f}" height="{3:.1f}" fill="none" stroke="{4}" stroke-width="2"/>)"
             R"(<text x="{5:.1f}" y="{6:.1f}" fill="{4}" stroke="#000" stroke-width="3" paint-order="stroke">{7}</text>)",

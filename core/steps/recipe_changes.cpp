@@ -1,5 +1,6 @@
 #include "core/steps/recipe_changes.h"
 
+#include "core/base/folder.h"
 #include "core/base/text.h"
 #include "core/planner/options.h"
 
@@ -58,6 +59,47 @@ void takeResults(Recipe& draft, const Recipe& ran) {
     draft.edits = ran.edits;
     if (!draft.preprocessing.isSaid()) draft.preprocessing = ran.preprocessing;
     draft.options.edit<PlannerChoices>() = ran.options.get<PlannerChoices>();
+}
+
+Recipe dataPartOf(const Recipe& recipe) {
+    return {.task = recipe.task,
+            .data = recipe.data,
+            .evaluationData = recipe.evaluationData,
+            .preprocessing = recipe.preprocessing,
+            .sequence = recipe.sequence};
+}
+
+Names calibrationOptionsOf(const Recipe& recipe) {
+    Names keys;
+    for (const Option& option : optionsOf(recipe)) {
+        if (option.key == option.group() && !contains(kJudgingKeys, option.key) &&
+            !contains(SequenceOptions::kKeys, option.key) &&
+            !isOneOf(option.key, {"target", "preset", "optimize", "weights", "activations", "granularity"}))
+            keys.push_back(option.key);
+    }
+    return keys;
+}
+
+void followMovedData(Recipe& ran, const Recipe& draft) {
+    const auto isGone = [](Recipe part) {
+        bool gone = false;
+        changePaths(part, [&](const Path& path) {
+            gone |= !isFile(path) && !isFolder(path);
+            return path;
+        });
+        return gone;
+    };
+    for (const auto data : {&Recipe::data, &Recipe::evaluationData}) {
+        if (isGone({.data = ran.*data}) && !(draft.*data).empty()) ran.*data = draft.*data;
+    }
+    if (isGone({.task = ran.task})) ran.task = draft.task;
+    if (isGone({.sequence = ran.sequence})) ran.sequence = draft.sequence;
+}
+
+Recipe recipeForPoint(const RunRecord& run, const Assignment& assignment) {
+    Recipe recipe = run.recipe;
+    recipe.edits = {edits::Adopt{assignment.widenings, assignment.dropsRepairs}};
+    return recipe;
 }
 
 LoneStep loneStep(const Document& document, const Recipe& wanted, const Step& step) {

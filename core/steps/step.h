@@ -13,6 +13,7 @@ struct Observer {
     std::function<void(const PairTrial&)> onTrial;
     std::function<void(const TrainingPoint&)> onTraining;
     std::function<void(const TradeOff&)> onTradeOff;
+    std::function<void(const Document&)> onCalibrated;  ///< with the first plan, before any repair
 };
 
 /// What a step works on. The draft is a copy, which the engine drops if the step does not help.

@@ -1,5 +1,6 @@
 #include "core/store/project.h"
 
+#include "core/base/folder.h"
 #include "core/checkpoint/conversion.h"
 #include "core/document/run_files.h"
 #include "core/planner/options.h"
@@ -66,10 +67,29 @@ void upgradeProject(Document& document, int version) {
     keepUpgradedChoices(document.recipe);
 }
 
-/// A project and its model are often moved together, so the model is also looked for beside the project.
+/// Paths that lead nowhere are tried as if they had moved along with the project.
+void followProject(Document& document, const Path& folder) {
+    // An earlier version did not note its folder, which was mostly the model's.
+    const Path before =
+        document.savedIn.empty() ? document.source.file.parent_path() : std::exchange(document.savedIn, {});
+    const auto follow = [&](const Path& path) {
+        const Path moved = (folder / path.lexically_relative(before)).lexically_normal();
+        const auto isThere = [](const Path& place) { return isFile(place) || isFolder(place); };
+        return !isThere(path) && isThere(moved) ? moved : path;
+    };
+    for (Path& file : document.source.files) file = follow(file);
+    document.source.file = follow(document.source.file);
+    if (!document.foreign.empty()) document.foreign = follow(document.foreign);
+    changePaths(document.recipe, follow);
+    if (document.draft) changePaths(*document.draft, follow);
+    for (RunRecord& run : document.earlierRuns) changePaths(run.recipe, follow);
+}
+
+/// The model is also looked for beside the project.
 void relocateSource(Document& document, const Path& folder) {
     std::erase_if(document.modelFindings,
                   [](const Diagnostic& d) { return d.code == kModelMoved.code || d.code == kModelChanged.code; });
+    followProject(document, folder);
     if (document.source.isIntact()) return;
     ModelSource beside = document.source;
     for (Path& file : beside.files) file = folder / file.lexically_relative(document.source.file.parent_path());
@@ -95,6 +115,8 @@ void saveProject(const Document& document, const Path& file) {
     requireNoInput(document, file);
     Document stored = document;
     stored.recipe = withAbsolutePaths(stored.recipe);
+    if (stored.draft) stored.draft = withAbsolutePaths(*stored.draft);
+    stored.savedIn = std::filesystem::absolute(file).lexically_normal().parent_path();
     // A checkpoint's weights are too large to be copied into each project.
     if (isSafetensors(document.source.file) && document.graph == document.original)
         stored.graph = stored.original = std::make_shared<const Graph>(document.original->emptyCopy());

@@ -140,16 +140,17 @@ Exhibit BoxExaminer::show(const Case& one, const Both<Names>& /*answers*/) const
     const auto height = float(framing.y.photo);
     const Both<Detections> found = detect(one);
     for (const size_t side : {0, 1}) {
-        const std::vector<Box> others = above(found[1 - side].boxes, kShownScore);
-        for (const Box& box : above(found[side].boxes, kShownScore)) {
+        const std::vector<Box> others = above(found[1 - side].boxes, kLowestShownScore);
+        for (const Box& box : above(found[side].boxes, kLowestShownScore)) {
             const auto isTwin = [&](const Box& other) {
-                return other.kind == box.kind && overlapOf(box, other) >= 0.5;
+                return other.kind == box.kind && (other.score > kShownScore || box.score <= kShownScore) &&
+                       overlapOf(box, other) >= 0.5;
             };
             const Box shown = uprightAround(box);
-            exhibit.panes[side].boxes.push_back(
-                {{shown.left / width, shown.top / height, shown.right / width, shown.bottom / height},
-                 fmt::format("{} {:.2f}", nameOfClass(box.kind), box.score),
-                 markOf(side, std::ranges::none_of(others, isTwin))});
+            exhibit.panes[side].boxes.push_back({{shown.left / width, shown.top / height, shown.right / width,
+                                                  shown.bottom / height, box.kind, box.score},
+                                                 fmt::format("{} {:.2f}", nameOfClass(box.kind), box.score),
+                                                 markOf(side, std::ranges::none_of(others, isTwin))});
         }
     }
     return exhibit;

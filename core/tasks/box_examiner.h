@@ -19,9 +19,6 @@ public:
     [[nodiscard]] Exhibit show(const Case& one, const Both<Names>& answers) const override;
 
 protected:
-    /// The score from which a box is shown, and counts as a label where there are none.
-    static constexpr float kShownScore = 0.25F;
-
     /// Without labels, `truth` are some of the float model's boxes.
     [[nodiscard]] virtual Both<MatchedPhoto> match(const Case& one, const Both<Detections>& found,
                                                    std::vector<Box> truth, int64_t order) const;

@@ -2,6 +2,8 @@
 #include "core/tasks/class_output.h"
 #include "core/tasks/task.h"
 
+#include <numeric>
+
 namespace equant {
 namespace {
 
@@ -12,6 +14,11 @@ public:
     explicit ClassExaminer(const Subject& subject) : m_output(ClassOutput::of(subject.graph, true)) {
         isLabelled = subject.samples.hasLabels();
         classes = subject.classNames;
+        if (!m_output.isPicked) {
+            const std::vector<float> first = subject.results.at(m_output.name).toFloats();
+            m_givesShares =
+                std::ranges::min(first) >= 0 && std::abs(std::accumulate(first.begin(), first.end(), 0.0) - 1) < 0.05;
+        }
         measures = {{Message{"metric-top1", "top-1"}}};
         if (!m_output.isPicked && subject.results.at(m_output.name).size() > kTopClasses)
             measures.push_back({Message{"metric-top5", "top-5"}});
@@ -71,7 +78,9 @@ private:
         if (m_output.isPicked) return {{picked[0], 1}};
         std::vector<float> scores = results.at(m_output.name).toFloats();
         scores.resize(scores.size() / picked.size());
-        const std::vector<double> probabilities = probabilitiesOf(scores);
+        // Quantized shares no longer add up to 1, since the small ones are rounded away.
+        const std::vector<double> probabilities =
+            m_givesShares ? std::vector<double>(scores.begin(), scores.end()) : probabilitiesOf(scores);
         Ranking ranking;
         for (size_t i = 0; i < scores.size(); ++i) ranking.push_back({int64_t(i), probabilities[i]});
         const auto last = ranking.begin() + ptrdiff_t(std::min(kTopClasses, ranking.size()));
@@ -82,6 +91,7 @@ private:
     }
 
     ClassOutput m_output;
+    bool m_givesShares = false;
 };
 
 Suits suitsClassification(const Subject& subject) {

@@ -10,8 +10,12 @@ namespace equant {
 /// How a part of one model's answer stands to the other model's.
 enum class Mark { Same, Lost, New };
 
+/// The score from which a box is shown at first, and counts as a label where there are none.
+constexpr float kShownScore = 0.25F;
+constexpr float kLowestShownScore = 0.05F;
+
 struct DrawnBox {
-    Box box;  ///< in shares of the picture
+    Box box;  ///< in shares of the picture, with its score
     std::string caption;
     Mark mark = Mark::Same;
 };

@@ -2,6 +2,7 @@
 
 #include <QFileDialog>
 #include <QPainter>
+#include <QRadioButton>
 #include <QScrollArea>
 #include <QSettings>
 
@@ -107,6 +108,20 @@ QWidget* scrolling(QWidget* content) {
     area->setWidgetResizable(true);
     area->setWidget(content);
     return area;
+}
+
+void focusFirstControl(QWidget& content) {
+    QList<QWidget*> controls = content.findChildren<QWidget*>();
+    controls.removeIf([&](const QWidget* control) {
+        const auto* choice = qobject_cast<const QRadioButton*>(control);
+        return (control->focusPolicy() & Qt::TabFocus) == 0 || !control->isVisibleTo(&content) ||
+               !control->isEnabled() || control->inherits("QScrollArea") || (choice != nullptr && !choice->isChecked());
+    });
+    const auto placeOf = [&](const QWidget* control) {
+        const QPoint corner = control->mapTo(&content, QPoint());
+        return std::pair(corner.y() / 16, corner.x());
+    };
+    if (!controls.isEmpty()) std::ranges::min(controls, {}, placeOf)->setFocus();
 }
 
 void clearLayout(QLayout* layout) {

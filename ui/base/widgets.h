@@ -25,6 +25,8 @@ QPushButton* button(const QString& text, const QString& name, QObject* receiver,
 QToolButton* toolButton(QAction* action);
 QWidget* iconView(const QIcon& picture, int size);
 QWidget* scrolling(QWidget* content);
+/// The one nearest to the top left.
+void focusFirstControl(QWidget& content);
 void clearLayout(QLayout* layout);
 
 /// One thing in a row or column. A null widget is a stretch.

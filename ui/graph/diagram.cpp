@@ -96,7 +96,7 @@ private:
         for (const std::string& tensor : tensors) {
             if (tensor.empty()) continue;
             const ValueInfo info = m_diagram.scope.info(tensor);
-            if (tensor == tensors.front()) m_diagram.boxes.back().shape = shortened(shapeText(info), 22);
+            if (tensor == tensors.front()) m_diagram.boxes.back().shape = shortened(shapeText(info), 30);
             m_origins[tensor] = {int(m_diagram.boxes.size()) - 1, int(m_origins.size())};
             addEntry(EntryKind::Tensor, info);
         }
@@ -156,7 +156,11 @@ private:
     void addNode(const Node& node, const QString& briefName) {
         Diagram::Box box{.name = node.name, .op = node.op.empty() ? "?" : node.op, .title = shortened(qs(node.op))};
         m_diagram.entries.push_back({EntryKind::Node, qs(node.name), qs(node.op)});
-        if (m_options.names) box.rows << shortened(briefName, 34);
+        if (m_options.helpers.contains(node.name)) {
+            box.rows << Text::tr("added by Equant");
+        } else if (m_options.names) {
+            box.rows << shortened(briefName, 34);
+        }
         for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
             const Tensor* weight = m_diagram.scope.constant(node.inputs[slot]);
             if (weight == nullptr) continue;
@@ -237,11 +241,14 @@ QString shapeText(const ValueInfo& info) {
     if (!info.shape) return {};
     QStringList sizes;
     for (size_t axis = 0; axis < info.shape->size(); ++axis) {
-        // Shape inference makes up long names for the axes that it cannot work out.
-        const bool named = axis < info.axisNames.size() && !info.axisNames[axis].empty() &&
-                           info.axisNames[axis].size() <= 10 && !info.axisNames[axis].starts_with("unk__");
+        constexpr qsizetype kLongestName = 9;
+        QString name = axis < info.axisNames.size() ? qs(info.axisNames[axis]) : QString();
+        // Shape inference makes up names for the axes that it cannot work out.
+        if (name.isEmpty() || name.startsWith("unk__")) name = "?";
+        if (name.size() > kLongestName)
+            name = name.left(std::min(name.indexOf('_') > 2 ? name.indexOf('_') : kLongestName, kLongestName)) + u'…';
         const int64_t size = (*info.shape)[axis];
-        sizes << (size != kUnknownSize ? QString::number(size) : (named ? qs(info.axisNames[axis]) : "?"));
+        sizes << (size != kUnknownSize ? QString::number(size) : name);
     }
     return sizes.join(u'×');
 }

@@ -14,6 +14,7 @@ struct DiagramOptions {
     bool weights = true;
     bool attributes = false;
     QFont font;
+    NameSet helpers;  ///< nodes that the import added
     std::optional<NameSet>
         open;  ///< the paths of the modules that are unfolded; absent leaves that to the graph's size
 

@@ -154,6 +154,7 @@ private:
         if (m_zoom < kTextZoom) {
             m_painter.setRenderHint(QPainter::Antialiasing, false);
             m_painter.fillRect(area, tint);
+            paintTitleAlone(box);
             return;
         }
         m_painter.setPen(QPen(look.colour, m_zoom <= 1 ? 0 : 1));
@@ -161,6 +162,18 @@ private:
         m_painter.drawRoundedRect(area, radius, radius);
         if (!box.rows.empty()) m_painter.fillRect(area.adjusted(1.5, Diagram::kHeaderHeight, -1.5, -2), m_paper);
         paintTexts(box, look);
+    }
+
+    /// It keeps its size on the screen, and is shortened to fit.
+    void paintTitleAlone(const Diagram::Box& box) {
+        constexpr double kLegiblePixels = 9.5;
+        QFont font = m_diagram.titleFont;
+        font.setPixelSize(int(kLegiblePixels / m_zoom));
+        if (font.pixelSize() > box.area.height()) return;
+        m_painter.setFont(font);
+        m_painter.setPen(m_ink);
+        m_painter.drawText(box.area, Qt::AlignCenter,
+                           m_painter.fontMetrics().elidedText(box.title, Qt::ElideRight, int(box.area.width())));
     }
 
     void paintTexts(const Diagram::Box& box, const Dressing::Box& look) {

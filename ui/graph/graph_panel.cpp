@@ -73,6 +73,11 @@ GraphPanel::GraphPanel(Workspace& workspace)
         present(std::make_shared<const Diagram>(), false);
     });
     connect(&workspace, &Workspace::documentChanged, this, &GraphPanel::followDocument);
+    connect(&workspace, &Workspace::pickChanged, this, [this] {
+        const QSignalBlocker quiet(m_overlay);
+        if (m_workspace.live().picked) m_overlay->setCurrentIndex(int(Overlay::Precision));
+        redress();
+    });
     connect(&workspace, &Workspace::selectionChanged, this, &GraphPanel::followSelection);
     const auto followWork = [this] { m_view->setWorkingOn(m_workspace.jobs().progress().node); };
     connect(&workspace.jobs(), &JobRunner::progressed, this, followWork);
@@ -80,6 +85,8 @@ GraphPanel::GraphPanel(Workspace& workspace)
     followDocument();
     offerToMeasure();
 }
+
+void GraphPanel::setOverlay(Overlay overlay) { m_overlay->setCurrentIndex(int(overlay)); }
 
 QLayout* GraphPanel::makeTools() {
     const auto add = [this](const QString& iconName, const QString& text, const QKeySequence& key, auto act) {
@@ -114,8 +121,7 @@ QLayout* GraphPanel::makeTools() {
     source->setObjectName("showSource");
     source->setCheckable(true);
     for (const auto changed : {&Workspace::shownChanged, &Workspace::opened})
-        connect(&m_workspace, changed, source,
-                [this, source] { source->setChecked(m_workspace.shown() != m_workspace.document()); });
+        connect(&m_workspace, changed, source, [this, source] { source->setChecked(m_workspace.showsSource()); });
     m_leave = add("back", tr("Fold this module, or leave this body"), {"Alt+Up"}, [this] { leave(); });
     m_leave->setEnabled(false);
     // Elsewhere in the window, tables need these keys to extend their selection.
@@ -161,6 +167,7 @@ void GraphPanel::followDocument() {
     const Snapshot document = m_workspace.shown();
     if (!document) return;
     redress();
+    m_options.helpers = {document->helpers.begin(), document->helpers.end()};
     if (m_scope.graphs.empty() || m_scope.graphs.front() != document->graph) {
         showScope({{document->graph}}, m_scope.graphs.size() == 1);
     }
@@ -290,7 +297,8 @@ void GraphPanel::offerToMeasure() {
 
 Dressing GraphPanel::dressingFor(const Diagram& diagram) {
     const Snapshot document = m_workspace.shown();
-    Dressing dressing = dress(diagram, document ? *document : Document(), Overlay(m_overlay->currentIndex()));
+    Dressing dressing = dress(diagram, document ? *document : Document(), Overlay(m_overlay->currentIndex()),
+                              m_workspace.live().picked);
     QStringList entries;
     for (const auto& [swatch, text] : dressing.legend) entries << legendEntry("■", swatch, text);
     if (dressing.hasPairs) entries << legendEntry("◆", colour(Hue::Purple), tr("Equalization pair"));

@@ -22,6 +22,7 @@ public:
     [[nodiscard]] GraphView* view() const { return m_view; }
     /// For the window's View menu.
     [[nodiscard]] const QList<QAction*>& menuActions() const { return m_menuActions; }
+    void setOverlay(Overlay overlay);
     void saveImage(const Path& file);
 
 protected:

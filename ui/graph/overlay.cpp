@@ -36,11 +36,13 @@ Legend legendOf(Overlay overlay, const Bands& bands) {
                 {colour(Hue::Yellow), Text::tr("Arithmetic")}, {colour(Hue::Red), Text::tr("Control flow")},
                 {colour(Hue::Grey), Text::tr("Other")}};
     }
-    if (overlay == Overlay::Precision) {  // in the order of Precision
-        return {{colour(Hue::Orange), "int4"},
+    if (overlay == Overlay::Precision) {
+        return {{colour(Hue::Orange), Text::tr("4 bits")},
                 {colour(Hue::Blue), "int8"},
                 {colour(Hue::Green), "int16"},
-                {colour(Hue::Teal), "fp8"},
+                {colour(Hue::Yellow), "fp8"},
+                {colour(Hue::Teal), Text::tr("int8, ranges at run time")},
+                {colour(Hue::Purple), Text::tr("Only weights")},
                 {colour(Hue::Grey), "float"}};
     }
     if (overlay == Overlay::Time) {
@@ -57,6 +59,24 @@ Legend legendOf(Overlay overlay, const Bands& bands) {
             {colour(Hue::Teal), bands.span(3)},
             {colour(Hue::Blue), "≥ " + bands.edge(4) + " dB"},
             {colour(Hue::Grey), Text::tr("Not measured")}};
+}
+
+/// A place in the legend of precisions, which goes from the narrowest to float.
+size_t placeOfForm(const ShippedForm& form) {
+    if (form.weights == Precision::Int4) return 0;
+    if (form.arithmetic == Precision::Float) return form.weights == Precision::Float ? 6 : 5;
+    return form.arithmetic == Precision::Dynamic ? 4 : size_t(form.arithmetic);
+}
+
+/// How many of a module's layers have each form.
+QString mapOfForms(const Names& nodes, const ShippedForms& forms) {
+    std::map<std::string, int> counts;
+    for (const std::string& node : nodes) {
+        if (formIn(forms, node).weights != Precision::Float) ++counts[formIn(forms, node).text()];
+    }
+    QStringList parts;
+    for (const auto& [form, count] : counts) parts << QString("%1 × %2").arg(count).arg(qs(form));
+    return parts.join(" · ");
 }
 
 /// A place in the legend of operator kinds.
@@ -118,12 +138,15 @@ void addSensitivityTips(Dressing& dressing, const Document& document) {
 }
 
 /// Each edge of a quantized tensor says how it is stored.
-void addQuantizerTips(Dressing& dressing, const Plan& plan) {
+void addQuantizerTips(Dressing& dressing, const Document& document) {
+    const Plan& plan = *document.plan;
+    const NameSet quantized = quantizedTensorsOf(*document.graph, plan);
     for (const auto& [id, group] : plan.groups) {
         if (group.scheme.precision == Precision::Float || group.range.empty()) continue;
         const Quantizer quantizer = group.quantizer();
         const QString type = qs(typeName(quantizer.storage()));
         for (const std::string& member : group.members) {
+            if (document.foreign.empty() && !quantized.contains(member)) continue;
             dressing.tensorTips[member] = Text::tr("%1, scale %2, zero point %3")
                                               .arg(type, significant(quantizer.scales[0]))
                                               .arg(quantizer.zeroPoints[0]);
@@ -185,31 +208,32 @@ std::optional<TimeComparison> ModuleFigures::time(const Names& nodes) const {
     return sum;
 }
 
-Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay) {
+Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay,
+               const std::optional<Assignment>& picked) {
     const Bands bands = bandsOf(document, overlay);
     Dressing dressing{.legend = legendOf(overlay, bands), .hasPairs = !document.pairs.empty()};
-    const auto precisions = precisionsOf(document);
+    const ShippedForms forms = picked && document.search ? formsOfPoint(document, *picked) : formsOf(document);
     const auto marks = pairMarks(document);
     const ModuleFigures figures(document, overlay);
     const ModuleFigures alone(document, Overlay::LayerError);
-    if (document.plan) addQuantizerTips(dressing, *document.plan);
+    if (document.plan) addQuantizerTips(dressing, document);
     if (document.foreign.empty()) dressing.codings.clear();
     if (overlay == Overlay::Sensitivity && document.plan) addSensitivityTips(dressing, document);
     for (const Diagram::Box& box : diagram.boxes) {
         Dressing::Box& look = dressing.boxes.emplace_back(Dressing::Box{dressing.legend.back().first});
         if (box.op.empty()) continue;
         const Names nodes = nodesOf(box);
-        const Precision precision = precisionIn(precisions, std::ranges::min(nodes, {}, [&](const std::string& node) {
-                                                    return bitsOf(precisionIn(precisions, node));
-                                                }));
-        if (document.plan) look.badge = qs(nameOf(precision));
-        if (!box.members.empty()) look.summary = summaryOf(nodes, alone);
+        ShippedForm form;
+        for (const std::string& node : nodes) form = std::ranges::min(form, formIn(forms, node), {}, placeOfForm);
+        if (document.plan) look.badge = qs(form.text());
+        if (!box.members.empty())
+            look.summary = overlay == Overlay::Precision ? mapOfForms(nodes, forms) : summaryOf(nodes, alone);
         if (const auto mark = marks.find(box.name); mark != marks.end()) look.pairs = mark->second;
 
         if (overlay == Overlay::OperatorKind) {
             look.colour = dressing.legend[kindOf(box)].first;
         } else if (overlay == Overlay::Precision) {
-            look.colour = dressing.legend[size_t(precision)].first;
+            look.colour = dressing.legend[placeOfForm(form)].first;
         } else if (const auto error = figures.worstDb(nodes)) {
             look.colour = dressing.legend[bands.placeOf(*error)].first;
             if (*error < 200) look.badge = decimal(*error, 0) + " dB";

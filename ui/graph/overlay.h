@@ -37,6 +37,8 @@ private:
     std::unordered_map<std::string, TimeComparison> m_times;
 };
 
-Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay);
+/// `picked` is a point of the frontier that is still being confirmed.
+Dressing dress(const Diagram& diagram, const Document& document, Overlay overlay,
+               const std::optional<Assignment>& picked = {});
 
 }  // namespace equant::ui

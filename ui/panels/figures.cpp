@@ -1,8 +1,12 @@
 #include "ui/panels/figures.h"
 
+#include "core/graph/model_file.h"
 #include "core/report/verdict.h"
 #include "ui/base/widgets.h"
+#include "ui/workspace/choices.h"
 #include "ui/workspace/goals.h"
+
+#include <QFileInfo>
 
 namespace equant::ui {
 namespace {
@@ -111,7 +115,7 @@ void Scoreboard::showTile(size_t index, const QString& title, const QString& val
 }
 
 void Scoreboard::showSummary(const Document& document) {
-    showTile(0, tr("Model"), fromPath(document.source.file.filename()));
+    showTile(0, tr("Model"), fromPath(nameOfModel(document)));
     showTile(1, tr("Nodes"),
              countText(document.source.nodes > 0 ? document.source.nodes : document.graph->nodes.size()));
     showTile(2, tr("Size"), bytesText(document.source.bytes));
@@ -119,6 +123,10 @@ void Scoreboard::showSummary(const Document& document) {
     m_provenance->setFullText(tr("Not quantized yet. Start the wizard, or choose data in the Pipeline and run it."));
     if (document.foreign.empty()) return;
     showTile(0, tr("Model"), fromPath(document.foreign.filename()));
+    showTile(1, tr("Nodes"), countText(document.graph->nodes.size()));
+    showTile(2, tr("Size"),
+             bytesText(QFileInfo(fromPath(document.foreign)).size() +
+                       QFileInfo(fromPath(externalDataOf(document.foreign))).size()));
     showTile(3, tr("Quantized layers"), countText(document.plan->quantizedLayers(*document.graph)));
     m_provenance->setFullText(tr("Quantized elsewhere. Its quantizers are folded into the edges and the weights."));
 }
@@ -173,17 +181,15 @@ void Scoreboard::follow() {
     }
     const QString change = before != nullptr ? changeText(accuracy.worstSnrDb(), before->worstSnrDb(), 1) : QString();
     showTile(1, tr("Output SNR") + change, decibels(accuracy.worstSnrDb()));
-    showTile(2, now.latency ? tr("Size") : tr("Size (estimate)"),
+    showTile(2, now.latency || !now.inputShapes.empty() ? tr("Size") : tr("Size (estimate)"),
              fromTo(bytesText(now.floatBytes), bytesText(now.bytes)));
-    showTile(3, tr("Latency"),
-             now.latency
-                 ? fromTo(millisecondsText(now.latency->floatMs).chopped(3), millisecondsText(now.latency->quantizedMs))
-                 : tr("not verified"));
-    if (now.latency && now.latency->floatTokenMs) {
-        showTile(3, tr("One token (prompt: %1)").arg(m_tiles[3].value->text()),
-                 fromTo(millisecondsText(*now.latency->floatTokenMs).chopped(3),
-                        millisecondsText(now.latency->quantizedTokenMs.value_or(0))));
-    }
+    showTile(3, tr("Time, of the float model's"),
+             now.latency ? shareText(now.latency->ratio(), now.latency->noise)
+                         : (now.simulated ? tr("unmeasured") : tr("not verified")));
+    if (const auto& latency = now.latency; latency && latency->floatTokenMs)
+        showTile(3, tr("Time of a prompt, and of a token"),
+                 percent(100 * latency->quantizedMs / latency->floatMs, 0) + " · " +
+                     percent(100 * latency->quantizedTokenMs.value_or(0) / *latency->floatTokenMs, 0));
     m_provenance->setFullText(provenanceOf(now));
 }
 

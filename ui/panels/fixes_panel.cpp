@@ -28,7 +28,7 @@ void FixesPanel::addCard(const Remedy& remedy, const QString& layer) {
     card->addBelow(mutedLabel(tr("Gain %1 dB · time %2 · size %3").arg(signedDecimal(remedy.gainDb), time, size)));
     QPushButton* apply = button(action, "applyFix", this, [this, remedy, action] {
         m_workspace.select({.nodes = {remedy.node}});
-        m_workspace.edit(remedy.edit, action);
+        m_workspace.applyRemedy(remedy, action);
     });
     apply->setEnabled(m_workspace.isReady());
     card->addBelow(apply);
@@ -43,18 +43,21 @@ void FixesPanel::addCard(const Remedy& remedy, const QString& layer) {
 QString FixesPanel::refresh() {
     clearLayout(m_cards);
     const Snapshot document = m_workspace.document();
-    m_search->setVisible(document && !document->remedies && !m_workspace.busy());
+    m_search->setVisible(document && !document->remedies && !document->packsWeights && !m_workspace.jobs().busy());
     if (!document) return tr("Open a model to inspect it.");
+    if (document->packsWeights)
+        return tr(
+            "A language model's bits go where they help most. For more accuracy, pick another point of the frontier.");
     if (!document->remedies)
-        return m_workspace.busy() ? tr("The fixes appear here once they are measured.")
-                                  : tr("Which layers harm the output most, why, and what would help?");
+        return m_workspace.jobs().busy() ? tr("The fixes appear here once they are measured.")
+                                         : tr("Which layers harm the output most, why, and what would help?");
     if (document->remedies->empty())
         return tr("No fix for a single layer helps. Try a higher effort, or state a goal.");
     QStringList layers;
     for (const Remedy& remedy : *document->remedies) layers << qs(remedy.node);
     layers = withoutCommonParts(layers);
     for (qsizetype i = 0; i < layers.size(); ++i) addCard(document->remedies->at(i), layers[i]);
-    m_cards->addWidget(mutedLabel(tr("Each was measured alone, on the held-out samples.")));
+    m_cards->addWidget(mutedLabel(tr("Each was measured without the others, on the held-out samples.")));
     m_cards->addStretch(1);
     return {};
 }

@@ -18,6 +18,7 @@ public:
     NumberBox() {
         setFocusPolicy(Qt::StrongFocus);
         setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        setMinimumWidth(fontMetrics().horizontalAdvance("1.00 points") + 28);
     }
 
 protected:

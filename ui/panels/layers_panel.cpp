@@ -44,14 +44,14 @@ QString LayersPanel::refresh() {
     }
     if (m_listed.lock() != document) {
         m_listed = document;
-        const auto precisions = precisionsOf(*document);
+        const auto forms = formsOf(*document);
         std::vector<TableRow> rows;
         for (const LayerError& layer : document->layerErrors) {
             rows.push_back({layer.node,
                             {{QString::number(rows.size() + 1), rows.size() + 1},
                              {qs(layer.node)},
                              {qs(layer.op)},
-                             {qs(nameOf(precisionIn(precisions, layer.node)))},
+                             {qs(formIn(forms, layer.node).text())},
                              decibelCell(layer.aloneSnrDb),
                              decibelCell(layer.accumulatedSnrDb),
                              layer.clipped ? Cell{percent(*layer.clipped, 2), layer.clipped} : Cell{"—", 0}}});

@@ -1,5 +1,6 @@
 #include "ui/panels/outputs_panel.h"
 
+#include "core/engine/corpus.h"
 #include "core/engine/measuring.h"
 #include "ui/base/table.h"
 #include "ui/base/text.h"
@@ -68,6 +69,8 @@ QString OutputsPanel::refresh() {
     const Accuracy& accuracy = document->evaluation->accuracy;
     if (accuracy.samples == 0) return tr("Without data, the accuracy stays unmeasured.");
     if (!accuracy.task) return tr("The model's task is not clear. Choose it with the data, and run again.");
+    if (document->corpus && !document->corpus->holdsFloatModel())
+        return tr("The float model is too large to be run beside the quantized one.");
     m_figures->setFullText(figuresText(accuracy));
     if (!m_shown || !showsSameAnswers(*m_shown, *document)) fetch(document);
     if (!m_problem.isEmpty()) return m_problem;

@@ -93,13 +93,7 @@ OptionForm* PipelinePanel::formOf(const Step& step) {
         if (step.name == kReachGoalStep) form.add("evaluatorTimeout");
         if (step.options) form.addGroup(step.options->key);
         if (step.stage != Step::Stage::Baseline) return;
-        // The recipe's own options, as far as they are not shown above.
-        for (const Option& option : optionsOf(recipe)) {
-            if (option.key == option.group() && !contains(kJudgingKeys, option.key) &&
-                !contains(SequenceOptions::kKeys, option.key) &&
-                !isOneOf(option.key, {"target", "preset", "optimize", "weights", "activations", "granularity"}))
-                form.add(option.key);
-        }
+        for (const std::string& key : calibrationOptionsOf(recipe)) form.add(key);
     });
 }
 

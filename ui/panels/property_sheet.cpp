@@ -66,7 +66,7 @@ private:
     void writeModel() {
         const ModelSummary summary = summarize(*m_document.graph);
         title(Text::tr("Model"),
-              fromPath((m_document.foreign.empty() ? m_document.source.file : m_document.foreign).filename()));
+              fromPath(m_document.foreign.empty() ? nameOfModel(m_document) : m_document.foreign.filename()));
         if (const ModelSource& source = m_document.source; source.nodes > 0 && m_document.foreign.empty()) {
             line(Text::tr("Opset"), QString::number(source.opset));
             line(Text::tr("Nodes"), countText(source.nodes));
@@ -120,6 +120,7 @@ private:
     void writeNode(const Scope& scope, const Node& node) {
         title(qs(node.op), qs(node.name));
         if (!node.domain.empty()) line(Text::tr("Domain"), qs(node.domain));
+        if (contains(m_document.helpers, node.name)) remark(Text::tr("Equant added this node when it read the model."));
         writeQuantization(scope, node);
         uint64_t parameters = 0;
         for (const std::string& input : node.inputs) {
@@ -150,8 +151,8 @@ private:
             remark(Text::tr("Dequantized. Its scales are kept for Restore."));
         if (active == switches.end() && isQuantized) remark(Text::tr("Runs inside the kernel of the layer before it."));
         const NodePlan* planned = plan.node(node.name);
-        if (planned != nullptr && planned->isDynamic) remark(Text::tr("It takes its input's range at run time."));
-        if (planned != nullptr && !planned->fused.empty()) line(Text::tr("Fused"), joinedNames(planned->fused));
+        if (planned != nullptr && !planned->fused.empty() && isQuantized)
+            line(Text::tr("Fused"), joinedNames(planned->fused));
         for (const BranchPlan& branch : plan.branches) {
             if (branch.node != node.name || !branch.active) continue;
             line(qs(branch.attribute), Text::tr("%1 of %2 layers are quantized")
@@ -174,10 +175,16 @@ private:
 
     void writeQuantization(const Scope& scope, const Node& node) {
         if (!m_document.plan) return;
-        const Precisions precisions = precisionsOf(m_document);
-        line(Text::tr("Precision"), qs(nameOf(precisionIn(precisions, node.name))));
+        const ShippedForm form = formIn(formsOf(m_document), node.name);
+        line(Text::tr("Computes in"), form.arithmetic == Precision::Dynamic
+                                          ? Text::tr("int8, with ranges taken at run time")
+                                          : qs(nameOf(form.arithmetic)));
+        if (form.weights != Precision::Float || isWeightedOp(node)) line(Text::tr("Weights"), qs(nameOf(form.weights)));
+        if (const PackedForm* packed = shippedForm(m_document.plan->packed, node.name);
+            packed != nullptr && packed->codes.rank() == 3)
+            line(Text::tr("Group size"), QString::number(packed->codes.shape()[2] * 8 / bitsOf(packed->precision)));
         if (const Plan* plan = planOf(m_document, scope)) {
-            writePlan(*plan, node, precisions.contains(node.name));
+            writePlan(*plan, node, form.arithmetic != Precision::Float);
             if (scope.graphs.size() > 1) remark(Text::tr("It lies in a branch, which is edited as a whole at its If."));
         }
         for (const Diagnostic& reason : m_document.plan->leftInFloat) {
@@ -205,7 +212,7 @@ private:
         writeFacts(scope, tensor);
         if (weight != nullptr && isFloating(weight->type()) && weight->size() > 1) {
             TensorStatistics statistics;
-            statistics.add(weight->cast(DataType::Float).reshaped({1, 1, int64_t(weight->size())}));
+            statistics.add(weight->loaded().cast(DataType::Float).reshaped({1, 1, int64_t(weight->size())}));
             writeObserved(statistics);
         } else if (const auto seen = m_document.statistics.find(tensor); seen != m_document.statistics.end()) {
             writeObserved(*seen->second);
@@ -241,7 +248,10 @@ private:
         }
         const Plan* whole = planOf(m_document, scope);
         if (whole == nullptr) return;
-        if (const ScaleGroup* group = whole->group(tensor)) return writeGroup(*group, tensor);
+        if (const ScaleGroup* group = whole->group(tensor))
+            return quantizedTensorsOf(scope.graph(), *whole).contains(tensor) || !m_document.foreign.empty()
+                       ? writeGroup(*group, tensor)
+                       : remark(Text::tr("Stays in float."));
         for (const Node& node : scope.graph().nodes) {
             const auto table = node.input(0) == tensor ? whole->tables.find(node.name) : whole->tables.end();
             if (table != whole->tables.end() && table->second.active) return writeQuantizer(table->second.quantizer);

@@ -67,6 +67,7 @@ RangesPanel::RangesPanel(Workspace& workspace)
                       4));
 
     connect(&workspace, &Workspace::documentChanged, this, &Panel::invalidate);
+    connect(&workspace, &Workspace::shownChanged, this, &Panel::invalidate);
     connect(&workspace, &Workspace::selectionChanged, this, &Panel::invalidate);
     // A drag that was cancelled, or refused, must not leave its line behind.
     connect(&workspace.jobs(), &JobRunner::ended, this, [this](JobOutcome outcome) {
@@ -87,8 +88,10 @@ RangesPanel::RangesPanel(Workspace& workspace)
 }
 
 QString RangesPanel::refresh() {
-    if (!m_workspace.hasPlan()) return tr("Run the pipeline to see the range of each tensor.");
-    const Snapshot document = m_workspace.document();
+    const Snapshot document = m_workspace.latest();
+    if (!document || !document->plan) return tr("Run the pipeline to see the range of each tensor.");
+    if (document->packsWeights)
+        return tr("A language model takes its ranges at run time, so there are none to choose.");
     if (!document->foreign.empty() && document->statistics.empty())
         return tr("Compare it with its float model to see how the values fill each range.");
     ChartData network = networkRangesChart(*document);
@@ -113,7 +116,9 @@ RangesPanel::Detail RangesPanel::detailOf(const Document& document, const Select
     if (const ScaleGroup* group = document.plan->group(detail.tensor)) {
         // A tensor that only repeats another's values has no statistics of its own.
         if (!document.statistics.contains(measured) && !group->sources.empty()) measured = group->sources.front();
-        if (group->scheme.precision != Precision::Float && document.statistics.contains(measured)) {
+        const bool ships =
+            !document.foreign.empty() || quantizedTensorsOf(*document.graph, *document.plan).contains(detail.tensor);
+        if (ships && group->scheme.precision != Precision::Float && document.statistics.contains(measured)) {
             detail.chosen = group->range;
             for (const std::string& each : calibrators().names()) {
                 if (each == kAutoCalibrator) continue;
@@ -137,7 +142,8 @@ RangesPanel::Detail RangesPanel::detailOf(const Document& document, const Select
 void RangesPanel::showDetail(std::shared_ptr<const Detail> detail) {
     m_detail = std::move(detail);
     m_name->setFullText(qs(m_detail->tensor));
-    m_clipped->clear();
+    m_clipped->setText(m_detail->histogram.counts.empty() ? ""
+                                                          : tr("It stays in float, so nothing is clipped.") + "   ");
     if (m_detail->histogram.counts.empty()) {
         m_histogram->setHint(tr("This tensor has no histogram. Click a bar on the left, or a quantized node."));
     } else {

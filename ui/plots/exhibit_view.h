@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QBoxLayout;
+class QSlider;
 
 namespace equant::ui {
 
@@ -22,6 +23,7 @@ public:
 
 private:
     QBoxLayout* m_panes;
+    QSlider* m_threshold;
 };
 
 }  // namespace equant::ui

@@ -1,6 +1,9 @@
 #include "ui/window/main_window.h"
 
+#include "core/base/folder.h"
 #include "core/base/resources.h"
+#include "core/graph/model_file.h"
+#include "core/report/usage.h"
 #include "ui/base/widgets.h"
 #include "ui/graph/graph_panel.h"
 #include "ui/jobs/job_bar.h"
@@ -11,12 +14,16 @@
 #include "ui/window/workbench.h"
 #include "ui/wizard/data_page.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QCloseEvent>
 #include <QDialog>
+#include <QGuiApplication>
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPointer>
+#include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -26,7 +33,10 @@ namespace {
 
 Path droppedFile(const QMimeData& content) {
     const Path file = content.urls().size() == 1 ? toPath(content.urls().front().toLocalFile()) : Path();
-    return extensionOf(file) == ".onnx" || extensionOf(file) == ".equant" ? file : Path();
+    return isOneOf(extensionOf(file), {".onnx", ".equant"}) || isSafetensors(file) ||
+                   (!file.empty() && isFile(file / "config.json"))
+               ? file
+               : Path();
 }
 
 }  // namespace
@@ -52,14 +62,13 @@ MainWindow::MainWindow(Workspace& workspace)
     m_workbench->setMinimumSize(960, 500);
     m_problem->setObjectName("problem");
     m_problem->addBeside(button(tr("Dismiss"), "dismiss", m_problem, [this] { m_problem->hide(); }));
-    setCentralWidget(widgetOf(column({m_problem, makeComparisonBar(), {m_pages, 1}})));
+    setCentralWidget(widgetOf(column({m_problem, makeComparisonBar(), makeExportNotice(), {m_pages, 1}})));
     auto* done = new ElidedLabel;
     statusBar()->addWidget(done, 1);
     statusBar()->addPermanentWidget(new JobBar(workspace.jobs()), 2);
 
     for (QWidget* widget :
-         std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable"),
-                                         findChild<QWidget*>("sensitivityTable")}) {
+         std::initializer_list<QWidget*>{m_workbench->graph()->view(), findChild<QWidget*>("layerTable")}) {
         widget->setContextMenuPolicy(Qt::CustomContextMenu);
         connect(widget, &QWidget::customContextMenuRequested, this, [this, widget](QPoint place) {
             QMenu::exec(m_workspace.selection().empty() ? m_edits->forWholeGraph() : m_edits->forSelection(),
@@ -69,6 +78,7 @@ MainWindow::MainWindow(Workspace& workspace)
     workspace.mayRun = [window = QPointer(this)](const QString& command) { return window && window->mayRun(command); };
     connect(m_workbench->pipeline(), &PipelinePanel::dataWanted, this, &MainWindow::chooseData);
     connect(&workspace, &Workspace::stateChanged, this, &MainWindow::follow);
+    connect(&workspace, &Workspace::draftChanged, this, [this] { setWindowModified(m_workspace.isModified()); });
     connect(findChild<FixesPanel*>(), &FixesPanel::searchWanted, this, &MainWindow::findFixes);
     connect(&workspace, &Workspace::editWasIdle, this,
             [this] { m_problem->say(Severity::Note, tr("That edit would change nothing, so it was not made.")); });
@@ -101,8 +111,31 @@ MainWindow::MainWindow(Workspace& workspace)
         if (grave != document->modelFindings.end()) m_problem->say(grave->severity, sentenceOf(*grave));
     });
 
-    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) resize(1280, 800);
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
+        resize(QSize(1280, 800).boundedTo(screen()->availableSize() - QSize(20, 60)));
     follow();
+}
+
+QWidget* MainWindow::makeExportNotice() {
+    auto* notice = new Banner;
+    notice->setObjectName("exportNotice");
+    const auto usage = [this] { return qs(usageOf(*m_workspace.document())); };
+    notice->addBeside(
+        button(tr("Copy the lines"), "copyUsage", notice, [usage] { QGuiApplication::clipboard()->setText(usage()); }));
+    notice->addBeside(button(tr("Dismiss"), "dismissExport", notice, [notice] { notice->hide(); }));
+    connect(&m_workspace, &Workspace::exported, notice, [this, notice, usage] {
+        // The wizard has a page for it.
+        if (QApplication::activeModalWidget() != nullptr) return;
+        const std::vector<Path>& files = m_workspace.document()->exportedFiles;
+        QStringList names;
+        for (const Path& file : files) names << fromPath(file.filename());
+        notice->say(Severity::Note, tr("Written to %1: %2").arg(fromPath(files.at(0).parent_path()), names.join(", ")) +
+                                        '\n' + usage());
+    });
+    connect(&m_workspace, &Workspace::documentChanged, notice, [this, notice] {
+        if (!m_workspace.document() || m_workspace.document()->exportedFiles.empty()) notice->hide();
+    });
+    return notice;
 }
 
 QWidget* MainWindow::makeComparisonBar() {
@@ -170,9 +203,9 @@ void MainWindow::follow() {
     for (QPushButton* each : m_comparison->findChildren<QPushButton*>())
         each->setVisible(isPair != (each->objectName() == "chooseFloat"));
     const Path file =
-        !document || !m_workspace.projectFile().empty() ? m_workspace.projectFile() : document->source.file;
+        !document || !m_workspace.projectFile().empty() ? m_workspace.projectFile() : nameOfModel(*document);
     setWindowTitle(document ? fromPath(file.filename()) + "[*] — Equant" : "Equant[*]");
-    setWindowModified(history.modified());
+    setWindowModified(m_workspace.isModified());
 }
 
 void MainWindow::openFile(const Path& file) {
@@ -183,14 +216,14 @@ bool MainWindow::save(bool askForName) {
     Path file = m_workspace.projectFile();
     if (file.empty() || askForName) {
         file = askSaveFile(this, tr("Save the project"), tr("Equant project (*.equant)"),
-                           fromPath(m_workspace.document()->source.file.stem()) + ".equant");
+                           fromPath(nameOfModel(*m_workspace.document()).stem()) + ".equant");
     }
     if (!file.empty()) m_workspace.save(file);
     return !file.empty();
 }
 
 void MainWindow::afterSaving(std::function<void()> next) {
-    if (!m_workspace.history().modified()) return next();
+    if (!m_workspace.isModified()) return next();
     QMessageBox question(QMessageBox::Question, "Equant", tr("Save your work on this model first?"),
                          QMessageBox::NoButton, this);
     const QPushButton* keep = question.addButton(tr("Save"), QMessageBox::AcceptRole);
@@ -201,7 +234,9 @@ void MainWindow::afterSaving(std::function<void()> next) {
     if (question.clickedButton() == keep && save(false)) m_afterJob = std::move(next);
 }
 
-void MainWindow::exportModel(const Path& file) {
+void MainWindow::exportModel(Path file) {
+    // A checkpoint becomes a folder.
+    if (isSafetensors(m_workspace.document()->source.file) && extensionOf(file) == ".onnx") file.replace_extension();
     if (!m_workspace.isStale()) return m_workspace.exportModel(file);
     QMessageBox question(QMessageBox::Question, "Equant", tr("The settings have changed since this model was made."),
                          QMessageBox::NoButton, this);
@@ -253,7 +288,7 @@ void MainWindow::saveLayout() const {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    if (m_mayClose || !m_workspace.history().modified()) {
+    if (m_mayClose || !m_workspace.isModified()) {
         m_workspace.jobs().cancel();
         saveLayout();
         return;

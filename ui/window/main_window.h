@@ -43,6 +43,7 @@ private:
     void makeViewMenu();
     void makeToolBar();
     void listRecentFiles();
+    QWidget* makeExportNotice();
     [[nodiscard]] QAction* named(const QString& name) const;
 
     void follow();
@@ -50,7 +51,7 @@ private:
     bool save(bool askForName);
     /// Runs `next` once unsaved work has been saved or given up.
     void afterSaving(std::function<void()> next);
-    void exportModel(const Path& file);
+    void exportModel(Path file);
     void chooseData();
     /// Asks for data where it is needed, and returns whether there is some.
     bool requireData(bool isNeeded);

@@ -38,7 +38,7 @@ QAction* MainWindow::addWriter(QMenu* menu, const QString& name, const QString& 
                                Needs needs, const QString& filter, const QString& suffix,
                                std::function<void(const Path&)> write) {
     return add(menu, name, text, key, needs, [=, this, write = std::move(write)] {
-        const QString suggestion = fromPath(m_workspace.document()->source.file.stem()) + suffix;
+        const QString suggestion = fromPath(nameOfModel(*m_workspace.document()).stem()) + suffix;
         const Path file = askSaveFile(this, QString(text).remove(u'…'), filter, suggestion);
         if (!file.empty()) write(file);
     });
@@ -51,7 +51,8 @@ QAction* MainWindow::named(const QString& name) const {
 void MainWindow::makeFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     QAction* open = add(menu, "open", tr("Open…"), QKeySequence::Open, Needs::Rest, [this] {
-        openFile(askOpenFile(this, tr("Open a model or a project"), tr("Models and projects (*.onnx *.equant)")));
+        openFile(askOpenFile(this, tr("Open a model or a project"),
+                             tr("Models and projects (*.onnx *.equant *.safetensors *.index.json)")));
     });
     open->setIconText(tr("Open"));
     open->setStatusTip(tr("Inspect an ONNX model, or go on with a saved project."));
@@ -131,7 +132,7 @@ void MainWindow::makeQuantizeMenu() {
     add(menu, "data", tr("Choose data…"), {}, Needs::Model, [this] { chooseData(); });
     menu->addSeparator();
     QAction* run = add(menu, "run", tr("Run"), {"Ctrl+R"}, Needs::Model, [this] {
-        if (requireData(m_workspace.draft().hasRanges())) m_workspace.run();
+        if (requireData(m_workspace.needsData())) m_workspace.run();
     });
     run->setIcon(icon("run", Hue::Green));
     add(menu, "stop", tr("Stop"), Qt::Key_Escape, Needs::Nothing, [this] { m_workspace.jobs().cancel(); });
@@ -142,7 +143,7 @@ void MainWindow::makeQuantizeMenu() {
     add(menu, "verify", tr("Verify and measure latency"), {}, Needs::Plan, [this] { m_workspace.verify(); });
     add(menu, "layers", tr("Measure the layers"), {}, Needs::Plan, [this] { m_workspace.measureLayers(); });
     add(menu, "rankQuantizers", tr("Measure the sensitivity"), {}, Needs::Plan, [this] {
-        m_workbench->reveal("sensitivity");
+        m_workbench->graph()->setOverlay(Overlay::Sensitivity);
         m_workspace.measureSensitivity();
     });
     add(menu, "timeLayers", tr("Time the layers"), {}, Needs::Plan, [this] {
@@ -162,7 +163,9 @@ void MainWindow::makeViewMenu() {
         menu->addSeparator();
     };
     addViewActions(m_workbench->graph()->menuActions());
-    addViewActions(m_workbench->dockActions());
+    addViewActions(m_workbench->viewActions());
+    add(menu, "maximize", tr("Maximize this view, or restore it"), Qt::Key_F11, Needs::Graph,
+        [this] { m_workbench->toggleMaximized(); });
     add(menu, "resetLayout", tr("Restore the default layout"), {}, Needs::Graph,
         [this] { m_workbench->resetLayout(); });
 

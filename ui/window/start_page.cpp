@@ -49,7 +49,8 @@ void StartPage::list() {
             list();
         }));
         m_orphans->addWidget(offer);
-        const QString time = QLocale().toString(QFileInfo(fromPath(orphan)).lastModified(), QLocale::ShortFormat);
+        const QString time =
+            QLocale().toString(QFileInfo(fromPath(orphan.parent_path())).lastModified(), QLocale::ShortFormat);
         offer->say(Severity::Warning,
                    tr("Equant ended without saving your work on %1 (%2).").arg(fromPath(orphan.stem()), time));
     }

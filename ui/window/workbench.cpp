@@ -8,24 +8,33 @@
 #include "ui/panels/figures.h"
 #include "ui/panels/findings_panel.h"
 #include "ui/panels/fixes_panel.h"
+#include "ui/panels/frontier_panel.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/layers_panel.h"
 #include "ui/panels/outputs_panel.h"
 #include "ui/panels/pairs_panel.h"
 #include "ui/panels/pipeline_panel.h"
 #include "ui/panels/ranges_panel.h"
-#include "ui/panels/runs_panel.h"
-#include "ui/panels/sensitivity_panel.h"
 #include "ui/panels/time_panel.h"
-#include "ui/panels/trade_off_panel.h"
 #include "ui/panels/training_panel.h"
 #include "ui/panels/weights_panel.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QDockWidget>
 #include <QSettings>
+#include <QTabWidget>
 
 namespace equant::ui {
+
+namespace {
+
+QDockWidget* dockAround(QWidget* widget) {
+    while (widget != nullptr && qobject_cast<QDockWidget*>(widget) == nullptr) widget = widget->parentWidget();
+    return qobject_cast<QDockWidget*>(widget);
+}
+
+}  // namespace
 
 Workbench::Workbench(Workspace& workspace)
     : m_graph(new GraphPanel(workspace)), m_pipeline(new PipelinePanel(workspace)) {
@@ -35,31 +44,37 @@ Workbench::Workbench(Workspace& workspace)
     setCentralWidget(widgetOf(column({new Scoreboard(workspace), {m_graph, 1}})));
     centralWidget()->layout()->setSpacing(0);
 
-    addDock("pipeline", tr("Pipeline"), Qt::LeftDockWidgetArea, m_pipeline);
-    addDock("inspector", tr("Inspector"), Qt::RightDockWidgetArea, new Inspector(workspace));
-    addDock("findings", tr("Findings"), Qt::RightDockWidgetArea, new FindingsPanel(workspace));
-    addDock("ranges", tr("Activation ranges"), Qt::BottomDockWidgetArea, new RangesPanel(workspace));
-    addDock("pairs", tr("Pair losses"), Qt::BottomDockWidgetArea, new PairsPanel(workspace));
-    addDock("layers", tr("Layer errors"), Qt::BottomDockWidgetArea, new LayersPanel(workspace));
-    addDock("training", tr("Training"), Qt::BottomDockWidgetArea, new TrainingPanel(workspace));
-    addDock("runs", tr("Runs"), Qt::BottomDockWidgetArea, new RunsPanel(workspace));
-    addDock("trade-offs", tr("Trade-offs"), Qt::BottomDockWidgetArea, new TradeOffPanel(workspace), "quantized");
-    addDock("sensitivity", tr("Sensitivity"), Qt::BottomDockWidgetArea, new SensitivityPanel(workspace), "search");
-    addDock("time", tr("Time"), Qt::BottomDockWidgetArea, new TimePanel(workspace));
-    addDock("outputs", tr("Outputs"), Qt::BottomDockWidgetArea, new OutputsPanel(workspace), "image");
-    addDock("weights", tr("Weights"), Qt::BottomDockWidgetArea, new WeightsPanel(workspace), "values");
-    addDock("features", tr("Feature maps"), Qt::BottomDockWidgetArea, new FeaturesPanel(workspace), "image");
-    addDock("fixes", tr("Fixes"), Qt::RightDockWidgetArea, new FixesPanel(workspace));
-    addDock("edits", tr("Edits"), Qt::RightDockWidgetArea, new EditsPanel(workspace));
+    const auto addAlone = [this](Qt::DockWidgetArea area, const View& view) { addDock(view.title, area, {view}); };
+    const Qt::DockWidgetArea below = Qt::BottomDockWidgetArea;
+    addAlone(Qt::LeftDockWidgetArea, {"pipeline", tr("Pipeline"), m_pipeline});
+    addAlone(Qt::RightDockWidgetArea, {"inspector", tr("Inspector"), new Inspector(workspace)});
+    addAlone(Qt::RightDockWidgetArea, {"findings", tr("Findings"), new FindingsPanel(workspace)});
+    addDock(tr("Which model to ship?"), below,
+            {{"frontier", tr("Frontier"), new FrontierPanel(workspace), "quantized"}});
+    addDock(tr("What is lost?"), below,
+            {{"outputs", tr("Outputs"), new OutputsPanel(workspace), "image"},
+             {"layers", tr("Layer errors"), new LayersPanel(workspace)}});
+    addDock(tr("Why is it lost?"), below,
+            {{"ranges", tr("Activation ranges"), new RangesPanel(workspace)},
+             {"weights", tr("Weights"), new WeightsPanel(workspace), "values"},
+             {"features", tr("Feature maps"), new FeaturesPanel(workspace), "image"}});
+    addDock(tr("What do the repairs do?"), below,
+            {{"pairs", tr("Pair losses"), new PairsPanel(workspace)},
+             {"training", tr("Training"), new TrainingPanel(workspace)}});
+    addDock(tr("Where does the time go?"), below, {{"time", tr("Time"), new TimePanel(workspace)}});
+    addAlone(Qt::RightDockWidgetArea, {"fixes", tr("Fixes"), new FixesPanel(workspace)});
+    addAlone(Qt::RightDockWidgetArea, {"edits", tr("Edits"), new EditsPanel(workspace)});
     nameForScreenReaders(*m_graph, tr("Graph"));
     stackDocks();  // side by side they would force the window wider
 
     // The view of what is going on comes to the front, unless the user has closed it.
     connect(&workspace, &Workspace::stepChanged, this, [this, &workspace] {
         const LiveRun& live = workspace.live();
-        if (live.shows(Step::Plot::PairLosses)) findChild<QDockWidget*>("pairs")->raise();
-        if (live.shows(Step::Plot::Curve)) findChild<QDockWidget*>("training")->raise();
-        if (live.shows(Step::Plot::TradeOffs) && live.goal.isSet()) findChild<QDockWidget*>("trade-offs")->raise();
+        for (const auto& [plot, view] : {std::pair(Step::Plot::PairLosses, "pairs"),
+                                         {Step::Plot::Curve, "training"},
+                                         {Step::Plot::TradeOffs, "frontier"}}) {
+            if (live.shows(plot) && !dockAround(m_views.at(view))->isHidden()) reveal(view);
+        }
     });
     const auto countFindings = [this, &workspace] {
         const Snapshot document = workspace.document();
@@ -76,35 +91,53 @@ Workbench::Workbench(Workspace& workspace)
     countFindings();
 }
 
-void Workbench::addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content,
-                        const QString& iconName) {
+void Workbench::addDock(const QString& title, Qt::DockWidgetArea area, const std::vector<View>& views) {
     auto* dock = new QDockWidget(title, this);
-    dock->setObjectName(name);
-    dock->setWidget(content);
-    nameForScreenReaders(*content, title);
+    dock->setObjectName(views[0].name);
+    auto* tabs = views.size() > 1 ? new QTabWidget : nullptr;
+    dock->setWidget(tabs != nullptr ? tabs : views[0].content);
+    if (tabs != nullptr) tabs->setDocumentMode(true);
+    for (const View& view : views) {
+        if (tabs != nullptr) tabs->addTab(view.content, view.title);
+        nameForScreenReaders(*view.content, view.title);
+        if (auto* panel = qobject_cast<Panel*>(view.content))
+            connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
+        addViewAction(view);
+    }
     addDockWidget(area, dock);
     m_docks.emplace_back(dock, area);
-    if (auto* panel = qobject_cast<Panel*>(content))
-        connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::catchUp);
-
-    auto* action = new QAction(icon(iconName.isEmpty() ? name : iconName), title, this);
-    action->setShortcut(QString(m_docks.size() > 10 ? "Ctrl+Alt+%1" : "Alt+%1").arg(m_docks.size() % 10));
-    connect(action, &QAction::triggered, this, [this, content, name] {
-        reveal(name);
-        const auto controls = content->findChildren<QWidget*>();
-        const auto first = std::ranges::find_if(controls, [&](const QWidget* control) {
-            return (control->focusPolicy() & Qt::TabFocus) != 0 && control->isVisibleTo(content) &&
-                   control->isEnabled();
-        });
-        if (first != controls.end()) (*first)->setFocus();
-    });
-    m_dockActions << action;
 }
 
-void Workbench::reveal(const QString& dockName) {
-    auto* dock = findChild<QDockWidget*>(dockName);
+void Workbench::addViewAction(const View& view) {
+    m_views[view.name] = view.content;
+    auto* action = new QAction(icon(view.iconName.isEmpty() ? view.name : view.iconName), view.title, this);
+    action->setShortcut(QString(m_views.size() > 10 ? "Ctrl+Alt+%1" : "Alt+%1").arg(m_views.size() % 10));
+    connect(action, &QAction::triggered, this, [this, view] {
+        reveal(view.name);
+        focusFirstControl(*view.content);
+    });
+    m_viewActions << action;
+}
+
+void Workbench::reveal(const QString& view) {
+    QWidget* content = m_views.at(view);
+    QDockWidget* dock = dockAround(content);
+    if (dock->isHidden() && !m_beforeMaximizing.isEmpty()) toggleMaximized();
+    if (auto* tabs = qobject_cast<QTabWidget*>(dock->widget())) tabs->setCurrentWidget(content);
     dock->show();
     dock->raise();
+}
+
+void Workbench::toggleMaximized() {
+    const QDockWidget* kept = dockAround(QApplication::focusWidget());
+    const bool maximizes = m_beforeMaximizing.isEmpty();
+    centralWidget()->setVisible(!maximizes || kept == nullptr);
+    if (!maximizes) {
+        restoreState(std::exchange(m_beforeMaximizing, {}));
+        return;
+    }
+    m_beforeMaximizing = saveState();
+    for (const auto& [dock, area] : m_docks) dock->setVisible(dock == kept);
 }
 
 std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {
@@ -120,16 +153,17 @@ std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {
 }
 
 void Workbench::resetLayout() {
+    if (!m_beforeMaximizing.isEmpty()) toggleMaximized();
     auto firsts = stackDocks();
     const int side = std::max(fontMetrics().height() * 17, width() / 7);
     resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side * 6 / 5},
                 Qt::Horizontal);
-    resizeDocks({firsts[Qt::BottomDockWidgetArea]}, {std::max(270, height() * 36 / 100)}, Qt::Vertical);
+    resizeDocks({firsts[Qt::BottomDockWidgetArea]}, {std::max(300, height() * 42 / 100)}, Qt::Vertical);
 }
 
 void Workbench::saveLayout() const {
     // A layout that was saved with fewer docks has no place for the others, so their number is its version.
-    if (m_arranged) QSettings().setValue("docks", saveState(int(m_docks.size())));
+    if (m_arranged && m_beforeMaximizing.isEmpty()) QSettings().setValue("docks", saveState(int(m_docks.size())));
 }
 
 void Workbench::showEvent(QShowEvent* /*event*/) {

@@ -17,9 +17,12 @@ public:
 
     [[nodiscard]] GraphPanel* graph() const { return m_graph; }
     [[nodiscard]] PipelinePanel* pipeline() const { return m_pipeline; }
-    /// One action for each dock, which brings it to the front and gives it the keyboard.
-    [[nodiscard]] const QList<QAction*>& dockActions() const { return m_dockActions; }
-    void reveal(const QString& dockName);
+    /// One action for each view, which brings it to the front and gives it the keyboard.
+    [[nodiscard]] const QList<QAction*>& viewActions() const { return m_viewActions; }
+
+    void reveal(const QString& view);
+    /// Gives all the room to the dock that has the keyboard, or else to the graph; or gives it back.
+    void toggleMaximized();
     void resetLayout();
     void saveLayout() const;
 
@@ -27,15 +30,25 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void addDock(const QString& name, const QString& title, Qt::DockWidgetArea area, QWidget* content,
-                 const QString& iconName = {});
+    struct View {
+        QString name;
+        QString title;
+        QWidget* content;
+        QString iconName;
+    };
+
+    /// Several views become tabs within it.
+    void addDock(const QString& title, Qt::DockWidgetArea area, const std::vector<View>& views);
+    void addViewAction(const View& view);
     /// Makes tabs of the docks of each side, and returns the first of each.
     std::map<Qt::DockWidgetArea, QDockWidget*> stackDocks();
 
     GraphPanel* m_graph;
     PipelinePanel* m_pipeline;
     std::vector<std::pair<QDockWidget*, Qt::DockWidgetArea>> m_docks;
-    QList<QAction*> m_dockActions;
+    QList<QAction*> m_viewActions;
+    std::map<QString, QWidget*> m_views;
+    QByteArray m_beforeMaximizing;
     bool m_arranged = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/sample_check.h"
 #include "core/base/text.h"
+#include "core/steps/recipe_changes.h"
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
 #include "ui/plots/exhibit_view.h"
@@ -13,14 +14,6 @@ namespace equant::ui {
 namespace {
 
 constexpr int kPreviewSide = 84;
-
-Recipe dataPartOf(const Recipe& recipe) {
-    return {.task = recipe.task,
-            .data = recipe.data,
-            .evaluationData = recipe.evaluationData,
-            .preprocessing = recipe.preprocessing,
-            .sequence = recipe.sequence};
-}
 
 QListWidgetItem* previewItem(const SamplePreview& sample, int iconSide, int lineHeight) {
     const auto bound = [](float value) { return significant(std::round(value * 100) / 100, 3); };
@@ -147,12 +140,11 @@ void DataPage::makeSources() {
 
 void DataPage::addSource(const QString& label, const QString& name, const QString& hint, bool takesFolders,
                          const std::function<Path&(Recipe&)>& member) {
-    auto* edit =
-        takesFolders
-            ? new PathEdit(PathEdit::Kind::FolderOrFile, name,
-                           tr("Samples (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.wav *.flac *.ogg *.yaml *.yml)"))
-            : new PathEdit(PathEdit::Kind::FolderOrFile, name,
-                           tr("Labels (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)"));
+    auto* edit = takesFolders ? new PathEdit(PathEdit::Kind::FolderOrFile, name,
+                                             tr("Samples (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.json *.conll "
+                                                "*.wav *.flac *.ogg *.yaml *.yml)"))
+                              : new PathEdit(PathEdit::Kind::FolderOrFile, name,
+                                             tr("Labels (*.csv *.tsv *.txt *.npy *.npz *.json *.yaml *.yml)"));
     edit->setHint(hint);
     Recipe draft = workspace().draft();
     edit->setPath(member(draft));
@@ -233,7 +225,9 @@ void DataPage::followDraft() {
     clearLayout(m_notices);
     if (wanted.data.empty()) {
         m_typing.stop();
-        if (workspace().draft().hasRanges()) {
+        if (workspace().draft().hasRanges() && !workspace().needsData()) {
+            addNotice({.problem = tr("Without data, the model writes its own samples.").toStdString()});
+        } else if (workspace().draft().hasRanges()) {
             m_notices->addWidget(button(tr("Go on without data, with dynamic ranges"), "withoutData", this, [this] {
                 workspace().changeDraft([](Recipe& recipe) { recipe.activations = Precision::Dynamic; });
             }));
@@ -319,8 +313,7 @@ void DataPage::showCheck(DataCheck check) {
 }
 
 QString DataPage::refusal() const {
-    if (workspace().draft().data.empty())
-        return workspace().draft().hasRanges() ? tr("Choose the samples.") : QString();
+    if (workspace().draft().data.empty()) return workspace().needsData() ? tr("Choose the samples.") : QString();
     if (m_failed) return tr("These samples cannot be used.");
     if (!m_check) return tr("Checking the samples…");
     return !m_anyway->isHidden() && !m_anyway->isChecked() ? tr("The data looks wrong. Correct it, or confirm it.")

@@ -1,7 +1,7 @@
 #include "ui/wizard/export_page.h"
 
-#include "app/spelling/spellings.h"
 #include "core/engine/folders.h"
+#include "core/spelling/spellings.h"
 #include "ui/base/widgets.h"
 
 #include <QAction>

@@ -1,6 +1,7 @@
 #include "ui/wizard/model_page.h"
 
 #include "core/data/description/model_folder.h"
+#include "core/graph/model_file.h"
 #include "ui/base/widgets.h"
 #include "ui/graph/diagram.h"
 
@@ -42,7 +43,7 @@ ModelPage::ModelPage(Workspace& workspace)
     : WizardPage(workspace),
       m_file(new PathEdit(PathEdit::Kind::FolderOrFile, "modelFile", tr("ONNX model (*.onnx)"))),
       m_facts(column({})) {
-    m_file->setHint(tr("An .onnx file, or a folder that Optimum has exported"));
+    m_file->setHint(tr("An .onnx file, a folder that Optimum has exported, or a language model's checkpoint"));
     QPushButton* demo = button(tr("Use the demo"), "useDemo", this, [this] { Q_EMIT demoWanted(); });
     setLayout(column({row({{m_file, 1}, demo}), {scrolling(widgetOf(column({m_facts, Item::space()}, 6))), 1}}));
     m_typing.setSingleShot(true);
@@ -97,7 +98,8 @@ void ModelPage::showSummary(const ModelSummary& summary, const Names& floatOpera
                  paragraph(floatOperators.empty() ? tr("Nothing: every operator here has an integer form.")
                                                   : joinedNames(floatOperators)));
     m_facts->addLayout(form);
-    for (const Diagnostic& finding : summary.findings) {
+    for (const Diagnostic& finding :
+         isSafetensors(workspace().document()->source.file) ? Diagnostics() : summary.findings) {
         auto* banner = new Banner;
         m_facts->addWidget(banner);
         banner->say(finding.severity, sentenceOf(finding));

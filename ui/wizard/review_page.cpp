@@ -4,40 +4,42 @@
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
 #include "ui/panels/findings_panel.h"
+#include "ui/panels/fixes_panel.h"
+#include "ui/wizard/choice_cards.h"
+
+#include <QTabWidget>
 
 namespace equant::ui {
 
-ReviewPage::ReviewPage(Workspace& workspace)
-    : WizardPage(workspace),
-      m_layersTitle(heading(tr("The layers that lose the most"))),
-      m_layers(new Table("worstLayers")),
-      m_samples(new Table("changedSamples")) {
+ReviewPage::ReviewPage(Workspace& workspace) : WizardPage(workspace), m_samples(new Table("changedSamples")) {
     auto* findings = new FindingsPanel(workspace);
+    auto* fixes = new FixesPanel(workspace);
+    auto* details = new QTabWidget;
     connect(findings, &FindingsPanel::fixStarted, this, &ReviewPage::fixStarted);
-    QBoxLayout* tables = column({m_layersTitle, m_layers, heading(tr("The samples that changed most")), m_samples});
+    connect(fixes, &FixesPanel::searchWanted, this, [&workspace] { workspace.suggestRemedies(); });
+    details->setDocumentMode(true);
+    details->addTab(fixes, tr("What a fix would gain"));
+    details->addTab(m_samples, tr("The samples that changed most"));
     setLayout(column({new Scoreboard(workspace),
-                      {row({{column({heading(tr("Findings")), {findings, 1}}), 1}, {tables, 1}}, 6), 1}}));
+                      new ChoiceCards(workspace),
+                      {row({{column({heading(tr("Findings")), {findings, 1}}), 1}, {details, 1}}, 6), 1}}));
     connect(&workspace, &Workspace::documentChanged, this, [this] {
-        if (isVisible()) enter();
+        if (isVisible()) listSamples();
     });
 }
 
 void ReviewPage::enter() {
-    constexpr size_t kListed = 10;
+    listSamples();
+    const Snapshot document = workspace().document();
+    if (document && document->evaluation && !document->remedies && !document->packsWeights &&
+        !document->recipe.data.empty())
+        workspace().suggestRemedies(true);
+}
+
+void ReviewPage::listSamples() {
     const Snapshot document = workspace().document();
     if (!document || !document->evaluation) return;
-    m_layersTitle->setVisible(!hasAllLayersInBodies(*document));
-    m_layers->setVisible(!hasAllLayersInBodies(*document));
-    std::vector<LayerError> worst = document->layerErrors;
-    std::ranges::sort(worst, {}, [](const LayerError& layer) { return decibelCell(layer.aloneSnrDb).number; });
-    worst.resize(std::min(worst.size(), kListed));
     std::vector<TableRow> rows;
-    rows.reserve(kListed);
-    for (const LayerError& layer : worst) {
-        rows.push_back({layer.node, {{qs(layer.node)}, {qs(layer.op)}, decibelCell(layer.aloneSnrDb)}});
-    }
-    m_layers->setRows({tr("Layer"), tr("Type"), tr("SNR")}, std::exchange(rows, {}));
-
     const auto classText = [](std::optional<int64_t> value) { return value ? QString::number(*value) : QString("—"); };
     for (const SampleChange& sample : document->evaluation->accuracy.mostChanged) {
         const QString classes =

@@ -2,8 +2,6 @@
 
 #include "ui/wizard/page.h"
 
-class QLabel;
-
 namespace equant::ui {
 
 class Table;
@@ -19,8 +17,8 @@ Q_SIGNALS:
     void fixStarted();
 
 private:
-    QLabel* m_layersTitle;
-    Table* m_layers;
+    void listSamples();
+
     Table* m_samples;
 };
 

@@ -3,8 +3,8 @@
 #include "ui/base/table.h"
 #include "ui/base/widgets.h"
 #include "ui/panels/figures.h"
+#include "ui/panels/frontier_panel.h"
 #include "ui/panels/pairs_panel.h"
-#include "ui/panels/trade_off_panel.h"
 #include "ui/panels/training_panel.h"
 #include "ui/plots/chart.h"
 #include "ui/plots/charts.h"
@@ -37,7 +37,7 @@ RunPage::RunPage(Workspace& workspace)
     m_plots->setDocumentMode(true);
     m_plots->addTab(new PairsPanel(workspace), tr("Pair losses"));
     m_plots->addTab(new TrainingPanel(workspace), tr("Training"));
-    m_plots->addTab(new TradeOffPanel(workspace), tr("Trade-offs"));
+    m_plots->addTab(new FrontierPanel(workspace), tr("Frontier"));
     m_steps->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_plots->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setLayout(column({{row({{m_steps, 3}, {m_scores, 2}}), 5}, {m_plots, 6}, row({m_again, Item::space()})}));

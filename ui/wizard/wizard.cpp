@@ -14,6 +14,7 @@
 #include <QKeyEvent>
 #include <QListWidget>
 #include <QStackedWidget>
+#include <QTimer>
 
 namespace equant::ui {
 
@@ -45,7 +46,7 @@ Wizard::Wizard(Workspace& workspace, QWidget* parent)
             tr("Each step is judged as it ends, and rolled back if it did not help."));
     addPage(
         review, tr("Review"),
-        tr("The float model against the quantized one. A higher signal-to-noise ratio (SNR) means a closer match."));
+        tr("Choose the model to export. A higher signal-to-noise ratio (SNR) means a closer match to the float one."));
     addPage(m_export, tr("Export"), tr("The file is loaded back and measured before it gets its name."));
     connect(model, &ModelPage::openWanted, this, &Wizard::openWanted);
     connect(model, &ModelPage::demoWanted, this, &Wizard::demoWanted);
@@ -104,6 +105,11 @@ void Wizard::turnTo(int index) {
     m_problem->hide();
     current()->enter();
     follow();
+    // Once the page is laid out.
+    QTimer::singleShot(0, this, [this] {
+        m_next->setFocus();
+        if (page() != Run) focusFirstControl(*current());
+    });
 }
 
 void Wizard::next() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/context.h"
 #include "core/document/document.h"
 
 #include <QString>
@@ -11,6 +12,9 @@ using Snapshot = std::shared_ptr<const Document>;
 /// The snapshots that undo and redo move between, and which of them is saved.
 class History {
 public:
+    /// Of weights that only undo needs. Beyond that, the oldest steps are forgotten.
+    uint64_t mostBytes = Context::kWorkingMemory;
+
     void reset(Snapshot first);
     void push(Snapshot next, QString label);
     /// Replaces the current snapshot by one that only knows more about the same model, so there is nothing to undo.
@@ -33,6 +37,8 @@ public:
     void markUnsaved() { m_saved.reset(); }
 
 private:
+    [[nodiscard]] uint64_t bytesHeld() const;
+
     struct Entry {
         Snapshot document;
         QString label;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/graph/model_file.h"
 
 namespace equant::ui {
 namespace {
@@ -14,30 +15,6 @@ std::optional<Scope> findScope(const Scope& scope, const std::function<bool(cons
         }
     }
     return std::nullopt;
-}
-
-Precisions precisionsUnder(const Plan& plan, const Graph& graph) {
-    Precisions precisions;
-    for (const Node& node : graph.nodes) {
-        const NodePlan* planned = plan.active(node.name);
-        if (planned == nullptr) continue;
-        const Precision precision = plan.precisionOf(node);
-        precisions[node.name] = precision;
-        for (const std::string& fused : planned->fused) precisions[fused] = precision;
-    }
-    for (const auto& [gather, table] : plan.tables) {
-        if (table.active) precisions[gather] = table.quantizer.scheme.precision;
-    }
-    for (const BranchPlan& branch : plan.branches) {
-        if (!branch.active) continue;
-        for (const auto& [name, precision] : precisionsUnder(*branch.plan, *branch.graph)) {
-            precisions[name] = precision;
-            if (precision == Precision::Float) continue;
-            Precision& widest = precisions.try_emplace(branch.node, precision).first->second;
-            if (bitsOf(precision) > bitsOf(widest)) widest = precision;
-        }
-    }
-    return precisions;
 }
 
 }  // namespace
@@ -132,18 +109,33 @@ const Plan* planOf(const Document& document, const Scope& scope) {
 std::map<std::string, bool> switchesOf(const Plan& plan) {
     std::map<std::string, bool> switches = plan.storing;
     for (const auto& [name, node] : plan.nodes) switches[name] = node.active;
+    for (const auto& [name, layer] : plan.packed) switches[name] = layer.active;
     for (const auto& [name, table] : plan.tables) switches[name] = table.active;
     for (const BranchPlan& branch : plan.branches) switches[branch.node] = branch.active;
     return switches;
 }
 
-Precisions precisionsOf(const Document& document) {
-    return document.plan ? precisionsUnder(*document.plan, *document.graph) : Precisions();
+ShippedForms formsOf(const Document& document) {
+    return document.plan ? shippedFormsOf(*document.graph, *document.plan) : ShippedForms();
 }
 
-Precision precisionIn(const Precisions& precisions, const std::string& node) {
-    const auto found = precisions.find(node);
-    return found == precisions.end() ? Precision::Float : found->second;
+ShippedForms formsOfPoint(const Document& document, const Assignment& assignment) {
+    const Frontier& frontier = document.search.value();
+    ShippedForms forms =
+        shippedFormsOf(frontier.narrowGraph ? *frontier.narrowGraph : *document.graph,
+                       frontier.narrowPlan ? *frontier.narrowPlan : *document.plan, assignment.widenings);
+    for (auto& [node, form] : forms) form.arithmetic = assignment.dropsRepairs ? Precision::Float : form.arithmetic;
+    return forms;
+}
+
+ShippedForm formIn(const ShippedForms& forms, const std::string& node) {
+    const auto found = forms.find(node);
+    return found == forms.end() ? ShippedForm() : found->second;
+}
+
+Path nameOfModel(const Document& document) {
+    const Path& file = document.source.file;
+    return (isSafetensors(file) ? file.parent_path() : file).filename();
 }
 
 }  // namespace equant::ui

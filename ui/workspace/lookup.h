@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/document/document.h"
+#include "core/quant/shipped_forms.h"
 
 // Finds things in a document by the names that a selection holds.
 namespace equant::ui {
@@ -46,11 +47,13 @@ const Plan* planOf(const Document& document, const Scope& scope);
 /// Each node, embedding table and If that can be dequantized and restored, and whether it is quantized now.
 std::map<std::string, bool> switchesOf(const Plan& plan);
 
-using Precisions = std::unordered_map<std::string, Precision>;
-/// Each quantized node's precision, also inside branches. An activation that runs inside a layer's kernel has that
-/// layer's, a Gather its table's, and an If the widest in its branches.
-Precisions precisionsOf(const Document& document);
-/// Float for a node that is not listed.
-Precision precisionIn(const Precisions& precisions, const std::string& node);
+ShippedForms formsOf(const Document& document);
+/// As they will be once this point of the document's frontier is adopted.
+ShippedForms formsOfPoint(const Document& document, const Assignment& assignment);
+/// In float throughout for a node that is not listed.
+ShippedForm formIn(const ShippedForms& forms, const std::string& node);
+
+/// The file's name, or for a checkpoint its folder's.
+Path nameOfModel(const Document& document);
 
 }  // namespace equant::ui

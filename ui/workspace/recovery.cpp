@@ -1,7 +1,14 @@
 #include "ui/workspace/recovery.h"
 
+#include "core/base/folder.h"
+#include "core/base/json.h"
+#include "core/data/description/settings.h"
+#include "core/engine/opening.h"
+#include "core/graph/model_file.h"
 #include "core/store/project.h"
+#include "core/store/recipe_file.h"
 #include "ui/base/text.h"
+#include "ui/workspace/lookup.h"
 
 #include <QDir>
 #include <QStandardPaths>
@@ -16,6 +23,15 @@ std::unique_ptr<QLockFile> lockOf(const Path& folder) {
     auto lock = std::make_unique<QLockFile>(fromPath(folder) + ".lock");
     lock->setStaleLockTime(0);  // only the owner's death frees it, however long it has run
     return lock;
+}
+
+constexpr const char* kSettingsFile = "settings.json";
+
+/// None for a copy that an earlier version left.
+Settings settingsBeside(const Path& copy) try {
+    return Settings::read(copy.parent_path() / kSettingsFile);
+} catch (const Error&) {
+    return {};
 }
 
 void removeFolder(const Path& folder) {
@@ -42,30 +58,56 @@ Recovery::~Recovery() {
     removeFolder(m_folder);
 }
 
-void Recovery::keep(Snapshot unsaved) {
+void Recovery::keep(Work unsaved) {
     if (unsaved == m_unsaved) return;
     m_unsaved = std::move(unsaved);
     m_delay.start();
 }
 
 void Recovery::write() {
-    m_jobs->start({}, [document = m_unsaved, folder = m_folder](const Context&, const Post&) {
-        if (document) {
-            std::filesystem::create_directories(folder);
-            saveProject(*document, folder / document->source.file.filename().replace_extension(".equant"));
-        } else {
+    const bool isNew = m_written.lock() != m_unsaved.document;
+    m_jobs->start({}, [this, isNew, work = m_unsaved, folder = m_folder](const Context&, const Post&) {
+        const Delivery note = [this, document = work.document] { m_written = document; };
+        if (!work.document) {
             removeFolder(folder);
+            return note;
         }
-        return Delivery();
+        std::filesystem::create_directories(folder);
+        const Path copy =
+            folder /
+            (work.project.empty() ? nameOfModel(*work.document) : work.project.filename()).replace_extension(".equant");
+        const auto asText = [](const Path& path) { return fromPath(path).toStdString(); };
+        writeFile(folder / kSettingsFile, printJson({{"copy", asText(copy.filename())},
+                                                     {"model", asText(work.document->source.file)},
+                                                     {"project", asText(work.project)},
+                                                     {"recipe", recipeText(withAbsolutePaths(work.draft))}}));
+        if (weightBytesOf(*work.document->original) > kLargeModelBytes) {
+            std::filesystem::remove(copy);
+        } else if (isNew || !isFile(copy)) {
+            saveProject(*work.document, copy);
+        }
+        return note;
     });
 }
+
+Document Recovery::open(const Path& orphan, const Context& context) {
+    const Settings settings = settingsBeside(orphan);
+    const Path saved = isFile(orphan) ? orphan : projectOf(orphan);
+    Document document = isFile(saved) ? loadProject(saved) : openModel(settings.get<std::string>("model"), context);
+    if (settings.has("recipe")) document.draft = parseRecipe(settings.get<std::string>("recipe"));
+    return document;
+}
+
+Path Recovery::projectOf(const Path& orphan) { return settingsBeside(orphan).get<std::string>("project"); }
 
 std::vector<Path> Recovery::orphans() {
     std::vector<Path> found;
     for (const QFileInfo& folder : recoveryRoot().entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Time)) {
+        const Path place = toPath(folder.filePath());
         const QFileInfoList files = QDir(folder.filePath()).entryInfoList({"*.equant"}, QDir::Files, QDir::Time);
-        if (!files.isEmpty() && lockOf(toPath(folder.filePath()))->tryLock())
-            found.push_back(toPath(files[0].filePath()));
+        const Path name = settingsBeside(place / kSettingsFile)
+                              .get<std::string>("copy", files.isEmpty() ? "" : files[0].fileName().toStdString());
+        if (!name.empty() && lockOf(place)->tryLock()) found.push_back(place / name.filename());
     }
     return found;
 }
@@ -74,9 +116,8 @@ void Recovery::discard(const Path& orphan) { removeFolder(orphan.parent_path());
 
 void Recovery::adopt(const Path& orphan) {
     std::error_code error;
-    std::filesystem::create_directories(m_folder, error);
-    std::filesystem::rename(orphan, m_folder / orphan.filename(), error);
-    if (!error) discard(orphan);
+    removeFolder(m_folder);
+    std::filesystem::rename(orphan.parent_path(), m_folder, error);
 }
 
 }  // namespace equant::ui

@@ -14,11 +14,21 @@ public:
     Recovery();
     ~Recovery() override;
 
-    /// Null says that there is nothing unsaved.
-    void keep(Snapshot unsaved);
+    struct Work {
+        Snapshot document;  ///< null if there is nothing unsaved
+        Recipe draft;
+        Path project;
+
+        bool operator==(const Work&) const = default;
+    };
+    /// Of a model beyond a gigabyte, it keeps only the settings.
+    void keep(Work unsaved);
 
     /// The copies that crashed studios left, the newest first.
     static std::vector<Path> orphans();
+    /// With its draft.
+    static Document open(const Path& orphan, const Context& context);
+    static Path projectOf(const Path& orphan);
     static void discard(const Path& orphan);
     /// Takes over an orphan's file as this studio's own copy.
     void adopt(const Path& orphan);
@@ -31,7 +41,8 @@ private:
 
     Path m_folder;
     std::unique_ptr<QLockFile> m_lock;
-    Snapshot m_unsaved;
+    Work m_unsaved;
+    std::weak_ptr<const Document> m_written;
     QTimer m_delay;
     std::unique_ptr<JobRunner> m_jobs;
 };

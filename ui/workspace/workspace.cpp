@@ -35,6 +35,7 @@ const std::vector<TrainingPoint>& Workspace::trainingCurve() const {
 void Workspace::setDraft(const Recipe& recipe) {
     if (recipe == m_draft) return;
     m_draft = recipe;
+    keepForRecovery();
     Q_EMIT draftChanged();
 }
 
@@ -47,6 +48,8 @@ void Workspace::changeDraft(const std::function<void(Recipe&)>& change) {
 void Workspace::resetLive(const LiveRun& live) {
     const bool fromStart = live.fromStart;
     const LiveRun before = std::exchange(m_live, live);
+    if (before.calibrated) Q_EMIT shownChanged();
+    if (before.picked != m_live.picked) Q_EMIT pickChanged();
     Q_EMIT stepChanged();
     if (fromStart || before.fromStart || !before.trials.empty()) Q_EMIT trialsChanged();
     if (fromStart || before.fromStart || !before.curve.empty()) Q_EMIT curveChanged();
@@ -75,7 +78,10 @@ void Workspace::start(const QString& title, Work work, bool inBackground) {
 void Workspace::transform(const QString& title, Transform change, std::function<void(Snapshot)> publish,
                           bool inBackground) {
     if (!isReady()) return;
-    auto work = [this, input = document(), change = std::move(change), publish = std::move(publish),
+    Document moved = *document();
+    followMovedData(moved.recipe, m_draft);
+    auto work = [this, input = std::make_shared<const Document>(std::move(moved)), change = std::move(change),
+                 publish = std::move(publish),
                  evaluator = evaluatorOf(m_evaluated)](Context context, const Post& post) {
         context.evaluator = evaluator;
         return std::bind_front(publish, std::make_shared<const Document>(change(*input, context, observerFor(post))));
@@ -99,7 +105,7 @@ void Workspace::redo() {
 }
 
 void Workspace::replace(Snapshot first) {
-    m_draft = first ? first->recipe : Recipe();
+    m_savedDraft = m_draft = first ? first->draft.value_or(first->recipe) : Recipe();
     m_history.reset(std::move(first));
     m_projectFile.clear();
     m_reader.cancel();
@@ -136,8 +142,12 @@ void Workspace::move(const std::function<void()>& change) {
     measureLayers();
 }
 
+void Workspace::keepForRecovery() {
+    m_recovery.keep({m_history.modified() || m_draft != m_savedDraft ? document() : nullptr, m_draft, m_projectFile});
+}
+
 void Workspace::announce() {
-    m_recovery.keep(m_history.modified() ? document() : nullptr);
+    keepForRecovery();
     Q_EMIT documentChanged();
     Q_EMIT stateChanged();
 }

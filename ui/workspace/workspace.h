@@ -19,7 +19,9 @@ struct LiveRun {
     std::vector<StepReport> steps;
     std::vector<PairTrial> trials;
     std::vector<TrainingPoint> curve;
-    std::vector<TradeOff> tradeOffs;  ///< by rising cost
+    std::optional<Assignment> picked;  ///< the point of the frontier that is being confirmed
+    Snapshot calibrated;               ///< the model as it stood when calibration ended
+    std::vector<TradeOff> tradeOffs;   ///< by rising cost
 
     [[nodiscard]] bool shows(Step::Plot plot) const { return step != nullptr && step->plot == plot; }
 };
@@ -46,18 +48,29 @@ public:
     [[nodiscard]] bool isPair() const {
         return hasPlan() && !canEdit() && document()->foreign != document()->source.file;
     }
-    /// What the graph and its inspectors show: the document, or the file's own graph.
-    [[nodiscard]] Snapshot shown() const { return m_source ? m_source : document(); }
+    /// The document, or what a running recipe has calibrated.
+    [[nodiscard]] Snapshot latest() const { return m_live.calibrated ? m_live.calibrated : document(); }
+    /// What the graph and its inspectors show: that, or the file's own graph.
+    [[nodiscard]] Snapshot shown() const { return m_source ? m_source : latest(); }
+    [[nodiscard]] bool showsSource() const { return m_source != nullptr; }
     void showSource(bool on);
     /// Whether running the draft would give the model as it stands.
     [[nodiscard]] bool isUpToDate() const { return canEdit() && document()->recipe == m_draft; }
 
     /// Whether there are results, and they are of other settings than the draft's.
     [[nodiscard]] bool isStale() const { return canEdit() && !isUpToDate(); }
+    /// Whether closing would lose results, or the settings of a project.
+    [[nodiscard]] bool isModified() const {
+        return m_history.modified() || (m_draft != m_savedDraft && (hasPlan() || !m_projectFile.empty()));
+    }
     [[nodiscard]] const LiveRun& live() const { return m_live; }
     [[nodiscard]] const std::vector<PairTrial>& trials() const;
     [[nodiscard]] const std::vector<TrainingPoint>& trainingCurve() const;
 
+    /// Whether a run is refused without samples.
+    [[nodiscard]] bool needsData() const {
+        return m_draft.hasRanges() && document()->description->task != "language-model";
+    }
     /// The recipe that the next run takes.
     [[nodiscard]] const Recipe& draft() const { return m_draft; }
     void setDraft(const Recipe& recipe);
@@ -85,6 +98,10 @@ public:
     /// Runs one step, with the draft's options, on top of the model as it stands.
     void runStep(const Step& step);
     void edit(const Edit& edit, const QString& label);
+    /// Makes a point of the frontier the model. It takes the place of a pick that is still being confirmed.
+    void pick(const Assignment& assignment);
+    [[nodiscard]] bool canPick() const { return canEdit() && document()->search && (isReady() || m_live.picked); }
+    void applyRemedy(const Remedy& remedy, const QString& label);
     /// Makes the model that the steps and these edits give.
     void replaceEdits(const std::vector<Edit>& edits, const QString& label);
     /// Whether training was stopped, and nothing has changed the model since.
@@ -98,7 +115,8 @@ public:
     void measureTimes();
     void verify();
     void suggestSplits();
-    void suggestRemedies();
+    /// In the background, it gives way to any other job.
+    void suggestRemedies(bool inBackground = false);
     void exportModel(const Path& file);
     void saveReport(const Path& file);
     void saveRecipe(const Path& file);
@@ -110,7 +128,7 @@ Q_SIGNALS:
     /// Another model is open, or none. `documentChanged` follows.
     void opened();
     void documentChanged();
-    /// `shown` has gone to the file's own graph, or back.
+    /// `shown` is another one, although the document is the same.
     void shownChanged();
     void draftChanged();
     void selectionChanged();
@@ -119,11 +137,13 @@ Q_SIGNALS:
     void trialsChanged();
     void curveChanged();
     void tradeOffsChanged();
+    void pickChanged();
     /// A job started or ended.
     void stateChanged();
     void splitsSuggested();
     void editWasIdle();
     void wrote(const QString& file);
+    void exported();
     void failed(const equant::Diagnostic& diagnostic);
 
 private:
@@ -146,12 +166,14 @@ private:
     void amend(Snapshot better);
     void move(const std::function<void()>& change);
     void announce();
+    void keepForRecovery();
     void resetLive(const LiveRun& live = {});
 
     History m_history;
     Snapshot m_source;
     Path m_projectFile;
     Recipe m_draft;
+    Recipe m_savedDraft;
     Selection m_selection;
     std::vector<Selection> m_earlierSelections;
     LiveRun m_live;

@@ -83,6 +83,8 @@ void Workspace::openDemo(bool andRun) {
         const Demo demo = unpackDemo();
         Document document = openModel(demo.model, context);
         document.recipe = demo.recipe;
+        // So small a model is fastest in float on a desktop, where none of its ranges would matter.
+        document.recipe.target = "ort-arm";
         return document;
     };
     load(tr("Opening the demo"), read, [this, andRun] {
@@ -92,9 +94,10 @@ void Workspace::openDemo(bool andRun) {
 
 void Workspace::recover(const Path& orphan) {
     load(
-        tr("Recovering unsaved work"), [orphan](const Context&) { return loadProject(orphan); },
+        tr("Recovering unsaved work"), [orphan](const Context& context) { return Recovery::open(orphan, context); },
         [this, orphan] {
             m_history.markUnsaved();
+            m_projectFile = Recovery::projectOf(orphan);
             m_recovery.adopt(orphan);
         });
 }
@@ -109,11 +112,13 @@ void Workspace::save(const Path& file) {
     m_inBackground = true;  // whatever runs gives way, as when the window closes during a job
     const auto store = [file, draft = m_draft](Document document, const Context&, const Observer&) {
         if (!document.plan) document.recipe = draft;
+        document.draft = draft == document.recipe ? std::nullopt : std::optional(draft);
         saveProject(document, file);
         return document;
     };
-    transform(tr("Saving %1").arg(fromPath(file.filename())), store, [this, file](const Snapshot&) {
+    transform(tr("Saving %1").arg(fromPath(file.filename())), store, [this, file, draft = m_draft](const Snapshot&) {
         m_projectFile = file;
+        m_savedDraft = draft;
         m_history.markSaved();
         addRecentFile(fromPath(file));
         announce();
@@ -133,6 +138,7 @@ void Workspace::exportModel(const Path& file) {
         [this, file](Snapshot better) {
             amend(std::move(better));
             Q_EMIT wrote(fromPath(file));
+            Q_EMIT exported();
         });
 }
 

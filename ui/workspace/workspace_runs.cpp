@@ -1,3 +1,4 @@
+#include "core/engine/picking.h"
 #include "core/steps/recipe_changes.h"
 #include "ui/base/text.h"
 #include "ui/workspace/workspace.h"
@@ -24,8 +25,14 @@ Observer Workspace::observerFor(const Post& post) {
                              [](LiveRun& live, const PairTrial& trial) { live.trials.push_back(trial); }),
             .onTraining = relay(&Workspace::curveChanged,
                                 [](LiveRun& live, const TrainingPoint& point) { live.curve.push_back(point); }),
-            .onTradeOff = relay(&Workspace::tradeOffsChanged, [](LiveRun& live, const TradeOff& point) {
-                live.tradeOffs.insert(std::ranges::upper_bound(live.tradeOffs, point.cost, {}, &TradeOff::cost), point);
+            .onTradeOff = relay(&Workspace::tradeOffsChanged,
+                                [](LiveRun& live, const TradeOff& point) {
+                                    live.tradeOffs.insert(
+                                        std::ranges::upper_bound(live.tradeOffs, point.cost, {}, &TradeOff::cost),
+                                        point);
+                                }),
+            .onCalibrated = relay(&Workspace::shownChanged, [](LiveRun& live, const Document& draft) {
+                live.calibrated = std::make_shared<const Document>(draft);
             })};
 }
 
@@ -39,9 +46,10 @@ void Workspace::runRecipe(const Recipe& recipe, const QString& label) {
     const auto change = [recipe, file = checkpoint()](const Document& document, const Context& context,
                                                       const Observer& observer) {
         const auto work = [&](const Recipe& actual) {
-            return equant::runRecipe(document, actual, context.part(0, 0.88), observer);
+            return runOrPickAgain(document, actual, context.part(0, 0.88), observer);
         };
-        return verifyOrMeasure(resumable(recipe, file, work), context.part(0.88, 1));
+        return verifyOrMeasure(asksForOtherPoint(document, recipe) ? work(recipe) : resumable(recipe, file, work),
+                               context.part(0.88, 1));
     };
     advance(tr("Quantizing"), label, change, {.fromStart = true, .goal = recipe.goal});
 }
@@ -75,20 +83,30 @@ void Workspace::replaceEdits(const std::vector<Edit>& edits, const QString& labe
     if (!isReady() || !canEdit()) return;
     Recipe wanted = document()->recipe;
     wanted.edits = edits;
-    // The steps need not run again if an earlier snapshot has them, and only edits that stay.
-    const Snapshot start = m_history.latest([&](const Document& earlier) {
-        Recipe shorter = wanted;
-        shorter.edits.resize(std::min(edits.size(), earlier.recipe.edits.size()));
-        return earlier.plan && earlier.foreign.empty() && earlier.recipe == shorter;
-    });
+    const Snapshot start = m_history.latest([&](const Document& earlier) { return leadsToEdits(earlier, wanted); });
     if (!start) return runRecipe(wanted, label);
     advance(label, label, [start, edits](const Document& now, const Context& context, const Observer& observer) {
-        Document document = *start;
-        for (const Edit& edit : std::span(edits).subspan(start->recipe.edits.size()))
-            document = applyEdit(document, edit, context.quiet(), observer);
-        document.earlierRuns = now.earlierRuns;
-        if (now.evaluation) document.earlierRuns.push_back(now.record());
-        return measureAccuracy(document, context);
+        return measureAccuracy(withEdits(now, *start, edits, context.quiet(), observer), context);
+    });
+}
+
+void Workspace::pick(const Assignment& assignment) {
+    if (!canPick() || m_live.picked == assignment) return;
+    m_inBackground = true;  // an earlier pick gives way
+    if (assignment.widenings == document()->search->adopted) {
+        m_jobs.cancel();
+        return resetLive();
+    }
+    advance(tr("Confirming the point"), tr("Pick another point"),
+            [assignment](const Document& document, const Context& context, const Observer&) {
+                return confirmPoint(document, assignment, context);
+            },
+            {.picked = assignment});
+}
+
+void Workspace::applyRemedy(const Remedy& remedy, const QString& label) {
+    advance(label, label, [remedy](const Document& document, const Context& context, const Observer&) {
+        return measureAccuracy(equant::applyRemedy(document, remedy, context.part(0, 0.3)), context.part(0.3, 1));
     });
 }
 
@@ -107,13 +125,16 @@ void Workspace::compare() {
         [this](Snapshot better) { amend(std::move(better)); });
 }
 
-void Workspace::suggestRemedies() {
+void Workspace::suggestRemedies(bool inBackground) {
     transform(
         tr("Looking for fixes"),
         [](const Document& document, const Context& context, const Observer&) {
-            return equant::suggestRemedies(document, context);
+            // It may have displaced the job that measures the layers.
+            const Document measured =
+                document.layerErrors.empty() ? equant::measureLayers(document, context.part(0, 0.1)) : document;
+            return equant::suggestRemedies(measured, context.part(0.1, 1));
         },
-        [this](Snapshot better) { amend(std::move(better)); });
+        [this](Snapshot better) { amend(std::move(better)); }, inBackground);
 }
 
 void Workspace::advance(const QString& title, const QString& label, const Transform& change, const LiveRun& live) {

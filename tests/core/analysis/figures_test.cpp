@@ -145,6 +145,20 @@ private Q_SLOTS:
         COMPARE_NEAR(*error.unpairedRows, 100.0 / 3, 1e-9);
     }
 
+    void rowsThatACompressPicksArePairedToo() {
+        const auto selecting = [](float threshold) {
+            ModelBuilder b;
+            const std::string rows = layer(b, 3);
+            const std::string first =
+                b.node("Gather", {rows, b.constant(Tensor::scalar(int64_t(0)))}, {{"axis", int64_t(1)}});
+            return b.finish(
+                {b.node("Compress", {rows, b.node("Greater", {first, b.scalar(threshold)})}, {{"axis", int64_t(0)}})});
+        };
+        const OutputError error = accuracyOf(selecting(0.5F), selecting(1.5F), {{1, 0, 3, 3, 9, 0}}).outputs[0];
+        COMPARE_NEAR(error.snrDb, 20, 1e-6);  // 1 of 1 + 18 + 81
+        COMPARE_NEAR(*error.unpairedRows, 100.0 / 3, 1e-9);
+    }
+
     void oneHugeSampleDoesNotCarryTheFigure() {
         const auto shifted = [](float shift) {
             ModelBuilder b;

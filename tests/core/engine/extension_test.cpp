@@ -1,7 +1,7 @@
-#include "app/spelling/spellings.h"
 #include "core/analysis/estimates.h"
 #include "core/graph/model_file.h"
 #include "core/runtime/runtime.h"
+#include "core/spelling/spellings.h"
 #include "core/steps/option_group.h"
 #include "core/store/recipe_file.h"
 #include "tests/support/suite.h"

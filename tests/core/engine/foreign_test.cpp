@@ -58,6 +58,24 @@ private Q_SLOTS:
         }
     }
 
+    /// The normalization takes the factor out again, as the next layer would after an equalization.
+    void aCommonFactorBeforeANormalizationIsNoEqualization() {
+        ModelBuilder b;
+        const std::string biased =
+            b.node("Conv", {b.input("x", {1, 8, 6, 6}), b.weights({8, 8, 1, 1}), b.weights({8}, 1)}, {}, "a");
+        const std::string next = b.conv("b", b.node("Relu", {biased}), 8, 8);
+        const Graph model = b.finish(
+            {b.conv("c", b.node("InstanceNormalization", {next, b.weights({8}, 1), b.weights({8}, 3)}), 8, 8)});
+        const Workbench bench;
+        const Document own = bench.quantize(model, b.feeds(16));
+        Graph wrong = *own.original;
+        wrong.constants.at(wrong.node("a").input(1)) =
+            scaledAlong(wrong.constants.at(wrong.node("a").input(1)), 4, std::vector{3.F});
+        const Workbench other;
+        const Path file = other.save(other.exported(other.quantize(wrong, b.feeds(16))), "other.onnx");
+        QCOMPARE(worstOf(compareWithSource(showingForeign(openModel(own.source.file), file), own.recipe)).node, "a");
+    }
+
     void aRangeThatIsTooNarrowIsCalledClipping() {
         const Document document = compared([](Graph& graph) { rescale(graph, "a", 0, 0.125F); });
         QCOMPARE(worstOf(document).node, "a");

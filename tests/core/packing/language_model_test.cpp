@@ -1,3 +1,4 @@
+#include "core/base/folder.h"
 #include "core/checkpoint/conversion.h"
 #include "core/data/description/model_folder.h"
 #include "core/engine/folders.h"
@@ -56,7 +57,7 @@ private Q_SLOTS:
 
     void theFolderHoldsWhatGenerationNeedsAndTheTableOnce() {
         const Scene scene;
-        const Document document = exportFolder(scene.run({}), scene.path("out"));
+        const Document document = exportFolder(scene.run({}), scene.path("out"), {});
         for (const char* name : {"genai_config.json", "tokenizer.json", "config.json"})
             QVERIFY(isFile(scene.path("out") / name));
         QVERIFY(!isFile(scene.path("out/model.safetensors.index.json")));

@@ -80,11 +80,11 @@ private:
     Names m_matrices;
 };
 
-double weightBytesOf(const Graph& graph) {
+double storedBytesIn(const Graph& graph) {
     double bytes = 0;
     for (const auto& [name, value] : graph.constants) bytes += double(value.byteSize());
     for (const Node& node : graph.nodes) {
-        for (const auto& body : node.bodies()) bytes += weightBytesOf(*body);
+        for (const auto& body : node.bodies()) bytes += storedBytesIn(*body);
     }
     return bytes;
 }
@@ -105,7 +105,7 @@ private Q_SLOTS:
         for (uint64_t seed = 0; seed < 40; ++seed) {
             SharingModel source(seed);
             const Graph result = m_bench.exported(m_bench.quantize(source.graph, source.feeds(24), {}, seed % 10 == 0));
-            const double share = weightBytesOf(result) / weightBytesOf(source.graph);
+            const double share = storedBytesIn(result) / storedBytesIn(source.graph);
             const double db = snrBetween(source.graph, result, source.feeds(16));
             QVERIFY2(share <= 0.4 && db > 20,
                      fmt::format("seed {}: {} of the weights, {} dB", seed, share, db).c_str());
@@ -138,7 +138,7 @@ private Q_SLOTS:
         const Graph result = exported(model, feeds(2));
         // Without equalization, the quiet channels have two or three steps.
         QVERIFY(snrBetween(model, result, feeds(1)) > 30 && snrBetween(model, result, feeds(1000)) > 30);
-        QCOMPARE_LT(weightBytesOf(result), 0.3 * weightBytesOf(model));
+        QCOMPARE_LT(storedBytesIn(result), 0.3 * storedBytesIn(model));
     }
 
     void aGridKeepsItsNeighboursApart() {
@@ -150,7 +150,7 @@ private Q_SLOTS:
         const Graph result = exported(model, b.feeds(8));
         // Steps of 512 / 32767 against values of about 300 leave 96 dB, and 8 bits would leave 48.
         QVERIFY(snrBetween(model, result, b.feeds(8)) > 85);
-        QCOMPARE_LT(weightBytesOf(result), 0.55 * weightBytesOf(model));
+        QCOMPARE_LT(storedBytesIn(result), 0.55 * storedBytesIn(model));
     }
 
     void aRampBesideAMaskStaysInFloat() {

@@ -172,7 +172,10 @@ private Q_SLOTS:
     }
 
     void classesWithoutNamesGoByOrderOrById() {
-        const Truths truths{Truths::Kind::Boxes, {{{{.kind = 0}, {.kind = 1}}}}, {"person", "car"}, {1, 3}};
+        const Truths truths{.kind = Truths::Kind::Boxes,
+                            .each = {{{{.kind = 0}, {.kind = 1}}}},
+                            .classNames = {"person", "car"},
+                            .ids = {1, 3}};
         QCOMPARE(matchClasses(truths, {}, 2).kindOf(1), 1);
         QCOMPARE(matchClasses(truths, {}, 4).kindOf(3), 1);
         QCOMPARE(matchClasses(truths, {}, 80).kindOf(2), 1);

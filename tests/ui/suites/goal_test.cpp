@@ -2,9 +2,11 @@
 #include "tests/support/suite.h"
 #include "tests/ui/driver.h"
 #include "ui/base/table.h"
+#include "ui/base/widgets.h"
 #include "ui/graph/graph_view.h"
+#include "ui/panels/choice_details.h"
 #include "ui/plots/chart.h"
-#include "ui/plots/trade_off_chart.h"
+#include "ui/plots/frontier_chart.h"
 #include "ui/window/workbench.h"
 
 #include <QCheckBox>
@@ -12,6 +14,7 @@
 #include <QDoubleSpinBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QSlider>
 #include <QTextBrowser>
 #include <QToolButton>
 
@@ -35,9 +38,9 @@ ui::Series seriesNamed(const ui::ChartData& chart, const QString& name) {
     return found == chart.series.end() ? ui::Series() : *found;
 }
 
-QString hintOf(Driver& driver, const QString& dock) {
-    driver.window().workbench()->reveal(dock);
-    return driver.find<QWidget>(dock).findChild<QLabel*>("hint")->text();
+QString captionOf(Driver& driver) {
+    driver.window().workbench()->reveal("frontier");
+    return driver.find<QLabel>("frontierCaption").text();
 }
 
 }  // namespace
@@ -51,10 +54,10 @@ class TestGoal : public QObject {
     [[nodiscard]] const std::vector<TradeOff>& points() const { return m_searched->search->points; }
     [[nodiscard]] QString verdict() const { return m_driver->find<QLabel>("goalVerdict").text(); }
     ui::Chart& plot() {
-        m_driver->window().workbench()->reveal("trade-offs");
+        m_driver->window().workbench()->reveal("frontier");
         letEventsRun(200);
-        auto& chart = m_driver->find<ui::Chart>("tradeOffs");
-        waitUntil([&] { return !seriesNamed(chart.shown(), "Adopted").x.isEmpty(); }, 20);
+        auto& chart = m_driver->find<ui::Chart>("frontierChart");
+        waitUntil([&] { return !seriesNamed(chart.shown(), "The model").x.isEmpty(); }, 20);
         return chart;
     }
 
@@ -81,14 +84,15 @@ private Q_SLOTS:
         const ui::ChartData chart = plot().shown();
         QCOMPARE(chart.spots.size(), points().size());
         QCOMPARE(seriesNamed(chart, "Goal").y, QList{kGoalDb});
-        QCOMPARE(seriesNamed(chart, "Adopted").y, QList{m_searched->search->adoptedPoint()->snrDb});
+        QCOMPARE(seriesNamed(chart, "The model").y, QList{m_searched->search->adoptedPoint()->snrDb});
         const TradeOff& adopted = *m_searched->search->adoptedPoint();
-        QVERIFY(seriesNamed(chart, "Standard error").low.contains(adopted.snrDb - adopted.snrError));
+        QVERIFY(std::ranges::find(chart.series, ui::Series::Kind::Whiskers, &ui::Series::kind)
+                    ->low.contains(adopted.snrDb - adopted.snrError));
         QVERIFY2(verdict().startsWith("Goal met: at least 36 dB."), qPrintable(verdict()));
 
         m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Drop));
-        QCOMPARE(seriesNamed(plot().shown(), "Adopted").y, QList{*adopted.drop});
-        m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Snr));
+        QCOMPARE(seriesNamed(plot().shown(), "The model").y, QList{*adopted.drop});
+        m_driver->find<QComboBox>("yardstick").setCurrentIndex(int(ui::Yardstick::Noise));
     }
 
     void theWheelSpreadsCrowdedPointsAndAPickKeepsTheZoom() {
@@ -100,7 +104,7 @@ private Q_SLOTS:
         QWheelEvent wheel(chart.placeOf(last), {}, {}, {0, 480}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
         QCoreApplication::sendEvent(chart.canvas(), &wheel);
         QTest::mouseClick(chart.canvas(), Qt::LeftButton, {}, chart.placeOf(last));
-        QCOMPARE(seriesNamed(chart.shown(), "Selected").y, QList{last.y()});
+        QCOMPARE(chart.shown().series.back().y, QList{last.y()});
         QVERIFY(apart().x() > before.x() * 1.5 && apart().y() < before.y() * 1.5);
 
         QTest::mouseDClick(chart.canvas(), Qt::LeftButton, {}, {1, 1});
@@ -108,54 +112,76 @@ private Q_SLOTS:
     }
 
     void anExactVariantDoesNotFlattenThePlot() {
-        const ui::ChartData chart = ui::tradeOffChart(
-            {Goal::of(kMinSnr, 30), {{.cost = 0.25, .snrDb = 20}, {.cost = 1, .snrDb = 300}}}, ui::Yardstick::Snr);
+        const ui::ChartData chart = ui::frontierChart(
+            {Goal::of(kMinSnr, 30),
+             ui::choicesOf(std::vector<TradeOff>{{.cost = 0.25, .snrDb = 20}, {.cost = 1, .snrDb = 300}})});
         QCOMPARE(chart.spots[1].first, QPointF(100, 35));
         QVERIFY(chart.spots[1].second.contains("exact"));
     }
 
-    void aClickedPointIsAdoptedAndUndone() {
+    void aClickedPointRecoloursAtOnceAndIsWhatIsExported() {
         ui::Chart& chart = plot();
+        const auto badges = [&] {
+            QStringList all;
+            for (const ui::Dressing::Box& box : m_driver->find<ui::GraphView>().picture().dressing.boxes)
+                all << box.badge;
+            return all;
+        };
+        const QStringList before = badges();
         QTest::mouseClick(chart.canvas(), Qt::LeftButton, {}, chart.placeOf(chart.shown().spots[0].first));
-        QCOMPARE(m_driver->find<ui::Table>("wideningTable").model()->rowCount(), 0);
-        m_driver->click("adopt");
+        const QStringList forecast = badges();
+        QVERIFY(m_driver->document() == m_searched && forecast != before);
         m_driver->settle();
+        QCOMPARE(badges(), forecast);
         QVERIFY(m_driver->document()->recipe.edits == std::vector<Edit>{edits::Adopt{}});
         QVERIFY(verdict().startsWith("Goal missed"));
-        QCOMPARE(seriesNamed(plot().shown(), "Adopted").y, QList{points()[0].snrDb});
-        QVERIFY(!m_driver->find<QPushButton>("adopt").isEnabled());
 
+        const Evaluation confirmed = *m_driver->document()->evaluation;
+        m_driver->workspace().exportModel(m_driver->file("picked.onnx"));
+        m_driver->settle();
+        QCOMPARE(m_driver->document()->evaluation->bytes, confirmed.bytes);
+        QCOMPARE(m_driver->document()->evaluation->accuracy.worstSnrDb(), confirmed.accuracy.worstSnrDb());
+        QVERIFY(m_driver->find<ui::Banner>("exportNotice").text().contains("picked.onnx"));
         m_driver->trigger("undo");
         QVERIFY(m_driver->document() == m_searched);
-        QVERIFY(verdict().startsWith("Goal met"));
     }
 
-    void theKeyboardAdoptsTooAndAnotherGoalDropsThatEdit() {
+    void theLatestPickCountsAndAnotherGoalRerunsNoStep() {
         plot();
-        auto& table = m_driver->find<ui::Table>("tradeOffTable");
-        QTest::keyClick(&table, Qt::Key_End);
-        auto& widened = m_driver->find<ui::Table>("wideningTable");
-        QCOMPARE(size_t(widened.model()->rowCount()), points().back().assignment.widenings.size());
-        widened.setCurrentIndex(widened.model()->index(0, 0));
-        const ui::Selection selection = m_driver->workspace().selection();
-        const Widening& first = points().back().assignment.widenings[0];
-        QCOMPARE(ui::joinedNames(selection.nodes) + ui::qs(selection.tensor), ui::qs(first.node + first.tensor));
-
-        QTest::keyClick(&table, Qt::Key_Return);
+        auto& slider = m_driver->find<QSlider>("pointSlider");
+        slider.setValue(0);
+        slider.setValue(slider.maximum());
         m_driver->settle();
-        QVERIFY(m_driver->document()->search->adopted == points().back().assignment.widenings);
+        QVERIFY(m_driver->document()->search->adopted ==
+                std::ranges::max(points(), {}, &TradeOff::snrDb).assignment.widenings);
         QCOMPARE(m_driver->workspace().draft().edits.size(), 1);
-        m_driver->find<QDoubleSpinBox>("minSnr").setValue(35);
+
+        m_driver->find<QDoubleSpinBox>("minSnr").setValue(25);
         QVERIFY(m_driver->workspace().draft().edits.empty());
+        m_driver->trigger("run");
+        m_driver->settle();
+        QCOMPARE(m_driver->document()->steps.at(0).seconds, m_searched->steps.at(0).seconds);
+        QVERIFY(verdict().startsWith("Goal met: at least 25 dB."));
+        QVERIFY(m_driver->document()->search->adopted.size() < m_searched->search->adopted.size());
     }
 
-    void theWorstQuantizerLeadsTheTableTheOverlayAndTheInspector() {
+    void twoPointsShowTheirLayersAndTheirAnswers() {
+        plot();
+        auto& table = m_driver->find<ui::Table>("choiceTable");
+        const auto other = int(m_searched->search->adoptedPoint() == points().data() ? 1 : 0);
+        table.selectionModel()->select(table.model()->index(other, 0),
+                                       QItemSelectionModel::Select | QItemSelectionModel::Rows);
+        const QAbstractItemModel& layers = *m_driver->find<ui::Table>("choiceLayers").model();
+        QVERIFY(layers.index(0, 1).data() != layers.index(0, 2).data());
+        m_driver->find<ui::ChoiceDetails>().setCurrentIndex(1);
+        QTRY_VERIFY_WITH_TIMEOUT(m_driver->find<QLabel>("choiceSample").text().startsWith("They differ most"), 60000);
+        QVERIFY(m_driver->document() == m_searched);
+        m_driver->find<ui::ChoiceDetails>().setCurrentIndex(0);
+    }
+
+    void theWorstQuantizerLeadsTheOverlayAndTheInspector() {
         const Sensitivity& worst = m_searched->sensitivities.at(0);
-        m_driver->window().workbench()->reveal("sensitivity");
-        auto& table = m_driver->find<ui::Table>("sensitivityTable");
-        QTRY_COMPARE(size_t(table.model()->rowCount()), m_searched->sensitivities.size());
-        table.setCurrentIndex(table.model()->index(0, 0));
-        QCOMPARE(m_driver->workspace().selection().nodes, Names{worst.node});
+        m_driver->workspace().select({.nodes = {worst.node}});
         QTRY_VERIFY(m_driver->find<QTextBrowser>("properties")
                         .toPlainText()
                         .contains(ui::decibels(worst.snrDb) + ", rank 1\n"));
@@ -200,7 +226,7 @@ private Q_SLOTS:
         QVERIFY(kept != m_searched && kept->evaluation && kept->search->cutShort);
         QVERIFY(kept->search->adoptedPoint()->isMeasured);
         plot();
-        QVERIFY(m_driver->find<QLabel>("tradeOffCaption").text().contains("cut short"));
+        QVERIFY(m_driver->find<QLabel>("frontierCaption").text().contains("cut short"));
     }
 
     void stoppingAtOnceStillGivesAModel() {
@@ -210,7 +236,7 @@ private Q_SLOTS:
         m_driver->trigger("finish");
         m_driver->settle();
         QVERIFY(verdict().startsWith("Goal missed"));
-        QTRY_VERIFY(hintOf(*m_driver, "trade-offs").contains("cut short"));
+        QTRY_VERIFY(captionOf(*m_driver).contains("cut short"));
     }
 
     void aPlainRunOffersToMeasureAndTheSearchCanFollowIt() {
@@ -219,7 +245,7 @@ private Q_SLOTS:
         m_driver->trigger("run");
         m_driver->settle();
         QVERIFY2(!verdict().contains("Goal") && verdict().contains("smaller"), qPrintable(verdict()));
-        QTRY_VERIFY(hintOf(*m_driver, "trade-offs").startsWith("Run the recipe with automatic widths"));
+        QTRY_VERIFY(captionOf(*m_driver).startsWith("With automatic widths"));
 
         m_driver->find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Sensitivity));
         QVERIFY(m_driver->find<QPushButton>("measureForOverlay").isVisible());
@@ -240,11 +266,10 @@ private Q_SLOTS:
         m_driver->settle();
         Driver other;
         other.open(m_driver->file("goal.equant"));
-        other.window().workbench()->reveal("trade-offs");
-        auto& table = other.find<ui::Table>("tradeOffTable");
+        other.window().workbench()->reveal("frontier");
+        auto& table = other.find<ui::Table>("choiceTable");
         QTRY_COMPARE(size_t(table.model()->rowCount()), points().size());
         QTest::keyClick(&table, Qt::Key_Home);
-        other.click("adopt");
         other.settle();
         QVERIFY(other.document()->plan->groups == m_searched->search->narrowPlan->groups);
     }

@@ -95,13 +95,14 @@ private Q_SLOTS:
         driver.settle();
         QVERIFY(driver.document()->plan->active("middle") && driver.document()->recipe.edits.size() == 1);
 
-        driver.window().workbench()->reveal("runs");
-        auto& runs = driver.find<ui::Table>("runTable");
+        driver.window().workbench()->reveal("frontier");
+        auto& runs = driver.find<ui::Table>("choiceTable");
         QTRY_COMPARE(runs.model()->rowCount(), 5);
+        runs.clearSelection();
         for (const int run : {0, 2})
             runs.selectionModel()->select(runs.model()->index(run, 0),
                                           QItemSelectionModel::Select | QItemSelectionModel::Rows);
-        QCOMPARE(driver.find<ui::Table>("runDifferences").model()->index(0, 0).data().toString(), "middle");
+        QCOMPARE(driver.find<ui::Table>("choiceLayers").model()->index(0, 0).data().toString(), "middle");
     }
 
     void aQuantizedModelIsComparedAndRedone() {
@@ -180,7 +181,7 @@ private Q_SLOTS:
         Driver driver;
         driver.open(m_bench.save(withOutlier(b, false)));
         for (int press = 0; press < 2; ++press) {
-            driver.window().workbench()->dockActions().at(2)->trigger();
+            driver.window().workbench()->viewActions().at(2)->trigger();
             letEventsRun();
             QVERIFY(ui::isInFront(driver.find<QDockWidget>("findings")));
         }

@@ -165,8 +165,8 @@ private Q_SLOTS:
         m_driver->settle();
         QVERIFY(m_driver->find<QLabel>("state-calibrate").text().startsWith("Applied"));
 
-        m_driver->window().workbench()->reveal("runs");
-        auto& runs = m_driver->find<ui::Table>("runTable");
+        m_driver->window().workbench()->reveal("frontier");
+        auto& runs = m_driver->find<ui::Table>("choiceTable");
         QTRY_COMPARE(runs.model()->rowCount(), 2);
         runs.setCurrentIndex(runs.model()->index(0, 0));
         m_driver->click("reuseRecipe");

@@ -25,14 +25,14 @@ private Q_SLOTS:
         QCOMPARE(driver.document()->steps.back().step, "reach-goal");
         QVERIFY(driver.workspace().isUpToDate());
 
-        driver.window().workbench()->reveal("trade-offs");
+        driver.window().workbench()->reveal("frontier");
         letEventsRun();
         const auto costHeading = [&] {
-            return driver.find<ui::Table>("tradeOffTable").model()->headerData(1, Qt::Horizontal).toString();
+            return driver.find<ui::Table>("choiceTable").model()->headerData(1, Qt::Horizontal).toString();
         };
-        QTRY_COMPARE(costHeading(), "Latency");
+        QTRY_COMPARE(costHeading(), "Time");
         driver.find<QComboBox>("costAxis").setCurrentIndex(1);
-        QTRY_COMPARE(driver.find<ui::Chart>("tradeOffs").shown().xTitle, "Size (MB)");
+        QTRY_COMPARE(driver.find<ui::Chart>("frontierChart").shown().xTitle, "Size (MB)");
 
         driver.find<QComboBox>("overlay").setCurrentIndex(int(ui::Overlay::Time));
         driver.click("measureForOverlay");

@@ -2,9 +2,11 @@
 #include "core/store/project.h"
 #include "core/store/recipe_file.h"
 #include "tests/support/suite.h"
+#include "tests/support/workbench.h"
 #include "tests/ui/driver.h"
 #include "ui/base/preferences.h"
 #include "ui/base/widgets.h"
+#include "ui/graph/graph_panel.h"
 #include "ui/graph/graph_view.h"
 #include "ui/window/workbench.h"
 
@@ -176,6 +178,90 @@ private Q_SLOTS:
         QVERIFY(driver.workspace().hasPlan());
         QVERIFY(driver.window().isWindowModified());
         QVERIFY(ui::Recovery::orphans().empty());
+    }
+
+    void aKilledRunLeavesItsSettingsAndItsProjectsName() {
+        const Path root = ui::toPath(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)) / "recovery";
+        Recipe wanted = fastRecipe();
+        wanted.seed = 77;
+        {
+            Driver driver;
+            driver.open(quickDemo().model);
+            driver.workspace().save(driver.file("thesis.equant"));
+            driver.settle();
+            driver.workspace().setDraft(wanted);
+            waitUntil([&] {
+                for (const auto& entry : std::filesystem::directory_iterator(root)) {
+                    if (!exists(entry.path() / "thesis.equant")) continue;
+                    copy(entry.path(), root / "killed");
+                    return true;
+                }
+                return false;
+            });
+        }
+        Driver driver;
+        driver.click("recover");
+        driver.settle();
+        QVERIFY(driver.workspace().draft() == wanted);
+        QCOMPARE(driver.workspace().projectFile().filename(), "thesis.equant");
+    }
+
+    void aProjectMovesWithItsFilesAndKeepsUnrunSettings() {
+        const Workbench bench;
+        ModelBuilder b;
+        const Graph model = smallCnn(b);
+        std::filesystem::create_directories(bench.path("old/models"));
+        Driver driver;
+        driver.run(bench.save(model, "old/models/a.onnx"),
+                   {.preset = Preset::Fast, .data = {bench.saveFeeds(b.feeds(8), "old/data")}});
+        driver.workspace().changeDraft([](Recipe& recipe) { recipe.seed = 5; });
+        driver.workspace().save(bench.path("old/a.equant"));
+        driver.settle();
+        QVERIFY(!driver.workspace().isModified());
+        rename(bench.path("old"), bench.path("new"));
+
+        Driver other;
+        other.open(bench.path("new/a.equant"));
+        QCOMPARE(other.workspace().draft().seed, 5);
+        QCOMPARE(other.document()->source.file, bench.path("new/models/a.onnx"));
+        QCOMPARE(other.document()->recipe.data.path, bench.path("new/data"));
+        other.settle();
+        // Data that has gone elsewhere only has to be pointed at.
+        rename(bench.path("new/data"), bench.path("elsewhere"));
+        other.workspace().changeDraft([&](Recipe& recipe) { recipe.data.path = bench.path("elsewhere"); });
+        other.workspace().exportModel(bench.path("out.onnx"));
+        other.settle();
+        QVERIFY(exists(bench.path("out.onnx")));
+    }
+
+    void undoForgetsTheOldestWeightsFirst() {
+        const auto holding = [](float value) {
+            return std::make_shared<const Document>(Document{
+                .graph =
+                    std::make_shared<const Graph>(Graph{.constants = {{"w", Tensor::list(std::vector(100, value))}}})});
+        };
+        ui::History history;
+        history.mostBytes = 1000;
+        history.reset(holding(0));
+        for (const float value : {1.F, 2.F, 3.F, 4.F}) history.push(holding(value), {});
+        for (const float value : {3.F, 0.F}) {
+            history.undo();
+            QCOMPARE(history.current()->graph->constants.at("w").floats()[0], value);
+        }
+    }
+
+    void rangesShowWhileTheRepairsRunAndOneKeyMaximizes() {
+        Driver driver;
+        bool sawRanges = false;
+        connect(&driver.workspace(), &ui::Workspace::shownChanged, this,
+                [&] { sawRanges |= !driver.workspace().hasPlan() && !driver.workspace().shown()->statistics.empty(); });
+        driver.run(quickDemo().model, quickDemo().recipe);
+        QVERIFY(sawRanges);
+        driver.window().workbench()->graph()->view()->setFocus();
+        for (const bool isShown : {false, true}) {
+            driver.trigger("maximize");
+            QCOMPARE(driver.find<QDockWidget>("pipeline").isVisible(), isShown);
+        }
     }
 
     void aDroppedProjectOpensAndItsMovedModelIsNoticed() {

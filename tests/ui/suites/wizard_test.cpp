@@ -9,6 +9,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDoubleSpinBox>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QPlainTextEdit>
 
@@ -48,10 +49,12 @@ private Q_SLOTS:
         QVERIFY(refuses(driver, "Running"));
         driver.next();
         QCOMPARE(wizard.page(), ui::Wizard::Review);
-        QTRY_VERIFY_WITH_TIMEOUT(driver.find<ui::Table>("worstLayers").model()->rowCount() > 0, 60000);
+        QTRY_VERIFY_WITH_TIMEOUT(driver.document()->remedies.has_value(), 60000);
+        QVERIFY(driver.find<QPushButton>("card-speed").isChecked());
         QVERIFY(driver.find<ui::Table>("changedSamples").model()->rowCount() > 0);
         driver.next();
 
+        QTRY_VERIFY(qobject_cast<QLineEdit*>(wizard.focusWidget()) != nullptr);
         driver.type("output", ui::fromPath(quickDemo().model));
         QVERIFY(refuses(driver, "overwrite"));
         driver.type("output", ui::fromPath(driver.file("missing/out.onnx")));
@@ -140,7 +143,7 @@ private Q_SLOTS:
         wizard.findChild<QCheckBox*>("timeLimitOn")->click();
         driver.next();
         QVERIFY(wizard.findChild<QToolButton*>("finishJob")->isVisible());
-        const auto* variants = wizard.findChild<ui::Table*>("tradeOffTable");
+        const auto* variants = wizard.findChild<ui::Table*>("choiceTable");
         QTRY_VERIFY_WITH_TIMEOUT(variants->model()->rowCount() > 1, 120000);
         driver.next();
         QVERIFY(wizard.findChild<QLabel*>("goalVerdict")->text().startsWith("Goal met: at least 45 dB."));

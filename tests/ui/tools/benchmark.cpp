@@ -128,9 +128,24 @@ void measureJobs(Driver& driver, const Demo& subject) {
     print("slowest of 7 cancels, until the worker has stopped", slowest);
 }
 
+void measurePicking(Driver& driver, const Demo& subject) {
+    driver.run(subject.model, subject.recipe);
+    std::vector<double> redraws;
+    for (const TradeOff& point : std::vector(driver.document()->search.value().points)) {
+        const Stopwatch clock;
+        driver.workspace().pick(point.assignment);
+        driver.window().repaint();
+        redraws.push_back(clock.seconds());
+    }
+    print(fmt::format("picking a point until the window is redrawn, slowest of {}", redraws.size()),
+          quantile(redraws, 1));
+    driver.settle();
+}
+
 void measure(Driver& driver, const QStringList& words) {
     driver.window().resize(1920, 1080);
     letEventsRun();
+    measurePicking(driver, subjectOf(words));
     measureGraph(driver);
     measureJobs(driver, subjectOf(words));
 }

@@ -7,6 +7,7 @@
 #include "tests/ui/tools/tool.h"
 #include "ui/base/preferences.h"
 #include "ui/base/table.h"
+#include "ui/graph/graph_view.h"
 #include "ui/graph/overlay.h"
 #include "ui/window/workbench.h"
 
@@ -67,7 +68,7 @@ void walkWizard(
             driver.next();
         }
         if (wizard.page() == ui::Wizard::Run && driver.workspace().busy()) duringRun(wizard);
-        waitUntil([&] { return driver.find<QPushButton>("next").isEnabled(); });
+        waitUntil([&] { return driver.find<QPushButton>("next").isEnabled(); }, 3600);
         driver.settle();
         atEachPage(wizard);
         if (wizard.page() == ui::Wizard::Export) break;
@@ -82,6 +83,7 @@ void shootManual(Driver& driver, const QDir& folder) {
     std::filesystem::current_path(driver.file({}));
     Demo demo = unpackDemo("demo");
     demo.recipe.granularity = Granularity::Tensor;
+    demo.recipe.target = "ort-arm";
     driver.open(absolute(demo.model));
     driver.workspace().setDraft(demo.recipe);
     setLook(driver, {1440, 900}, ui::Theme::Light, "en");
@@ -103,12 +105,12 @@ void shootManual(Driver& driver, const QDir& folder) {
     raiseTheGoal(driver);
     driver.trigger("run");
     driver.settle();
-    driver.workspace().select({.nodes = {driver.document()->sensitivities.at(0).node}});
-    showView(driver, "trade-offs", "inspector", int(ui::Overlay::Sensitivity));
-    shoot(driver.window(), folder.filePath("trade-offs"));
+    showView(driver, "frontier", "inspector", int(ui::Overlay::Precision));
+    shoot(driver.window(), folder.filePath("frontier"));
 
     driver.workspace().changeDraft([](Recipe& recipe) {
         recipe.goal = {};
+        recipe.target = "ort";
         recipe.optimize = Aim::Speed;
     });
     for (const char* action : {"run", "timeLayers"}) {
@@ -120,7 +122,7 @@ void shootManual(Driver& driver, const QDir& folder) {
 }
 
 void inEveryLook(Driver& driver, const std::function<void(const QString& look)>& take) {
-    for (const QSize size : {QSize(1280, 720), QSize(1920, 1080)}) {
+    for (const QSize size : {QSize(1366, 768), QSize(1920, 1080)}) {
         for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
             for (const QString language : {"en", "zh_CN"}) {
                 setLook(driver, size, theme, language);
@@ -137,13 +139,10 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     driver.workspace().setDraft(subject.recipe);
     driver.trigger("run");
     driver.settle();
-    for (const QString view : {"trade-offs", "sensitivity"}) {
-        showView(driver, view, "inspector", int(ui::Overlay::Sensitivity));
-        shoot(driver.window(), folder.filePath("no-goal-" + view));
-    }
+    shoot(driver.window(), folder.filePath("no-goal"));
     raiseTheGoal(driver);
     for (const QString language : {"en", "zh_CN"}) {
-        setLook(driver, {1280, 720}, language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
+        setLook(driver, {1366, 768}, language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
         walkWizard(
             driver,
             [&](ui::Wizard& wizard) {
@@ -158,7 +157,7 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     inEveryLook(driver, [&](const QString& look) {
         selectTellingLayer(driver);
         int overlay = 0;
-        for (const QString view : {"ranges", "pairs", "layers", "runs", "trade-offs", "sensitivity"}) {
+        for (const QString view : {"ranges", "pairs", "layers", "frontier"}) {
             showView(driver, view, overlay / 2 == 1 ? "findings" : "inspector",
                      std::min(overlay, int(ui::Overlay::Sensitivity)));
             shoot(driver.window(), folder.filePath(look + view));
@@ -167,23 +166,32 @@ void shootEverything(Driver& driver, const QDir& folder, const Demo& subject) {
     });
 }
 
+/// It accepts every default of the wizard, on a laptop's screen, and exports into the folder.
 void shootAnswers(Driver& driver, const QDir& folder, const Path& model, const Recipe& recipe) {
-    const QString name = ui::fromPath(model.stem());
     driver.open(model);
+    const QString name = ui::fromPath(ui::nameOfModel(*driver.document()).stem());
     driver.workspace().setDraft(recipe);
-    setLook(driver, {1440, 900}, ui::Theme::Light, "en");
+    setLook(driver, {1366, 768}, ui::Theme::Light, "en");
     walkWizard(driver, [&](ui::Wizard& wizard) {
         if (wizard.page() == ui::Wizard::Data) shoot(wizard, folder.filePath(name + "-data"));
+        if (wizard.page() == ui::Wizard::Review) shoot(wizard, folder.filePath(name + "-review"));
     });
+    for (const Path& file : driver.document()->exportedFiles)
+        copy_file(file, ui::toPath(folder.filePath(name + '-')) += file.filename(),
+                  std::filesystem::copy_options::overwrite_existing);
     for (const QString language : {"zh_CN", "en"}) {
-        setLook(driver, language == "en" ? QSize(1440, 900) : QSize(1280, 720),
-                language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
-        showView(driver, "outputs", "findings", 0);
-        auto& dock = driver.find<QDockWidget>("outputs");
-        driver.window().workbench()->resizeDocks({&dock}, {driver.window().height() / 2}, Qt::Vertical);
-        waitUntil([&] { return !driver.find<ui::Table>("sampleLayers").model()->index(0, 0).data().isNull(); });
-        shoot(driver.window(), folder.filePath(name + "-outputs-" + language));
+        setLook(driver, {1366, 768}, language == "en" ? ui::Theme::Light : ui::Theme::Dark, language);
+        showView(driver, "frontier", "inspector", int(ui::Overlay::Precision));
+        waitUntil([&] { return !driver.find<ui::GraphView>().picture().diagram->boxes.empty(); });
+        shoot(driver.window(), folder.filePath(name + "-frontier-" + language));
     }
+    showView(driver, "outputs", "findings", 0);
+    driver.find<ui::GraphView>().zoomTo(0.5);
+    waitUntil([&] {
+        return !driver.document()->evaluation->accuracy.task ||
+               !driver.find<ui::Table>("sampleLayers").model()->index(0, 0).data().isNull();
+    });
+    shoot(driver.window(), folder.filePath(name + "-outputs"));
 }
 
 void shootInspection(Driver& driver, const QDir& folder, const Demo& subject, const Path& quantized) {
@@ -211,13 +219,13 @@ void shootInspection(Driver& driver, const QDir& folder, const Demo& subject, co
     driver.click("applyFix");
     driver.settle();
     inEveryLook(driver, [&](const QString& look) {
-        showView(driver, "runs", "edits", 0);
+        showView(driver, "frontier", "edits", 0);
         letEventsRun(200);
-        auto& runs = driver.find<ui::Table>("runTable");
+        auto& runs = driver.find<ui::Table>("choiceTable");
         for (const int run : {0, 1})
             runs.selectionModel()->select(runs.model()->index(run, 0),
                                           QItemSelectionModel::Select | QItemSelectionModel::Rows);
-        take(look + "edits", "runs", "edits");
+        take(look + "edits", "frontier", "edits");
     });
 }
 
@@ -230,7 +238,7 @@ void shootInto(Driver& driver, const QStringList& words) {
                                absolute(ui::toPath(words[3])));
     if (words.value(2).endsWith(".json"))
         return shootAnswers(driver, folder, absolute(ui::toPath(words[1])),
-                            withAbsolutePaths(loadRecipe(ui::toPath(words[2]))));
+                            withAbsolutePaths(loadRecipe(ui::toPath(words[2]), usualRecipeFor(ui::toPath(words[1])))));
     if (words.size() > 1) return shootEverything(driver, folder, subjectOf(words.mid(1)));
     shootManual(driver, folder);
 }

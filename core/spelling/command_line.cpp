@@ -1,6 +1,6 @@
-#include "app/spelling/spellings.h"
 #include "core/base/text.h"
 #include "core/planner/options.h"
+#include "core/spelling/spellings.h"
 
 namespace equant::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "app/spelling/spellings.h"
+#include "core/spelling/spellings.h"
 
 namespace equant::cli {
 
