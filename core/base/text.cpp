@@ -154,7 +154,10 @@ std::string formatBytes(uint64_t bytes) {
     return size < 1e9 ? fmt::format("{:.2f} MB", size / 1e6) : fmt::format("{:.2f} GB", size / 1e9);
 }
 
-std::string formatDecimal(double value, int decimals) { return fmt::format("{:.{}f}", value, decimals); }
+std::string formatDecimal(double value, int decimals) {
+    const bool showsAsZero = std::abs(value) < 0.5 * std::pow(10, -decimals);
+    return fmt::format("{:.{}f}", showsAsZero ? 0 : value, decimals);
+}
 
 std::string formatMilliseconds(double milliseconds) {
     const int decimals = milliseconds > 0 ? std::max(2 - int(std::floor(std::log10(milliseconds))), 0) : 0;

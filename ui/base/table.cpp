@@ -36,7 +36,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
         case Qt::AccessibleTextRole:
         case kFullTextRole: return cell.text;
         case Qt::ToolTipRole: return plainTip(cell.text);
-        case Qt::TextAlignmentRole: return int(Qt::AlignVCenter | (cell.number ? Qt::AlignRight : Qt::AlignLeft));
+        case Qt::TextAlignmentRole:
+            return int(Qt::AlignVCenter | (cell.number && index.column() > 0 ? Qt::AlignRight : Qt::AlignLeft));
         case kSortRole: return cell.number ? QVariant(*cell.number) : QVariant(cell.text);
         default: return {};
     }

@@ -36,7 +36,10 @@ QString plainTip(const QString& text) {
 }
 
 QString decimal(double value, int decimals) { return QLocale().toString(value, 'f', decimals); }
-QString signedDecimal(double value, int decimals) { return (value >= 0 ? "+" : "") + decimal(value, decimals); }
+QString signedDecimal(double value, int decimals) {
+    const bool showsAsLoss = value <= -0.5 * std::pow(10, -decimals);
+    return showsAsLoss ? decimal(value, decimals) : '+' + decimal(std::abs(value), decimals);
+}
 QString significant(double value, int digits) { return QLocale().toString(value, 'g', digits); }
 QString decibels(double value) {
     if (std::isnan(value)) return Text::tr("unmeasured");

@@ -151,7 +151,7 @@ void Chart::redraw() {
     for (const Series& series : m_data.series) {
         if (series.x.isEmpty() && series.y.isEmpty()) continue;
         addSeries(series);
-        entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
+        if (!series.name.isEmpty()) entries << legendEntry(markOf(series.kind), colour(series.hue), series.name);
     }
     if (m_data.handles) {
         const QPen pen(colour(Hue::Red), 2);

@@ -155,8 +155,8 @@ std::map<Qt::DockWidgetArea, QDockWidget*> Workbench::stackDocks() {
 void Workbench::resetLayout() {
     if (!m_beforeMaximizing.isEmpty()) toggleMaximized();
     auto firsts = stackDocks();
-    const int side = std::max(fontMetrics().height() * 17, width() / 7);
-    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side * 6 / 5},
+    const int side = std::max(fontMetrics().height() * 19, width() / 7);
+    resizeDocks({firsts[Qt::LeftDockWidgetArea], firsts[Qt::RightDockWidgetArea]}, {side, side * 11 / 10},
                 Qt::Horizontal);
     resizeDocks({firsts[Qt::BottomDockWidgetArea]}, {std::max(300, height() * 42 / 100)}, Qt::Vertical);
 }

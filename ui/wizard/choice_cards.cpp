@@ -11,7 +11,12 @@ namespace {
 constexpr std::array kAimsOfCards{Aim::Speed, Aim::Accuracy, Aim::Size};
 
 QString accuracyOf(const Choice& choice, const Accuracy& current) {
-    const TradeOff& point = choice.point;
+    TradeOff point = choice.point;
+    if (choice.isCurrent && !point.divergence) {
+        // As above the cards, from the samples that give the verdict.
+        point.snrDb = current.worstSnrDb();
+        point.snrError = 0;
+    }
     const QString noise = (point.divergence ? "KL " : "SNR ") + noiseText(point);
     if (!current.task) return noise;
     const Figure& figure = current.task->figures.at(0);

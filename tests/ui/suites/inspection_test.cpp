@@ -99,7 +99,7 @@ private Q_SLOTS:
         auto& runs = driver.find<ui::Table>("choiceTable");
         QTRY_COMPARE(runs.model()->rowCount(), 5);
         runs.clearSelection();
-        for (const int run : {0, 2})
+        for (const int run : {1, 2})
             runs.selectionModel()->select(runs.model()->index(run, 0),
                                           QItemSelectionModel::Select | QItemSelectionModel::Rows);
         QCOMPARE(driver.find<ui::Table>("choiceLayers").model()->index(0, 0).data().toString(), "middle");

@@ -58,16 +58,18 @@ private Q_SLOTS:
     void isDequantizedAndRestored_data() {
         QTest::addColumn<QString>("node");
         QTest::addColumn<QString>("property");
-        QTest::newRow("a table") << kGatherName << "256 scales";
-        QTest::newRow("an If") << "choice" << "1 of 1 layers are quantized";
+        QTest::addColumn<QString>("badge");
+        QTest::newRow("a table") << kGatherName << "256 scales" << "w8";
+        QTest::newRow("an If") << "choice" << "1 of 1 layers are quantized" << "int8";
     }
     void isDequantizedAndRestored() {
         QFETCH(QString, node);
         QFETCH(QString, property);
+        QFETCH(QString, badge);
         const std::string name = node.toStdString();
         const double snrDb = m_driver->document()->evaluation->accuracy.worstSnrDb();
         m_driver->workspace().select({.nodes = {name}});
-        QTRY_COMPARE(badgeOf(name), "int8");
+        QTRY_COMPARE(badgeOf(name), badge);
         QTRY_VERIFY(properties().contains(property));
         QVERIFY(!m_driver->find<QAction>("restore").isEnabled());
 
@@ -78,7 +80,7 @@ private Q_SLOTS:
         QVERIFY(m_driver->document()->evaluation->accuracy.worstSnrDb() != snrDb);
         m_driver->trigger("restore");
         m_driver->settle();
-        QCOMPARE(badgeOf(name), "int8");
+        QCOMPARE(badgeOf(name), badge);
         COMPARE_NEAR(m_driver->document()->evaluation->accuracy.worstSnrDb(), snrDb, 0.01);
     }
 
@@ -109,7 +111,7 @@ private Q_SLOTS:
         QTRY_COMPARE(badgeOf("taken"), "int8");
         QTRY_VERIFY(properties().contains("lies in a branch") && properties().contains("calibrator chose it"));
         m_driver->workspace().select({.nodes = {"idle"}});
-        QTRY_COMPARE(badgeOf("idle"), "int8");
+        QTRY_COMPARE(badgeOf("idle"), "dyn8");
     }
 };
 

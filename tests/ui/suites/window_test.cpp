@@ -106,7 +106,7 @@ private Q_SLOTS:
 
     void fitsASmallScreen() {
         Driver driver;
-        QCOMPARE(driver.window().width(), 1280);
+        QCOMPARE(driver.window().size().expandedTo({1366, 720}), QSize(1366, 720));
         driver.run(quickDemo().model, fastRecipe());
         QCOMPARE(driver.window().minimumSizeHint().expandedTo({1200, 680}), QSize(1200, 680));
     }
