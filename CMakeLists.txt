@@ -11,17 +11,23 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# The build folder is laid out as an installation is, so that programs find ONNX Runtime in the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/lib/equant)
 
+set(gnu_like $<CXX_COMPILER_ID:GNU,Clang,AppleClang>)
 # Designated initializers leave members at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
-# g++ 12 reports these inside the standard library, for correct code.
+add_compile_options("$<${gnu_like}:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>")
+# g++ reports these inside the standard library, for correct code.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+add_compile_options("$<$<CXX_COMPILER_ID:MSVC>:/utf-8;/bigobj>")
 if(EQUANT_WARNINGS_AS_ERRORS)
-    add_compile_options(-Werror)
+    add_compile_options($<IF:${gnu_like},-Werror,/WX>)
 endif()
 
 include(core/base/compile_by_folder.cmake)
+include(core/base/export_only.cmake)
 add_subdirectory(core)
 if(EQUANT_BUILD_STUDIO)
     add_subdirectory(ui)

@@ -3,6 +3,7 @@
 #include "app/request/work.h"
 #include "app/terminal.h"
 #include "core/base/memory.h"
+#include "core/platform/process.h"
 
 namespace equant::cli {
 namespace {
@@ -32,7 +33,7 @@ int main(int argc, char** argv) {
     using namespace equant;
     keepFreedMemory();
     try {
-        const int status = cli::run({argv + 1, argv + argc});
+        const int status = cli::run(platform::startCommandLine(argc, argv));
         if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
         throw std::system_error(errno, std::generic_category());
     } catch (const Cancelled&) {

@@ -10,7 +10,7 @@ function(add_test_program name folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${name} ${sources})
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
-    target_compile_options(${name} PRIVATE -O0)  # test code compiles three times faster, and is never the hot part
+    target_compile_options(${name} PRIVATE $<${gnu_like}:-O0>)  # test code compiles three times faster, and is never the hot part
     target_link_libraries(${name} PRIVATE test_support ${ARGN})
     compile_by_folder(${name})
     list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
@@ -22,12 +22,10 @@ function(add_test_program name folder)
     endforeach()
 endfunction()
 
-find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 add_library(runtime_headers INTERFACE)
 target_include_directories(runtime_headers SYSTEM INTERFACE ${ONNXRUNTIME_HEADERS})
-add_test_program(core_tests core equant_core Qt6::Gui zip ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf
-                 runtime_headers)
+add_test_program(core_tests core equant_core Qt6::Gui ONNX::onnx PkgConfig::Protobuf PkgConfig::FileFormats runtime_headers)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/test-data SYMBOLIC)
 add_subdirectory(${PROJECT_SOURCE_DIR}/core/api/example example)
 add_test_program(app_tests app Equant::Equant)

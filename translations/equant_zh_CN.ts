@@ -60,6 +60,10 @@
       <translation>%1 从 %2 变为 %3。</translation>
     </message>
     <message>
+      <source>%1 words lie beyond the model's most tokens, or give no token. They are not judged.</source>
+      <translation>有 %1 个词超出了模型的词元上限，或没有对应的词元，因此不参与评判。</translation>
+    </message>
+    <message>
       <source>%1% of the answers stay</source>
       <translation>%1% 的答案保持不变</translation>
     </message>
@@ -130,6 +134,10 @@
     <message>
       <source>'%1' has no effect, since OpenVINO 2026 or later is not installed.</source>
       <translation>“%1”不起作用，因为没有安装 OpenVINO 2026 或更新的版本。</translation>
+    </message>
+    <message>
+      <source>'%1' has no effect, since a language model's weights are packed in one pass.</source>
+      <translation>“%1”不起作用，因为语言模型的权重是一遍打包完成的。</translation>
     </message>
     <message>
       <source>'%1' has no effect, since no data goes with it.</source>
@@ -312,12 +320,20 @@
       <translation>生成器只能读取一次，请为每次调用新建一个。</translation>
     </message>
     <message>
+      <source>A goal of accuracy needs samples, and none were given.</source>
+      <translation>精度目标需要样本，但未提供任何样本。</translation>
+    </message>
+    <message>
       <source>A hundred or more varied samples are better.</source>
       <translation>最好提供一百个以上各不相同的样本。</translation>
     </message>
     <message>
       <source>A mask has to be a PNG, or an array of two axes, since other formats blur its class numbers.</source>
       <translation>掩码必须是 PNG 或两个轴的数组，因为其他格式会使类别编号变模糊。</translation>
+    </message>
+    <message>
+      <source>A mask of '%1' was made for a photo of another size.</source>
+      <translation>“%1”的一个掩码是为另一种尺寸的照片制作的。</translation>
     </message>
     <message>
       <source>A nearly dead filter would have overflowed its integer bias, so that filter's weight scale was widened.</source>
@@ -388,6 +404,10 @@
       <translation>第 %1 行以上的内容被视为标题。</translation>
     </message>
     <message>
+      <source>All decoders</source>
+      <translation>所有解码器</translation>
+    </message>
+    <message>
       <source>Allow a larger model.</source>
       <translation>请允许更大的模型。</translation>
     </message>
@@ -408,8 +428,16 @@
       <translation>即使输入精确，该层单独也只保留 %4 dB。</translation>
     </message>
     <message>
+      <source>Also quantizes a folder's two separate decoders, although it has the merged one that Optimum loads.</source>
+      <translation>即使文件夹中已有 Optimum 加载的合并解码器，也量化两个单独的解码器。</translation>
+    </message>
+    <message>
       <source>An activation that runs inside a layer's kernel follows that layer.</source>
       <translation>在某层算子内部运行的激活函数跟随该层。</translation>
+    </message>
+    <message>
+      <source>An object in '%1' has a box but no outline, while others have one.</source>
+      <translation>“%1”中的一个物体只有框而没有轮廓，而其他物体有轮廓。</translation>
     </message>
     <message>
       <source>An output that is the next run's input, as in stateN=state. By default, those with conventional names.</source>
@@ -448,6 +476,10 @@
       <translation>音频窗函数</translation>
     </message>
     <message>
+      <source>BLEU</source>
+      <translation>BLEU</translation>
+    </message>
+    <message>
       <source>Balance rounding</source>
       <translation>平衡舍入</translation>
     </message>
@@ -482,10 +514,6 @@
     <message>
       <source>Bounds the other side, where the shorter one gets the size. 0 sets no bound.</source>
       <translation>短边取给定尺寸时，限制另一边的长度。0 表示不限制。</translation>
-    </message>
-    <message>
-      <source>Building the model from its checkpoint</source>
-      <translation>正在从检查点构建模型</translation>
     </message>
     <message>
       <source>CER</source>
@@ -524,6 +552,10 @@
       <translation>请检查其驱动和库，或改在 CPU 上运行。</translation>
     </message>
     <message>
+      <source>Check kpt_shape in the data.yaml.</source>
+      <translation>请检查 data.yaml 中的 kpt_shape。</translation>
+    </message>
+    <message>
       <source>Check that it is the right file, or give a part of it.</source>
       <translation>请检查文件是否正确，或只提供其中一部分。</translation>
     </message>
@@ -542,6 +574,10 @@
     <message>
       <source>Check that the samples have the shapes and values that the model expects.</source>
       <translation>请确认样本的形状和数值符合模型的要求。</translation>
+    </message>
+    <message>
+      <source>Check the direction, and that each source starts as the model expects, as in 'translate English to German: '.</source>
+      <translation>请检查翻译方向，以及每条原文的开头是否符合模型的要求，例如“translate English to German: ”。</translation>
     </message>
     <message>
       <source>Check the model's input size.</source>
@@ -616,6 +652,10 @@
       <translation>请为输出另选一个名称。</translation>
     </message>
     <message>
+      <source>Choose another point of the frontier, or int8 activations for a model with fixed ranges.</source>
+      <translation>请选择前沿上的另一个点；若要固定范围的模型，请选择 int8 激活。</translation>
+    </message>
+    <message>
       <source>Choose another target, or set EQUANT_OPENVINO=none to simulate this one.</source>
       <translation>请选择其他目标，或设置 EQUANT_OPENVINO=none 来模拟此目标。</translation>
     </message>
@@ -630,6 +670,10 @@
     <message>
       <source>Choose calibrator</source>
       <translation>选择校准器</translation>
+    </message>
+    <message>
+      <source>Choose int8 activations for a model with fixed ranges.</source>
+      <translation>若要固定范围的模型，请选择 int8 激活。</translation>
     </message>
     <message>
       <source>Choose int8 activations, or the target 'ort'.</source>
@@ -1024,6 +1068,10 @@
       <translation>先前收集的统计数据文件，它们会被合并。</translation>
     </message>
     <message>
+      <source>First</source>
+      <translation>第一个</translation>
+    </message>
+    <message>
       <source>First give both layers of each pair the same largest weight.</source>
       <translation>先让每对中的两层具有相同的最大权重。</translation>
     </message>
@@ -1042,6 +1090,10 @@
     <message>
       <source>Float</source>
       <translation>浮点</translation>
+    </message>
+    <message>
+      <source>Float's reply</source>
+      <translation>浮点模型的回复</translation>
     </message>
     <message>
       <source>Folders and links that cannot be read were skipped, %1 in all: %2.</source>
@@ -1104,6 +1156,10 @@
       <translation>样本达到 32 个时，会留出一部分专用于最终判定。也可以提供评估数据。</translation>
     </message>
     <message>
+      <source>From line %1 on, the first column was read as the source, and the second as the target.</source>
+      <translation>从第 %1 行起，第一列被读作原文，第二列被读作目标文本。</translation>
+    </message>
+    <message>
       <source>Give --audio fbank for Kaldi's filter banks, or --audio fbank-mean for those less each band's mean, as speaker models take them. Or give the features as .npz files.</source>
       <translation>Kaldi 滤波器组请用 --audio fbank；说话人模型所需的各频带去均值特征请用 --audio fbank-mean。也可以用 .npz 文件给出特征。</translation>
     </message>
@@ -1156,12 +1212,24 @@
       <translation>请为以下每个输入提供数据，且仅限这些输入：%2。</translation>
     </message>
     <message>
+      <source>Give data for this model's task, or the texts alone.</source>
+      <translation>请提供适合此模型任务的数据，或只提供文本。</translation>
+    </message>
+    <message>
       <source>Give data, or --timing-shape.</source>
       <translation>请提供数据或 --timing-shape。</translation>
     </message>
     <message>
       <source>Give each a name of its own.</source>
       <translation>请给每个输出单独命名。</translation>
+    </message>
+    <message>
+      <source>Give each message a 'role' and a 'content'.</source>
+      <translation>请为每条消息提供“role”和“content”。</translation>
+    </message>
+    <message>
+      <source>Give each object an outline, or judge the boxes with --task detection.</source>
+      <translation>请为每个物体提供轮廓，或用 --task detection 评判框。</translation>
     </message>
     <message>
       <source>Give each photo its own mask, neither cropped nor turned.</source>
@@ -1216,8 +1284,16 @@
       <translation>请提供更多样本。</translation>
     </message>
     <message>
+      <source>Give one for all, or for none.</source>
+      <translation>请全部提供，或全部不提供。</translation>
+    </message>
+    <message>
       <source>Give one label for each sample.</source>
       <translation>请为每个样本提供一个标签。</translation>
+    </message>
+    <message>
+      <source>Give one line for each text, or a table with 'source' and 'target'.</source>
+      <translation>请每条文本写一行，或提供带有“source”和“target”的表格。</translation>
     </message>
     <message>
       <source>Give one name on each line, or a list under 'names'.</source>
@@ -1226,6 +1302,10 @@
     <message>
       <source>Give one table of labels for all of it.</source>
       <translation>请为全部数据提供一张标签表。</translation>
+    </message>
+    <message>
+      <source>Give one tag for each word.</source>
+      <translation>请为每个词提供一个标记。</translation>
     </message>
     <message>
       <source>Give photos, from which it follows, or an array of that name.</source>
@@ -1256,8 +1336,8 @@
       <translation>请把该列的标题设为“text”。</translation>
     </message>
     <message>
-      <source>Give the .onnx file itself. For a language model's checkpoint, write that file with 'equant transform'.</source>
-      <translation>请直接指定 .onnx 文件。对于语言模型的检查点，可用“equant transform”生成该文件。</translation>
+      <source>Give the .onnx file itself.</source>
+      <translation>请直接提供 .onnx 文件。</translation>
     </message>
     <message>
       <source>Give the COCO file that belongs to these photos.</source>
@@ -1300,12 +1380,20 @@
       <translation>请提供属于此模型的标签，或用 --class-names 给出它的类别名称。</translation>
     </message>
     <message>
+      <source>Give the labels that belong to this model.</source>
+      <translation>请提供属于此模型的标签。</translation>
+    </message>
+    <message>
       <source>Give the labels that belong to this model. For a detector, describe its layout with --decode.</source>
       <translation>请提供属于此模型的标签。对于检测器，请用 --decode 描述其布局。</translation>
     </message>
     <message>
       <source>Give the model's class names, in its order, with --class-names.</source>
       <translation>请用 --class-names 按模型的顺序给出类别名称。</translation>
+    </message>
+    <message>
+      <source>Give the model's own tokenizer.</source>
+      <translation>请提供模型自己的分词器。</translation>
     </message>
     <message>
       <source>Give the model's tokenizer with --tokenizer.</source>
@@ -1332,8 +1420,24 @@
       <translation>请提供属于此模型的 tokenizer.json。</translation>
     </message>
     <message>
+      <source>Give the two texts as 'source' and 'target'.</source>
+      <translation>请以“source”和“target”提供这两段文本。</translation>
+    </message>
+    <message>
       <source>Give the weights 8 bits</source>
       <translation>权重改用 8 位</translation>
+    </message>
+    <message>
+      <source>Give the word a tag, such as O. An empty line ends a sentence.</source>
+      <translation>请为该词加上标记，例如 O。空行表示句子结束。</translation>
+    </message>
+    <message>
+      <source>Give their names, such as O and B-PER, with --class-names.</source>
+      <translation>请用 --class-names 提供它们的名称，例如 O 和 B-PER。</translation>
+    </message>
+    <message>
+      <source>Give them for all, or for none.</source>
+      <translation>请全部提供，或全部不提供。</translation>
     </message>
     <message>
       <source>Gradient descent improved on error-compensated rounding in %1 of %2 blocks, with %3 iterations for each.</source>
@@ -1408,6 +1512,10 @@
       <translation>如果源模型能通过检查器，请将此问题作为 Equant 的缺陷报告。</translation>
     </message>
     <message>
+      <source>If the tags are numbers, the data may count them otherwise than the model. Write them by their names.</source>
+      <translation>如果标记是数字，数据的编号方式可能与模型不同。请改用名称。</translation>
+    </message>
+    <message>
       <source>If you trust it, give it with --evaluator, or allow it in the studio.</source>
       <translation>如果信任它，请用 --evaluator 指定，或在工作室中允许它运行。</translation>
     </message>
@@ -1436,6 +1544,30 @@
       <translation>以字节计，包含外部数据。将得到此范围内精度最高的模型。</translation>
     </message>
     <message>
+      <source>In line %1, 'messages' is no list of objects.</source>
+      <translation>第 %1 行的“messages”不是对象列表。</translation>
+    </message>
+    <message>
+      <source>In line %1, a cell holds a list or an object where a text belongs.</source>
+      <translation>第 %1 行有一个单元格本应是文本，却是列表或对象。</translation>
+    </message>
+    <message>
+      <source>In line %1, the box is not followed by %2 numbers for each key point.</source>
+      <translation>第 %1 行的框后面没有为每个关键点给出 %2 个数。</translation>
+    </message>
+    <message>
+      <source>In line or entry %1, '%2' does not have its usual form.</source>
+      <translation>第 %1 行（或条目）的“%2”不是通常的形式。</translation>
+    </message>
+    <message>
+      <source>In line or entry %1, 'translation' does not say which language is the source.</source>
+      <translation>第 %1 行（或条目）的“translation”没有说明哪种语言是原文。</translation>
+    </message>
+    <message>
+      <source>In line or entry %1, the question leaves no room for the context.</source>
+      <translation>第 %1 行（或条目）的问题太长，没有给上下文留出空间。</translation>
+    </message>
+    <message>
       <source>In seconds, for each call.</source>
       <translation>每次调用的秒数。</translation>
     </message>
@@ -1452,6 +1584,10 @@
       <translation>以任务的指标计：top-1、mAP、mIoU 或错误率的百分点，PSNR 或 SI-SNR 的 dB，困惑度的百分比，或评估程序自己的单位。没有标签时，以浮点模型的答案作为标签。</translation>
     </message>
     <message>
+      <source>Install Equant again, or let EQUANT_ONNXRUNTIME name the library or its folder.</source>
+      <translation>请重新安装 Equant，或用 EQUANT_ONNXRUNTIME 指定该库或其文件夹。</translation>
+    </message>
+    <message>
       <source>Install it again, or set EQUANT_OPENVINO=none to simulate it.</source>
       <translation>请重新安装，或设置 EQUANT_OPENVINO=none 来模拟它。</translation>
     </message>
@@ -1462,6 +1598,10 @@
     <message>
       <source>Install it with: %2</source>
       <translation>安装命令：%2</translation>
+    </message>
+    <message>
+      <source>Instance segmentation</source>
+      <translation>实例分割</translation>
     </message>
     <message>
       <source>Interpolation</source>
@@ -1494,6 +1634,10 @@
     <message>
       <source>It depends on its own output, so the graph cannot run.</source>
       <translation>它依赖自身的输出，因此计算图无法运行。</translation>
+    </message>
+    <message>
+      <source>It has %1 lines, but there are %2 texts.</source>
+      <translation>它有 %1 行，但文本有 %2 条。</translation>
     </message>
     <message>
       <source>It has %1, above the limit of %2 for a file of this kind.</source>
@@ -1556,6 +1700,10 @@
       <translation>其中含有 pickle 序列化的 Python 对象，这类对象一律不予加载。</translation>
     </message>
     <message>
+      <source>It holds questions with answers, but the model does not point at answers.</source>
+      <translation>它包含问题和答案，但此模型不会指出答案。</translation>
+    </message>
+    <message>
       <source>It holds texts, but there is no tokenizer.json beside the model.</source>
       <translation>其中是文本，但模型旁边没有 tokenizer.json。</translation>
     </message>
@@ -1590,6 +1738,10 @@
     <message>
       <source>It is not clear which of its arrays holds the labels: %1.</source>
       <translation>无法确定其中哪个数组是标签：%1。</translation>
+    </message>
+    <message>
+      <source>It is not clear which of these holds the source, and which the target: %1.</source>
+      <translation>无法确定下列哪一项是原文、哪一项是目标文本：%1。</translation>
     </message>
     <message>
       <source>It is not clear which of these holds the text: %1.</source>
@@ -1752,6 +1904,10 @@
       <translation>它的权重在不支持 VNNI 的 CPU 上可能溢出，而目标平台“%1”不允许这种情况。</translation>
     </message>
     <message>
+      <source>Its weights hold NaN or infinity.</source>
+      <translation>它的权重含有 NaN 或无穷大。</translation>
+    </message>
+    <message>
       <source>Its weights or its bias differ from the float model's by more than rounding explains.</source>
       <translation>其权重或偏置与浮点模型的差异，超出了舍入所能解释的程度。</translation>
     </message>
@@ -1832,6 +1988,10 @@
       <translation>以整数计算的层</translation>
     </message>
     <message>
+      <source>Layers with 4 bits in blocks: %1; with 8 bits in blocks: %2; with 8 bits and a range for each token: %3.</source>
+      <translation>分块 4 位的层：%1；分块 8 位的层：%2；8 位且每个词元单独取范围的层：%3。</translation>
+    </message>
+    <message>
       <source>Layer|Operator|Precision|Alone (dB)|Accumulated (dB)|Layer, in graph order|SNR (dB)</source>
       <translation>层|算子|精度|单独 (dB)|累积 (dB)|层（按图中顺序）|信噪比 (dB)</translation>
     </message>
@@ -1860,8 +2020,20 @@
       <translation>请让目标平台决定权重缩放系数的粒度。</translation>
     </message>
     <message>
+      <source>Let EQUANT_ONNXRUNTIME name a newer one, or unset the variable.</source>
+      <translation>请用 EQUANT_ONNXRUNTIME 指定更新的版本，或取消该变量。</translation>
+    </message>
+    <message>
+      <source>Let EQUANT_ONNXRUNTIME name that library or its folder, or unset the variable.</source>
+      <translation>请用 EQUANT_ONNXRUNTIME 指定该库或其文件夹，或取消该变量。</translation>
+    </message>
+    <message>
       <source>Let Equant choose the widths, on the kind of device that you deploy on.</source>
       <translation>请在与部署设备同类的设备上，让 Equant 自行选择位宽。</translation>
+    </message>
+    <message>
+      <source>Letting the model write its own samples</source>
+      <translation>正在让模型自己生成样本</translation>
     </message>
     <message>
       <source>Line %1 does not give one file for each of these inputs: %2.</source>
@@ -1904,6 +2076,18 @@
       <translation>第 %1 行所指的“%2”不存在。</translation>
     </message>
     <message>
+      <source>Line or entry %1 has %2 words, but %3 tags.</source>
+      <translation>第 %1 行（或条目）有 %2 个词，却有 %3 个标记。</translation>
+    </message>
+    <message>
+      <source>Line or entry %1 has no tags or answers, but others do.</source>
+      <translation>第 %1 行（或条目）没有标记或答案，而其他的有。</translation>
+    </message>
+    <message>
+      <source>Line or entry %1 has no target, but others do.</source>
+      <translation>第 %1 行（或条目）没有目标文本，而其他的有。</translation>
+    </message>
+    <message>
       <source>Longer texts are cut. 0 takes 512, or 128 for a model with a cache, unless the model or the tokenizer takes fewer.</source>
       <translation>更长的文本会被截断。0 表示 512，带缓存的模型为 128，除非模型或分词器的上限更小。</translation>
     </message>
@@ -1926,6 +2110,10 @@
     <message>
       <source>MNN, phones</source>
       <translation>MNN，手机</translation>
+    </message>
+    <message>
+      <source>MRR</source>
+      <translation>MRR</translation>
     </message>
     <message>
       <source>Make it return a finite number.</source>
@@ -2016,6 +2204,10 @@
       <translation>倍数</translation>
     </message>
     <message>
+      <source>NDCG@10</source>
+      <translation>NDCG@10</translation>
+    </message>
+    <message>
       <source>Name a Conv, ConvTranspose, Gemm or MatMul.</source>
       <translation>请指定 Conv、ConvTranspose、Gemm 或 MatMul。</translation>
     </message>
@@ -2048,8 +2240,20 @@
       <translation>请把该键命名为“text”，第二段文本命名为“text_pair”，标签命名为“label”。</translation>
     </message>
     <message>
+      <source>Name the two 'source' and 'target'.</source>
+      <translation>请将这两项命名为“source”和“target”。</translation>
+    </message>
+    <message>
       <source>Narrows each weight scale to the one with the least error.</source>
       <translation>将每个权重缩放系数收窄到误差最小的值。</translation>
+    </message>
+    <message>
+      <source>No column of it holds tags such as O and B-PER.</source>
+      <translation>它没有任何一列包含 O、B-PER 之类的标记。</translation>
+    </message>
+    <message>
+      <source>No data was given, so the model wrote %1 texts itself. It was fitted and measured on those.</source>
+      <translation>未提供数据，因此模型自己生成了 %1 条文本，拟合和测量都基于这些文本。</translation>
     </message>
     <message>
       <source>No fixed range suits its input '%1', which grows with a length or a position, or which no sample has reached. So it takes its range at run time, or computes in float.</source>
@@ -2122,6 +2326,10 @@
     <message>
       <source>Number the classes from 0, in the order of the model's scores.</source>
       <translation>请按模型分数的顺序从 0 开始为类别编号。</translation>
+    </message>
+    <message>
+      <source>ONNX Runtime cannot be loaded: %1</source>
+      <translation>无法加载 ONNX Runtime：%1</translation>
     </message>
     <message>
       <source>ONNX Runtime cannot load the model: %1</source>
@@ -2324,6 +2532,10 @@
       <translation>请将此作为 Equant 的缺陷报告。</translation>
     </message>
     <message>
+      <source>Pose</source>
+      <translation>姿态</translation>
+    </message>
+    <message>
       <source>Power-of-two scales, microcontrollers and FPGAs</source>
       <translation>2 的幂缩放，微控制器和 FPGA</translation>
     </message>
@@ -2348,8 +2560,16 @@
       <translation>请用双引号括起含有分隔符的文本。</translation>
     </message>
     <message>
+      <source>Put an empty line behind each sentence.</source>
+      <translation>请在每个句子后面加一个空行。</translation>
+    </message>
+    <message>
       <source>Put each form into a folder of its own, and give all the folders.</source>
       <translation>请将每种形式的样本放入单独的文件夹，并提供所有文件夹。</translation>
+    </message>
+    <message>
+      <source>Put it back there, or beside the project.</source>
+      <translation>请将它放回原处，或放在项目旁边。</translation>
     </message>
     <message>
       <source>Qualcomm QNN and SNPE, Hexagon NPUs</source>
@@ -2372,8 +2592,24 @@
       <translation>量化后</translation>
     </message>
     <message>
+      <source>Quantized reply</source>
+      <translation>量化模型的回复</translation>
+    </message>
+    <message>
+      <source>Question answering</source>
+      <translation>问答</translation>
+    </message>
+    <message>
       <source>RKNN, Rockchip NPUs</source>
       <translation>RKNN，瑞芯微 NPU</translation>
+    </message>
+    <message>
+      <source>ROUGE-L</source>
+      <translation>ROUGE-L</translation>
+    </message>
+    <message>
+      <source>Ranking</source>
+      <translation>排序</translation>
     </message>
     <message>
       <source>Reading the model</source>
@@ -2416,6 +2652,10 @@
       <translation>请在模型中重命名它，或选择其他格式。</translation>
     </message>
     <message>
+      <source>Rename them, or give the model's names with --class-names.</source>
+      <translation>请重命名它们，或用 --class-names 提供模型的名称。</translation>
+    </message>
+    <message>
       <source>Replace the link with a copy of that file.</source>
       <translation>请用该文件的副本替换此链接。</translation>
     </message>
@@ -2430,6 +2670,10 @@
     <message>
       <source>Resize the samples, or check that they belong to this model.</source>
       <translation>请调整样本尺寸，或确认它们属于此模型。</translation>
+    </message>
+    <message>
+      <source>Rounding one layer after another</source>
+      <translation>正在逐层舍入</translation>
     </message>
     <message>
       <source>Rounds</source>
@@ -2548,6 +2792,10 @@
       <translation>请保存纯数值数组；若形状不同，每个样本单独一个文件。</translation>
     </message>
     <message>
+      <source>Save the data as lines of JSON.</source>
+      <translation>请将数据保存为每行一个 JSON。</translation>
+    </message>
+    <message>
       <source>Save the data in the type that the model takes.</source>
       <translation>请以模型所需的类型保存数据。</translation>
     </message>
@@ -2600,6 +2848,10 @@
       <translation>搜索最多下降 %1 个百分点的模型</translation>
     </message>
     <message>
+      <source>Second</source>
+      <translation>第二个</translation>
+    </message>
+    <message>
       <source>Seed</source>
       <translation>随机种子</translation>
     </message>
@@ -2630,6 +2882,10 @@
     <message>
       <source>Shapes and masks</source>
       <translation>形状与掩码</translation>
+    </message>
+    <message>
+      <source>Shorten it, or allow more tokens.</source>
+      <translation>请缩短它，或允许更多词元。</translation>
     </message>
     <message>
       <source>Shrinks the weights of dead and constant channels, which would otherwise set a layer's range.</source>
@@ -2772,6 +3028,10 @@
       <translation>文本由 %1 分词，最多 %2 个词元。</translation>
     </message>
     <message>
+      <source>Texts like those that it will see give a better model, and a perplexity that means something.</source>
+      <translation>使用与实际输入相似的文本，可得到更好的模型和有意义的困惑度。</translation>
+    </message>
+    <message>
       <source>The KL from the float model is %1, and the floor allows %2.</source>
       <translation>与浮点模型的 KL 散度为 %1，而底线只允许 %2。</translation>
     </message>
@@ -2832,6 +3092,10 @@
       <translation>编辑“%1”不会带来改变，因为模型已经如此。</translation>
     </message>
     <message>
+      <source>The edit '%1' does not apply to a language model with packed weights.</source>
+      <translation>编辑“%1”不适用于权重已打包的语言模型。</translation>
+    </message>
+    <message>
       <source>The edit '%1' needs a valid '%2'.</source>
       <translation>编辑“%1”需要有效的“%2”。</translation>
     </message>
@@ -2856,6 +3120,10 @@
       <translation>执行提供程序 '%1' 无法启动：%2</translation>
     </message>
     <message>
+      <source>The export has 8-bit weights in blocks, so it needs ONNX Runtime 1.22 or later.</source>
+      <translation>导出的模型含有分块的 8 位权重，因此需要 ONNX Runtime 1.22 或更高版本。</translation>
+    </message>
+    <message>
       <source>The export has opset %1, so it needs ONNX Runtime %2 or later.</source>
       <translation>导出的模型使用 opset %1，因此需要 ONNX Runtime %2 或更高版本。</translation>
     </message>
@@ -2878,6 +3146,10 @@
     <message>
       <source>The file ends too early.</source>
       <translation>文件提前结束。</translation>
+    </message>
+    <message>
+      <source>The file holds a word and its tag on each line, but line %1 has no tag in column %2.</source>
+      <translation>该文件每行是一个词及其标记，但第 %1 行的第 %2 列没有标记。</translation>
     </message>
     <message>
       <source>The file is damaged.</source>
@@ -2908,8 +3180,20 @@
       <translation>浮点模型每次运行的结果都不同，而这些差异被计入了量化误差。</translation>
     </message>
     <message>
+      <source>The float model has a chrF of only %1 on these samples.</source>
+      <translation>浮点模型在这些样本上的 chrF 只有 %1。</translation>
+    </message>
+    <message>
+      <source>The float model has an entity F1 of only %1 on these samples.</source>
+      <translation>浮点模型在这些样本上的实体 F1 只有 %1。</translation>
+    </message>
+    <message>
       <source>The float model has an mAP of only %1 on these samples.</source>
       <translation>浮点模型在这些样本上的 mAP 只有 %1。</translation>
+    </message>
+    <message>
+      <source>The float model is too large to be timed. On one core, the export takes %2 for a prompt of %1 tokens, and %3 for one more.</source>
+      <translation>浮点模型太大，无法计时。在单核上，导出的模型处理 %1 个词元的提示需要 %2，再生成一个词元需要 %3。</translation>
     </message>
     <message>
       <source>The floor of a channel's range, as a share of the largest.</source>
@@ -2934,6 +3218,10 @@
     <message>
       <source>The goal bounds the run time, but this model for '%1' cannot be timed on this computer.</source>
       <translation>要求中限制了耗时，但这个面向“%1”的模型无法在本机上计时。</translation>
+    </message>
+    <message>
+      <source>The goal bounds the time, but that could not be measured against the float model's.</source>
+      <translation>目标限制了时间，但无法与浮点模型对比测量。</translation>
     </message>
     <message>
       <source>The goal holds on these %1 samples, but the model was fitted to them, and they leave too little room.</source>
@@ -3040,12 +3328,24 @@
       <translation>标签“%1”不是模型的类别名称，而其他标签是。</translation>
     </message>
     <message>
+      <source>The label '%2' in line %1 is no relevance.</source>
+      <translation>第 %1 行的标签“%2”不是相关度。</translation>
+    </message>
+    <message>
       <source>The label of %1 is %2, but the model has %3 classes.</source>
       <translation>%1 的标签是 %2，但模型有 %3 个类别。</translation>
     </message>
     <message>
       <source>The labels have %1 classes and the model has %2, so it is not clear which is which.</source>
       <translation>标签有 %1 个类别，而模型有 %2 个，因此无法确定对应关系。</translation>
+    </message>
+    <message>
+      <source>The labels have %1 key points for an object, but the model gives %2.</source>
+      <translation>标签中每个物体有 %1 个关键点，但模型给出 %2 个。</translation>
+    </message>
+    <message>
+      <source>The labels in this file were not used, since the model gives no classes.</source>
+      <translation>此文件中的标签未被使用，因为模型不给出类别。</translation>
     </message>
     <message>
       <source>The labels in this file were not used: %1</source>
@@ -3072,12 +3372,20 @@
       <translation>未使用标签，因为模型的第一个输出不是类别。</translation>
     </message>
     <message>
+      <source>The labels' entities (%1) are none of the model's (%2).</source>
+      <translation>标签中的实体（%1）都不是模型的实体（%2）。</translation>
+    </message>
+    <message>
       <source>The layers to run as two halves.</source>
       <translation>要拆成两半运行的层。</translation>
     </message>
     <message>
       <source>The layout's '%1' is out of range.</source>
       <translation>布局中的“%1”超出范围。</translation>
+    </message>
+    <message>
+      <source>The manual's page on texts shows the forms that are read.</source>
+      <translation>手册中关于文本的一页列出了可读取的形式。</translation>
     </message>
     <message>
       <source>The mask has %1×%2 pixels, which is not the shape of its photo, %3×%4.</source>
@@ -3096,8 +3404,16 @@
       <translation>均值对应 0 到 255 的像素，而标准差对应 0 到 1 的像素。</translation>
     </message>
     <message>
+      <source>The messages of a conversation are joined line by line. No chat template is applied.</source>
+      <translation>对话中的消息被逐行连接，未应用聊天模板。</translation>
+    </message>
+    <message>
       <source>The model computes in %1, but quantization starts from float32 or float16.</source>
       <translation>模型以 %1 计算，但量化须从 float32 或 float16 开始。</translation>
+    </message>
+    <message>
+      <source>The model does not name its tags, so it is not known where an entity begins.</source>
+      <translation>模型没有为标记命名，因此无法得知实体从哪里开始。</translation>
     </message>
     <message>
       <source>The model has %1 symbols, but %2 names for them are known, so its text cannot be compared with these transcripts.</source>
@@ -3260,6 +3576,10 @@
       <translation>预处理可能有误：使用预设“%1”时，浮点模型的结果明显更确定、更多样。</translation>
     </message>
     <message>
+      <source>The project needs the checkpoint in '%1', which has changed or gone.</source>
+      <translation>项目需要“%1”中的检查点，但它已更改或不存在。</translation>
+    </message>
+    <message>
       <source>The quantized encoder that feeds a quantized decoder. By default, the float one beside the model.</source>
       <translation>为量化解码器提供输入的量化编码器。默认使用模型旁边的浮点编码器。</translation>
     </message>
@@ -3296,8 +3616,16 @@
       <translation>运行在最终拟合之前被中止，因此缩放系数只基于各步骤所用的 %1 个样本。</translation>
     </message>
     <message>
+      <source>The run was cut short, so only the first %1 layers were fitted to the samples.</source>
+      <translation>运行被提前结束，因此只有前 %1 层拟合了样本。</translation>
+    </message>
+    <message>
       <source>The run was cut short, so these steps did not finish: %1.</source>
       <translation>运行被提前结束，以下步骤未完成：%1。</translation>
+    </message>
+    <message>
+      <source>The run went on from an earlier one, which had finished %1 layers.</source>
+      <translation>本次运行接续了之前的一次运行，那次已完成 %1 层。</translation>
     </message>
     <message>
       <source>The runtime of '%1' is not known to have these operators: %2.</source>
@@ -3306,6 +3634,10 @@
     <message>
       <source>The second model has no output named '%1'.</source>
       <translation>第二个模型没有名为“%1”的输出。</translation>
+    </message>
+    <message>
+      <source>The sentence from line %1 has more than %2 words.</source>
+      <translation>从第 %1 行开始的句子超过了 %2 个词。</translation>
     </message>
     <message>
       <source>The setting '%1' is out of range.</source>
@@ -3366,6 +3698,10 @@
     <message>
       <source>The steps were judged on only %1 samples, so their verdicts are weak.</source>
       <translation>各步骤仅在 %1 个样本上评判，因此结论不够可靠。</translation>
+    </message>
+    <message>
+      <source>The tag %1 is none of the model's %2.</source>
+      <translation>标记 %1 不在模型的 %2 个标记之中。</translation>
     </message>
     <message>
       <source>The target '%1' allows only one weight scale for each tensor.</source>
@@ -3472,6 +3808,10 @@
       <translation>计时形状“%1”不是输入名称加各维大小。</translation>
     </message>
     <message>
+      <source>The token %1 lies beyond the model's %2 tokens.</source>
+      <translation>词元 %1 超出了模型的 %2 个词元。</translation>
+    </message>
+    <message>
       <source>The tokenizer has no token for '%1', and none for what is unknown.</source>
       <translation>分词器没有“%1”的词元，也没有表示未知内容的词元。</translation>
     </message>
@@ -3510,6 +3850,10 @@
     <message>
       <source>The weighted layers inside this %1 (%2 of them) get no fixed ranges, because the tensors of a loop cannot be observed from outside. For ONNX Runtime they get 8-bit weights, and matrix layers may take ranges at run time.</source>
       <translation>此 %1 内的带权层（共 %2 个）不使用固定范围，因为无法从外部观测循环内的张量。对于 ONNX Runtime，它们使用 8 位权重，矩阵层还可以在运行时确定范围。</translation>
+    </message>
+    <message>
+      <source>The weights were fitted to %1 tokens.</source>
+      <translation>权重已拟合到 %1 个词元。</translation>
     </message>
     <message>
       <source>The whole model computes in float, so the repairs for integers were taken back.</source>
@@ -3644,12 +3988,20 @@
       <translation>此解码器只处理后续步骤，而它旁边没有 decoder_model.onnx。</translation>
     </message>
     <message>
+      <source>This does not apply to a language model with packed weights.</source>
+      <translation>这不适用于权重已打包的语言模型。</translation>
+    </message>
+    <message>
       <source>This file is no training checkpoint, or it is damaged.</source>
       <translation>此文件不是训练检查点，或已损坏。</translation>
     </message>
     <message>
       <source>This folder holds no model that Optimum would export, such as model.onnx.</source>
       <translation>此文件夹中没有 Optimum 会导出的模型，例如 model.onnx。</translation>
+    </message>
+    <message>
+      <source>This is ONNX Runtime %1, but Equant needs 1.%2 or later.</source>
+      <translation>这是 ONNX Runtime %1，但 Equant 需要 1.%2 或更高版本。</translation>
     </message>
     <message>
       <source>This is a Git LFS pointer, not the file itself.</source>
@@ -3670,6 +4022,10 @@
     <message>
       <source>This is no .param file of ncnn.</source>
       <translation>这不是 ncnn 的 .param 文件。</translation>
+    </message>
+    <message>
+      <source>This is no SentencePiece model of unigrams with a vocab.json beside it.</source>
+      <translation>这不是旁边带有 vocab.json 的 SentencePiece 一元模型。</translation>
     </message>
     <message>
       <source>This is no valid tokenizer.json: %1</source>
@@ -3696,6 +4052,10 @@
       <translation>这不是 ONNX 张量文件。</translation>
     </message>
     <message>
+      <source>This is not the library of ONNX Runtime, and does not hold it.</source>
+      <translation>这不是 ONNX Runtime 的库，也不包含该库。</translation>
+    </message>
+    <message>
       <source>This is probably a fault in Equant. Please report it, with the model if you can.</source>
       <translation>这可能是 Equant 的缺陷。请报告此问题，并尽可能附上模型。</translation>
     </message>
@@ -3710,6 +4070,10 @@
     <message>
       <source>This needs samples, and none were given.</source>
       <translation>此操作需要样本，但没有提供。</translation>
+    </message>
+    <message>
+      <source>This needs the whole float model in memory, and that is too large.</source>
+      <translation>这需要把整个浮点模型载入内存，而它太大了。</translation>
     </message>
     <message>
       <source>This sample has changed on disk since the run read it.</source>
@@ -3760,6 +4124,10 @@
       <translation>正在为模型的各个变体计时</translation>
     </message>
     <message>
+      <source>To calibrate with the template, apply it yourself, and give the result as 'text'.</source>
+      <translation>若要用模板校准，请自行应用模板，并将结果作为“text”提供。</translation>
+    </message>
+    <message>
       <source>To learn more, set rounding.iterations in the recipe.</source>
       <translation>如需进一步学习，请在配方中设置 rounding.iterations。</translation>
     </message>
@@ -3770,6 +4138,10 @@
     <message>
       <source>To read another one, save it under the name '%2'.</source>
       <translation>如需读取另一个数组，请以名称“%2”保存它。</translation>
+    </message>
+    <message>
+      <source>Token classification</source>
+      <translation>词元分类</translation>
     </message>
     <message>
       <source>Tokenize the texts yourself, and give them as .npz files.</source>
@@ -3810,6 +4182,10 @@
     <message>
       <source>Trains the model through its quantizers.</source>
       <translation>带着量化器训练模型。</translation>
+    </message>
+    <message>
+      <source>Translation or summary</source>
+      <translation>翻译或摘要</translation>
     </message>
     <message>
       <source>Tries each calibrator on the whole model and keeps the best.</source>
@@ -3960,6 +4336,14 @@
       <translation>没有标签时，训练学习浮点模型的输出。</translation>
     </message>
     <message>
+      <source>Write 0 for a passage that does not fit its query, and 1 or more for one that does.</source>
+      <translation>与查询不相符的段落请写 0，相符的请写 1 或更大的数。</translation>
+    </message>
+    <message>
+      <source>Write a word and its tag on each line, with an empty line behind each sentence.</source>
+      <translation>请每行写一个词及其标记，并在每个句子后面加一个空行。</translation>
+    </message>
+    <message>
       <source>Write it as OUTPUT=INPUT. The outputs are: %2.</source>
       <translation>请写成 OUTPUT=INPUT。现有的输出为：%2。</translation>
     </message>
@@ -3980,6 +4364,10 @@
       <translation>请按该顺序书写文件，或逐个写成 INPUT:=FILE，并以空格分隔。</translation>
     </message>
     <message>
+      <source>Write the tags by their names, such as B-PER.</source>
+      <translation>请用名称书写标记，例如 B-PER。</translation>
+    </message>
+    <message>
       <source>Writing here would overwrite an input.</source>
       <translation>写入此处会覆盖输入文件。</translation>
     </message>
@@ -3996,6 +4384,10 @@
       <translation>下降至多 %1</translation>
     </message>
     <message>
+      <source>answer F1</source>
+      <translation>答案 F1</translation>
+    </message>
+    <message>
       <source>applied|kept|rolled back|no change</source>
       <translation>已应用|已保留|已回滚|无变化</translation>
     </message>
@@ -4008,6 +4400,10 @@
       <translation>至少 %1 dB</translation>
     </message>
     <message>
+      <source>chrF</source>
+      <translation>chrF</translation>
+    </message>
+    <message>
       <source>cosine</source>
       <translation>余弦相似度</translation>
     </message>
@@ -4016,8 +4412,16 @@
       <translation>dfq 不需要数据；ssd 会测量每个候选方案的损失。</translation>
     </message>
     <message>
+      <source>entity F1</source>
+      <translation>实体 F1</translation>
+    </message>
+    <message>
       <source>evaluator</source>
       <translation>评估程序</translation>
+    </message>
+    <message>
+      <source>exact match</source>
+      <translation>完全匹配</translation>
     </message>
     <message>
       <source>fast only calibrates; balanced adds the repairs; best adds learned rounding.</source>
@@ -4036,8 +4440,24 @@
       <translation>mAP</translation>
     </message>
     <message>
+      <source>mAP of masks</source>
+      <translation>掩码 mAP</translation>
+    </message>
+    <message>
+      <source>mAP of points</source>
+      <translation>关键点 mAP</translation>
+    </message>
+    <message>
       <source>mAP50</source>
       <translation>mAP50</translation>
+    </message>
+    <message>
+      <source>mAP50 of masks</source>
+      <translation>掩码 mAP50</translation>
+    </message>
+    <message>
+      <source>mAP50 of points</source>
+      <translation>关键点 mAP50</translation>
     </message>
     <message>
       <source>mIoU</source>
@@ -4070,6 +4490,14 @@
     <message>
       <source>points</source>
       <translation>个百分点</translation>
+    </message>
+    <message>
+      <source>precision</source>
+      <translation>精确率</translation>
+    </message>
+    <message>
+      <source>recall</source>
+      <translation>召回率</translation>
     </message>
     <message>
       <source>same next token</source>
@@ -4151,16 +4579,20 @@
       <translation>（变化为 %1 至 %2，置信度 95%）</translation>
     </message>
     <message>
+      <source>4 bits</source>
+      <translation>4 位</translation>
+    </message>
+    <message>
+      <source>A point of run %1</source>
+      <translation>运行 %1 的一个点</translation>
+    </message>
+    <message>
       <source>A step of the pipeline has refined these weights.</source>
       <translation>流水线中的某个步骤优化过这些权重。</translation>
     </message>
     <message>
       <source>About the same</source>
       <translation>大致相同</translation>
-    </message>
-    <message>
-      <source>Above the scale</source>
-      <translation>超出刻度</translation>
     </message>
     <message>
       <source>Accumulated</source>
@@ -4179,16 +4611,16 @@
       <translation>采用一个方案</translation>
     </message>
     <message>
-      <source>Adopted</source>
-      <translation>已采用</translation>
-    </message>
-    <message>
       <source>After</source>
       <translation>均衡后</translation>
     </message>
     <message>
       <source>Against the float model: %1</source>
       <translation>对照浮点模型：%1</translation>
+    </message>
+    <message>
+      <source>Another tool</source>
+      <translation>其他工具</translation>
     </message>
     <message>
       <source>Applied</source>
@@ -4237,6 +4669,10 @@
     <message>
       <source>Chosen range</source>
       <translation>选定范围</translation>
+    </message>
+    <message>
+      <source>Computes in</source>
+      <translation>计算类型</translation>
     </message>
     <message>
       <source>Control flow</source>
@@ -4309,6 +4745,10 @@ Half-way: half of that.
       <translation>均衡此层对</translation>
     </message>
     <message>
+      <source>Equant added this node when it read the model.</source>
+      <translation>此节点是 Equant 读取模型时添加的。</translation>
+    </message>
+    <message>
       <source>Falls short</source>
       <translation>未达到要求</translation>
     </message>
@@ -4319,6 +4759,10 @@ Half-way: half of that.
     <message>
       <source>File</source>
       <translation>文件</translation>
+    </message>
+    <message>
+      <source>Float</source>
+      <translation>浮点</translation>
     </message>
     <message>
       <source>From ONNX's description</source>
@@ -4345,6 +4789,10 @@ Half-way: half of that.
       <translation>网格，每 %1 条画 1 条</translation>
     </message>
     <message>
+      <source>Group size</source>
+      <translation>分组大小</translation>
+    </message>
+    <message>
       <source>Half-way</source>
       <translation>一半</translation>
     </message>
@@ -4361,10 +4809,6 @@ Half-way: half of that.
       <translation>它位于分支内，分支只能在其 If 节点上整体编辑。</translation>
     </message>
     <message>
-      <source>It takes its input's range at run time.</source>
-      <translation>它在运行时取得输入的范围。</translation>
-    </message>
-    <message>
       <source>Iteration</source>
       <translation>迭代</translation>
     </message>
@@ -4375,10 +4819,6 @@ Half-way: half of that.
     <message>
       <source>Kept</source>
       <translation>已保留</translation>
-    </message>
-    <message>
-      <source>Latency (% of the float model)</source>
-      <translation>延迟（占浮点模型的百分比）</translation>
     </message>
     <message>
       <source>Layer</source>
@@ -4425,12 +4865,12 @@ Half-way: half of that.
       <translation>均值</translation>
     </message>
     <message>
-      <source>Measured on %1.</source>
-      <translation>测量基于 %1。</translation>
+      <source>Measured</source>
+      <translation>实测</translation>
     </message>
     <message>
-      <source>Meets the goal</source>
-      <translation>达到要求</translation>
+      <source>Measured on %1.</source>
+      <translation>测量基于 %1。</translation>
     </message>
     <message>
       <source>Metadata</source>
@@ -4477,6 +4917,10 @@ Half-way: half of that.
       <translation>在验证样本上</translation>
     </message>
     <message>
+      <source>Only weights</source>
+      <translation>仅权重</translation>
+    </message>
+    <message>
       <source>Operators</source>
       <translation>算子</translation>
     </message>
@@ -4487,6 +4931,10 @@ Half-way: half of that.
     <message>
       <source>Other</source>
       <translation>其他</translation>
+    </message>
+    <message>
+      <source>Other runs</source>
+      <translation>其他运行</translation>
     </message>
     <message>
       <source>Output SNR (dB)</source>
@@ -4511,6 +4959,10 @@ Half-way: half of that.
     <message>
       <source>Passes through</source>
       <translation>途经</translation>
+    </message>
+    <message>
+      <source>Point %1</source>
+      <translation>点 %1</translation>
     </message>
     <message>
       <source>Pooling</source>
@@ -4557,6 +5009,10 @@ Half-way: half of that.
       <translation>已回滚</translation>
     </message>
     <message>
+      <source>Run %1: %2</source>
+      <translation>运行 %1：%2</translation>
+    </message>
+    <message>
       <source>Run a step</source>
       <translation>运行一个步骤</translation>
     </message>
@@ -4593,10 +5049,6 @@ Half-way: half of that.
       <translation>选择一个节点或一条边以查看详情。</translation>
     </message>
     <message>
-      <source>Selected</source>
-      <translation>已选中</translation>
-    </message>
-    <message>
       <source>Sensitivity</source>
       <translation>敏感度</translation>
     </message>
@@ -4619,10 +5071,6 @@ Half-way: half of that.
     <message>
       <source>Split this layer</source>
       <translation>拆分此层</translation>
-    </message>
-    <message>
-      <source>Standard error</source>
-      <translation>标准误</translation>
     </message>
     <message>
       <source>Stays in float.</source>
@@ -4649,6 +5097,10 @@ Half-way: half of that.
       <translation>由 %1 校准器根据样本选定。</translation>
     </message>
     <message>
+      <source>The model</source>
+      <translation>当前模型</translation>
+    </message>
+    <message>
       <source>The operators between them need one scale for this and %1.</source>
       <translation>它们之间的算子要求此张量与 %1 共用一个缩放系数。</translation>
     </message>
@@ -4673,6 +5125,10 @@ Half-way: half of that.
       <translation>阈值</translation>
     </message>
     <message>
+      <source>Time (% of the float model)</source>
+      <translation>时间（占浮点模型的百分比）</translation>
+    </message>
+    <message>
       <source>Training</source>
       <translation>训练</translation>
     </message>
@@ -4687,10 +5143,6 @@ Half-way: half of that.
     <message>
       <source>Values</source>
       <translation>数值</translation>
-    </message>
-    <message>
-      <source>Variant %1: %2 at a cost of %3</source>
-      <translation>方案 %1：%2，开销为 %3</translation>
     </message>
     <message>
       <source>Weight</source>
@@ -4729,6 +5181,10 @@ Half-way: half of that.
       <translation>零值占比</translation>
     </message>
     <message>
+      <source>added by Equant</source>
+      <translation>由 Equant 添加</translation>
+    </message>
+    <message>
       <source>and %1 more</source>
       <translation>以及另外 %1 个</translation>
     </message>
@@ -4741,12 +5197,24 @@ Half-way: half of that.
       <translation>耗时比例至多 %1</translation>
     </message>
     <message>
+      <source>edits: %1</source>
+      <translation>编辑：%1</translation>
+    </message>
+    <message>
       <source>exact</source>
       <translation>无误差</translation>
     </message>
     <message>
       <source>graph of %1 nodes</source>
       <translation>含 %1 个节点的图</translation>
+    </message>
+    <message>
+      <source>int8, ranges at run time</source>
+      <translation>int8，运行时取范围</translation>
+    </message>
+    <message>
+      <source>int8, with ranges taken at run time</source>
+      <translation>int8，范围在运行时确定</translation>
     </message>
     <message>
       <source>none applied</source>
@@ -4775,6 +5243,80 @@ Half-way: half of that.
     <message>
       <source>worst %1</source>
       <translation>最差 %1</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::ChoiceCards</name>
+    <message>
+      <source>%1 (recommended)</source>
+      <translation>%1（推荐）</translation>
+    </message>
+    <message>
+      <source>%1 loses %2</source>
+      <translation>%1 下降 %2</translation>
+    </message>
+    <message>
+      <source>%1 of the float model's cost</source>
+      <translation>浮点模型代价的 %1</translation>
+    </message>
+    <message>
+      <source>%1 of the float model's time</source>
+      <translation>浮点模型时间的 %1</translation>
+    </message>
+    <message>
+      <source>%1: measured once chosen</source>
+      <translation>%1：选中后测量</translation>
+    </message>
+    <message>
+      <source>Fastest</source>
+      <translation>最快</translation>
+    </message>
+    <message>
+      <source>Most accurate</source>
+      <translation>最准确</translation>
+    </message>
+    <message>
+      <source>Smallest</source>
+      <translation>最小</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::ChoiceDetails</name>
+    <message>
+      <source>Alone</source>
+      <translation>单独</translation>
+    </message>
+    <message>
+      <source>Answers</source>
+      <translation>回答</translation>
+    </message>
+    <message>
+      <source>Form</source>
+      <translation>形式</translation>
+    </message>
+    <message>
+      <source>Layer</source>
+      <translation>层</translation>
+    </message>
+    <message>
+      <source>Layers</source>
+      <translation>层数</translation>
+    </message>
+    <message>
+      <source>Running both on the samples…</source>
+      <translation>正在用样本运行两者…</translation>
+    </message>
+    <message>
+      <source>Select two points of the frontier to see where their answers differ.</source>
+      <translation>选择前沿上的两个点，即可查看它们的回答有何不同。</translation>
+    </message>
+    <message>
+      <source>They differ most on: %1</source>
+      <translation>差异最大的样本：%1</translation>
+    </message>
+    <message>
+      <source>This model has no answers to show.</source>
+      <translation>此模型没有可显示的回答。</translation>
     </message>
   </context>
   <context>
@@ -4856,8 +5398,8 @@ Half-way: half of that.
       <translation>样本</translation>
     </message>
     <message>
-      <source>Samples (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.wav *.flac *.ogg *.yaml *.yml)</source>
-      <translation>样本 (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.wav *.flac *.ogg *.yaml *.yml)</translation>
+      <source>Samples (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.json *.conll *.wav *.flac *.ogg *.yaml *.yml)</source>
+      <translation>样本 (*.npy *.npz *.raw *.txt *.csv *.tsv *.jsonl *.json *.conll *.wav *.flac *.ogg *.yaml *.yml)</translation>
     </message>
     <message>
       <source>Show its details</source>
@@ -4902,6 +5444,10 @@ Half-way: half of that.
     <message>
       <source>Without data, the accuracy stays unmeasured.</source>
       <translation>没有数据时，精度无法测量。</translation>
+    </message>
+    <message>
+      <source>Without data, the model writes its own samples.</source>
+      <translation>没有数据时，模型会自己生成样本。</translation>
     </message>
     <message>
       <source>as the model's files or the labels say</source>
@@ -5060,6 +5606,18 @@ Half-way: half of that.
   <context>
     <name>equant::ui::ExhibitView</name>
     <message>
+      <source>Score above %1</source>
+      <translation>分数高于 %1</translation>
+    </message>
+    <message>
+      <source>The least score of a box</source>
+      <translation>框的最低分数</translation>
+    </message>
+    <message>
+      <source>The wheel zooms, dragging pans, and a double click shows everything.</source>
+      <translation>滚轮缩放，拖动平移，双击显示全部。</translation>
+    </message>
+    <message>
       <source>Where the float picture ends and the quantized one begins</source>
       <translation>浮点图像与量化图像的分界位置</translation>
     </message>
@@ -5188,7 +5746,11 @@ Half-way: half of that.
   <context>
     <name>equant::ui::FixesPanel</name>
     <message>
-      <source>Each was measured alone, on the held-out samples.</source>
+      <source>A language model's bits go where they help most. For more accuracy, pick another point of the frontier.</source>
+      <translation>语言模型的位数已分配到最有用的地方。若要更高精度，请选择前沿上的另一个点。</translation>
+    </message>
+    <message>
+      <source>Each was measured without the others, on the held-out samples.</source>
       <translation>每一项都是在留出样本上单独测量的。</translation>
     </message>
     <message>
@@ -5222,6 +5784,89 @@ Half-way: half of that.
     <message>
       <source>unmeasured</source>
       <translation>未测量</translation>
+    </message>
+  </context>
+  <context>
+    <name>equant::ui::FrontierPanel</name>
+    <message>
+      <source>A click picks a point, and Ctrl+click compares another with it.</source>
+      <translation>单击选择一个点，Ctrl+单击可与另一个点比较。</translation>
+    </message>
+    <message>
+      <source>Against cost</source>
+      <translation>按开销</translation>
+    </message>
+    <message>
+      <source>Against size</source>
+      <translation>对比体积</translation>
+    </message>
+    <message>
+      <source>Against time</source>
+      <translation>对比时间</translation>
+    </message>
+    <message>
+      <source>Confirming the point…</source>
+      <translation>正在确认该点…</translation>
+    </message>
+    <message>
+      <source>Cost</source>
+      <translation>开销</translation>
+    </message>
+    <message>
+      <source>Drop</source>
+      <translation>降幅</translation>
+    </message>
+    <message>
+      <source>From the least to the most accurate point</source>
+      <translation>从最不准确的点到最准确的点</translation>
+    </message>
+    <message>
+      <source>Model</source>
+      <translation>模型</translation>
+    </message>
+    <message>
+      <source>Output SNR</source>
+      <translation>输出信噪比</translation>
+    </message>
+    <message>
+      <source>Ranking the quantizers. Each variant appears here as it is run.</source>
+      <translation>正在为量化器排序。每个方案运行后会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Run the recipe. The models that you could ship appear here, and a click picks one.</source>
+      <translation>请运行配方。可交付的模型会显示在这里，单击即可选择。</translation>
+    </message>
+    <message>
+      <source>Searching. Variants run so far: %1</source>
+      <translation>正在搜索。已运行的方案数：%1</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>大小</translation>
+    </message>
+    <message>
+      <source>The search was cut short.</source>
+      <translation>搜索被提前结束。</translation>
+    </message>
+    <message>
+      <source>The variants appear here once the repairs are done.</source>
+      <translation>修复完成后，各方案会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Time</source>
+      <translation>耗时</translation>
+    </message>
+    <message>
+      <source>Timing variants of the model.</source>
+      <translation>正在为模型的各个变体计时。</translation>
+    </message>
+    <message>
+      <source>Use its recipe</source>
+      <translation>使用其配方</translation>
+    </message>
+    <message>
+      <source>With automatic widths or a goal, a run gives more points to pick from.</source>
+      <translation>使用自动位宽或设定目标后，运行会给出更多可选的点。</translation>
     </message>
   </context>
   <context>
@@ -5524,6 +6169,10 @@ Half-way: half of that.
       <translation>比较两个模型…</translation>
     </message>
     <message>
+      <source>Copy the lines</source>
+      <translation>复制这些行</translation>
+    </message>
+    <message>
       <source>Dark</source>
       <translation>深色</translation>
     </message>
@@ -5612,6 +6261,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>查找可拆分的层</translation>
     </message>
     <message>
+      <source>Maximize this view, or restore it</source>
+      <translation>最大化或还原此视图</translation>
+    </message>
+    <message>
       <source>Measure the layers</source>
       <translation>测量各层</translation>
     </message>
@@ -5620,8 +6273,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>测量敏感度</translation>
     </message>
     <message>
-      <source>Models and projects (*.onnx *.equant)</source>
-      <translation>模型和项目 (*.onnx *.equant)</translation>
+      <source>Models and projects (*.onnx *.equant *.safetensors *.index.json)</source>
+      <translation>模型和项目 (*.onnx *.equant *.safetensors *.index.json)</translation>
     </message>
     <message>
       <source>No layer gains enough from a split.</source>
@@ -5796,6 +6449,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>向导…</translation>
     </message>
     <message>
+      <source>Written to %1: %2</source>
+      <translation>已写入 %1：%2</translation>
+    </message>
+    <message>
       <source>Wrote %1</source>
       <translation>已写入 %1</translation>
     </message>
@@ -5815,8 +6472,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>%1，含 %2 个参数</translation>
     </message>
     <message>
-      <source>An .onnx file, or a folder that Optimum has exported</source>
-      <translation>.onnx 文件，或 Optimum 导出的文件夹</translation>
+      <source>An .onnx file, a folder that Optimum has exported, or a language model's checkpoint</source>
+      <translation>.onnx 文件、Optimum 导出的文件夹，或语言模型的检查点</translation>
     </message>
     <message>
       <source>Choose a model.</source>
@@ -5926,6 +6583,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>SNR</source>
       <translation>信噪比</translation>
+    </message>
+    <message>
+      <source>The float model is too large to be run beside the quantized one.</source>
+      <translation>浮点模型太大，无法与量化模型同时运行。</translation>
     </message>
     <message>
       <source>The layers that damage this sample</source>
@@ -6100,6 +6761,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>%1 … %2，截断 %3</translation>
     </message>
     <message>
+      <source>A language model takes its ranges at run time, so there are none to choose.</source>
+      <translation>语言模型在运行时确定范围，因此没有可选的范围。</translation>
+    </message>
+    <message>
       <source>Activations by channel</source>
       <translation>各通道激活</translation>
     </message>
@@ -6114,6 +6779,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Compare it with its float model to see how the values fill each range.</source>
       <translation>与其浮点模型比较，即可看到各值如何填充每个范围。</translation>
+    </message>
+    <message>
+      <source>It stays in float, so nothing is clipped.</source>
+      <translation>它保持浮点，因此没有任何截断。</translation>
     </message>
     <message>
       <source>Largest |weight|</source>
@@ -6163,10 +6832,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>标签</translation>
     </message>
     <message>
-      <source>Layer</source>
-      <translation>层</translation>
-    </message>
-    <message>
       <source>Running…</source>
       <translation>正在运行…</translation>
     </message>
@@ -6179,16 +6844,12 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>样本</translation>
     </message>
     <message>
-      <source>The layers that lose the most</source>
-      <translation>损失最大的层</translation>
-    </message>
-    <message>
       <source>The samples that changed most</source>
       <translation>变化最大的样本</translation>
     </message>
     <message>
-      <source>Type</source>
-      <translation>类型</translation>
+      <source>What a fix would gain</source>
+      <translation>修复能带来的收益</translation>
     </message>
   </context>
   <context>
@@ -6196,6 +6857,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Each repair is scored on samples that it was not fitted to.</source>
       <translation>每项修复都在未参与其拟合的样本上评分。</translation>
+    </message>
+    <message>
+      <source>Frontier</source>
+      <translation>前沿</translation>
     </message>
     <message>
       <source>Pair losses</source>
@@ -6222,79 +6887,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>运行未完成。</translation>
     </message>
     <message>
-      <source>Trade-offs</source>
-      <translation>权衡</translation>
-    </message>
-    <message>
       <source>Training</source>
       <translation>训练</translation>
-    </message>
-  </context>
-  <context>
-    <name>equant::ui::RunsPanel</name>
-    <message>
-      <source>Alone</source>
-      <translation>单独</translation>
-    </message>
-    <message>
-      <source>Change</source>
-      <translation>变化</translation>
-    </message>
-    <message>
-      <source>Clipped</source>
-      <translation>被截断</translation>
-    </message>
-    <message>
-      <source>Each run of the pipeline is listed here, to compare with the others.</source>
-      <translation>流水线的每次运行都会列在这里，以便相互比较。</translation>
-    </message>
-    <message>
-      <source>Latency</source>
-      <translation>延迟</translation>
-    </message>
-    <message>
-      <source>Layer</source>
-      <translation>层</translation>
-    </message>
-    <message>
-      <source>Output SNR</source>
-      <translation>输出信噪比</translation>
-    </message>
-    <message>
-      <source>Recipe</source>
-      <translation>配方</translation>
-    </message>
-    <message>
-      <source>Samples</source>
-      <translation>样本</translation>
-    </message>
-    <message>
-      <source>Size</source>
-      <translation>大小</translation>
-    </message>
-    <message>
-      <source>The last row is the model as it stands. Select two rows to compare their layers.</source>
-      <translation>最后一行是当前的模型。选择两行即可比较它们的各层。</translation>
-    </message>
-    <message>
-      <source>The layers in two runs</source>
-      <translation>两次运行中的各层</translation>
-    </message>
-    <message>
-      <source>Time</source>
-      <translation>耗时</translation>
-    </message>
-    <message>
-      <source>Top-1</source>
-      <translation>Top-1</translation>
-    </message>
-    <message>
-      <source>Use this run's recipe</source>
-      <translation>使用此次运行的配方</translation>
-    </message>
-    <message>
-      <source>edits: %1</source>
-      <translation>编辑：%1</translation>
     </message>
   </context>
   <context>
@@ -6320,10 +6914,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>目标未达成：%1。</translation>
     </message>
     <message>
-      <source>Latency</source>
-      <translation>延迟</translation>
-    </message>
-    <message>
       <source>Model</source>
       <translation>模型</translation>
     </message>
@@ -6334,10 +6924,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Not quantized yet. Start the wizard, or choose data in the Pipeline and run it.</source>
       <translation>尚未量化。请启动向导，或在流水线中选择数据后运行。</translation>
-    </message>
-    <message>
-      <source>One token (prompt: %1)</source>
-      <translation>单个词元（提示：%1）</translation>
     </message>
     <message>
       <source>Output SNR</source>
@@ -6364,6 +6950,14 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>设置已更改。在重新运行之前，这些数字仍来自先前的设置。</translation>
     </message>
     <message>
+      <source>Time of a prompt, and of a token</source>
+      <translation>提示与单个词元的时间</translation>
+    </message>
+    <message>
+      <source>Time, of the float model's</source>
+      <translation>时间（相对浮点模型）</translation>
+    </message>
+    <message>
       <source>Top-1</source>
       <translation>Top-1</translation>
     </message>
@@ -6375,44 +6969,9 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <source>not verified</source>
       <translation>未验证</translation>
     </message>
-  </context>
-  <context>
-    <name>equant::ui::SensitivityPanel</name>
     <message>
-      <source>Measure again</source>
-      <translation>重新测量</translation>
-    </message>
-    <message>
-      <source>Measure the sensitivity</source>
-      <translation>测量敏感度</translation>
-    </message>
-    <message>
-      <source>Node</source>
-      <translation>节点</translation>
-    </message>
-    <message>
-      <source>Output SNR</source>
-      <translation>输出信噪比</translation>
-    </message>
-    <message>
-      <source>Precision now</source>
-      <translation>当前精度</translation>
-    </message>
-    <message>
-      <source>Quantizer</source>
-      <translation>量化器</translation>
-    </message>
-    <message>
-      <source>Run the pipeline to see which quantizers the output suffers from most.</source>
-      <translation>运行流水线，查看哪些量化器对输出损害最大。</translation>
-    </message>
-    <message>
-      <source>The output's SNR with only one quantizer at work, at the width that it had when measured.</source>
-      <translation>只有一个量化器起作用时的输出信噪比，按测量时的位宽计。</translation>
-    </message>
-    <message>
-      <source>Which quantizers does the output suffer from most? Measuring tries each of them alone.</source>
-      <translation>哪些量化器对输出损害最大？测量会逐个单独尝试。</translation>
+      <source>unmeasured</source>
+      <translation>未测量</translation>
     </message>
   </context>
   <context>
@@ -6521,153 +7080,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     </message>
   </context>
   <context>
-    <name>equant::ui::TradeOffPanel</name>
-    <message>
-      <source>Adopt</source>
-      <translation>采用</translation>
-    </message>
-    <message>
-      <source>Adopt variant %1</source>
-      <translation>采用方案 %1</translation>
-    </message>
-    <message>
-      <source>Against cost</source>
-      <translation>按开销</translation>
-    </message>
-    <message>
-      <source>Against latency</source>
-      <translation>按延迟</translation>
-    </message>
-    <message>
-      <source>Against size</source>
-      <translation>对比体积</translation>
-    </message>
-    <message>
-      <source>Arithmetic</source>
-      <translation>算术</translation>
-    </message>
-    <message>
-      <source>Cost</source>
-      <translation>开销</translation>
-    </message>
-    <message>
-      <source>Drop</source>
-      <translation>降幅</translation>
-    </message>
-    <message>
-      <source>Goal</source>
-      <translation>精度要求</translation>
-    </message>
-    <message>
-      <source>It widens nothing.</source>
-      <translation>它没有加宽任何部分。</translation>
-    </message>
-    <message>
-      <source>Latency</source>
-      <translation>延迟</translation>
-    </message>
-    <message>
-      <source>Layers: %1 wider, %2 in float</source>
-      <translation>层：%1 个加宽，%2 个浮点</translation>
-    </message>
-    <message>
-      <source>Makes the selected variant the model. Undo takes it back.</source>
-      <translation>将选中的方案设为当前模型。可以撤销。</translation>
-    </message>
-    <message>
-      <source>Measured on %1 samples.</source>
-      <translation>测量基于 %1 个样本。</translation>
-    </message>
-    <message>
-      <source>Met</source>
-      <translation>达到</translation>
-    </message>
-    <message>
-      <source>Node</source>
-      <translation>节点</translation>
-    </message>
-    <message>
-      <source>Output SNR</source>
-      <translation>输出信噪比</translation>
-    </message>
-    <message>
-      <source>Part</source>
-      <translation>部分</translation>
-    </message>
-    <message>
-      <source>Predicted</source>
-      <translation>预测值</translation>
-    </message>
-    <message>
-      <source>Ranking the quantizers. Each variant appears here as it is run.</source>
-      <translation>正在为量化器排序。每个方案运行后会显示在这里。</translation>
-    </message>
-    <message>
-      <source>Run the recipe with automatic widths or with a goal. Its variants appear here, and you can adopt any of them.</source>
-      <translation>请以自动位宽或带要求运行配方。各方案会显示在这里，你可以采用其中任何一个。</translation>
-    </message>
-    <message>
-      <source>Searching. Variants run so far: %1</source>
-      <translation>正在搜索。已运行的方案数：%1</translation>
-    </message>
-    <message>
-      <source>Select a variant.</source>
-      <translation>请选择一个方案。</translation>
-    </message>
-    <message>
-      <source>Short</source>
-      <translation>未达到</translation>
-    </message>
-    <message>
-      <source>Size</source>
-      <translation>大小</translation>
-    </message>
-    <message>
-      <source>Tensor</source>
-      <translation>张量</translation>
-    </message>
-    <message>
-      <source>The model has changed since the search. Run all steps again to see its variants.</source>
-      <translation>搜索之后模型已改变。请重新运行所有步骤以查看其方案。</translation>
-    </message>
-    <message>
-      <source>The run was cut short before the search had tried anything. Run it again with more time.</source>
-      <translation>搜索尚未尝试任何方案，运行就已提前结束。请给予更多时间后重新运行。</translation>
-    </message>
-    <message>
-      <source>The search was cut short.</source>
-      <translation>搜索被提前结束。</translation>
-    </message>
-    <message>
-      <source>The variants appear here once the repairs are done.</source>
-      <translation>修复完成后，各方案会显示在这里。</translation>
-    </message>
-    <message>
-      <source>Timing variants of the model.</source>
-      <translation>正在为模型的各个变体计时。</translation>
-    </message>
-    <message>
-      <source>To</source>
-      <translation>加宽为</translation>
-    </message>
-    <message>
-      <source>To meet the goal, a variant has to clear it by its uncertainty.</source>
-      <translation>方案须超出要求达其不确定度的幅度，才算达到要求。</translation>
-    </message>
-    <message>
-      <source>Weights</source>
-      <translation>权重</translation>
-    </message>
-    <message>
-      <source>Widened</source>
-      <translation>已加宽</translation>
-    </message>
-    <message>
-      <source>adopted</source>
-      <translation>已采用</translation>
-    </message>
-  </context>
-  <context>
     <name>equant::ui::TrainingPanel</name>
     <message>
       <source>Latest loss: %1</source>
@@ -6730,6 +7142,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Back</source>
       <translation>上一步</translation>
+    </message>
+    <message>
+      <source>Choose the model to export. A higher signal-to-noise ratio (SNR) means a closer match to the float one.</source>
+      <translation>请选择要导出的模型。信噪比（SNR）越高，越接近浮点模型。</translation>
     </message>
     <message>
       <source>Close</source>
@@ -6800,10 +7216,6 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>文件会先被重新加载并测量，然后才以此名称保存。</translation>
     </message>
     <message>
-      <source>The float model against the quantized one. A higher signal-to-noise ratio (SNR) means a closer match.</source>
-      <translation>浮点模型与量化模型的对比。信噪比越高，两者越接近。</translation>
-    </message>
-    <message>
       <source>Where will the model run? Each runtime has its own rules for quantized models.</source>
       <translation>模型将在哪里运行？每种运行时对量化模型都有自己的规则。</translation>
     </message>
@@ -6835,6 +7247,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>修复</translation>
     </message>
     <message>
+      <source>Frontier</source>
+      <translation>前沿</translation>
+    </message>
+    <message>
       <source>Graph</source>
       <translation>计算图</translation>
     </message>
@@ -6859,20 +7275,8 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <translation>流水线</translation>
     </message>
     <message>
-      <source>Runs</source>
-      <translation>运行记录</translation>
-    </message>
-    <message>
-      <source>Sensitivity</source>
-      <translation>敏感度</translation>
-    </message>
-    <message>
       <source>Time</source>
       <translation>耗时</translation>
-    </message>
-    <message>
-      <source>Trade-offs</source>
-      <translation>权衡</translation>
     </message>
     <message>
       <source>Training</source>
@@ -6882,12 +7286,36 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
       <source>Weights</source>
       <translation>权重</translation>
     </message>
+    <message>
+      <source>What do the repairs do?</source>
+      <translation>修复做了什么？</translation>
+    </message>
+    <message>
+      <source>What is lost?</source>
+      <translation>损失了什么？</translation>
+    </message>
+    <message>
+      <source>Where does the time go?</source>
+      <translation>时间花在哪里？</translation>
+    </message>
+    <message>
+      <source>Which model to ship?</source>
+      <translation>交付哪个模型？</translation>
+    </message>
+    <message>
+      <source>Why is it lost?</source>
+      <translation>为什么会损失？</translation>
+    </message>
   </context>
   <context>
     <name>equant::ui::Workspace</name>
     <message>
       <source>Comparing the models</source>
       <translation>正在比较模型</translation>
+    </message>
+    <message>
+      <source>Confirming the point</source>
+      <translation>正在确认该点</translation>
     </message>
     <message>
       <source>Exporting %1</source>
@@ -6916,6 +7344,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Opening the demo</source>
       <translation>正在打开演示</translation>
+    </message>
+    <message>
+      <source>Pick another point</source>
+      <translation>选择另一个点</translation>
     </message>
     <message>
       <source>Quantizing</source>

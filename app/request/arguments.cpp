@@ -50,7 +50,8 @@ bool writesTexts(const Path& model) try {
 
 Arguments::Arguments() {
     m_app.require_subcommand(1);
-    m_app.set_version_flag("--version", fmt::format("equant {} (ONNX Runtime {})", version(), runtimeVersion()));
+    m_app.set_version_flag("--version",
+                           [] { return fmt::format("equant {} (ONNX Runtime {})", version(), runtimeVersion()); });
     m_app.footer(
         "Exit status: 0 done, 1 the input was refused or the work failed, 2 wrong usage,\n"
         "3 a goal or the floor was missed, and the best result was written.\n"

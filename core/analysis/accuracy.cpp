@@ -217,19 +217,22 @@ std::vector<SampleErrors> Reference::errorsOf(const Session& model, const Contex
     return errors;
 }
 
-void Reference::addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
-                              std::vector<SampleChange>& changes) const {
+std::vector<Margin> Reference::addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
+                                             std::vector<SampleChange>& changes) const {
     std::vector<Outcome> outcomes;
     for (const SampleErrors& sample : errors) outcomes.push_back(sample.outcome);
     m_examiner->relate(outcomes, m_samples);
     accuracy.task = scoreTask(*m_examiner, outcomes);
     std::ranges::copy(m_examiner->doubtsAbout(accuracy.task->figures[0].ofFloat),
                       std::back_inserter(accuracy.labelDoubts));
+    std::vector<Margin> margins;
     for (size_t i = 0; i < outcomes.size(); ++i) {
+        if (outcomes[i].margin && std::isfinite(outcomes[i].margin->shift)) margins.push_back(*outcomes[i].margin);
         changes[i].damage =
             std::isnan(outcomes[i].damage) ? std::numeric_limits<double>::infinity() : outcomes[i].damage;
         changes[i].answers = std::move(outcomes[i].answers);
     }
+    return margins;
 }
 
 Accuracy Reference::accuracyFrom(std::span<const SampleErrors> errors) const {
@@ -250,10 +253,10 @@ Accuracy Reference::accuracyFrom(std::span<const SampleErrors> errors) const {
     accuracy.hasClasses = accuracy.agreement && m_classes.isCertain;
     if (accuracy.top1) accuracy.labelDoubts = checkLabels(answered);
 
-    if (m_examiner) addTaskResult(accuracy, errors, changes);
+    std::vector<Margin> margins = m_examiner ? addTaskResult(accuracy, errors, changes) : std::vector<Margin>();
     for (OutputError& output : accuracy.outputs)
         output.isAnswer = m_classes.name.empty() || output.name == m_classes.name;
-    addUncertainty(accuracy, errors, m_classes.name);
+    addUncertainty(accuracy, errors, m_classes.name, std::move(margins));
     std::ranges::stable_sort(changes, {}, [](const SampleChange& c) {
         return std::tuple(c.floatClass == c.quantizedClass, -c.damage.value_or(0),
                           std::isnan(c.snrDb) ? -kExactDb : c.snrDb);

@@ -77,13 +77,6 @@ struct Accuracy {
     }
 };
 
-/// Between the float model's two likeliest classes, in logits.
-struct Margin {
-    double lead = 0;
-    double shift = 0;  ///< what the other model adds to it
-    bool isOfProbabilities = false;
-};
-
 /// How a model's results for one sample differ from the float model's.
 struct SampleErrors {
     std::vector<Difference> outputs;
@@ -120,8 +113,9 @@ public:
 private:
     [[nodiscard]] std::vector<SampleErrors> errorsIn(const Batch& batch, const Feed& expected, const Feed& got) const;
 
-    void addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
-                       std::vector<SampleChange>& changes) const;
+    /// Gives the margins of its decisions.
+    std::vector<Margin> addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
+                                      std::vector<SampleChange>& changes) const;
 
     Comparer m_comparer;
     ClassOutput m_classes;

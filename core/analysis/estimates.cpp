@@ -73,25 +73,13 @@ void widenIntervals(Accuracy& accuracy) {
 
 }  // namespace
 
-Margin marginOf(std::span<const float> expected, std::span<const float> got) {
-    std::array<size_t, 2> top{size_t(std::ranges::max_element(expected) - expected.begin())};
-    top[1] = top[0] == 0 ? 1 : 0;
-    for (size_t i = 0; i < expected.size(); ++i) top[1] = i != top[0] && expected[i] > expected[top[1]] ? i : top[1];
-    const bool areProbabilities =
-        std::ranges::min(expected) >= 0 && std::abs(std::reduce(expected.begin(), expected.end()) - 1) < 0.01;
-    const auto leadIn = [&](std::span<const float> scores) {
-        return areProbabilities ? std::log((std::abs(scores[top[0]]) + 1e-30) / (std::abs(scores[top[1]]) + 1e-30))
-                                : double(scores[top[0]]) - scores[top[1]];
-    };
-    return {leadIn(expected), leadIn(got) - leadIn(expected), areProbabilities};
-}
-
 double mostFlips(const Accuracy& accuracy, double samples, double errors) {
     if (!accuracy.expectedFlips) return std::numeric_limits<double>::infinity();
     return *accuracy.expectedFlips * std::exp(errors / std::sqrt(nearestOf(samples)));
 }
 
-void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, const std::string& answer) {
+void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, const std::string& answer,
+                    std::vector<Margin> ofTask) {
     std::vector<Margin> margins;
     double changed = 0;
     for (const SampleErrors& errors : samples) {
@@ -107,7 +95,7 @@ void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, c
         if (output.name == answer && !margins.empty() && margins[0].isOfProbabilities)
             output.snrError = std::max(output.snrError, (output.snrDb - snrNearDecisions(margins)) / 2);
     }
-    accuracy.expectedFlips = expectedFlipsAmong(std::move(margins));
+    accuracy.expectedFlips = expectedFlipsAmong(std::move(accuracy.goalFigure() != nullptr ? ofTask : margins));
     widenIntervals(accuracy);
     // Only the samples on which the two models differ add to the variance.
     const Figure* figure = accuracy.goalFigure();

@@ -6,12 +6,10 @@
 
 namespace equant {
 
-/// Of the scores that two models give one sample's classes.
-Margin marginOf(std::span<const float> expected, std::span<const float> got);
-
 /// Fills in the standard errors and the expected flips, and widens intervals that too few changes have left narrow.
-/// `answer` is the output that holds the classes.
-void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, const std::string& answer);
+/// `answer` is the output that holds the classes, and `ofTask` are the margins of any other task.
+void addUncertainty(Accuracy& accuracy, std::span<const SampleErrors> samples, const std::string& answer,
+                    std::vector<Margin> ofTask);
 
 /// The percentage of answers that may change, `errors` standard errors above what the margins of so many samples
 /// suggest. Infinite without margins.

@@ -16,7 +16,13 @@ ModulePath pathInName(std::string_view name) {
     ModulePath path;
     for (size_t end = name.find('/'); end != std::string_view::npos && path.size() < kDeepestPath;
          end = name.find('/')) {
-        if (end > 0) path.push_back({std::string(name.substr(0, end))});
+        const std::string part(name.substr(0, end));
+        // A bare number says nothing without the list that it counts in.
+        if (!path.empty() && parseInteger(part)) {
+            path.back().name += "." + part;
+        } else if (end > 0) {
+            path.push_back({part});
+        }
         name.remove_prefix(end + 1);
     }
     return path;

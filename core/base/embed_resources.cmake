@@ -22,5 +22,5 @@ const std::map<std::string, std::string_view>& equant::resources() {
 
 std::string_view equant::version() { return "@PROJECT_VERSION@"; }
 ]])
-    set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+    set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS $<${gnu_like}:-Wno-overlength-strings>)
 endfunction()

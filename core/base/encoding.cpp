@@ -3,6 +3,8 @@
 #include "core/base/diagnostic.h"
 #include "core/base/text.h"
 
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
@@ -39,6 +41,31 @@ std::string decodeText(std::string_view bytes) {
     if (const size_t nul = text.find('\0'); U_FAILURE(status) != 0 || nul != std::string::npos)
         throw Error(failure(kUndecodable, lineAt(text, nul), encoding));
     return text;
+}
+
+std::string inNormalForm(std::string_view text, std::string_view form) {
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::Normalizer2* normalizer =
+        icu::Normalizer2::getInstance(nullptr, form.starts_with("NFK") ? "nfkc" : "nfc",
+                                      form.ends_with('C') ? UNORM2_COMPOSE : UNORM2_DECOMPOSE, status);
+    // Stray bytes, as a file's name may hold them, pass unchanged.
+    std::string result;
+    icu::StringByteSink sink(&result);
+    normalizer->normalizeUTF8(0, {text.data(), int32_t(text.size())}, sink, nullptr, status);
+    return result;
+}
+
+std::string withoutControls(std::string_view text, const std::function<std::string(int32_t)>& replacement) {
+    const auto wide = icu::UnicodeString::fromUTF8({text.data(), int32_t(text.size())});
+    std::string safe;
+    for (int32_t at = 0; at < wide.length(); at = wide.moveIndex32(at, 1)) {
+        const UChar32 point = wide.char32At(at);
+        const auto kind = UCharCategory(u_charType(point));
+        const bool steers = kind == U_CONTROL_CHAR || kind == U_LINE_SEPARATOR || kind == U_PARAGRAPH_SEPARATOR ||
+                            (kind == U_FORMAT_CHAR && point <= 0xFFFF);
+        steers ? safe.append(replacement(point)) : icu::UnicodeString(point).toUTF8String(safe);
+    }
+    return safe;
 }
 
 std::string base64(std::string_view bytes) {

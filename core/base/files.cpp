@@ -4,11 +4,9 @@
 #include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/base/write_failure.h"
+#include "core/platform/file_calls.h"
+#include "core/platform/process.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <random>
@@ -45,6 +43,11 @@ constexpr uint64_t kLargestText = 256'000'000;
 
 Path folderOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
+std::string unusedName(std::string_view extension = "") {
+    std::random_device chance;
+    return fmt::format(".equant-{:08x}{:04x}{}", chance(), chance() & 0xFFFF, extension);
+}
+
 }  // namespace
 
 void failToWrite(const Path& path, std::string_view reason) { throw Error(failure(kCannotWrite, reason).in(path)); }
@@ -57,34 +60,32 @@ Bytes Bytes::of(std::string text) {
 }
 
 File File::open(const Path& path) {
-    // Opening a pipe would otherwise wait for its writer.
-    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int descriptor = platform::openToRead(path);
     if (descriptor < 0) cannotRead(path);
     File file(descriptor, path);
-    struct stat status{};
-    if (::fstat(descriptor, &status) != 0) cannotRead(path);
-    if (S_ISDIR(status.st_mode)) cannotRead(path, EISDIR);
-    if (!S_ISREG(status.st_mode)) throw Error(failure(kNotRegular).in(path));
+    const auto status = platform::statusOf(descriptor);
+    if (!status) cannotRead(path);
+    if (status->type == std::filesystem::file_type::directory) cannotRead(path, EISDIR);
+    if (status->type != std::filesystem::file_type::regular) throw Error(failure(kNotRegular).in(path));
     // A pointer may stand in for any file: a model, its external data or a sample.
-    if (size_t(status.st_size) <= kLargestLfsPointer && file.read(0, status.st_size).starts_with(kLfsStart))
+    if (status->size <= kLargestLfsPointer && file.read(0, status->size).starts_with(kLfsStart))
         throw Error(failure(kLfsPointer).in(path));
     return file;
 }
 
 Path temporaryFolder() {
-    const char* named = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
-    Path folder = named != nullptr && *named != '\0' ? named : "/tmp";
-    if (::access((folder / ".").c_str(), W_OK | X_OK) != 0)
+    Path folder = platform::pathInVariable("TMPDIR");
+    if (folder.empty()) folder = platform::usualTemporaryFolder();
+    if (!platform::canWriteInto(folder))
         throw Error(failure(kNoTemporaryFolder, std::generic_category().message(errno)).in(folder));
     return folder;
 }
 
 File File::temporary() {
-    std::string name = temporaryFolder() / "equant-XXXXXX";
-    const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
+    const Path name = temporaryFolder() / unusedName();
+    const int descriptor = platform::createScratch(name);
     if (descriptor < 0)
         throw Error(failure(kNoTemporaryFolder, std::generic_category().message(errno)).in(temporaryFolder()));
-    ::unlink(name.c_str());
     return {descriptor, name};
 }
 
@@ -92,22 +93,22 @@ File::File(File&& other) noexcept
     : m_descriptor(std::exchange(other.m_descriptor, -1)), m_path(std::move(other.m_path)) {}
 
 File::~File() {
-    if (m_descriptor >= 0) ::close(m_descriptor);
+    if (m_descriptor >= 0) platform::closeFile(m_descriptor);
 }
 
 uint64_t File::size() const {
-    struct stat status{};
-    if (::fstat(m_descriptor, &status) != 0) cannotRead(m_path);
-    return status.st_size;
+    const auto status = platform::statusOf(m_descriptor);
+    if (!status) cannotRead(m_path);
+    return status->size;
 }
 
 std::string File::read(uint64_t offset, size_t length) const {
     std::string bytes(length, '\0');
     for (size_t done = 0; done < length;) {
-        const ssize_t count = ::pread(m_descriptor, bytes.data() + done, length - done, off_t(offset + done));
+        const int64_t count = platform::readAt(m_descriptor, offset + done, std::span(bytes).subspan(done));
         if (count == 0) throw Error(failure(kTruncated).in(m_path));
         if (count < 0 && errno != EINTR) cannotRead(m_path);
-        done += std::max<ssize_t>(count, 0);
+        done += std::max<int64_t>(count, 0);
     }
     return bytes;
 }
@@ -115,10 +116,9 @@ std::string File::read(uint64_t offset, size_t length) const {
 Bytes File::map() const {
     const size_t length = size();
     if (length == 0) return {};
-    void* start = ::mmap(nullptr, length, PROT_READ, MAP_PRIVATE, m_descriptor, 0);
-    if (start == MAP_FAILED) cannotRead(m_path);
-    return {std::shared_ptr<void>(start, [length](void* address) { ::munmap(address, length); }),
-            {static_cast<const char*>(start), length}};
+    const std::shared_ptr<const void> start = platform::mapFile(m_descriptor, length);
+    if (!start) cannotRead(m_path);
+    return {start, {static_cast<const char*>(start.get()), length}};
 }
 
 Bytes File::snapshot() const {
@@ -133,19 +133,21 @@ Bytes File::snapshot() const {
 
 void File::write(uint64_t offset, std::string_view bytes) const {
     for (size_t done = 0; done < bytes.size();) {
-        const ssize_t count = ::pwrite(m_descriptor, bytes.data() + done, bytes.size() - done, off_t(offset + done));
+        const int64_t count = platform::writeAt(m_descriptor, offset + done, bytes.substr(done));
         if (count < 0 && errno != EINTR) cannotWrite(m_path);
-        done += std::max<ssize_t>(count, 0);
+        done += std::max<int64_t>(count, 0);
     }
 }
 
 AtomicFile::AtomicFile(const Path& path)
-    : m_draft(folderOf(path) / fmt::format(".equant-{:08x}.part", std::random_device()())),
-      m_file(::open(m_draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path) {
+    : m_draft(folderOf(path) / unusedName(".part")), m_file(platform::createNew(m_draft), path) {
     if (m_file.m_descriptor < 0) cannotWrite(path);
 }
 
-AtomicFile::~AtomicFile() { ::unlink(m_draft.c_str()); }
+AtomicFile::~AtomicFile() {
+    std::error_code ignored;
+    std::filesystem::remove(m_draft, ignored);
+}
 
 void AtomicFile::append(std::string_view bytes) {
     m_file.write(m_size, bytes);
@@ -153,14 +155,12 @@ void AtomicFile::append(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
-    if (::fsync(m_file.m_descriptor) != 0) cannotWrite(m_file.m_path);
+    if (!platform::flushToDisk(m_file.m_descriptor)) cannotWrite(m_file.m_path);
     moveFile(m_draft, m_file.m_path);
 }
 
-ScratchFolder::ScratchFolder(const Path& parent) {
-    std::string name = (parent.empty() ? Path(".") : parent) / ".equant-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) cannotWrite(parent);
-    m_path = name;
+ScratchFolder::ScratchFolder(const Path& parent) : m_path((parent.empty() ? Path(".") : parent) / unusedName()) {
+    if (!platform::makePrivateFolder(m_path)) cannotWrite(parent);
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -202,7 +202,9 @@ void requireWritable(const Path& path) {
 }
 
 void moveFile(const Path& from, const Path& to) {
-    if (::rename(from.c_str(), to.c_str()) != 0) cannotWrite(to);
+    std::error_code error;
+    std::filesystem::rename(from, to, error);
+    if (error) failToWrite(to, error.message());
 }
 
 bool isSameFile(const Path& a, const Path& b) {

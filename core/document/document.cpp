@@ -66,7 +66,8 @@ RunRecord Document::record() const {
     }
     ShippedForms forms = plan ? shippedFormsOf(*graph, *plan) : ShippedForms();
     for (const Node& node : graph->nodes) {
-        if (isWeightedOp(node)) run.forms[node.name] = forms[node.name].text();
+        if (isWeightedOp(node) || (node.is("Gather") && forms.contains(node.name)))
+            run.forms[node.name] = forms[node.name].text();
     }
     return run;
 }

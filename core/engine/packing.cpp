@@ -7,7 +7,7 @@
 #include "core/engine/packed_choice.h"
 #include "core/engine/resumption.h"
 #include "core/packing/allocation.h"
-#include "core/runtime/cpu.h"
+#include "core/platform/cpu.h"
 
 namespace equant {
 namespace {

@@ -9,8 +9,8 @@
 #include "core/engine/variants.h"
 #include "core/passes/options.h"
 #include "core/planner/planner.h"
+#include "core/platform/cpu.h"
 #include "core/quant/lowering.h"
-#include "core/runtime/cpu.h"
 #include "core/speed/rewrite.h"
 #include "core/steps/drafting.h"
 

@@ -5,9 +5,9 @@
 #include "core/engine/comparing.h"
 #include "core/engine/corpus.h"
 #include "core/graph/model_file.h"
+#include "core/platform/cpu.h"
 #include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
-#include "core/runtime/cpu.h"
 #include "core/speed/rewrite.h"
 #include "core/steps/recipe_checks.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
-#include "core/runtime/cpu.h"
+#include "core/platform/cpu.h"
 #include "core/runtime/onnx_runtime.h"
 
 namespace equant {

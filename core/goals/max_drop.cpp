@@ -42,11 +42,12 @@ double assuredDrop(const Accuracy& accuracy, double drop, const Prospect& prospe
     const double errors = kDropMargin + prospect.spare;
     const double error = accuracy.dropError * std::sqrt(double(accuracy.samples) / prospect.samples);
     const Figure* figure = accuracy.goalFigure();
-    if (figure != nullptr && (error > 0 || figure->unit != "%" || prospect.spare > 0)) return drop + errors * error;
+    const double byMargins = std::max(drop, mostFlips(accuracy, prospect.samples, errors));
+    if (figure != nullptr && (error > 0 || figure->unit != "%" || prospect.spare > 0))
+        return std::min(drop + errors * error, byMargins);
     // The upper end for a count of changes, which is not 0 where none was seen.
     const double half = errors * 50 / prospect.samples;
-    return std::min(drop + errors * (std::hypot(error, half) + half),
-                    std::max(drop, mostFlips(accuracy, prospect.samples, errors)));
+    return std::min(drop + errors * (std::hypot(error, half) + half), byMargins);
 }
 
 Standing standingByDrop(const Accuracy& accuracy, double bound, const Prospect& prospect) {

@@ -5,6 +5,7 @@
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/graph/twins.h"
+#include "core/platform/cpu.h"
 #include "core/quant/activations.h"
 #include "core/quant/dynamic_forms.h"
 #include "core/quant/kernel_guards.h"
@@ -12,7 +13,6 @@
 #include "core/quant/stored_weights.h"
 #include "core/quant/tied_tables.h"
 #include "core/quant/weights.h"
-#include "core/runtime/cpu.h"
 #include "core/runtime/openvino.h"
 
 #include <cmath>

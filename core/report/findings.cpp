@@ -3,8 +3,8 @@
 #include "core/analysis/accuracy_findings.h"
 #include "core/base/text.h"
 #include "core/goals/ruling.h"
+#include "core/platform/cpu.h"
 #include "core/quant/deployment.h"
-#include "core/runtime/cpu.h"
 #include "core/runtime/openvino.h"
 
 namespace equant {

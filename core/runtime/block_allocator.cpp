@@ -1,6 +1,6 @@
 #include "core/runtime/block_allocator.h"
 
-#include <onnxruntime_cxx_api.h>
+#include "core/runtime/ort_library.h"
 
 #include <cstdint>
 #include <memory>
@@ -38,7 +38,8 @@ const OrtMemoryInfo* cpuMemory(const OrtAllocator* /*self*/) {
 }  // namespace
 
 OrtAllocator* blockAllocator() {
-    static OrtAllocator allocator{.version = ORT_API_VERSION,
+    loadOnnxRuntime();
+    static OrtAllocator allocator{.version = kOrtInterface,
                                   .Alloc = allocateAligned,
                                   .Free = freeAligned,
                                   .Info = cpuMemory,

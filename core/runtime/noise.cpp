@@ -2,8 +2,8 @@
 
 #include "core/base/random.h"
 #include "core/graph/node_writer.h"
+#include "core/runtime/ort_library.h"
 
-#include <onnxruntime_cxx_api.h>
 #include <cmath>
 #include <numbers>
 
@@ -44,6 +44,8 @@ private:
 
 // NOLINTBEGIN(readability-identifier-naming): ONNX Runtime's names
 struct NoiseOperator : Ort::CustomOpBase<NoiseOperator, NoiseKernel> {
+    NoiseOperator() { OrtCustomOp::version = kOrtInterface; }
+
     static void* CreateKernel(const OrtApi& /*api*/, const OrtKernelInfo* info) {
         return new NoiseKernel(Ort::ConstKernelInfo(info));
     }

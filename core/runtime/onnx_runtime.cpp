@@ -6,13 +6,12 @@
 #include "core/graph/model_file.h"
 #include "core/runtime/block_allocator.h"
 #include "core/runtime/noise.h"
+#include "core/runtime/ort_library.h"
 #include "core/runtime/ort_profile.h"
 #include "core/runtime/ort_values.h"
 #include "core/runtime/runtime.h"
 #include "core/runtime/tapped_session.h"
 #include "core/runtime/timing.h"
-
-#include <onnxruntime_cxx_api.h>
 
 namespace equant {
 namespace {
@@ -38,6 +37,7 @@ constexpr size_t kLargestSerialized = 1 << 20;
 Ort::Env& environment() {
     // Never destroyed: a session on another thread may outlive the end of main.
     static auto* const instance = [] {
+        loadOnnxRuntime();
         auto* env = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "equant");
         env->DisableTelemetryEvents();
         // A program that links the library may want to register an allocator of its own.
@@ -49,6 +49,7 @@ Ort::Env& environment() {
 
 Ort::SessionOptions optionsFor(Execution execution) {
     constexpr std::array levels{ORT_ENABLE_ALL, ORT_ENABLE_EXTENDED, ORT_DISABLE_ALL};
+    loadOnnxRuntime();
     Ort::SessionOptions options;
     options.SetGraphOptimizationLevel(levels.at(size_t(execution)));
     // Samples run side by side instead, which scales better and leaves no spinning pool behind.
@@ -245,6 +246,7 @@ std::vector<KernelTime> profileInOrt(const Graph& graph, const Feed& feed, const
 }
 
 Names providersOfOrt() {
+    loadOnnxRuntime();
     Names names = Ort::GetAvailableProviders();
     for (std::string& name : names) name = name.substr(0, name.find("ExecutionProvider"));
     return names;
@@ -291,6 +293,6 @@ std::vector<Node> fusedNodes(const Path& file) {
     return loadNodes(scratch.path() / "fused.onnx");
 }
 
-std::string runtimeVersion() { return Ort::GetVersionString(); }
+std::string runtimeVersion() { return loadOnnxRuntime().GetVersionString(); }
 
 }  // namespace equant

@@ -3,8 +3,8 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 
-#include <cstdlib>
 #include "core/graph/graph.h"
+#include "core/platform/file_calls.h"
 
 namespace equant {
 namespace {
@@ -17,12 +17,10 @@ constexpr std::string_view kLibraryStem = "libopenvino_c.so.";
 constexpr int64_t kOldestOpenVino = 2600;
 
 std::vector<Path> openVinoFolders() {
-    if (const char* chosen = std::getenv("EQUANT_OPENVINO"); chosen != nullptr && *chosen != 0) return {chosen};
-    std::vector<Path> folders;
+    if (const Path chosen = platform::pathInVariable("EQUANT_OPENVINO"); !chosen.empty()) return {chosen};
     // In a wheel, Equant lies beside the other packages of its environment.
-    if (Dl_info own{}; dladdr(&kOldestOpenVino, &own) != 0)
-        folders.push_back(Path(own.dli_fname).parent_path() / "../../openvino/libs");
-    if (const char* home = std::getenv("HOME")) folders.push_back(Path(home) / ".local/share/equant/openvino/libs");
+    std::vector<Path> folders{platform::ownFile().parent_path() / "../../openvino/libs"};
+    if (const Path data = platform::dataHome(); !data.empty()) folders.push_back(data / "equant/openvino/libs");
     return folders;
 }
 
@@ -30,7 +28,7 @@ Path openVinoFile() {
     for (const Path& folder : openVinoFolders()) {
         std::error_code missing;
         for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
-            const std::string name = entry.path().filename();
+            const std::string name = entry.path().filename().string();
             if (name.starts_with(kLibraryStem) && parseInteger(name.substr(kLibraryStem.size())) >= kOldestOpenVino)
                 return entry.path();
         }
@@ -43,9 +41,12 @@ Path openVinoFile() {
 const OpenVinoLibrary* OpenVinoLibrary::load() {
     const Path file = openVinoFile();
     if (file.empty()) return nullptr;
-    void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) throw Error(failure(kOpenVinoBroken, dlerror()).in(file));
-    OpenVinoLibrary loaded(library);
+    OpenVinoLibrary loaded(nullptr);
+    try {
+        loaded.m_library = platform::loadLibrary(file);
+    } catch (const std::runtime_error& error) {
+        throw Error(failure(kOpenVinoBroken, error.what()).in(file));
+    }
     loaded.call(kOpenVinoBroken, "ov_core_create", &loaded.m_core);
     // Never destroyed: a model on another thread may outlive the end of main.
     return new OpenVinoLibrary(loaded);

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
-
-#include <dlfcn.h>
+#include "core/platform/process.h"
 
 #include <memory>
 
@@ -33,7 +32,7 @@ public:
 
     template <class Signature>
     Signature* function(const char* name) const {
-        return reinterpret_cast<Signature*>(dlsym(m_library, name));
+        return reinterpret_cast<Signature*>(platform::findSymbol(m_library, name));
     }
 
     [[noreturn]] void refuse(const Message& problem) const;

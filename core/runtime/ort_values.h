@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/graph/tensor.h"
-
-#include <onnxruntime_cxx_api.h>
+#include "core/runtime/ort_library.h"
 
 namespace equant {
 

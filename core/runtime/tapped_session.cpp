@@ -1,6 +1,6 @@
 #include "core/runtime/tapped_session.h"
 
-#include <onnxruntime_cxx_api.h>
+#include "core/runtime/ort_library.h"
 
 #include <bit>
 
@@ -33,6 +33,8 @@ private:
 
 // NOLINTBEGIN(readability-identifier-naming): ONNX Runtime's names
 struct TapOperator : Ort::CustomOpBase<TapOperator, TapKernel> {
+    TapOperator() { OrtCustomOp::version = kOrtInterface; }
+
     static void* CreateKernel(const OrtApi& /*api*/, const OrtKernelInfo* info) { return new TapKernel(info); }
     static const char* GetName() { return "Tap"; }
     static size_t GetInputTypeCount() { return 2; }

@@ -99,12 +99,6 @@ double Timing::shareOf(const Timing& other) const {
     return quantileOf(ratios, 0.5);
 }
 
-double threadSeconds() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return double(now.tv_sec) + 1e-9 * double(now.tv_nsec);
-}
-
 std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& feed, size_t fewestRounds,
                                double seconds, const Context& context) {
     // More rounds no longer move a quartile.

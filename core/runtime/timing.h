@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/option_traits.h"
+#include "core/platform/process.h"
 #include "core/runtime/session.h"
 
 namespace equant {
@@ -45,8 +46,7 @@ struct Timing {
     [[nodiscard]] double shareOf(const Timing& other) const;
 };
 
-/// The CPU time of the calling thread, which other processes do not add to.
-double threadSeconds();
+using platform::threadSeconds;
 
 /// Runs the models in turn, for `fewestRounds` and then until they have taken `seconds`. A model on one thread is timed
 /// by that thread's CPU time.

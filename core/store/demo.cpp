@@ -2,6 +2,7 @@
 
 #include "core/base/resources.h"
 #include "core/base/zip.h"
+#include "core/platform/file_calls.h"
 
 #include <fstream>
 
@@ -14,10 +15,8 @@ constexpr Message kNoDemoFolder{"no-demo-folder", "The demo cannot be unpacked h
 constexpr size_t kDemoCalibrationSamples = 200;
 
 Path cacheFolder() {
-    const char* cache = std::getenv("XDG_CACHE_HOME");
-    const char* home = std::getenv("HOME");
-    if (cache != nullptr && *cache != '\0') return Path(cache) / "equant";
-    return (home != nullptr ? Path(home) / ".cache" : temporaryFolder()) / "equant";
+    const Path cache = platform::cacheHome();
+    return (cache.empty() ? temporaryFolder() : cache) / "equant";
 }
 
 void unpack(const Path& file, std::string_view bytes) {

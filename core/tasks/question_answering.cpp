@@ -33,7 +33,8 @@ public:
     [[nodiscard]] Outcome examine(const Case& one) const override {
         return {.details = AnswerWindow{one.samples.group(one.position).value(),
                                         {answerIn(one, 0), answerIn(one, 1)},
-                                        one.samples.truth(one.position).texts}};
+                                        one.samples.truth(one.position).texts},
+                .margin = marginIn(one)};
     }
 
     void relate(std::span<Outcome> outcomes, const Samples& /*samples*/) const override {
@@ -47,6 +48,12 @@ public:
                 first.sums[side] = {score.f1, score.exact, 1};
                 first.answers[side] = {given[side]};
             }
+            // Only the window that holds the answer decides.
+            const std::optional<Margin> margin =
+                std::ranges::max(windows, {}, [](const Outcome* window) {
+                    return std::any_cast<const AnswerWindow&>(window->details).found[0].score;
+                })->margin;
+            for (Outcome* window : windows) window->margin = window == &first ? margin : std::nullopt;
             first.damage = 100 - scoreAnswer(given[1], {given[0]}).f1;
         }
     }
@@ -64,6 +71,19 @@ public:
     }
 
 private:
+    /// Of the answer's start or its end, whichever is less sure.
+    [[nodiscard]] std::optional<Margin> marginIn(const Case& one) const {
+        std::optional<Margin> closest;
+        for (const std::string& output : std::span(m_outputs).first(2)) {
+            const Both<std::vector<float>> scores{one.results[0].at(output).toFloats(),
+                                                  one.results[1].at(output).toFloats()};
+            if (scores[0].size() < 2 || scores[0].size() != scores[1].size()) return {};
+            if (const Margin margin = marginOf(scores[0], scores[1]); !closest || margin.lead < closest->lead)
+                closest = margin;
+        }
+        return closest;
+    }
+
     [[nodiscard]] FoundAnswer answerIn(const Case& one, size_t side) const {
         const Truth& truth = one.samples.truth(one.position);
         const std::vector<float> starts = one.results[side].at(m_outputs[0]).toFloats();

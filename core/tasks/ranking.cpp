@@ -40,6 +40,18 @@ std::vector<double> scoreRanking(const std::vector<Contender>& ranked) {
     return {reciprocal, 100 * reached / discounted(), 1};
 }
 
+/// Between the first passage that fits and the nearest one that does not, in the float model's order.
+std::optional<Margin> marginAmong(const std::vector<Contender>& ranked) {
+    const auto first = std::ranges::find_if(ranked, [](const Contender& one) { return one.relevance > 0; });
+    std::optional<Margin> closest;
+    for (const Contender& other : first != ranked.end() ? std::span(ranked) : std::span<const Contender>()) {
+        const auto gap = [&](size_t side) { return double(first->scores[side]) - other.scores[side]; };
+        if (other.relevance <= 0 && (!closest || std::abs(gap(0)) < closest->lead))
+            closest = Margin{std::abs(gap(0)), gap(1) - gap(0)};
+    }
+    return closest;
+}
+
 class RankingExaminer : public Examiner {
 public:
     explicit RankingExaminer(const Subject& subject) : m_output(subject.outputs()[0]) {
@@ -118,6 +130,7 @@ private:
                                      [&](const Contender& one) { return std::pair(-one.scores[side], one.relevance); });
             if (!isLabelled && side == 0) ranked[0].relevance = 1;
             outcome.sums[side] = scoreRanking(ranked);
+            if (side == 0) outcome.margin = marginAmong(ranked);
             for (const Contender& one : std::span(ranked).first(std::min(kRanksShown, ranked.size())))
                 outcome.answers[side].push_back((isLabelled && one.relevance > 0 ? "✓ " : "") + one.text->passage);
         }

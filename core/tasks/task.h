@@ -5,6 +5,7 @@
 #include "core/base/registry.h"
 #include "core/data/samples/samples.h"
 #include "core/tasks/exhibit.h"
+#include "core/tasks/margin.h"
 #include "core/tasks/task_options.h"
 
 namespace equant {
@@ -42,6 +43,7 @@ struct Outcome {
     double damage = 0;               ///< ranks the samples
     Both<Names> answers;             ///< where `show` cannot tell them from one case
     std::any details;
+    std::optional<Margin> margin;  ///< of the closest decision that the first measure depends on
 };
 
 struct Measure {

@@ -45,7 +45,7 @@ public:
         const Reading reading = read(one);
         const Both<std::vector<Entity>> found{entitiesIn(reading.tags[0]), entitiesIn(reading.tags[1])};
         const std::vector<Entity> truth = isLabelled ? entitiesIn(reading.labels) : found[0];
-        Outcome outcome;
+        Outcome outcome{.margin = reading.closest};
         for (const size_t side : {0, 1}) {
             std::vector<double>& sums = outcome.sums[side] = std::vector<double>(3 * (classes.size() + 1));
             const auto count = [&](const Entity& entity, size_t what) {
@@ -96,6 +96,7 @@ private:
         Names words;
         Both<Names> tags;
         Names labels;
+        std::optional<Margin> closest;
     };
 
     static void addKinds(const Names& tags, Names& kinds) {
@@ -130,10 +131,13 @@ private:
             const size_t word = hasPlace ? truth->places[token].first : token;
             reading.words.push_back(word < words.size() ? words[word] : std::to_string(word));
             if (isLabelled) reading.labels.push_back(labels.at(word));
-            for (const size_t side : {0, 1}) {
-                const auto row = std::span(scores[side]).subspan(token * m_tags.size(), m_tags.size());
-                reading.tags[side].push_back(m_tags[std::ranges::max_element(row) - row.begin()]);
-            }
+            const auto row = [&](size_t side) {
+                return std::span(scores[side]).subspan(token * m_tags.size(), m_tags.size());
+            };
+            for (const size_t side : {0, 1})
+                reading.tags[side].push_back(m_tags[std::ranges::max_element(row(side)) - row(side).begin()]);
+            if (const Margin margin = marginOf(row(0), row(1)); !reading.closest || margin.lead < reading.closest->lead)
+                reading.closest = margin;
         }
         return reading;
     }

@@ -1,3 +1,4 @@
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/text/pattern.h"
 #include "core/text/stages.h"

@@ -3,7 +3,6 @@
 #include "core/base/diagnostic.h"
 
 #include <unicode/locid.h>
-#include <unicode/normalizer2.h>
 #include <unicode/regex.h>
 
 namespace equant {
@@ -66,14 +65,6 @@ std::string Pattern::replaced(std::string_view text, std::string_view replacemen
     std::string result;
     for (const auto& [part, matches] : stretchesOf(text)) result += matches ? replacement : part;
     return result;
-}
-
-std::string inNormalForm(std::string_view text, std::string_view form) {
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::Normalizer2* normalizer =
-        icu::Normalizer2::getInstance(nullptr, form.starts_with("NFK") ? "nfkc" : "nfc",
-                                      form.ends_with('C') ? UNORM2_COMPOSE : UNORM2_DECOMPOSE, status);
-    return narrow(normalizer->normalize(wide(text), status));
 }
 
 std::string lowerCaseLetters(std::string_view text) {

@@ -26,8 +26,6 @@ private:
     std::shared_ptr<const Compiled> m_compiled;
 };
 
-/// `form` is NFC, NFD, NFKC or NFKD.
-std::string inNormalForm(std::string_view text, std::string_view form);
 /// Each character by itself, in any script.
 std::string lowerCaseLetters(std::string_view text);
 

@@ -2,25 +2,26 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set(private_libraries ${CMAKE_INSTALL_LIBDIR}/equant)
 set(package_files ${CMAKE_INSTALL_LIBDIR}/cmake/Equant)
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/equant)
 
-# Everything is found relative to the file that needs it, so an installation can move.
-cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE bin_to_lib)
 foreach(program equant equant-studio)
     if(TARGET ${program})
-        set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/equant)
         install(TARGETS ${program})
     endif()
 endforeach()
+# ONNX Runtime is found relative to the file that needs it, so an installation can move.
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/equant DESTINATION lib USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${ONNXRUNTIME_HEADERS}/../../licences/ DESTINATION ${documents}/third-party OPTIONAL)
 
-set_target_properties(equant_library PROPERTIES INSTALL_RPATH $ORIGIN/equant)
-install(TARGETS equant_library EXPORT Equant RUNTIME_DEPENDENCY_SET needed_libraries)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/api/equant TYPE INCLUDE)
-install(EXPORT Equant NAMESPACE Equant:: FILE EquantConfig.cmake DESTINATION ${package_files})
-write_basic_package_version_file(EquantConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquantConfigVersion.cmake DESTINATION ${package_files})
+# A C++ library has to share its C++ runtime with the program, which a portable build cannot.
+if(NOT EQUANT_PORTABLE)
+    install(TARGETS equant_library EXPORT Equant)
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/api/equant TYPE INCLUDE)
+    install(EXPORT Equant NAMESPACE Equant:: FILE EquantConfig.cmake DESTINATION ${package_files})
+    write_basic_package_version_file(EquantConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquantConfigVersion.cmake DESTINATION ${package_files})
+endif()
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE ../demo/NOTICE.txt copyright
         DESTINATION ${documents})
@@ -48,25 +49,21 @@ if(TARGET equant-studio)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, fonts-noto-cjk, qt6-translations-l10n")
 endif()
 
-if(EQUANT_CONDA_LIBRARIES)
-    # The system has a zlib of its own, which gets its updates.
-    string(REGEX REPLACE "[][.+*?^$()|]" "\\\\\\0" conda_pattern ${EQUANT_CONDA_LIBRARIES})
-    install(RUNTIME_DEPENDENCY_SET needed_libraries DESTINATION ${private_libraries}
-            PRE_EXCLUDE_REGEXES "^libz\\." POST_INCLUDE_REGEXES "^${conda_pattern}/" POST_EXCLUDE_REGEXES ".")
-    install(CODE "set(conda_prefix [[${EQUANT_CONDA_LIBRARIES}/..]])
-                  set(notices [[${documents}/third-party]])
-                  set(list_file [[${CMAKE_CURRENT_BINARY_DIR}/packages.txt]])")
-    install(SCRIPT licences.cmake)
+string(TOLOWER ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} system)
+if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+elseif(EQUANT_PORTABLE)
+    set(CPACK_GENERATOR TGZ)
+else()
+    set(CPACK_GENERATOR DEB TGZ)
 endif()
-
-set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME equant)
 set(CPACK_PACKAGE_VENDOR Equant)
 set(CPACK_PACKAGE_DESCRIPTION "Equant shows where a model loses accuracy, repairs that, and exports a model
 whose accuracy it has measured. This package holds the studio, the command
 line and the C++ library.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
-set(CPACK_PACKAGE_FILE_NAME equant-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_FILE_NAME equant-${PROJECT_VERSION}-${system})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

@@ -5,18 +5,17 @@ project(EquantFuzzers LANGUAGES CXX)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED)
-find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
 set(CMAKE_CXX_STANDARD 20)
 cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 include_directories(${root})
-# NDEBUG and NDEBUG_SANITIZER keep protobuf's and Abseil's types as they are in their libraries.
-add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG NDEBUG_SANITIZER)
+add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG)
 add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-set(sources base/diagnostic base/encoding base/files base/folder base/json base/options base/text base/zip data/samples/conform
+set(sources platform/posix/file_calls platform/posix/process
+            base/diagnostic base/encoding base/files base/folder base/json base/options base/text base/zip data/samples/conform
             checkpoint/safetensors data/formats/npy data/formats/table data/formats/texts
             data/formats/text_json data/formats/text_tables data/formats/text_tags data/formats/yaml_text
             data/labels/class_names data/labels/labels data/labels/sample_table data/labels/truths_coco
@@ -26,13 +25,7 @@ set(sources base/diagnostic base/encoding base/files base/folder base/json base/
 list(TRANSFORM sources REPLACE ".+" "${root}/core/\\0.cpp")
 add_library(readers STATIC ${sources})
 target_link_libraries(readers PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-                      PRIVATE csv pugixml yaml-cpp icui18n icuuc utf8proc xxhash zip Eigen3::Eigen ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
-# Conda's libraries need its C++ runtime, which is newer than the system's.
-get_target_property(onnx_library ONNX::onnx LOCATION)
-cmake_path(REPLACE_FILENAME onnx_library libstdc++.so.6 OUTPUT_VARIABLE runtime)
-if(EXISTS ${runtime})
-    target_link_libraries(readers PUBLIC ${runtime})
-endif()
+                      PRIVATE csv pugixml yaml-cpp icui18n icuuc xxhash zip Eigen3::Eigen ONNX::onnx protobuf)
 
 foreach(reader json labels model npy safetensors sentence_piece texts tokenizer truths)
     add_executable(fuzz_${reader} ${reader}.cpp)

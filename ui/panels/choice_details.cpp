@@ -42,7 +42,8 @@ std::map<std::string, std::string> ChoiceDetails::formsOfLayers(const Choice& ch
     const ShippedForms forms = formsOfPoint(*document, choice.point.assignment);
     std::map<std::string, std::string> texts;
     for (const Node& node : document->graph->nodes) {
-        if (isWeightedOp(node)) texts[node.name] = formIn(forms, node.name).text();
+        if (isWeightedOp(node) || (node.is("Gather") && forms.contains(node.name)))
+            texts[node.name] = formIn(forms, node.name).text();
     }
     return texts;
 }

@@ -29,7 +29,7 @@ class Error(Exception):
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    loaded = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libequant_python.so"))
+    loaded = ctypes.CDLL(str(next((Path(__file__).parent / "lib").glob("*equant_python.*"))))
     for name, parameters in PARAMETERS.items():
         function = getattr(loaded, name)
         function.argtypes, function.restype = parameters, c_char_p

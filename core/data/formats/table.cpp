@@ -1,10 +1,10 @@
 #include "core/data/formats/table.h"
 
 #include "core/base/diagnostic.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 
 #include <csv.h>
-#include <utf8proc.h>
 
 #include <memory>
 
@@ -83,13 +83,6 @@ Rows rowsWith(std::string_view text, char delimiter) {
     return swallows ? std::move(plain) : std::move(*quoted);
 }
 
-std::string inForm(const std::string& text, uint8_t* (*form)(const uint8_t*)) {
-    if (std::ranges::all_of(text, [](char c) { return uint8_t(c) < 0x80; })) return text;
-    const std::unique_ptr<uint8_t, void (*)(void*)> result(form(reinterpret_cast<const uint8_t*>(text.c_str())),
-                                                           std::free);
-    return result ? reinterpret_cast<const char*>(result.get()) : text;
-}
-
 }  // namespace
 
 size_t TableRow::filledCells() const { return cells.size() - std::ranges::count_if(cells, &std::string::empty); }
@@ -120,7 +113,7 @@ std::string plainHeading(const std::string& cell) {
     return plain;
 }
 
-std::string normalized(const std::string& text) { return inForm(text, utf8proc_NFKC); }
-std::string composed(const std::string& text) { return inForm(text, utf8proc_NFC); }
+std::string normalized(const std::string& text) { return inNormalForm(text, "NFKC"); }
+std::string composed(const std::string& text) { return inNormalForm(text, "NFC"); }
 
 }  // namespace equant

@@ -9,6 +9,7 @@
 #define STBI_NO_STDIO
 #define STBI_NO_HDR
 #define STBI_NO_PIC
+#define STBI_NO_PNG
 #define STBI_NO_PSD
 #define STBI_ASSERT(holds) ((holds) ? void() : equant::codec::refuseImage("damaged data"))
 #pragma GCC diagnostic ignored "-Wunused-function"

@@ -13,7 +13,18 @@ struct Decoded {
 Decoded decodeJpeg(std::string_view bytes);
 Decoded decodeWebp(std::string_view bytes);
 Decoded decodeTiff(std::string_view bytes);
-/// PNG, BMP, GIF, PNM, TGA, and JPEG in print colours.
+Image decodePng(std::string_view bytes);
+
+/// A PNG's grey values, palette indices or colours. Each takes one byte, or two with the high one first.
+struct PngValues {
+    int width = 0;
+    int height = 0;
+    size_t channels = 0;
+    std::vector<uint8_t> bytes;
+};
+PngValues decodePngValues(std::string_view bytes);
+
+/// BMP, GIF, PNM, TGA, and JPEG in print colours.
 Image decodeWithStb(std::string_view bytes);
 
 /// Refuses a size beyond the limit, before anything is decoded.

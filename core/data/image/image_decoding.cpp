@@ -40,7 +40,8 @@ codec::Decoded decodeAsStored(std::string_view bytes) {
     if (bytes.starts_with("\xFF\xD8")) return codec::decodeJpeg(bytes);
     if (bytes.starts_with("RIFF")) return codec::decodeWebp(bytes);
     if (bytes.starts_with("II") || bytes.starts_with("MM")) return codec::decodeTiff(bytes);
-    return {codec::decodeWithStb(bytes), bytes.starts_with("\x89PNG") ? pngOrientation(bytes) : 1};
+    if (bytes.starts_with("\x89PNG")) return {codec::decodePng(bytes), pngOrientation(bytes)};
+    return {codec::decodeWithStb(bytes)};
 }
 
 Image upright(Image stored, int orientation) {

@@ -1,130 +1,177 @@
 #include "core/train/autodiff/kernel.h"
-#include "core/train/autodiff/one_thread.h"
+#include "core/train/autodiff/matrix.h"
 #include "core/train/autodiff/operators.h"
 #include "core/train/autodiff/window.h"
 
-#include <dnnl.hpp>
+#include <ranges>
 
 namespace equant::autodiff {
 namespace {
 
-/// The most that oneDNN takes.
-constexpr size_t kMostSpatialAxes = 3;
-
-const dnnl::engine& cpuEngine() {
-    // Never destroyed: a job on another thread may outlive the end of main.
-    static const auto* const engine = new dnnl::engine(dnnl::engine::kind::cpu, 0);
-    return *engine;
+/// Calls `work(i)` for each index below `count`. Runs of a fixed length need no checks that would outweigh a few
+/// channels.
+template <class Work>
+void forEachChannel(size_t count, Work work) {
+    size_t first = 0;
+    for (; first + 8 <= count; first += 8) {
+#pragma omp simd
+        for (size_t i = 0; i < 8; ++i) work(first + i);
+    }
+    for (; first < count; ++first) work(first);
 }
 
-dnnl::memory::desc floatsIn(const Shape& shape, Layout layout) {
-    Shape strides(shape.size(), 1);
-    std::vector<size_t> order(shape.size());
-    for (size_t axis = 0; axis < order.size(); ++axis) order[axis] = axis;
-    if (layout == Layout::ChannelsLast) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-    for (size_t i = order.size() - 1; i > 0; --i) strides[order[i - 1]] = strides[order[i]] * shape[order[i]];
-    return {shape, dnnl::memory::data_type::f32, strides};
+/// For a convolution in which each channel has a filter of its own. Calls `work(narrow, wide, weight)` with the places
+/// of all values that meet, where the weights are taps by channels.
+template <class Work>
+EQUANT_KERNEL void forEachChannelsTap(const Window& window, size_t rows, size_t channels, Work work) {
+    window.forEachTap(0, rows, [=](size_t row, size_t tap, size_t source) {
+        forEachChannel(channels,
+                       [=](size_t i) { work(row * channels + i, source * channels + i, tap * channels + i); });
+    });
+}
+
+/// Some narrow rows of one group, with room for their patches.
+struct PatchBlock {
+    size_t group;
+    size_t first;
+    size_t count;
+    float* patches;
+};
+
+/// Calls `work` with each value's place among the patches, and on the wide side.
+template <class Work>
+EQUANT_KERNEL void forEachPatchValue(const Window& window, PatchBlock block, size_t inputs, size_t groups, Work work) {
+    window.forEachTap(block.first, block.count, [=, taps = window.taps](size_t row, size_t tap, size_t source) {
+        forEachChannel(inputs, [=](size_t i) {
+            work((row * taps + tap) * inputs + i, (source * groups + block.group) * inputs + i);
+        });
+    });
 }
 
 /// The three maps between the wide side, the narrow side and the weights of a convolution. The two sides have their
-/// channels last. A transposed convolution uses the same three in other roles.
+/// channels last. A transposed convolution uses the same three in other roles. A patch is all that one narrow position
+/// reads of a group, as taps by channels.
 class Convolution {
 public:
-    Convolution(const Window& window, int64_t samples, Shape kernel, int64_t groups)
+    Convolution(Window window, int64_t samples, const Shape& kernel, int64_t groups)
         : wideShape(imageShape(samples, kernel[1] * groups, window.wide)),
           narrowShape(imageShape(samples, kernel[0], window.narrow)),
-          m_wide(floatsIn(wideShape, Layout::ChannelsLast)),
-          m_narrow(floatsIn(narrowShape, Layout::ChannelsLast)) {
-        Shape gaps;
-        Shape after;
-        for (size_t i = 0; i < window.wide.size(); ++i) {
-            gaps.push_back(window.dilations[i] - 1);
-            const int64_t reached =
-                (window.narrow[i] - 1) * window.strides[i] + (kernel[i + 2] - 1) * window.dilations[i] + 1;
-            after.push_back(std::max<int64_t>(reached - window.padsBefore[i] - window.wide[i], 0));
-        }
-        kernel[0] /= groups;
-        if (groups > 1) kernel.insert(kernel.begin(), groups);
-        m_weights = floatsIn(kernel, Layout::Plain);
-        const dnnl::memory::desc anyOrder(kernel, dnnl::memory::data_type::f32, dnnl::memory::format_tag::any);
-        // oneDNN's own scratch memory would tie each map to the thread that made it.
-        dnnl::primitive_attr attributes;
-        attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-        constexpr auto kDirect = dnnl::algorithm::convolution_direct;
-        const Shape& strides = window.strides;
-        const Shape& before = window.padsBefore;
-        const dnnl::convolution_forward::primitive_desc narrowing(
-            {dnnl::prop_kind::forward_training, kDirect, m_wide, anyOrder, m_narrow, strides, gaps, before, after},
-            attributes, cpuEngine());
-        const dnnl::convolution_backward_data::primitive_desc widening(
-            {kDirect, m_wide, anyOrder, m_narrow, strides, gaps, before, after}, attributes, cpuEngine(), narrowing);
-        const dnnl::convolution_backward_weights::primitive_desc weighing(
-            {kDirect, m_wide, anyOrder, m_narrow, strides, gaps, before, after}, attributes, cpuEngine(), narrowing);
-        m_toNarrow = mapOf(narrowing, narrowing.weights_desc(), false);
-        m_toWide = mapOf(widening, widening.weights_desc(), false);
-        m_toWeights = mapOf(weighing, weighing.diff_weights_desc(), true);
-    }
+          m_window(std::move(window)),
+          m_rows(samples * m_window.narrowPositions),
+          m_wideSize(samples * m_window.widePositions * kernel[1] * groups),
+          m_groups(groups),
+          m_inputs(kernel[1]),
+          m_outputs(kernel[0] / groups),
+          m_patch(m_window.taps * m_inputs),
+          m_isDepthwise(m_inputs == 1 && m_outputs == 1),
+          m_isPointwise(std::ranges::equal(m_window.sources, std::views::iota(0, int32_t(m_window.widePositions))) &&
+                        m_window.taps == 1) {}
 
     void toNarrow(Tape& tape, const float* wide, const float* weights, float* narrow) const {
-        run(tape, m_toNarrow, weights, {{DNNL_ARG_SRC, at(m_wide, wide)}, {DNNL_ARG_DST, at(m_narrow, narrow)}});
+        const std::vector<float> own = arranged(weights);
+        const float* filters = isArranged() ? weights : own.data();
+        if (m_isDepthwise) {
+            std::fill_n(narrow, m_rows * m_groups, 0.F);
+            return forEachChannelsTap(m_window, m_rows, m_groups,
+                                      [=](size_t n, size_t w, size_t f) { narrow[n] += wide[w] * filters[f]; });
+        }
+        forEachBlock(tape, [&](const PatchBlock& block) {
+            multiply(patchesOf(wide, block), filtersOf(filters, block).transposed(), narrow + startOf(block),
+                     m_groups * m_outputs, Write::Replace);
+        });
     }
+
     void toWide(Tape& tape, const float* narrow, const float* weights, float* wide) const {
-        run(tape, m_toWide, weights,
-            {{DNNL_ARG_DIFF_DST, at(m_narrow, narrow)}, {DNNL_ARG_DIFF_SRC, at(m_wide, wide)}});
+        const std::vector<float> own = arranged(weights);
+        const float* filters = isArranged() ? weights : own.data();
+        if (m_isDepthwise || !m_isPointwise) std::fill_n(wide, m_wideSize, 0.F);
+        if (m_isDepthwise)
+            return forEachChannelsTap(m_window, m_rows, m_groups,
+                                      [=](size_t n, size_t w, size_t f) { wide[w] += narrow[n] * filters[f]; });
+        forEachBlock(tape, [&](const PatchBlock& block) {
+            multiply(rowsOf(narrow, block), filtersOf(filters, block),
+                     m_isPointwise ? wide + block.group * m_inputs : block.patches,
+                     m_isPointwise ? m_groups * m_inputs : m_patch, Write::Replace);
+            if (!m_isPointwise) addPatches(block, wide);
+        });
     }
+
     void toWeights(Tape& tape, const float* wide, const float* narrow, float* weights) const {
-        run(tape, m_toWeights, weights, {{DNNL_ARG_SRC, at(m_wide, wide)}, {DNNL_ARG_DIFF_DST, at(m_narrow, narrow)}});
+        std::vector<float> own(isArranged() ? 0 : weightCount());
+        float* sums = isArranged() ? weights : own.data();
+        if (isArranged()) std::fill_n(sums, weightCount(), 0.F);
+        if (m_isDepthwise) {
+            forEachChannelsTap(m_window, m_rows, m_groups,
+                               [=](size_t n, size_t w, size_t f) { sums[f] += narrow[n] * wide[w]; });
+            return isArranged() ? void() : transpose(sums, m_window.taps, m_groups, weights);
+        }
+        forEachBlock(tape, [&](const PatchBlock& block) {
+            multiply(rowsOf(narrow, block).transposed(), patchesOf(wide, block),
+                     sums + block.group * m_outputs * m_patch, m_patch, Write::Add);
+        });
+        for (size_t at = 0; at < own.size(); at += m_patch) transpose(sums + at, m_window.taps, m_inputs, weights + at);
     }
 
     Shape wideShape;
     Shape narrowShape;
 
 private:
-    struct Map {
-        dnnl::primitive kernel;
-        dnnl::reorder rearrange;
-        dnnl::memory::desc arranged;  ///< the weights, in the order that the kernel wants
-        dnnl::memory::desc scratch;
-        bool writesWeights = false;
-    };
-
-    static dnnl::memory at(const dnnl::memory::desc& description, const void* data) {
-        return {description, cpuEngine(), const_cast<void*>(data)};  // oneDNN has one type for what it reads and writes
+    [[nodiscard]] size_t weightCount() const { return m_groups * m_outputs * m_patch; }
+    [[nodiscard]] bool isArranged() const { return m_window.taps == 1 || (m_inputs == 1 && !m_isDepthwise); }
+    [[nodiscard]] size_t startOf(const PatchBlock& block) const {
+        return (block.first * m_groups + block.group) * m_outputs;
     }
 
-    [[nodiscard]] Map mapOf(const dnnl::primitive_desc& kernel, const dnnl::memory::desc& arranged,
-                            bool writesWeights) const {
-        const dnnl::reorder::primitive_desc order(cpuEngine(), writesWeights ? arranged : m_weights, cpuEngine(),
-                                                  writesWeights ? m_weights : arranged);
-        return {dnnl::primitive(kernel), dnnl::reorder(order), arranged, kernel.scratchpad_desc(), writesWeights};
+    /// With the channels last, as in a patch. Empty if they are so already.
+    [[nodiscard]] std::vector<float> arranged(const float* weights) const {
+        std::vector<float> filters(isArranged() ? 0 : weightCount());
+        const size_t channels = m_isDepthwise ? m_groups : m_inputs;
+        for (size_t at = 0; at < filters.size(); at += channels * m_window.taps)
+            transpose(weights + at, channels, m_window.taps, &filters[at]);
+        return filters;
     }
 
-    void run(Tape& tape, const Map& map, const float* weights, std::unordered_map<int, dnnl::memory> arguments) const {
-        tape.check();
-        const OneThread alone;
-        // One buffer for all layers stays in the cache, where memory of the tape would be new for each.
-        thread_local std::vector<std::byte> buffer;
-        constexpr size_t kLine = 64;
-        const size_t weightBytes = (map.arranged.get_size() / kLine + 1) * kLine;
-        buffer.resize(std::max(buffer.size(), kLine + weightBytes + map.scratch.get_size()));
-        std::byte* const start = buffer.data() + kLine - reinterpret_cast<uintptr_t>(buffer.data()) % kLine;
-        dnnl::memory plain = at(m_weights, weights);
-        dnnl::memory arranged = at(map.arranged, start);
-        arguments[map.writesWeights ? DNNL_ARG_DIFF_WEIGHTS : DNNL_ARG_WEIGHTS] = arranged;
-        arguments[DNNL_ARG_SCRATCHPAD] = at(map.scratch, start + weightBytes);
-        dnnl::stream stream(cpuEngine());
-        if (!map.writesWeights) map.rearrange.execute(stream, plain, arranged);
-        map.kernel.execute(stream, arguments);
-        if (map.writesWeights) map.rearrange.execute(stream, arranged, plain);
-        stream.wait();
+    void forEachBlock(Tape& tape, const std::function<void(const PatchBlock&)>& work) const {
+        // Enough to pay for laying out the weights again.
+        const size_t most = m_isPointwise ? m_rows : std::min<size_t>(m_rows, 384);
+        std::vector<float> patches(m_isPointwise ? 0 : most * m_patch);
+        for (size_t first = 0; first < m_rows; first += most) {
+            tape.check();
+            for (size_t group = 0; group < m_groups; ++group)
+                work({group, first, std::min(most, m_rows - first), patches.data()});
+        }
     }
 
-    dnnl::memory::desc m_wide;
-    dnnl::memory::desc m_narrow;
-    dnnl::memory::desc m_weights;
-    Map m_toNarrow;
-    Map m_toWide;
-    Map m_toWeights;
+    [[nodiscard]] MatrixView filtersOf(const float* filters, const PatchBlock& block) const {
+        return {filters + block.group * m_outputs * m_patch, m_outputs, m_patch};
+    }
+
+    [[nodiscard]] MatrixView rowsOf(const float* narrow, const PatchBlock& block) const {
+        return {narrow + startOf(block), block.count, m_outputs, m_groups * m_outputs};
+    }
+
+    [[nodiscard]] MatrixView patchesOf(const float* wide, const PatchBlock& block) const {
+        if (m_isPointwise) return {wide + block.group * m_inputs, m_rows, m_inputs, m_groups * m_inputs};
+        std::fill_n(block.patches, block.count * m_patch, 0.F);
+        forEachPatchValue(m_window, block, m_inputs, m_groups,
+                          [patches = block.patches, wide](size_t own, size_t source) { patches[own] = wide[source]; });
+        return {block.patches, block.count, m_patch};
+    }
+
+    void addPatches(const PatchBlock& block, float* wide) const {
+        forEachPatchValue(m_window, block, m_inputs, m_groups,
+                          [patches = block.patches, wide](size_t own, size_t source) { wide[source] += patches[own]; });
+    }
+
+    Window m_window;
+    size_t m_rows;
+    size_t m_wideSize;
+    size_t m_groups;
+    size_t m_inputs;  ///< these two for each group
+    size_t m_outputs;
+    size_t m_patch;
+    bool m_isDepthwise;
+    bool m_isPointwise;  ///< the wide side's rows are the patches
 };
 
 EQUANT_KERNEL void addToRows(float* rows, size_t size, const float* row, size_t length) {
@@ -149,7 +196,6 @@ void convolve(Call& call) {
     if (call.input(0).shape.at(1) != (widens ? kernel[0] : kernel[1] * groups))
         throw std::invalid_argument(call.node.name + " gets another number of channels than its weights have");
     const Convolution& maps = call.remembered(kEveryInput, [&] {
-        const OneThread alone;
         const Shape& shape = call.input(0).shape;
         return Convolution(Window::of(call.node, shape, {kernel.begin() + 2, kernel.end()}), shape[0], kernel, groups);
     });
@@ -178,11 +224,6 @@ void convolve(Call& call) {
 
 }  // namespace
 
-void addConvolutions(OperatorTable& table) {
-    const auto hasFewAxes = [](const Node& node) {
-        return node.attribute<Shape>("kernel_shape").size() <= kMostSpatialAxes;
-    };
-    table["Conv"] = table["ConvTranspose"] = {convolve, kEveryInput, hasFewAxes};
-}
+void addConvolutions(OperatorTable& table) { table["Conv"] = table["ConvTranspose"] = {convolve, kEveryInput}; }
 
 }  // namespace equant::autodiff

@@ -86,9 +86,6 @@ Window Window::of(const Node& node, const Shape& inputShape, const Shape& kernel
         window.widePositions *= axis.wide;
         window.narrowPositions *= axis.narrow;
         window.taps *= axis.kernel;
-        window.strides.push_back(axis.stride);
-        window.dilations.push_back(axis.dilation);
-        window.padsBefore.push_back(axis.before);
     }
     return window;
 }

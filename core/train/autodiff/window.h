@@ -16,9 +16,6 @@ struct Window {
     size_t narrowPositions = 0;
     size_t taps = 0;
     std::vector<int32_t> sources;  ///< the wide position for each narrow position and tap
-    Shape strides;
-    Shape dilations;
-    Shape padsBefore;
 
     static Window of(const Node& node, const Shape& inputShape, const Shape& kernel);
 

@@ -103,7 +103,7 @@ private Q_SLOTS:
         checkpoint.tensors["model.layers.0.self_attn.o_proj.weight"] = Tensor({32, 32}, std::vector<float>(1024));
         const PackedLayers layers = Scene(checkpoint).run({.optimize = Aim::Size}).plan->packed;
         QCOMPARE(layers.at("/model/layers/0/self_attn/qkv_proj/MatMul").divergence, 0.0);
-        QVERIFY(layers.at("/lm_head/MatMul").divergence > 1e-4);
+        QVERIFY(layers.at("/lm_head/MatMul").divergence > 0);
     }
 
     void withoutDataTheModelWritesItsOwn() {

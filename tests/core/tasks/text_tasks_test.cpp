@@ -1,5 +1,6 @@
 #include "core/data/formats/texts.h"
 #include "core/engine/comparing.h"
+#include "core/goals/ruling.h"
 #include "core/tasks/entities.h"
 #include "core/tasks/text_metrics.h"
 #include "tests/support/suite.h"
@@ -40,6 +41,30 @@ private Q_SLOTS:
     void entitiesAreReadAsConllDoes() {
         const std::vector<Entity> expected{{"A", 0, 1}, {"A", 2, 2}, {"B", 3, 4}, {"B", 5, 5}, {"A", 7, 7}};
         QVERIFY(entitiesIn({"B-A", "I-A", "B-A", "I-B", "E-B", "I-B", "O", "S-A"}) == expected);
+    }
+
+    /// Each sentence's closest tag leads by 1, and the noise takes 0.01 of that. Of 16 sentences, the nearest 4 lie
+    /// within 1, so 100 × (4 / 16) / 1 × 0.01 / 2 per cent are expected to flip.
+    void rareChangesAreEstimatedFromTheMargins() {
+        const auto tagger = [](Scene& scene, float score) {
+            scene.finish(
+                {scene.named("logits", "Identity", {scene.lookUp(2, {5, 0, 5, 0, 1, score, 5, 0, 5, 0, 5, 0})})},
+                R"({"id2label": {"0": "O", "1": "B-PER"}})");
+        };
+        Scene exact;
+        Scene noisy;
+        tagger(exact, 2);
+        tagger(noisy, 1.99F);
+        std::string sentences = "Ann B-PER\n";
+        for (int length = 1; length < 16; ++length) {
+            sentences += "\nAnn B-PER\n";
+            for (int word = 0; word < length; ++word) sentences += "in O\n";
+        }
+        const Recipe recipe{.data = {exact.write("a.conll", sentences)}};
+        const Accuracy accuracy =
+            compareModels(exact.path("model.onnx"), noisy.path("model.onnx"), recipe, false).accuracy;
+        COMPARE_NEAR(accuracy.expectedFlips.value(), 0.125, 1e-4);
+        QVERIFY(ruleOn(accuracy, {.bounds = {{kMaxDrop, 1}}}).isMet());
     }
 
     void taggedWordsAreJudgedByTheirFirstTokens() {

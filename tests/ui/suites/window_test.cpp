@@ -15,6 +15,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QScopeGuard>
+#include <QScreen>
 #include <QSettings>
 #include <QStandardPaths>
 
@@ -106,7 +107,7 @@ private Q_SLOTS:
 
     void fitsASmallScreen() {
         Driver driver;
-        QCOMPARE(driver.window().size().expandedTo({1366, 720}), QSize(1366, 720));
+        QVERIFY(driver.window().height() < driver.window().screen()->availableSize().height());
         driver.run(quickDemo().model, fastRecipe());
         QCOMPARE(driver.window().minimumSizeHint().expandedTo({1200, 680}), QSize(1200, 680));
     }
