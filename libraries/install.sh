@@ -84,6 +84,8 @@ fetch_source() {
     (cd "$sources/download" && apt-get "${options[@]}" source -qq --only-source "$1" >/dev/null 2>&1) ||
         fail "Debian's source of $1 could not be fetched"
     mv "$sources/download"/*/ "$sources/$1"
+    # Its release lacks this file, which only sets a default.
+    [[ $1 != opus ]] || touch "$sources/opus/opus_buildtype.cmake"
 }
 
 install_compiler() {

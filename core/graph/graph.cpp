@@ -32,15 +32,17 @@ void addOuterReads(const Graph& body, Names& reads) {
     add(body.outputNames());
 }
 
-/// ONNX refuses a Resize unless the length of its list of sizes is known, which a piece's input does not say.
+/// ONNX refuses a Resize unless the length of its list of sizes is known, which a piece's inputs do not say.
 void declareSizes(const Graph& whole, Graph& part) {
-    for (const Node& node : part.nodes) {
-        if (!node.is("Resize")) continue;
-        const auto sizes = std::ranges::find(part.inputs, node.input(3), &ValueInfo::name);
-        const auto rank = whole.rankOf(node.input(0));
-        if (sizes == part.inputs.end() || !rank) continue;
-        sizes->type = DataType::Int64;
-        sizes->shape = Shape{node.attributes.contains("axes") ? std::ssize(node.attribute<Shape>("axes")) : *rank};
+    constexpr const char* kMark = "/listed";
+    for (auto node = part.nodes.begin(); node != part.nodes.end(); ++node) {
+        const std::string sizes = node->is("Resize") ? node->input(3) : "";
+        const auto rank = sizes.empty() ? std::nullopt : whole.rankOf(node->input(0));
+        if (!rank || whole.constant(sizes) != nullptr || sizes.ends_with(kMark)) continue;
+        const std::string name = node->inputs[3] = node->name + kMark;
+        part.constants[name + "/length"] =
+            Tensor::list(Shape{node->attributes.contains("axes") ? std::ssize(node->attribute<Shape>("axes")) : *rank});
+        node = std::next(part.nodes.insert(node, {name, "Reshape", {sizes, name + "/length"}, {name}}));
     }
 }
 
@@ -214,7 +216,7 @@ Graph Graph::extract(const Names& wanted, const std::vector<ValueInfo>& given) c
     for (const ValueInfo& value : inputs) {
         if (needed.contains(value.name)) part.inputs.push_back(value);
     }
-    declareSizes(*this, part);
+    if (!given.empty()) declareSizes(*this, part);
     for (const std::string& name : needed) {
         if (const Tensor* value = constant(name)) part.constants.emplace(name, *value);
     }

@@ -4,6 +4,8 @@
 #include "core/base/folder.h"
 #include "core/platform/process.h"
 
+#include <cstring>
+
 namespace equant {
 namespace {
 
@@ -41,6 +43,17 @@ Path ortFile() {
     return platform::libraryName("onnxruntime");
 }
 
+/// Only the functions that the oldest runtime has, so that a call to a newer one fails in every test.
+const OrtApi* oldestPartOf(const OrtApi& whole) {
+    static OrtApi part{};
+    std::memcpy(&part, &whole, offsetof(OrtApi, SetEpDynamicOptions) + sizeof whole.SetEpDynamicOptions);
+    // The C++ header reads every tensor with this newer one.
+    part.GetTensorData = [](const OrtValue* value, const void** data) noexcept {
+        return part.GetTensorMutableData(const_cast<OrtValue*>(value), const_cast<void**>(data));
+    };
+    return &part;
+}
+
 const OrtApiBase* startOrt() {
     const Path file = ortFile();
     // Some builds report to their makers as soon as they are loaded.
@@ -55,7 +68,7 @@ const OrtApiBase* startOrt() {
     const OrtApiBase* base = reinterpret_cast<decltype(&OrtGetApiBase)>(entry)();
     const OrtApi* api = base->GetApi(kOrtInterface);
     if (api == nullptr) throw Error(failure(kOldOrt, base->GetVersionString(), kOrtInterface).in(file));
-    Ort::InitApi(api);
+    Ort::InitApi(oldestPartOf(*api));
     return base;
 }
 

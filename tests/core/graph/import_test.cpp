@@ -1,6 +1,7 @@
 #include "core/graph/model_file.h"
 #include "core/graph/opset.h"
 #include "core/passes/normalize.h"
+#include "core/runtime/session.h"
 #include "tests/support/suite.h"
 #include "tests/support/workbench.h"
 
@@ -12,6 +13,17 @@ class ImportTest : public QObject {
     static Graph imported(const Graph& source) { return *openModel(Workbench().save(source)).graph; }
 
 private Q_SLOTS:
+    void aPieceRunsWhereTheCutHidesHowManySizesAResizeGets() {
+        ModelBuilder b;
+        const std::string x = b.input("x", {1, 1, 2, 2});
+        const std::string start = b.node("Slice", {b.node("Shape", {x}), b.integers({0}), b.integers({2})});
+        const std::string sizes = b.node("Concat", {start, b.integers({4, 6})}, {{"axis", int64_t(0)}});
+        const std::string y = b.node("Resize", {x, "", "", sizes});
+        const Session piece(b.finish({y}).extract({y}, {{start, DataType::Int64}}), Execution::Literal);
+        QCOMPARE(piece.run({{x, b.random({1, 1, 2, 2})}, {start, Tensor::list(Shape{1, 1})}}).at(y).shape(),
+                 (Shape{1, 1, 4, 6}));
+    }
+
     void foldsBatchNormIntoEveryKindOfLayer_data() {
         QTest::addColumn<QString>("op");
         for (const char* op : {"Conv", "ConvTranspose", "Gemm", "MatMul"}) QTest::newRow(op) << op;

@@ -1,3 +1,4 @@
+#include "core/base/random.h"
 #include "core/train/autodiff/fake_quantize.h"
 #include "core/train/autodiff/matrix.h"
 #include "core/train/autodiff/program.h"
@@ -279,6 +280,34 @@ private Q_SLOTS:
         multiply(MatrixView{a.floats().data(), depth, rows}.transposed(), {b.floats().data(), depth, columns},
                  got.data(), columns, Write::Add);
         COMPARE_NEAR(relativeDistance(got, expected), 0, 1e-6);
+    }
+
+    void productsOfAnyShapeAndOrderAreThePlainSums() {
+        Random sizes(1);
+        ModelBuilder random;
+        for (int round = 0; round < 60; ++round) {
+            const auto matrix = [&](size_t rows, size_t columns, const Tensor& values) {
+                return sizes.below(2) == 0 ? MatrixView{values.floats().data(), rows, columns}
+                                           : MatrixView{values.floats().data(), columns, rows}.transposed();
+            };
+            const size_t rows = 1 + sizes.below(20);
+            const size_t depth = 1 + sizes.below(round % 10 == 0 ? 600 : 20);
+            const size_t columns = 1 + sizes.below(80);
+            const Tensor values = random.random({600, 80});
+            const MatrixView a = matrix(rows, depth, values);
+            const MatrixView b = matrix(depth, columns, values);
+            // The last value of each row is not the product's.
+            std::vector<float> got(rows * (columns + 1), 7);
+            std::vector<float> expected = got;
+            for (size_t i = 0; i < rows * columns; ++i) {
+                float& sum = expected[i + i / columns] = 0;
+                for (size_t k = 0; k < depth; ++k)
+                    sum += a.data[i / columns * a.rowStep + k * a.columnStep] *
+                           b.data[k * b.rowStep + i % columns * b.columnStep];
+            }
+            multiply(a, b, got.data(), columns + 1, Write::Replace);
+            COMPARE_NEAR(relativeDistance(got, expected), 0, 1e-5);
+        }
     }
 
     void fakeQuantizeGivesTheGradientOfLearnedStepSize() {
