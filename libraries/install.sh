@@ -33,7 +33,7 @@ compile() {
     [[ ! -f $1/toolchain.cmake ]] || toolchain=(--toolchain "$1/toolchain.cmake")
     mkdir -p "$1/work"
     {
-        cmake --fresh -S "$3" -B "$work" -G Ninja "${toolchain[@]}" -DCMAKE_INSTALL_PREFIX="$1" -DCMAKE_INSTALL_LIBDIR=lib \
+        cmake --fresh -S "$3" -B "$work" -G Ninja "${toolchain[@]}" -DCMAKE_INSTALL_PREFIX="$1" -DCMAKE_INSTALL_LIBDIR:PATH=lib \
             -DCMAKE_BUILD_TYPE=Release -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
             -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "${@:4}" &&
             cmake --build "$work" --parallel "$(nproc)" --target install

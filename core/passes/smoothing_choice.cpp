@@ -49,7 +49,8 @@ public:
             reaches.push_back({seen.min > 0 ? seen.min - (likely.max - seen.max) : likely.min,
                                seen.max < 0 ? seen.max + (seen.min - likely.min) : likely.max});
             for (const SmoothedLayer& layer : layers) {
-                for (const float weight : layer.weights.row(c).floats()) {
+                const Tensor row = layer.weights.row(c);
+                for (const float weight : row.floats()) {
                     weightRanges[c] = std::max(weightRanges[c], std::abs(weight));
                     m_energies[c] += weight * weight;
                 }

@@ -35,14 +35,14 @@ file(CONFIGURE OUTPUT kept.txt CONTENT
      "nfkc.nrm\nuemoji.icu\nulayout.icu\nunames.icu\ncnvalias.icu\nlang/en.res\nlang/root.res\nlang/pool.res\n")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/parts/lang)
 foreach(command "icupkg;-x;kept.txt;-d;parts;${whole}" "icupkg;-tl;-a;kept.txt;-s;parts;--ignore-deps;new;${data}.dat"
-                "genccode;-e;${entry};${data}.dat")
+                "genccode;${data}.dat")
     execute_process(COMMAND ${CMAKE_COMMAND} -E env --modify PATH=path_list_append:/usr/sbin ${command}
                     WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 set(flags -DU_STATIC_IMPLEMENTATION)
 add_plain(icu icu-i18n ${icu}/common/*.cpp ${icu}/i18n/regex*.cpp ${icu}/i18n/rematch.cpp ${icu}/i18n/repattrn.cpp
-          ${PROJECT_BINARY_DIR}/${data}_dat.c)
+          ${icu}/i18n/ucln_in.cpp ${PROJECT_BINARY_DIR}/${data}_dat.c)
 target_include_directories(icu PRIVATE ${icu}/common ${icu}/i18n)
-target_compile_definitions(icu PRIVATE U_STATIC_IMPLEMENTATION U_ENABLE_DYLOAD=0 UCONFIG_NO_FILE_IO=1
+target_compile_definitions(icu PRIVATE U_STATIC_IMPLEMENTATION U_ENABLE_DYLOAD=0 UCONFIG_NO_FILE_IO=1 ${data}_dat=${entry}_dat
                            "$<$<COMPILE_LANGUAGE:CXX>:U_COMMON_IMPLEMENTATION;U_I18N_IMPLEMENTATION>")
 install(DIRECTORY ${icu}/common/unicode ${icu}/i18n/unicode DESTINATION include)
