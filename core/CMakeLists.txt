@@ -6,9 +6,10 @@ find_package(ONNX CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Protobuf REQUIRED IMPORTED_TARGET GLOBAL protobuf)
 pkg_check_modules(FileFormats REQUIRED IMPORTED_TARGET GLOBAL libzip libturbojpeg libtiff-4 libwebpdemux libexif libxxhash
-                  icu-i18n libpng yaml-cpp pugixml sndfile soxr)
+                  icu-i18n libpng yaml-cpp pugixml sndfile)
 find_package(TBB REQUIRED)
 find_library(LIBCSV csv REQUIRED)
+find_library(LIBSOXR soxr REQUIRED)
 find_path(STB_HEADERS stb_image.h REQUIRED PATH_SUFFIXES stb)
 find_path(RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
 
@@ -39,7 +40,7 @@ target_include_directories(equant_core SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${S
 target_compile_options(equant_core PRIVATE "$<${gnu_like}:-fopenmp-simd;-fno-math-errno;-fno-trapping-math>")
 target_link_libraries(equant_core
     PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE Eigen3::Eigen ONNX::onnx PkgConfig::Protobuf PkgConfig::FileFormats TBB::tbb ${LIBCSV} ${CMAKE_DL_LIBS})
+    PRIVATE Eigen3::Eigen ONNX::onnx PkgConfig::Protobuf PkgConfig::FileFormats TBB::tbb ${LIBCSV} ${LIBSOXR} ${CMAKE_DL_LIBS})
 
 compile_by_folder(equant_core)
 target_include_directories(equant_core_index SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS} ${STB_HEADERS} ${RAPIDJSON_HEADERS})

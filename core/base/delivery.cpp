@@ -23,7 +23,7 @@ void makeFolder(const Path& folder, Undoing& undoing) {
     makeFolder(folder.parent_path(), undoing);
     std::error_code error;
     if (std::filesystem::create_directory(folder, error); error) failToWrite(folder, error.message());
-    undoing.emplace_back([folder] { std::remove(folder.c_str()); });
+    undoing.emplace_back([folder, ignored = std::error_code()]() mutable { std::filesystem::remove(folder, ignored); });
 }
 
 void putInPlace(const Path& draft, const Path& place, const Path& keeping, Undoing& undoing) {
@@ -32,9 +32,11 @@ void putInPlace(const Path& draft, const Path& place, const Path& keeping, Undoi
         // With a second link, the earlier file never leaves its place. Not every file system has those.
         std::error_code unlinkable;
         if (std::filesystem::create_hard_link(place, keeping, unlinkable); unlinkable) moveFile(place, keeping);
-        undoing.emplace_back([=] { std::rename(keeping.c_str(), place.c_str()); });
+        undoing.emplace_back(
+            [=, ignored = std::error_code()]() mutable { std::filesystem::rename(keeping, place, ignored); });
     } else {
-        undoing.emplace_back([place] { std::remove(place.c_str()); });
+        undoing.emplace_back(
+            [place, ignored = std::error_code()]() mutable { std::filesystem::remove(place, ignored); });
     }
     moveFile(draft, place);
 }

@@ -85,9 +85,12 @@ private:
             const Option::Kind number = std::is_integral_v<T> ? integer : Number;
             option.kind = std::is_same_v<T, bool> ? Switch : number;
             option.value.push_back(fmt::to_string(member));
-        } else {
-            option.kind = std::is_same_v<T, std::string> ? Text : File;
+        } else if constexpr (std::is_same_v<T, std::string>) {
+            option.kind = Text;
             option.value.push_back(member);
+        } else {
+            option.kind = File;
+            option.value.push_back(member.string());
         }
     }
 

@@ -79,7 +79,7 @@ void ZipReader::stream(const std::string& name, const std::function<void(std::st
 void writeZip(const Path& path, const std::map<std::string, Bytes>& entries) {
     requireWritable(path);
     // libzip writes a draft and renames it when the archive is closed.
-    std::unique_ptr<zip, void (*)(zip*)> archive(zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr),
+    std::unique_ptr<zip, void (*)(zip*)> archive(zip_open(path.string().c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr),
                                                  zip_discard);
     const auto require = [&](bool succeeded) {
         if (!succeeded) failToWrite(path, archive ? zip_strerror(archive.get()) : "zip");

@@ -42,7 +42,7 @@ std::string settingsOf(const Recipe& recipe) {
 
 void changePaths(Recipe& recipe, const std::function<Path(const Path&)>& change) {
     const auto apply = [&](auto& path) {
-        if (!path.empty()) path = change(path);
+        if (!path.empty()) path = change(path).string();
     };
     visitOptions(recipe, [&](Option& option) {
         if (option.kind == Option::Kind::File) std::ranges::for_each(option.value, apply);

@@ -39,7 +39,7 @@ decltype(Context::evaluator) evaluatorOf(const Recipe& recipe) {
     if (recipe.evaluator.empty()) return {};
     return [command = recipe.evaluator, seconds = recipe.evaluatorTimeout](const Path& model,
                                                                            const std::stop_token& stop) {
-        const CommandResult result = runCommand(command, std::filesystem::absolute(model), seconds, stop);
+        const CommandResult result = runCommand(command, std::filesystem::absolute(model).string(), seconds, stop);
         if (!result.status) throw Error(failure(kEvaluatorTimedOut, command, seconds, endOf(result)));
         if (*result.status != 0) throw Error(failure(kEvaluatorFailed, command, *result.status, endOf(result)));
         const Names lines = splitLines(trimmed(result.output));

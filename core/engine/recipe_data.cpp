@@ -40,7 +40,7 @@ Feeding feedingOf(const Recipe& recipe, const Graph& model, const ModelDescripti
                     description};
     feeding.whyPixels = whyPixels(recipe.preprocessing, feeding.preprocessing, description.pixels);
     if (const Path& names = recipe.task.classNames; !names.empty())
-        feeding.description.classNames = {readClassNames(names), names.filename()};
+        feeding.description.classNames = {readClassNames(names), names.filename().string()};
     return feeding;
 }
 

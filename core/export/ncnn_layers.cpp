@@ -59,9 +59,8 @@ std::map<size_t, std::map<size_t, std::string>> placesOfWeights(const Graph& mod
         std::map<size_t, std::string>& taken = places[weights.size()];
         for (const Tensor& form : {weights, weights.rank() == 2 ? weights.transposed({1, 0}) : weights}) {
             const auto find = [&](size_t from) {
-                const void* found =
-                    memmem(stored.data() + from, stored.size() - from, form.bytes().view.data(), form.byteSize());
-                return found == nullptr ? stored.size() : size_t(static_cast<const char*>(found) - stored.data());
+                const std::boyer_moore_horspool_searcher searcher(form.bytes().view.begin(), form.bytes().view.end());
+                return size_t(std::search(stored.begin() + ptrdiff_t(from), stored.end(), searcher) - stored.begin());
             };
             size_t place = find(0);
             // Layers that share their weights each have a copy.

@@ -232,7 +232,7 @@ std::vector<Path> saveModel(const Graph& graph, const Path& file, const SaveOpti
     const onnx::ModelProto model = toProto(graph, [&](const Tensor& value, onnx::TensorProto& proto) {
         if (value.byteSize() < kPageSize) return false;
         data.append(std::string((kPageSize - data.size() % kPageSize) % kPageSize, '\0'));
-        markExternal(proto, dataPath.filename(), data.size(), value.byteSize());
+        markExternal(proto, dataPath.filename().string(), data.size(), value.byteSize());
         data.append(value.loaded().bytes().view);
         return true;
     });

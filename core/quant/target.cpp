@@ -97,7 +97,7 @@ Scheme Target::weightScheme(Precision precision) const {
 std::vector<std::string> targetNames() {
     std::vector<std::string> names;
     for (const auto& [path, text] : resources()) {
-        if (path.starts_with(kTargetFolder)) names.push_back(Path(path).stem());
+        if (path.starts_with(kTargetFolder)) names.push_back(Path(path).stem().string());
     }
     std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(!name.starts_with("ort"), name); });
     return names;
@@ -106,7 +106,7 @@ std::vector<std::string> targetNames() {
 Target loadTarget(const std::string& nameOrFile) {
     if (extensionOf(nameOrFile) != ".json") return builtInTarget(nameOrFile);
     Target target = blaming(nameOrFile, [&] { return parseTarget(readTextFile(nameOrFile)); });
-    if (target.name.empty()) target.name = Path(nameOrFile).stem();
+    if (target.name.empty()) target.name = Path(nameOrFile).stem().string();
     if (target.title.empty()) target.title = target.name;
     return target;
 }

@@ -58,7 +58,7 @@ std::string usageOf(const Document& document) {
         for (size_t at = pattern.find(between); at != std::string::npos; at = pattern.find(between))
             pattern.replace(at, std::strlen(between), literal);
     }
-    return substitute(pattern, {shellWord(model), shellWord(side), joined(shapes, ","), joined(names),
+    return substitute(pattern, {shellWord(model.string()), shellWord(side.string()), joined(shapes, ","), joined(names),
                                 shellWord(joined(typedShapes, ",")), stringLiteral(axes), "",
                                 stringLiteral(model.string()), stringLiteral(side.string())});
 }

@@ -45,11 +45,11 @@ bool needsRecipeFile(const Recipe& recipe) {
 }
 
 std::string commandLine(const Recipe& recipe, const Path& model, const Path& output, const Path& recipeFile) {
-    Names words = needsRecipeFile(recipe) ? Names{"--recipe", recipeFile} : flagsFor(recipe).first;
+    Names words = needsRecipeFile(recipe) ? Names{"--recipe", recipeFile.string()} : flagsFor(recipe).first;
     if (needsRecipeFile(recipe) && !recipe.evaluator.empty())
         words.insert(words.end(), {flagOf("evaluator"), recipe.evaluator});
-    words.insert(words.begin(), {"equant", "quantize", model});
-    words.insert(words.end(), {"-o", output});
+    words.insert(words.begin(), {"equant", "quantize", model.string()});
+    words.insert(words.end(), {"-o", output.string()});
     std::ranges::transform(words, words.begin(), shellWord);
     return joined(words, " ");
 }

@@ -45,7 +45,7 @@ Recipe loadRecipe(const Path& file, const Recipe& base) {
     return blaming(file, [&] {
         Recipe recipe = parseRecipe(readTextFile(file), base);
         changePaths(recipe, [&](const Path& path) {
-            std::string text = path;
+            std::string text = path.string();
             std::ranges::replace(text, '\\', '/');
             // A step up stays in it, and tells that the path was a relative one.
             return file.parent_path() / Path(text).lexically_normal();

@@ -46,7 +46,7 @@ BoxLayout loadBoxLayout(const std::string& nameOrFile) {
 std::vector<std::string> decodingNames() {
     Names names{kAutomatic};
     for (const auto& [path, text] : resources()) {
-        if (path.starts_with(kLayoutFolder)) names.push_back(Path(path).stem());
+        if (path.starts_with(kLayoutFolder)) names.push_back(Path(path).stem().string());
     }
     return names;
 }

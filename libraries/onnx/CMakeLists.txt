@@ -11,6 +11,19 @@ configure_file(${SOURCE}/onnx/common/version.h.in ${made}/onnx/common/version.h 
 execute_process(COMMAND ${PROTOC} --cpp_out=${made} onnx/onnx-ml.proto onnx/onnx-operators-ml.proto onnx/onnx-data.proto
                 WORKING_DIRECTORY ${SOURCE} COMMAND_ERROR_IS_FATAL ANY)
 
+if(WIN32 AND CMAKE_HOST_LINUX)
+    # ONNX spells it so, and here the case counts.
+    file(WRITE ${made}/Windows.h "#include <windows.h>\n")
+    install(FILES ${made}/Windows.h DESTINATION include)
+endif()
+
+if(MINGW)
+    # Only Microsoft's compiler takes that value as a template's argument.
+    file(READ ${SOURCE}/onnx/common/scoped_resource.h header)
+    string(REPLACE "<INVALID_HANDLE_VALUE," "<HANDLE{}," header "${header}")
+    file(WRITE ${SOURCE}/onnx/common/scoped_resource.h "${header}")
+endif()
+
 file(GLOB_RECURSE sources ${SOURCE}/onnx/*.cc ${made}/*.cc)
 list(FILTER sources EXCLUDE REGEX "/onnx/(test/|cpp2py_export)")
 add_library(onnx STATIC ${sources})

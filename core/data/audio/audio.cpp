@@ -47,7 +47,12 @@ bool isAudioFile(const Path& file) {
 std::vector<float> readAudio(const Path& file, int rate) {
     const uint64_t bytes = File::open(file).size();
     SF_INFO info{};
-    const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound(sf_open(file.c_str(), SFM_READ, &info), sf_close);
+#ifdef _WIN32
+    const auto open = sf_wchar_open;
+#else
+    const auto open = sf_open;
+#endif
+    const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound(open(file.c_str(), SFM_READ, &info), sf_close);
     if (!sound || info.samplerate > kHighestRate)
         throw Error(failure(kBadAudio, sound ? fmt::format("{} Hz.", info.samplerate) : sf_strerror(nullptr)).in(file));
     const sf_count_t longest = sf_count_t(60) * kLongestMinutes * info.samplerate;

@@ -76,7 +76,7 @@ private:
         if (stated.value || stated.refusal) return;
         const Settings settings = source();
         stated.value = read(settings);
-        stated.source = settings.file().filename();
+        stated.source = settings.file().filename().string();
     } catch (const Error& error) {
         stated.refusal = error.diagnostic();
     }
@@ -108,7 +108,8 @@ private:
 
     void readClassNames() {
         const auto take = [&](Names names, const Path& file) {
-            if (!names.empty() && !m_result.classNames.value) m_result.classNames = {std::move(names), file.filename()};
+            if (!names.empty() && !m_result.classNames.value)
+                m_result.classNames = {std::move(names), file.filename().string()};
         };
         for (const char* key : {"names", "labels", "classes", "class_names", "id2label", "character"}) {
             try {
@@ -135,7 +136,8 @@ private:
 
 ModelDescription describeModel(const Path& file, const Metadata& metadata) {
     ModelDescription description = Describer(file, metadata).describe();
-    if (description.pixels.value && description.pixels.source.empty()) description.pixels.source = file.filename();
+    if (description.pixels.value && description.pixels.source.empty())
+        description.pixels.source = file.filename().string();
     return description;
 }
 

@@ -16,9 +16,9 @@ public:
             const std::string name = normalized(samples[i]);
             m_exact[name] = i;
             const Path path = lowerCase(name);
-            m_ownEndings.insert(path.extension());
+            m_ownEndings.insert(path.extension().string());
             for (const Path& key : {path, path.filename(), path.stem(), path.parent_path() / path.stem()}) {
-                const auto [entry, isNew] = m_loose.emplace(key, i);
+                const auto [entry, isNew] = m_loose.emplace(key.generic_string(), i);
                 if (!isNew && entry->second != i) entry->second.reset();
             }
         }
@@ -34,18 +34,18 @@ public:
             if (cell.find('/') == std::string::npos) break;
         }
         // Samples are often converted after they were labelled, as from 1.JPEG to 1.npy.
-        const std::string ending = Path(cell).extension();
+        const std::string ending = Path(cell).extension().string();
         const bool namesFile = ending.size() > 1 && std::isalpha(uint8_t(ending[1])) != 0 &&
                                ending.find_first_of(",;|\t ") == std::string::npos;
-        const auto converted = namesFile ? m_loose.find(Path(cell).stem()) : m_loose.end();
+        const auto converted = namesFile ? m_loose.find(Path(cell).stem().string()) : m_loose.end();
         return converted == m_loose.end() || m_ownEndings.contains(ending) ? std::nullopt : converted->second;
     }
 
     /// The sample of this file's name, whatever their endings.
     [[nodiscard]] std::optional<size_t> findNamesake(const Path& file) const {
-        const Path bare = Path(lowerCase(normalized(file))).replace_extension();
+        const Path bare = Path(lowerCase(normalized(file.generic_string()))).replace_extension();
         for (const Path& key : {bare, bare.filename()}) {
-            if (const auto loose = m_loose.find(key); loose != m_loose.end()) return loose->second;
+            if (const auto loose = m_loose.find(key.generic_string()); loose != m_loose.end()) return loose->second;
         }
         return {};
     }

@@ -87,7 +87,7 @@ Truth parseYolo(std::string_view text, size_t pointWidth) {
 }
 
 Path yoloLabelsOf(const Path& photo) {
-    std::string path = std::filesystem::absolute(photo).lexically_normal().replace_extension(".txt");
+    std::string path = std::filesystem::absolute(photo).lexically_normal().replace_extension(".txt").generic_string();
     if (const size_t at = path.rfind("/images/"); at != std::string::npos) path.replace(at, 8, "/labels/");
     return path;
 }

@@ -49,9 +49,9 @@ std::map<Form, Names> scanFolder(const Path& folder, const Path& labels) {
     const FolderContent content = contentOf(folder);
     for (const Path& name : content.entries) {
         if (const auto form = formOf(folder / name); form && !isSameFile(folder / name, labels))
-            found[*form].push_back(name);
+            found[*form].push_back(name.generic_string());
     }
-    for (const Path& name : content.unreadable) found[Form::Unreadable].push_back(name);
+    for (const Path& name : content.unreadable) found[Form::Unreadable].push_back(name.generic_string());
     for (auto& [form, names] : found) std::ranges::sort(names, naturalLess);
     return found;
 }
@@ -69,7 +69,7 @@ void findLabels(SampleSource& source, const Path& folder, int64_t classes, const
     source.labels = labelsFromFolders(source.names, classes, known);
     NameSet folders;
     for (const std::string& name : source.names)
-        folders.insert(Path(name).has_parent_path() ? *Path(name).begin() : "");
+        folders.insert(Path(name).has_parent_path() ? Path(name).begin()->string() : "");
     if (source.labels.values.empty() && source.labels.findings.empty() && classes > 0 && folders.size() > 1 &&
         !folders.contains(""))
         source.findings.push_back(note(kFoldersNotClasses, folders.size(), classes).in(folder));

@@ -95,7 +95,7 @@ Names namesOf(const std::vector<Path>& files) {
         while (*file.lexically_relative(common).begin() == "..") common = common.parent_path();
     }
     Names names;
-    for (const Path& file : absolute) names.push_back(file.lexically_relative(common));
+    for (const Path& file : absolute) names.push_back(file.lexically_relative(common).generic_string());
     return names;
 }
 

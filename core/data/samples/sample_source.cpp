@@ -75,14 +75,15 @@ SampleSource openPath(const Path& path, const Destination& destination) {
         if (fs::is_directory(path)) {
             source = forms::openFolder(path, destination);
         } else if (isImageFile(path)) {
-            source = {{path.filename()},
+            source = {{path.filename().string()},
                       [=](size_t) { return path; },
                       [=](size_t) { return forms::readFeed(path, destination); },
                       true};
         } else if (isAudioFile(path)) {
             const Destination ready = forms::forAudio(destination);
-            source = {
-                {path.filename()}, [=](size_t) { return path; }, [=](size_t) { return forms::readFeed(path, ready); }};
+            source = {{path.filename().string()},
+                      [=](size_t) { return path; },
+                      [=](size_t) { return forms::readFeed(path, ready); }};
             ready.audio->describeIn(source);
         } else if (forms::holdsTexts(path, destination)) {
             source = forms::openTexts(path, destination);
@@ -138,7 +139,7 @@ SampleSource openPaths(const std::vector<Path>& paths, const Destination& destin
     joinTruths(all, *parts);
     if (NameSet(all.names.begin(), all.names.end()).size() < all.names.size()) {
         for (size_t i = 0; i < all.names.size(); ++i)
-            all.names[i] = (paths[places->at(i).first] / "").parent_path().filename() / all.names[i];
+            all.names[i] = ((paths[places->at(i).first] / "").parent_path().filename() / all.names[i]).generic_string();
     }
     if (!all.labels.values.empty() && all.labels.values.size() < all.names.size()) {
         all.labels = {};
