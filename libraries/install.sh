@@ -92,6 +92,8 @@ install_compiler() {
     local packages
     if [[ $2 == windows ]]; then
         install_debian windows
+        # Debian's compiler ignores -fuse-ld, but looks for this program under -B.
+        printf '#!/bin/sh\nexec ld.lld-19 "$@"\n' | install -D /dev/stdin "$1/linker/collect2"
     else
         mapfile -t packages < <(listed "$2")
         once "$1" compiler "${packages[*]}" install_from_conda "$1/compiler" "${packages[@]}"

@@ -1,6 +1,14 @@
 add_library(equant_python MODULE bridge.cpp job.cpp keywords.cpp)
 target_link_libraries(equant_python PRIVATE equant_request)
-export_only(equant_python exports.map)
+if(WIN32)
+    file(READ exports.map script)
+    string(REGEX MATCHALL "equant[A-Za-z]+" functions "${script}")
+    list(JOIN functions "\n" functions)
+    file(CONFIGURE OUTPUT exports.def CONTENT "EXPORTS\n${functions}\n")
+    target_link_options(equant_python PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/DEF:>${CMAKE_CURRENT_BINARY_DIR}/exports.def)
+else()
+    export_only(equant_python exports.map)
+endif()
 compile_by_folder(equant_python)
 
 # `cmake --install --component python` makes the whole package, as a wheel and the tests take it.

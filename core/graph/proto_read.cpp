@@ -130,7 +130,7 @@ Node ProtoReader::readNode(onnx::NodeProto& proto) {
 Attribute ProtoReader::readAttribute(onnx::AttributeProto& proto) {
     using Type = onnx::AttributeProto;
     switch (proto.type()) {
-        case Type::INT: return int64_t(proto.i());
+        case Type::INT: return proto.i();
         case Type::FLOAT: return proto.f();
         case Type::STRING: return proto.s();
         case Type::INTS: return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());

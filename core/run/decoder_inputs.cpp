@@ -1,6 +1,7 @@
 #include "core/run/decoder_inputs.h"
 
 #include <numeric>
+#include <ranges>
 
 namespace equant {
 namespace {
@@ -9,7 +10,8 @@ Tensor emptyCacheOf(ValueInfo input, int64_t texts, int64_t past) {
     if (input.shape && !input.shape->empty()) {
         Shape& shape = *input.shape;
         if (shape[0] < 0) shape[0] = texts;
-        if (const auto open = std::find(shape.rbegin(), shape.rend(), kUnknownSize); open != shape.rend()) *open = past;
+        const auto backwards = std::views::reverse(shape);
+        if (const auto open = std::ranges::find(backwards, kUnknownSize); open != backwards.end()) *open = past;
     }
     return initialState(input, false);
 }

@@ -87,6 +87,7 @@ BoxExaminer::BoxExaminer(const Subject& subject) : m_layout(requiredLayoutOf(sub
     if (isLabelled) std::ignore = truthOf({subject.samples, 0});
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other tasks change their copy
 Both<MatchedPhoto> BoxExaminer::match(const Case& /*one*/, const Both<Detections>& found, std::vector<Box> truth,
                                       int64_t order) const {
     return {matchBoxes(found[0].boxes, truth, order), matchBoxes(found[1].boxes, truth, order)};

@@ -6,6 +6,9 @@
 namespace equant {
 namespace {
 
+/// Values below 0 go up too, so that a mask has COCO's pixels.
+int roundedAsCoco(double value) { return int(std::trunc(value + 0.5)); }
+
 /// COCO traces an outline on a grid that is this much finer than the pixels.
 constexpr int kFineness = 5;
 
@@ -20,7 +23,7 @@ void addCrossings(FinePoint from, FinePoint to, int width, int height, std::vect
     for (int step = 0; step <= steps && steps > 0; ++step) {
         FinePoint point{};
         point[along] = from[along] + step;
-        point[1 - along] = int(from[1 - along] + double(to[1 - along] - from[1 - along]) / steps * step + 0.5);
+        point[1 - along] = roundedAsCoco(from[1 - along] + double(to[1 - along] - from[1 - along]) / steps * step);
         const int left = std::min(point[0], last[0]);
         if (step > 0 && point[0] != last[0] && left >= 0 && left % kFineness == kFineness / 2 &&
             left / kFineness < width) {
@@ -42,7 +45,8 @@ PixelRuns PixelRuns::of(const Outline& outline, std::array<double, 2> scale, int
         const size_t corners = polygon.size() / 2;
         const auto corner = [&](size_t i) {
             const auto fine = [&](size_t axis) {
-                return int(std::clamp(polygon[2 * (i % corners) + axis] * scale[axis], -1e5, 1e5) * kFineness + 0.5);
+                return roundedAsCoco(std::clamp(polygon[2 * (i % corners) + axis] * scale[axis], -1e5, 1e5) *
+                                     kFineness);
             };
             return FinePoint{fine(0), fine(1)};
         };

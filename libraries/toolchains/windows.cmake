@@ -6,5 +6,7 @@ set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 set(CMAKE_FIND_ROOT_PATH /usr/x86_64-w64-mingw32)
 # On Windows, GCC does not align the stack for the AVX values that it stores there.
 set(own_flags "-Wa,-mbig-obj -Wa,-muse-unaligned-vector-move")
-set(own_linker_flags -static)
+# GNU's linker takes many minutes for so many sections.
+set(own_linker_flags "-static -B${CMAKE_CURRENT_LIST_DIR}/linker/")
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+string(APPEND CMAKE_C_FLAGS_INIT " -DFLAC__NO_DLL")

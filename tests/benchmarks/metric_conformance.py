@@ -112,7 +112,9 @@ def rankings(models, work):
             continue
         facts[1] = (*facts[1][:3], facts[0][3], facts[0][4] + 30)
         facts[2] = (facts[2][0], facts[0][1], *facts[2][2:])
-        truth[query] = {told(one): int(at == 0) * 2 + int(at == 2 and len(truth) % 3 == 0) for at, one in enumerate(facts)}
+        truth[query] = {
+            told(one): int(at == 0) * 2 + int(at == 2 and len(truth) % 3 == 0) for at, one in enumerate(facts)
+        }
         found[query] = {text: run(tokenizer([query], [text]))[0].item() for text in truth[query]}
         rows += [(query, text, label) for text, label in truth[query].items()]
     with (work / "rank.csv").open("w", newline="") as file:
@@ -183,7 +185,9 @@ def objects(work, task):
             found.append(entry | {"score": score})
     images = [{"id": n, "file_name": f"{n}.png", "width": side, "height": side} for n in range(COUNT)]
     file = work / f"{task}.json"
-    file.write_text(json.dumps({"info": {}, "images": images, "annotations": labels, "categories": [{"id": 1, "name": "person"}]}))
+    file.write_text(
+        json.dumps({"info": {}, "images": images, "annotations": labels, "categories": [{"id": 1, "name": "person"}]})
+    )
     outputs = ", ".join(f"float[1,{','.join(map(str, table.shape[1:]))}] {name}" for name, table in tables.items())
     model = onnx.parser.parse_model(
         f'<ir_version: 8, opset_import: ["": 17]> g (float[1,3,{side},{side}] images) => ({outputs}) '

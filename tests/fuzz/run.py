@@ -109,7 +109,10 @@ SEEDS = {
     ],
     "safetensors": [safetensors(b'{"a":{"dtype":"BF16","shape":[2,3],"data_offsets":[0,12]},"__metadata__":{}}', 12)],
     "sentence_piece": [b"\x0a\x08\x0a\x01a\x15\x00\x00\x80\xbf\x12\x02\x18\x01\x1a\x02\x12\x00"],
-    "texts": [b"\x00one\r\n\ntwo", b'\x01text;label\n"a;b";1\nc;0\n', b'\x02{"premise": "a", "label": 1}\n"b"\n',
+    "texts": [
+        b"\x00one\r\n\ntwo",
+        b'\x01text;label\n"a;b";1\nc;0\n',
+        b'\x02{"premise": "a", "label": 1}\n"b"\n',
         b"\x00-DOCSTART- O\n\nAnn NNP B-PER\nran VBD O\n\n# id = 2\nOslo NNP B-LOC\n",
         b"\x01query,positive,negative\na,b,c\n",
         b"\x82en\tde\none\teins\n",

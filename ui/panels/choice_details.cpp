@@ -58,7 +58,7 @@ void ChoiceDetails::listLayers() {
     };
     QStringList titles{tr("Layer")};
     for (size_t i = 0; i < count; ++i) {
-        titles.insert(qsizetype(1 + i),
+        titles.insert(1 + qsizetype(i),
                       count == 1 ? tr("Form") : translated((i == 0 ? kFirstChoice : kSecondChoice).problem));
         for (const auto& [node, form] : formsOfLayers(m_choices[i])) cellsOf(node)[1 + i] = {qs(form)};
         if (!hasErrors) continue;

@@ -17,7 +17,7 @@ QString accuracyOf(const Choice& choice, const Accuracy& current) {
         point.snrDb = current.worstSnrDb();
         point.snrError = 0;
     }
-    const QString noise = (point.divergence ? "KL " : "SNR ") + noiseText(point);
+    QString noise = (point.divergence ? "KL " : "SNR ") + noiseText(point);
     if (!current.task) return noise;
     const Figure& figure = current.task->figures.at(0);
     const QString metric = translated(figure.metric);
