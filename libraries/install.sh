@@ -94,6 +94,11 @@ install_compiler() {
         install_debian windows
         # Debian's compiler ignores -fuse-ld, but looks for this program under -B.
         printf '#!/bin/sh\nexec ld.lld-19 "$@"\n' | install -D /dev/stdin "$1/linker/collect2"
+        # GCC 12.2 gives a path's text as UTF-8, but takes it as Latin-1. This copy of its header comes first.
+        mkdir -p "$1/include/bits"
+        sed 's/std::codecvt<wchar_t, char, std::mbstate_t>$/std::codecvt_utf8_utf16<wchar_t>/' \
+            /usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++/bits/fs_path.h >"$1/fs_path.h"
+        install -C -m644 "$1/fs_path.h" "$1/include/bits"
     else
         mapfile -t packages < <(listed "$2")
         once "$1" compiler "${packages[*]}" install_from_conda "$1/compiler" "${packages[@]}"
