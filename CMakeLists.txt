@@ -4,6 +4,7 @@ project(Equant VERSION 0.2.0 DESCRIPTION "A studio that quantizes ONNX models" L
 option(EQUANT_BUILD_COMMAND_LINE "Build equant, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
 option(EQUANT_BUILD_STUDIO "Build equant-studio, which needs Qt and QCustomPlot" ${PROJECT_IS_TOP_LEVEL})
 option(EQUANT_BUILD_TESTS "Build the tests, which need Qt Test" ${PROJECT_IS_TOP_LEVEL})
+option(EQUANT_BUILD_FUZZERS "With the tests, offer the fuzzers, which need clang" OFF)
 option(EQUANT_INSTALL "Add the rules that install and package Equant" ${PROJECT_IS_TOP_LEVEL})
 option(EQUANT_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 

@@ -4,11 +4,7 @@ Most of clang-tidy's time goes into library headers, so the files of one folder 
 that passed is not checked again until it, a header that it includes, or the configuration changes.
 """
 
-import hashlib
-import json
-import os
 import re
-import shlex
 import subprocess
 import sys
 import time
@@ -16,46 +12,17 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build" / "release"
-PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "equant" / "tidy"
+from sources import BUILD, CORES, ROOT, Flags, sources_below, stamp_of, text_of, with_headers
+
 TIDY = "clang-tidy-19"
 # libstdc++ 12's stable_sort calls a function that it deprecates. The compiler still reports our own uses.
 QUIET_LIBRARY = "-Wno-deprecated-declarations"
-INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 ENTRY_POINT = re.compile(r"^(int main|EQUANT_FUZZER)\(", re.MULTILINE)
 
 
-def clang_flags(command: str) -> tuple[str, ...]:
-    """The flags that decide what the code means, without the compiler, its files and its precompiled header."""
-    flags: list[str] = []
-    words = iter(shlex.split(command))
-    for word in words:
-        if word == "-isystem":
-            flags += [word, next(words)]
-        elif word.startswith(("-I", "-D", "-std=", "-m", "-fPIC", "-fopenmp-simd")):
-            flags.append(word)
-    return tuple(flags)
-
-
-def with_headers(sources: list[Path]) -> list[Path]:
-    found, pending = set(), list(sources)
-    while pending:
-        file = pending.pop()
-        if file.is_file() and file not in found:
-            found.add(file)
-            pending += [ROOT / name for name in INCLUDE.findall(file.read_text())]
-            if "<equant/equant.h>" in file.read_text():
-                pending.append(ROOT / "core" / "api" / "equant" / "equant.h")
-    return sorted(found)
-
-
-def check(flags: tuple[str, ...], sources: list[Path]) -> bool:
-    digest = hashlib.sha256(subprocess.check_output([TIDY, "--version"]))
-    digest.update(" ".join(flags).replace(str(ROOT), "").encode())
-    for file in [ROOT / ".clang-tidy", ROOT / "dependencies.txt", *with_headers(sources)]:
-        digest.update(file.read_bytes())
-    stamp = PASSED / digest.hexdigest()
+def check(flags: Flags, sources: list[Path]) -> bool:
+    version = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]
+    stamp = stamp_of([version, *flags], [ROOT / ".clang-tidy", *with_headers(sources)])
     if stamp.exists():
         return True
     bundle = BUILD / "tidy" / f"{stamp.name[:16]}.cpp"
@@ -71,16 +38,12 @@ def check(flags: tuple[str, ...], sources: list[Path]) -> bool:
 
 
 def main(folders: list[str]) -> int:
-    bundles: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
-    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if not source.is_relative_to(BUILD) and any(source.is_relative_to(ROOT / name) for name in folders or ["."]):
-            # Two programs' entry points cannot share a bundle.
-            place = source if ENTRY_POINT.search(source.read_text()) else source.parent
-            bundles[place, clang_flags(entry["command"])].append(source)
-    PASSED.mkdir(parents=True, exist_ok=True)
+    bundles: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
+    for source, flags in sources_below(folders):
+        # Two programs' entry points cannot share a bundle.
+        bundles[source if ENTRY_POINT.search(text_of(source)) else source.parent, flags].append(source)
     (BUILD / "tidy").mkdir(exist_ok=True)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         results = [pool.submit(check, flags, sorted(sources)) for (_, flags), sources in bundles.items()]
     return 0 if all(result.result() for result in results) else 1
 

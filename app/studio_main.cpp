@@ -33,11 +33,13 @@ int main(int argc, char** argv) {
             return 0;
         }
     }
+#ifdef Q_OS_LINUX
     if (!qEnvironmentVariableIsSet("DISPLAY") && !qEnvironmentVariableIsSet("WAYLAND_DISPLAY") &&
         !qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) {
         fmt::print(stderr, "equant-studio: there is no display. The equant command works without one.\n");
         return 1;
     }
+#endif
 
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("equant");

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace equant {
 namespace {

@@ -4,6 +4,7 @@
 #include "core/engine/planning.h"
 #include "core/engine/step_runner.h"
 #include "core/engine/variants.h"
+#include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/passes/split_layers.h"
 #include "core/quant/weights.h"

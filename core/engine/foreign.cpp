@@ -1,5 +1,6 @@
 #include "core/engine/foreign.h"
 #include <ranges>
+#include <utility>
 #include "core/analysis/causes.h"
 #include "core/analysis/foreign_layers.h"
 #include "core/base/text.h"

@@ -6,6 +6,7 @@
 #include "core/engine/variants.h"
 #include "core/goals/ruling.h"
 #include "core/packing/allocation.h"
+#include "core/planner/options.h"
 
 namespace equant {
 namespace {

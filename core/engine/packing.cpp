@@ -6,8 +6,10 @@
 #include "core/engine/language_texts.h"
 #include "core/engine/packed_choice.h"
 #include "core/engine/resumption.h"
+#include "core/graph/branch.h"
 #include "core/packing/allocation.h"
 #include "core/platform/cpu.h"
+#include "core/store/archive.h"
 
 namespace equant {
 namespace {

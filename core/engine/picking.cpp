@@ -1,10 +1,13 @@
 #include "core/engine/picking.h"
 
+#include "core/engine/corpus.h"
 #include "core/engine/engine.h"
 #include "core/engine/packing.h"
 #include "core/engine/planning.h"
 #include "core/engine/variants.h"
+#include "core/quant/deployment.h"
 #include "core/steps/drafting.h"
+#include "core/tasks/recognition.h"
 
 namespace equant {
 namespace {

@@ -1,6 +1,7 @@
 #include "core/engine/resumption.h"
 
 #include "core/base/folder.h"
+#include "core/base/resources.h"
 #include "core/store/archive.h"
 
 namespace equant {

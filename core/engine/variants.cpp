@@ -6,6 +6,7 @@
 #include "core/engine/branches.h"
 #include "core/engine/corpus.h"
 #include "core/engine/step_runner.h"
+#include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/model_file.h"
 #include "core/quant/deployment.h"

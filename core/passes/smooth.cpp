@@ -8,6 +8,8 @@
 #include "core/passes/attention_rows.h"
 #include "core/passes/smoothing_choice.h"
 
+#include <utility>
+
 namespace equant {
 namespace {
 

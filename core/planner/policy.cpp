@@ -43,6 +43,8 @@ size_t Policy::pick(std::span<const TradeOff> points) const {
     Field field(points);
     if (mostBytes) field.keep(bytes, *mostBytes, kSameSize);
     if (mostTime) field.keep(cost, *mostTime, kTimeSlack);
+    // A bound on the size may rule out every model that is both accurate and no slower. Then accuracy comes first.
+    if (mostBytes) field.keep([](const TradeOff& point) { return point.meetsGoal ? 0 : 1; }, 0);
     if (isTimed && !mostTime && actualAim() != Aim::Size) field.keep(cost, 1, kTimeSlack);
     field.keep([](const TradeOff& point) { return point.meetsGoal ? 0 : std::max(point.missingDb, 1e-9); }, 0);
 

@@ -12,6 +12,15 @@ namespace equant {
 
 #ifdef __x86_64__
 
+bool cpuSaturatesProducts() {
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+    if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0) return false;
+    return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) == 0 || (eax & bit_AVXVNNI) == 0;
+}
+
 std::string cpuName() {
     constexpr unsigned kFirstLeaf = 0x80000002;
     std::array<unsigned, 13> words{};
@@ -19,16 +28,7 @@ std::string cpuName() {
         __get_cpuid(kFirstLeaf + at / 4, &words[at], &words[at + 1], &words[at + 2], &words[at + 3]);
     std::string name = reinterpret_cast<const char*>(words.data());
     name.erase(name.find_last_not_of(' ') + 1).erase(0, name.find_first_not_of(' '));
-    return name + (cpuHasDotProduct() ? " (VNNI)" : " (no VNNI)");
-}
-
-bool cpuHasDotProduct() {
-    unsigned eax = 0;
-    unsigned ebx = 0;
-    unsigned ecx = 0;
-    unsigned edx = 0;
-    if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0) return true;
-    return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
+    return name + (cpuSaturatesProducts() ? " (no VNNI)" : " (VNNI)");
 }
 
 int cpuFloatLanes() {
@@ -38,22 +38,13 @@ int cpuFloatLanes() {
 
 #else
 
-std::string cpuName() {
-#ifdef __aarch64__
-    const std::string name = "ARM64";
-#else
-    const std::string name = "CPU";
-#endif
-    return name + (cpuHasDotProduct() ? " (dot products)" : " (no dot products)");
-}
+bool cpuSaturatesProducts() { return false; }
 
-bool cpuHasDotProduct() {
+std::string cpuName() {
 #if defined(__linux__) && defined(__aarch64__)
-    return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
-#elif defined(__ARM_FEATURE_DOTPROD)
-    return true;
+    return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 ? "ARM64 (dot products)" : "ARM64 (no dot products)";
 #else
-    return false;
+    return "CPU";
 #endif
 }
 

@@ -488,7 +488,7 @@ Graph lower(const Graph& graph, const Plan& plan, const Target& target) {
 }
 
 Execution executionFor(const Target& target, Execution fused) {
-    return target.runsInOnnxRuntime && (!target.needsDotProduct || cpuHasDotProduct()) ? fused : Execution::Literal;
+    return target.runsInOnnxRuntime && !(target.needsDotProduct && cpuSaturatesProducts()) ? fused : Execution::Literal;
 }
 
 }  // namespace equant

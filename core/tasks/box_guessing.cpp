@@ -2,6 +2,7 @@
 
 #include "core/data/samples/conform.h"
 
+#include <numeric>
 #include <utility>
 
 namespace equant {

@@ -2,6 +2,8 @@
 #include "core/graph/dataflow.h"
 #include "core/tasks/transcripts.h"
 
+#include <utility>
+
 namespace equant {
 namespace {
 

@@ -2,6 +2,7 @@
 #include "core/tasks/pixel_runs.h"
 
 #include <numeric>
+#include <utility>
 
 namespace equant {
 namespace {

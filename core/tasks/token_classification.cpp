@@ -3,6 +3,8 @@
 #include "core/tasks/entities.h"
 #include "core/tasks/task.h"
 
+#include <utility>
+
 namespace equant {
 namespace {
 

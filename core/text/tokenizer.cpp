@@ -5,6 +5,7 @@
 #include "core/text/added_tokens.h"
 #include "core/text/assembly.h"
 #include "core/text/overrides.h"
+#include "core/text/pattern.h"
 #include "core/text/sentence_piece.h"
 
 #include <numeric>

@@ -13,7 +13,7 @@ std::map<std::string, std::function<std::unique_ptr<QObject>()>>& suites() {
 }  // namespace
 
 bool registerSuite(const char* file, std::function<std::unique_ptr<QObject>()> create) {
-    return suites().emplace(std::filesystem::path(file).stem(), std::move(create)).second;
+    return suites().emplace(std::filesystem::path(file).stem().string(), std::move(create)).second;
 }
 
 int runSuites(int argc, char** argv) {

@@ -23,6 +23,12 @@ Diagnostic errorOf(const std::function<void()>& work);
     [[maybe_unused]] const bool kRegistered##Class = \
         equant::test::registerSuite(__FILE__, [] { return std::make_unique<Class>(); });
 
+#ifdef _WIN32
+#define SKIP_WITHOUT_LINKS() QSKIP("On Windows, only administrators make symbolic links.")
+#else
+#define SKIP_WITHOUT_LINKS() (void)0
+#endif
+
 #define COMPARE_NEAR(actual, expected, tolerance)                                  \
     do {                                                                           \
         const double got_ = (actual);                                              \

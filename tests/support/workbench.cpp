@@ -3,6 +3,7 @@
 #include "core/base/zip.h"
 #include "core/data/formats/npy.h"
 #include "core/graph/model_file.h"
+#include "core/platform/process.h"
 
 #include <cmath>
 #include <fstream>
@@ -68,8 +69,6 @@ bool hasCode(const std::vector<Diagnostic>& findings, std::string_view code) {
     return std::ranges::count(findings, code, &Diagnostic::code) > 0;
 }
 
-Path testData(const std::string& name) {
-    return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "test-data" / name;
-}
+Path testData(const std::string& name) { return platform::ownFile().parent_path().parent_path() / "test-data" / name; }
 
 }  // namespace equant::test

@@ -1,6 +1,6 @@
 add_library(studio_driver STATIC driver.cpp)
 target_link_libraries(studio_driver PUBLIC equant_ui Qt6::Test)
-target_compile_options(studio_driver PUBLIC $<$<CONFIG:Release>:-O1>)
+target_compile_options(studio_driver PUBLIC $<$<AND:${gnu_like},$<CONFIG:Release>>:-O1>)
 
 add_test_program(ui_tests suites studio_driver)
 

@@ -9,7 +9,7 @@
 namespace equant::ui {
 
 QString joinedNames(const std::vector<std::string>& names) { return qs(joined(names)); }
-QString fromPath(const Path& path) { return QFile::decodeName(path.c_str()); }
+QString fromPath(const Path& path) { return QFile::decodeName(path.string().c_str()); }
 Path toPath(const QString& text) { return QFile::encodeName(text).toStdString(); }
 
 QString translated(std::string_view english, const std::vector<std::string>& arguments) {

@@ -1,12 +1,12 @@
 #include "ui/base/theme.h"
 
 #include <QApplication>
-#include <QFile>
 #include <QIconEngine>
+#include <QImageReader>
 #include <QPainter>
 #include <QPixmapCache>
 #include <QProxyStyle>
-#include <QSvgRenderer>
+#include <QStyleOption>
 #include <QToolTip>
 #include <array>
 
@@ -29,13 +29,16 @@ public:
         const QString key = m_name + tint.name() + QString::number(size.width());
         QPixmap result;
         if (size.isEmpty() || QPixmapCache::find(key, &result)) return result;
-        QFile file(":/icons/" + m_name + ".svg");
-        if (!file.open(QIODevice::ReadOnly)) return result;
-        result = QPixmap(size);
-        result.fill(Qt::transparent);
-        QPainter painter(&result);
-        QSvgRenderer(file.readAll().replace("currentColor", tint.name().toLatin1())).render(&painter);
-        painter.end();
+        QImageReader reader(":/icons/" + m_name);
+        reader.setScaledSize(size);
+        QImage image = reader.read();
+        if (image.isNull()) return result;
+        if (image.allGray()) {
+            QPainter painter(&image);
+            painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+            painter.fillRect(image.rect(), tint);
+        }
+        result = QPixmap::fromImage(image);
         QPixmapCache::insert(key, result);
         return result;
     }

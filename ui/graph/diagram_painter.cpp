@@ -7,10 +7,15 @@
 #include <QBuffer>
 #include <QPainter>
 #include <QPainterPath>
+#ifdef QT_SVG_LIB
 #include <QSvgGenerator>
+#endif
 
 namespace equant::ui {
 namespace {
+
+[[maybe_unused]] constexpr Message kNoSvg{"no-svg", "This build of the studio cannot write SVG.",
+                                          "Save the graph as PNG."};
 
 constexpr double kTextZoom = 0.55;
 constexpr double kShapeZoom = 0.25;
@@ -249,6 +254,7 @@ void savePicture(const Picture& picture, const Path& file) {
     page.setHeight(std::max(page.height(), 150.0));
     QBuffer bytes;
     if (extensionOf(file) == ".svg") {
+#ifdef QT_SVG_LIB
         QSvgGenerator svg;
         svg.setOutputDevice(&bytes);
         svg.setSize(page.size().toSize());
@@ -256,6 +262,9 @@ void savePicture(const Picture& picture, const Path& file) {
         svg.setTitle(fromPath(file.stem()).toHtmlEscaped());
         svg.setDescription("Equant");
         paintPage(svg, picture, page, 1);
+#else
+        throw Error(failure(kNoSvg).in(file));
+#endif
     } else {
         // Qt paints on no image with a side above 32,767 pixels.
         const double scale = std::min(

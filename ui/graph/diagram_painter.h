@@ -23,6 +23,12 @@ struct Picture {
 /// Paints the part within `visible`, with as much detail as can be read at `zoom`. The painter is in diagram units.
 void paintDiagram(QPainter& painter, const Picture& picture, const QRectF& visible, double zoom);
 
+#ifdef QT_SVG_LIB
+constexpr bool kWritesSvg = true;
+#else
+constexpr bool kWritesSvg = false;
+#endif
+
 /// The whole diagram with its legend: SVG if the file's name says so, and otherwise PNG.
 void savePicture(const Picture& picture, const Path& file);
 

@@ -1,5 +1,6 @@
 #include "ui/base/preferences.h"
 #include "ui/base/widgets.h"
+#include "ui/graph/diagram_painter.h"
 #include "ui/graph/graph_panel.h"
 #include "ui/window/edit_actions.h"
 #include "ui/window/main_window.h"
@@ -29,7 +30,7 @@ QAction* MainWindow::add(QMenu* menu, const QString& name, const QString& text, 
                          std::function<void()> act) {
     QAction* action = menu->addAction(text, key, this, std::move(act));
     action->setObjectName(name);
-    if (QFileInfo::exists(":/icons/" + name + ".svg")) action->setIcon(icon(name));
+    if (QFileInfo::exists(":/icons/" + name)) action->setIcon(icon(name));
     m_actions.emplace_back(action, needs);
     return action;
 }
@@ -82,8 +83,8 @@ void MainWindow::makeFileMenu() {
               [this](const Path& file) { m_workspace.saveReport(file); })
         ->setIconText(tr("Report"));
     addWriter(menu, "image", tr("Export the graph as an image…"), {"Ctrl+Shift+E"}, Needs::Model,
-              tr("SVG image (*.svg);;PNG image (*.png)"), ".svg",
-              [this](const Path& file) { m_workbench->graph()->saveImage(file); });
+              kWritesSvg ? tr("SVG image (*.svg);;PNG image (*.png)") : tr("PNG image (*.png)"),
+              kWritesSvg ? ".svg" : ".png", [this](const Path& file) { m_workbench->graph()->saveImage(file); });
     menu->addSeparator();
     addWriter(menu, "saveRecipe", tr("Save the recipe…"), {}, Needs::Model, tr("Recipe (*.json)"), ".recipe.json",
               [this](const Path& file) { m_workspace.saveRecipe(file); });

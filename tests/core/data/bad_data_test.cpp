@@ -124,7 +124,11 @@ private Q_SLOTS:
         const Workbench bench;
         writeZip(bench.path("l.xlsx"), {{"xl/workbook.xml", Bytes::of("<a/>")}});
         std::filesystem::resize_file(bench.write("huge.csv", ""), 256'000'001);
+#ifdef _WIN32
+        std::filesystem::create_directory(bench.path("pipe"));
+#else
         QCOMPARE(mkfifo(bench.path("pipe").c_str(), 0600), 0);
+#endif
         bench.write("empty.csv", "");
         bench.write("quote.csv", "\"a.jpg,1\n");
         for (const auto& [name, code] : std::map<std::string, std::string>{{"l.xlsx", "label-archive"},

@@ -85,6 +85,7 @@ private Q_SLOTS:
     }
 
     void skippedImagesAreCountedAndNamed() {
+        SKIP_WITHOUT_LINKS();
         const Workbench bench;
         for (const char* name : {"a.pnm", "b.pnm", "c.pnm"})
             bench.write(fmt::format("photos/{}", name), "P5 1 1 255 x");

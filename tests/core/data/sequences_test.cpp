@@ -1,3 +1,4 @@
+#include "core/base/json.h"
 #include "core/data/audio/audio.h"
 #include "core/data/description/model_folder.h"
 #include "core/data/formats/texts.h"

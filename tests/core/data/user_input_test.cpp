@@ -117,6 +117,7 @@ private Q_SLOTS:
     }
 
     void findsEachImageOnceAmongLinksAndStrayFiles() {
+        SKIP_WITHOUT_LINKS();
         const Workbench bench;
         const std::string image = encoded(filled(Qt::red), "PNG");
         for (const char* name : {"p/a/b/c/1.png", "p/.cache/2.png", "p/__MACOSX/1.png", "elsewhere/3.png", "p/4.png"})

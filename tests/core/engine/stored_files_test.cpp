@@ -1,3 +1,4 @@
+#include "core/base/json.h"
 #include "core/graph/model_file.h"
 #include "core/planner/options.h"
 #include "core/quant/lowering.h"

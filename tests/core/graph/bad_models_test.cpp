@@ -105,8 +105,11 @@ private Q_SLOTS:
         const Workbench bench;
         bench.write("other.bin", "12345678");
         bench.write("model/w.bin", "12345678");
-        std::filesystem::create_symlink("../other.bin", bench.path("model/link.bin"));
-        std::filesystem::create_symlink("..", bench.path("model/up"));
+        if (bytes.contains("link.bin") || bytes.contains("up/")) {
+            SKIP_WITHOUT_LINKS();
+            std::filesystem::create_symlink("../other.bin", bench.path("model/link.bin"));
+            std::filesystem::create_symlink("..", bench.path("model/up"));
+        }
         const Path file = bench.write(std::string("model/") + QTest::currentDataTag(), bytes.toStdString());
         const Diagnostic error = errorOf([&] { openModel(file); });
         QVERIFY2(QString::fromStdString(substitute(error.problem, error.arguments)).contains(says),
@@ -136,6 +139,7 @@ private Q_SLOTS:
     }
 
     void aModelAndItsDataMayBeLinksIntoOneStore() {
+        SKIP_WITHOUT_LINKS();
         const Workbench bench;
         std::filesystem::create_directory(bench.path("snapshot"));
         std::filesystem::create_symlink(bench.write("blobs/1", withWeight(2, storedAt("w.bin"))),

@@ -224,6 +224,8 @@ private Q_SLOTS:
         QCOMPARE((Policy{.aim = Aim::Accuracy, .integerCost = 0.8}).pick(points), 4);
         QCOMPARE((Policy{.aim = Aim::Size}).pick(points), 5);
         QCOMPARE((Policy{.mostBytes = 115}).pick(points), 2);
+        // Of those that fit, one is fast and ruined, and one is slow and meets the floor.
+        QCOMPARE((Policy{.mostBytes = 115}).pick(std::array{points[0], points[5], points[6]}), 1);
         QCOMPARE((Policy{.mostTime = 0.6}).pick(points), 3);
     }
 

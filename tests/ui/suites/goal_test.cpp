@@ -168,7 +168,7 @@ private Q_SLOTS:
     void twoPointsShowTheirLayersAndTheirAnswers() {
         plot();
         auto& table = m_driver->find<ui::Table>("choiceTable");
-        const auto other = int(m_searched->search->adoptedPoint() == points().data() ? 1 : 0);
+        const int other = m_searched->search->adoptedPoint() == points().data() ? 1 : 0;
         table.selectionModel()->select(table.model()->index(other, 0),
                                        QItemSelectionModel::Select | QItemSelectionModel::Rows);
         const QAbstractItemModel& layers = *m_driver->find<ui::Table>("choiceLayers").model();

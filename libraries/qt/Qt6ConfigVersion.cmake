@@ -1,0 +1,2 @@
+file(GLOB debian /usr/lib/*/cmake/Qt6)
+include(${debian}/Qt6ConfigVersion.cmake)
