@@ -23,21 +23,43 @@ struct alignas(64) CacheLine {
     std::array<float, 16> values;
 };
 
+/// Writes the transpose of four rows of four values.
+void turnSquare(const float* source, size_t sourceStep, float* target, size_t targetStep) {
+    std::array<FourFloats, 4> rows{};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) std::memcpy(&rows[i], source + i * sourceStep, sizeof rows[i]);
+#pragma GCC unroll 2
+    for (int round = 0; round < 2; ++round) {
+        rows = {__builtin_shufflevector(rows[0], rows[2], 0, 4, 1, 5),
+                __builtin_shufflevector(rows[0], rows[2], 2, 6, 3, 7),
+                __builtin_shufflevector(rows[1], rows[3], 0, 4, 1, 5),
+                __builtin_shufflevector(rows[1], rows[3], 2, 6, 3, 7)};
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) std::memcpy(target + i * targetStep, &rows[i], sizeof rows[i]);
+}
+
 /// Lays the columns out in strips of `kWidth`, one row after another, and fills the last strip with zeros.
 template <size_t kWidth>
 void layOutInStrips(MatrixView block, float* strips) {
-    for (size_t first = 0; first < block.columns; first += kWidth, strips += kWidth * block.rows) {
+    // Reading in the order of memory is what counts.
+    const size_t copied = block.columnStep == 1 ? block.columns / kWidth * kWidth : 0;
+    for (size_t row = 0; row < block.rows && copied > 0; ++row) {
+        for (size_t first = 0; first < copied; first += kWidth)
+            std::memcpy(strips + first * block.rows + row * kWidth, block.data + row * block.rowStep + first,
+                        kWidth * sizeof(float));
+    }
+    for (size_t first = copied; first < block.columns; first += kWidth) {
         const MatrixView strip = block.someColumns(first, std::min(kWidth, block.columns - first));
-        if (strip.columns == kWidth && strip.columnStep == 1) {
-            for (size_t row = 0; row < strip.rows; ++row)
-                std::memcpy(strips + row * kWidth, strip.data + row * strip.rowStep, kWidth * sizeof(float));
-            continue;
-        }
-        if (strip.columns < kWidth) std::fill_n(strips, kWidth * strip.rows, 0.F);
+        float* const target = strips + first * block.rows;
+        if (strip.columns < kWidth) std::fill_n(target, kWidth * strip.rows, 0.F);
+        const size_t turned = strip.rowStep == 1 && strip.columns % 4 == 0 ? strip.rows / 4 * 4 : 0;
         for (size_t column = 0; column < strip.columns; ++column) {
             const float* values = strip.data + column * strip.columnStep;
-#pragma GCC unroll 4
-            for (size_t row = 0; row < strip.rows; ++row) strips[row * kWidth + column] = values[row * strip.rowStep];
+            for (size_t row = 0; row < turned && column % 4 == 0; row += 4)
+                turnSquare(values + row, strip.columnStep, target + row * kWidth + column, kWidth);
+            for (size_t row = turned; row < strip.rows; ++row)
+                target[row * kWidth + column] = values[row * strip.rowStep];
         }
     }
 }

@@ -110,7 +110,8 @@ private Q_SLOTS:
         for (int layer = 0; layer < 4; ++layer)
             tensor = b.node("Tanh", {b.node("MatMul", {tensor, b.weights({128, 128}, 0.08F)})});
         const Graph model = b.finish({tensor});
-        Recipe recipe{.preset = Preset::Fast, .goal = {.maxSize = 66'000}};
+        Recipe recipe{.preset = Preset::Fast, .goal = Goal::of(kMinSnr, 6)};
+        recipe.goal.maxSize = 66'000;
         // At 8 bits, the weights alone take 65,536 bytes.
         const Document document = exportModel(m_bench.quantize(model, b.feeds(64), recipe), m_bench.path("small.onnx"));
         QCOMPARE(document.goalMet(), true);
