@@ -1,5 +1,11 @@
 # Qt and QCustomPlot for a package's studio and tests. ./run reads this file.
 
+# Debian's Qt gives the tools that run during a build.
+qt_host_flags() {
+    local packages=(/usr/lib/*/cmake/Qt6)
+    echo -DQT_HOST_PATH=/usr "-DQT_HOST_PATH_CMAKE_DIR=${packages%/*}" "-DQt6LinguistTools_DIR=${packages}LinguistTools"
+}
+
 # Qt's makers ship their Linux build in PySide's wheel. It runs what was compiled with Debian's older headers.
 unpack_qt() {
     local wheel=$1/work/qt-wheel tag=manylinux_2_28_x86_64
@@ -19,9 +25,9 @@ unpack_qt() {
 # Its Windows build is for Microsoft's compiler alone.
 compile_qt() {
     local flags
-    mapfile -t flags < <(grep -v '^#' "$root/libraries/qt/options.txt" | xargs -n 1)
+    mapfile -t flags < <({ qt_host_flags; grep -v '^#' "$root/libraries/qt/options.txt"; } | xargs -n 1)
     once "$sources" qt6-base "" fetch_source qt6-base
-    compile "$1" qt "$sources/qt6-base" -DQT_HOST_PATH=/usr -DQT_HOST_PATH_CMAKE_DIR="/usr/lib/$(gcc -dumpmachine)/cmake" "${flags[@]}"
+    compile "$1" qt "$sources/qt6-base" "${flags[@]}"
     install -Dm644 -t "$1/licences/qt" "$sources/qt6-base/debian/copyright" /usr/share/common-licenses/LGPL-3
 }
 

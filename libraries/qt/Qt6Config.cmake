@@ -1,8 +1,5 @@
 # Debian's headers and tools, with the libraries that qt.sh has unpacked.
 file(GLOB debian /usr/lib/*/cmake/Qt6)
-cmake_path(GET debian PARENT_PATH packages)
-set(QT_ADDITIONAL_PACKAGES_PREFIX_PATH ${packages})
-set(QT_NO_CREATE_VERSIONLESS_TARGETS ON)
 if(NOT TARGET WrapOpenGL::WrapOpenGL)
     add_library(WrapOpenGL::WrapOpenGL INTERFACE IMPORTED)
 endif()
@@ -12,8 +9,8 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 
 foreach(module Core Gui Widgets Svg PrintSupport Test)
     if(TARGET Qt6::${module})
-        set_target_properties(Qt6::${module} PROPERTIES IMPORTED_LOCATION_NONE ${prefix}/qt/lib/libQt6${module}.so.6
-                              IMPORTED_LINK_DEPENDENT_LIBRARIES_NONE "")
+        set_target_properties(Qt6::${module} PROPERTIES IMPORTED_LOCATION_RELEASE ${prefix}/qt/lib/libQt6${module}.so.6
+                              IMPORTED_SONAME_RELEASE libQt6${module}.so.6)
     endif()
 endforeach()
 set_property(TARGET Qt6::Core APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_NO_OPENGL)

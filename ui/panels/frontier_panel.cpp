@@ -48,7 +48,8 @@ FrontierPanel::FrontierPanel(Workspace& workspace)
     connect(m_chart, &Chart::picked, this, [this](const std::string& key) {
         const bool adds =
             QGuiApplication::keyboardModifiers().testFlag(Qt::ControlModifier) && !m_view.selected.empty();
-        select(adds ? std::vector{m_view.selected[0], std::stoul(key)} : std::vector{std::stoul(key)});
+        const size_t point = std::stoul(key);
+        select(adds ? std::vector{m_view.selected[0], point} : std::vector{point});
     });
     connect(m_table, &Table::picked, this, [this](const Names& keys) {
         std::vector<size_t> places;

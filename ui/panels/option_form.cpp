@@ -88,7 +88,7 @@ void OptionForm::addChoice(const Option& option, const Names& names, std::functi
 void OptionForm::addFile(const Option& option) {
     auto* edit = new PathEdit(PathEdit::Kind::File, {});
     connect(edit, &PathEdit::edited, this, [this, edit, key = option.key] {
-        if (trySetting(key, {edit->path()})) Q_EMIT edited();
+        if (trySetting(key, {edit->path().string()})) Q_EMIT edited();
     });
     m_reloaders.emplace_back([this, edit, key = option.key] { edit->setPath(valueOf(key).at(0)); });
     addRow(option, edit);

@@ -8,7 +8,7 @@ namespace {
 
 QString recipeSummary(const Recipe& recipe) {
     const auto width = [](std::optional<Precision> precision) { return precision ? nameOf(*precision) : kAutomatic; };
-    Names parts{Path(recipe.target).stem(), nameOf(recipe.preset),
+    Names parts{Path(recipe.target).stem().string(), nameOf(recipe.preset),
                 width(recipe.weights) + '/' + width(recipe.activations)};
     if (recipe.granularity) parts.push_back("per-" + nameOf(*recipe.granularity));
     if (recipe.optimize) parts.push_back(nameOf(*recipe.optimize));

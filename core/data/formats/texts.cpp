@@ -46,8 +46,10 @@ Texts parseTexts(std::string_view content, const std::string& ending, const Text
     Texts texts = textsInAnyForm(content, ending, use);
     std::vector<std::string> skipped;
     std::erase_if(texts.samples, [&](const TextSample& sample) {
-        if (sample.text.empty()) skipped.push_back(std::to_string(sample.line));
-        return sample.text.empty();
+        const bool lacksPassage = (sample.isQuery || sample.answers) && sample.second == "";
+        if (!sample.text.empty() && !lacksPassage) return false;
+        skipped.push_back(std::to_string(sample.line));
+        return true;
     });
     if (!skipped.empty()) texts.findings.push_back(warning(kRowsWithoutText, skipped.size(), joinedFew(skipped)));
     return texts;

@@ -127,6 +127,9 @@ private Q_SLOTS:
     void noRowOfTextsIsDroppedInSilence() {
         QCOMPARE(parseTexts("text\tlabel\n\"a\t1\nb\t0\nc\"\t1\n", ".tsv").samples.size(), 3);
         QVERIFY(hasCode(parseTexts("text,label\na,1\n,0\n", ".csv").findings, "rows-without-text"));
+        const Texts totalled = parseTexts("query,passage,label\na,b,1\na,c,0\nTotal,,1\n", ".csv");
+        QCOMPARE(totalled.samples.size(), 2);
+        QVERIFY(hasCode(totalled.findings, "rows-without-text"));
         QCOMPARE(errorOf([] { parseTexts("{\"text\": \"a\"}\n{\"x\": \"b\", \"y\": \"c\"}", ".jsonl"); }).code,
                  "text-column");
     }

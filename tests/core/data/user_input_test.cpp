@@ -15,7 +15,7 @@ class UserInputTest : public QObject {
 
     /// As numpy.savez_compressed writes it.
     static void writeDeflated(const Path& file, const char* entry, const std::string& bytes) {
-        zip_t* archive = zip_open(file.c_str(), ZIP_CREATE, nullptr);
+        zip_t* archive = zip_open(file.string().c_str(), ZIP_CREATE, nullptr);
         const zip_int64_t index =
             zip_file_add(archive, entry, zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
         zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, 9);
@@ -192,12 +192,12 @@ private Q_SLOTS:
         const QString text =
             "{\r\n  \"extends\": \"ort\",\r\n  \"title\": \"芯片\",\r\n  \"powerOfTwo\": true\r\n}\r\n";
         for (const std::string& bytes : {"\xEF\xBB\xBF" + text.toStdString(), utf16(text)}) {
-            const Target target = loadTarget(bench.write("My chip.JSON", bytes));
+            const Target target = loadTarget(bench.write("My chip.JSON", bytes).string());
             QCOMPARE(target.title, "芯片");
             QVERIFY(target.powerOfTwo);
         }
         const Path misspelt = bench.write("t.json", utf16(QString(text).replace("powerOfTwo", "power_of_two")));
-        const Diagnostic error = errorOf([&] { loadTarget(misspelt); });
+        const Diagnostic error = errorOf([&] { loadTarget(misspelt.string()); });
         QCOMPARE(error.text(), misspelt.string() + ": The key 'power_of_two' is not known. Did you mean 'powerOfTwo'?");
     }
 };

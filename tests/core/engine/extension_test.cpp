@@ -80,7 +80,7 @@ private Q_SLOTS:
                         .sideText = [](const Graph&,
                                        const Plan& plan) { return fmt::to_string(plan.quantizer("x")->scales[0]); }});
         const Recipe recipe{.preset = Preset::Fast,
-                            .target = m_bench.write("t.json", R"({"extends": "ort", "formats": ["scales"]})"),
+                            .target = m_bench.write("t.json", R"({"extends": "ort", "formats": ["scales"]})").string(),
                             .edits = {edits::SetRange{.tensors = {"x"}, .range = Range{0, 510}}}};
         QCOMPARE(m_bench.exported(m_bench.quantize(m_model, m_feeds, recipe)).nodes.size(), 1);
         QCOMPARE(readFile(m_bench.path("out.txt")), "2");

@@ -110,7 +110,7 @@ private Q_SLOTS:
         const Path target = m_bench.write("far.json", R"({"extends": "ort-vnni", "runsInOnnxRuntime": false})");
         const auto evaluationIn = [&](const char* format) {
             return *verify(m_bench.quantize(m_model, m_feeds,
-                                            {.preset = Preset::Fast, .target = target, .format = format}))
+                                            {.preset = Preset::Fast, .target = target.string(), .format = format}))
                         .evaluation;
         };
         QCOMPARE(evaluationIn("qoperator").bytes, evaluationIn("qdq").bytes);

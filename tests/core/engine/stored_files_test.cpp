@@ -64,7 +64,7 @@ private Q_SLOTS:
         const Graph model = smallCnn(b, 100);
         QVERIFY(snrBetween(model, lower(*project.graph, *project.plan, project.target), b.feeds(32)) > 30);
         QVERIFY(loadRecipe(testData("version-1.recipe.json")).edits.at(0) == edits::Dequantize{{"skip"}});
-        QCOMPARE(loadTarget(testData("version-1.target.json")).rule("Conv")->fuses, Names{"Relu"});
+        QCOMPARE(loadTarget(testData("version-1.target.json").string()).rule("Conv")->fuses, Names{"Relu"});
     }
 
     void inVersion1OrtMeansUnsignedWeights() {
@@ -75,8 +75,9 @@ private Q_SLOTS:
         QCOMPARE(loadRecipe(m_bench.write("r.json", "{}")).target, "ort");
         QCOMPARE(loadRecipe(m_bench.write("r.json", R"({"version": 2})")).target, "ort");
         QCOMPARE(parseRecipe("{}").target, "ort");
-        QVERIFY(!loadTarget(m_bench.write("t.json", R"({"version": 1, "extends": "ort"})")).weights.isSigned);
-        QVERIFY(loadTarget(m_bench.write("t.json", R"({"version": 2, "extends": "ort"})")).weights.boundedPairs);
+        QVERIFY(!loadTarget(m_bench.write("t.json", R"({"version": 1, "extends": "ort"})").string()).weights.isSigned);
+        QVERIFY(
+            loadTarget(m_bench.write("t.json", R"({"version": 2, "extends": "ort"})").string()).weights.boundedPairs);
     }
 
     void filesOfVersion2StillOpen() {
@@ -91,7 +92,7 @@ private Q_SLOTS:
         const Recipe recipe = loadRecipe(testData("version-2.recipe.json"));
         QVERIFY(recipe.options.get<PlannerChoices>().fastest.widenings ==
                 (std::vector<Widening>{{"third", "", Precision::Float, true}}));
-        QVERIFY(!loadTarget(testData("version-2.target.json")).keepsFastKernels);
+        QVERIFY(!loadTarget(testData("version-2.target.json").string()).keepsFastKernels);
     }
 
     void aRecipeOfVersion2KeepsItsMeaning() {
@@ -136,7 +137,7 @@ private Q_SLOTS:
     void aLayoutAndACheckpointOfVersion1StillOpen() {
         Json stored = parseJson(readFile(testData("version-1.layout.json")));
         stored.erase("version");
-        QCOMPARE(toJson(loadBoxLayout(testData("version-1.layout.json"))).dump(), stored.dump());
+        QCOMPARE(toJson(loadBoxLayout(testData("version-1.layout.json").string())).dump(), stored.dump());
 
         Variable variable;
         variable.values = variable.momentum = variable.variance = {0, 0};

@@ -171,13 +171,14 @@ private Q_SLOTS:
 
     void usersCanWriteATarget() {
         const Document document = exportedFor(
-            m_bench.write("mine.json", R"({"extends": "rknn", "powerOfTwo": true, "operators": {"Add, Relu": null}})"));
+            m_bench.write("mine.json", R"({"extends": "rknn", "powerOfTwo": true, "operators": {"Add, Relu": null}})")
+                .string());
         QCOMPARE(document.target.name, "mine");
         QVERIFY(document.plan->node("sum") == nullptr);
         int exponent = 0;
         QCOMPARE(std::frexp(document.plan->quantizer("x")->scales[0], &exponent), 0.5F);
         QCOMPARE(errorOf([&] {
-                     loadTarget(m_bench.write("bad.json", R"({"operators": {"Conv": {"fuse": []}}})"));
+                     loadTarget(m_bench.write("bad.json", R"({"operators": {"Conv": {"fuse": []}}})").string());
                  }).arguments,
                  (Names{"operators.Conv.fuse", "fuses"}));
     }

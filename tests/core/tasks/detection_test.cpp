@@ -163,7 +163,7 @@ private Q_SLOTS:
     void aLayoutFileDescribesAnotherDetector() {
         Scene scene;
         scene.recipe.task.decode =
-            scene.write("own.json", R"({"transposed": true, "scores": {"column": 4}, "form": "corners"})");
+            scene.write("own.json", R"({"transposed": true, "scores": {"column": 4}, "form": "corners"})").string();
         QCOMPARE(scene.meanPrecisionWith(scene.write("coco.json", Scene::coco("cat"))), 0);
         scene.write("own.json", R"({"transposed": true, "scores": {"column": 6}})");
         QCOMPARE(errorOf([&] { scene.meanPrecisionWith({}); }).code, "layout-unfit");
