@@ -143,7 +143,9 @@ void requireNoLinkOutside(const ProtoReader& reader, const Path& file) {
     namespace fs = std::filesystem;
     for (const auto& [data, bytes] : reader.externalFiles()) {
         const Path real = fs::canonical(data);
-        const auto liesIn = [&](const Path& folder) { return *real.lexically_relative(folder).begin() != ".."; };
+        const auto liesIn = [&](const Path& folder) {
+            return real.root_name() == folder.root_name() && *real.lexically_relative(folder).begin() != "..";
+        };
         if (!liesIn(fs::canonical(fs::absolute(file).parent_path())) && !liesIn(fs::canonical(file).parent_path()))
             throw Error(failure(kLinkOutside, data.filename().string(), real.string()));
     }

@@ -205,7 +205,7 @@ Bytes ProtoReader::readExternal(const onnx::TensorProto& proto, size_t needed) {
     for (const auto& entry : proto.external_data()) keys[entry.key()] = entry.value();
     const std::string& location = keys["location"];
     const Path relative = Path(location).lexically_normal();
-    if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
+    if (relative.empty() || relative.has_root_path() || *relative.begin() == "..") {
         throw Error(failure(kExternalOutside, proto.name(), location));
     }
     // A length of 0 stands for one that was left out.

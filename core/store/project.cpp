@@ -73,7 +73,7 @@ void followProject(Document& document, const Path& folder) {
     const Path before =
         document.savedIn.empty() ? document.source.file.parent_path() : std::exchange(document.savedIn, {});
     const auto follow = [&](const Path& path) {
-        const Path moved = (folder / path.lexically_relative(before)).lexically_normal();
+        const Path moved = (folder / path.lexically_proximate(before)).lexically_normal();
         const auto isThere = [](const Path& place) { return isFile(place) || isFolder(place); };
         return !isThere(path) && isThere(moved) ? moved : path;
     };

@@ -64,7 +64,7 @@ std::string recipeTextFor(Recipe recipe, const Path& file) {
         if (Path inside = whole.lexically_relative(folder.lexically_normal());
             !inside.empty() && *inside.begin() != "..")
             return inside;
-        return path.is_relative() || contains(path, "..") ? whole.lexically_relative(fs::weakly_canonical(folder))
+        return path.is_relative() || contains(path, "..") ? whole.lexically_proximate(fs::weakly_canonical(folder))
                                                           : whole;
     });
     return recipeText(recipe);

@@ -15,4 +15,4 @@ foreach(module Core Gui Widgets Svg PrintSupport Test)
 endforeach()
 set_property(TARGET Qt6::Core APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_NO_OPENGL)
 # Qt's own needs are met on the user's system. It has that system's C++ runtime, and must not be offered ours.
-set_property(TARGET Qt6::Core APPEND PROPERTY INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined,--exclude-libs,ALL)
+set_property(TARGET Qt6::Core APPEND PROPERTY INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined,--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a)

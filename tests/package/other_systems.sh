@@ -40,10 +40,12 @@ check_windows() {
     export WINEPREFIX=$work/wine WINEDEBUG=-all LANG=C.UTF-8
     rm -rf "$folder" "$WINEPREFIX"
     wineboot --init 2>/dev/null
+    # Otherwise the first test starts Wine's services, and ctest waits for them.
+    wineserver --wait && wineserver --persistent && wineboot &>/dev/null
     ctest --test-dir "$root/build/windows" --parallel "$(nproc)" --output-on-failure
     unzip -q "$root"/build/windows/packages/*.zip -d "$folder"
     wine "$folder"/*/bin/equant.exe demo 2>/dev/null | grep Top-1
-    wineserver --wait
+    wineserver --kill
     cd "$work"
     check_studio "$WINEPREFIX/drive_c/users" windows.xwd wine "$folder"/*/bin/equant-studio.exe
 }

@@ -19,6 +19,7 @@ bool registerSuite(const char* file, std::function<std::unique_ptr<QObject>()> c
 int runSuites(int argc, char** argv) {
     // On a crash Qt Test would attach a debugger, which can hang.
     qputenv("QTEST_DISABLE_STACK_DUMP", "1");
+    qputenv("QT_FORCE_STDERR_LOGGING", "1");  // on Windows, the results would go to a debugger
     if (argc > 1) {
         if (suites().contains(argv[1])) return QTest::qExec(suites().at(argv[1])().get(), argc - 1, argv + 1);
         fmt::print(stderr, "There is no suite named {}.\n", argv[1]);

@@ -42,7 +42,7 @@ std::vector<Path> moduleFoldersIn(const Path& folder) {
     std::vector<Path> modules{"additional_chat_templates", "language_model"};
     for (const Settings& module : Settings::read(folder / "modules.json").elements()) {
         const Path path = Path(module.get<std::string>("path")).lexically_normal();
-        if (!path.empty() && path.is_relative() && !path.string().starts_with('.')) modules.push_back(path);
+        if (!path.empty() && !path.has_root_path() && !path.string().starts_with('.')) modules.push_back(path);
     }
     std::erase_if(modules, [&](const Path& module) { return !isFolder(folder / module); });
     return modules;

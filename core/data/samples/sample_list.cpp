@@ -92,10 +92,10 @@ Names namesOf(const std::vector<Path>& files) {
     for (const Path& file : files) absolute.push_back(fs::absolute(file).lexically_normal());
     Path common = absolute[0].parent_path();
     for (const Path& file : absolute) {
-        while (*file.lexically_relative(common).begin() == "..") common = common.parent_path();
+        while (*file.lexically_proximate(common).begin() == "..") common = common.parent_path();
     }
     Names names;
-    for (const Path& file : absolute) names.push_back(file.lexically_relative(common).generic_string());
+    for (const Path& file : absolute) names.push_back(file.lexically_proximate(common).generic_string());
     return names;
 }
 

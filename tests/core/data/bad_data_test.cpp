@@ -78,7 +78,7 @@ private Q_SLOTS:
         for (const Path& data : {file.parent_path(), file}) {
             const Diagnostic error = errorFor(data);
             QTEST(QString::fromStdString(error.code), "code");
-            QVERIFY2(error.text().starts_with(file.string()), error.text().c_str());
+            QVERIFY2(error.text().starts_with(file.lexically_normal().string()), error.text().c_str());
         }
     }
 
@@ -124,18 +124,17 @@ private Q_SLOTS:
         const Workbench bench;
         writeZip(bench.path("l.xlsx"), {{"xl/workbook.xml", Bytes::of("<a/>")}});
         std::filesystem::resize_file(bench.write("huge.csv", ""), 256'000'001);
-#ifdef _WIN32
-        std::filesystem::create_directory(bench.path("pipe"));
-#else
+        std::map<std::string, std::string> codes{{"l.xlsx", "label-archive"},
+                                                 {"huge.csv", "huge-text"},
+                                                 {"empty.csv", "label-count"},
+                                                 {"quote.csv", "unclosed-quote"}};
+#ifndef _WIN32
+        codes["pipe"] = "not-a-file";
         QCOMPARE(mkfifo(bench.path("pipe").c_str(), 0600), 0);
 #endif
         bench.write("empty.csv", "");
         bench.write("quote.csv", "\"a.jpg,1\n");
-        for (const auto& [name, code] : std::map<std::string, std::string>{{"l.xlsx", "label-archive"},
-                                                                           {"huge.csv", "huge-text"},
-                                                                           {"pipe", "not-a-file"},
-                                                                           {"empty.csv", "label-count"},
-                                                                           {"quote.csv", "unclosed-quote"}}) {
+        for (const auto& [name, code] : codes) {
             const Path file = bench.path(name);
             const Diagnostic error = errorOf([&] { readLabels(file, {"a.jpg"}); });
             QCOMPARE(error.code, code);

@@ -113,7 +113,12 @@ private Q_SLOTS:
         for (const auto& [key, value] : leaves.items())
             QVERIFY2(value.is_null() || read.value(key, Json()) == value, key.c_str());
 
-        const Document project = loadProject(testData("version-2-full.equant"));
+        Document project = loadProject(testData("version-2-full.equant"));
+#ifdef _WIN32
+        // Its paths gain a drive when it is first saved.
+        saveProject(project, m_bench.path("again.equant"));
+        project = loadProject(m_bench.path("again.equant"));
+#endif
         QVERIFY(project.search && project.remedies && !project.earlierRuns.empty() && !project.trainingCurve.empty());
         saveProject(project, m_bench.path("again.equant"));
         QCOMPARE(jsonReport(loadProject(m_bench.path("again.equant"))), jsonReport(project));

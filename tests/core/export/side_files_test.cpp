@@ -97,6 +97,9 @@ private Q_SLOTS:
 
     // NOLINTBEGIN(modernize-raw-string-literal): moc cannot read these as raw strings
     void aUsageLineKeepsOddNamesAsText() {
+#ifdef _WIN32
+        QSKIP("On Windows, the name of a file holds no quotation mark.");
+#endif
         ModelBuilder b;
         const Graph model = smallCnn(b);
         const std::string name = "it's \"$x\".onnx";
