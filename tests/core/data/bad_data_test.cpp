@@ -78,7 +78,7 @@ private Q_SLOTS:
         for (const Path& data : {file.parent_path(), file}) {
             const Diagnostic error = errorFor(data);
             QTEST(QString::fromStdString(error.code), "code");
-            QVERIFY2(error.text().starts_with(file.lexically_normal().string()), error.text().c_str());
+            QVERIFY2(Path(error.text()).generic_string().starts_with(file.generic_string()), error.text().c_str());
         }
     }
 
