@@ -29,7 +29,7 @@ Key = tuple[str, str]  # context and source text
 
 
 def core_texts() -> Iterator[str]:
-    for file in sorted((ROOT / "core").rglob("*.[ch]*")):
+    for file in sorted(file for part in ("core", "ui") for file in (ROOT / part).rglob("*.[ch]*")):
         for texts in MESSAGE.findall(file.read_text()) + LABEL.findall(file.read_text()):
             for text in texts:
                 yield "".join(json.loads(part) for part in re.findall(LITERAL, text))

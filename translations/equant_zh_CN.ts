@@ -2804,6 +2804,10 @@
       <translation>请把文件另存为 UTF-8。电子表格软件称之为“CSV UTF-8”。</translation>
     </message>
     <message>
+      <source>Save the graph as PNG.</source>
+      <translation>请将计算图保存为 PNG。</translation>
+    </message>
+    <message>
       <source>Save the labels as CSV or as .npy.</source>
       <translation>请将标签保存为 CSV 或 .npy。</translation>
     </message>
@@ -3962,6 +3966,10 @@
     <message>
       <source>This ONNX Runtime has no execution provider named '%1'.</source>
       <translation>此 ONNX Runtime 没有名为 '%1' 的执行提供程序。</translation>
+    </message>
+    <message>
+      <source>This build of the studio cannot write SVG.</source>
+      <translation>此版本的工作室无法写入 SVG。</translation>
     </message>
     <message>
       <source>This computer's CPU has no VNNI, so here ONNX Runtime would give wrong results for this model.</source>
@@ -6315,6 +6323,10 @@ It uses Qt %2, ONNX Runtime and QCustomPlot. QCustomPlot is under the GPL, and s
     <message>
       <source>Open…</source>
       <translation>打开…</translation>
+    </message>
+    <message>
+      <source>PNG image (*.png)</source>
+      <translation>PNG 图像 (*.png)</translation>
     </message>
     <message>
       <source>Quit</source>
