@@ -2,9 +2,16 @@
 
 #include "core/base/text.h"
 
+// RapidJSON adds to a null pointer before it first allocates, which does no harm.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <rapidjson/writer.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <unordered_set>
 

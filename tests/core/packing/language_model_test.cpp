@@ -57,7 +57,8 @@ private Q_SLOTS:
 
     void theFolderHoldsWhatGenerationNeedsAndTheTableOnce() {
         const Scene scene;
-        const Document document = exportFolder(scene.run({}), scene.path("out"), {});
+        const Document document = exportFolder(scene.run({.weights = Precision::Int8, .activations = Precision::Float}),
+                                               scene.path("out"), {});
         for (const char* name : {"genai_config.json", "tokenizer.json", "config.json"})
             QVERIFY(isFile(scene.path("out") / name));
         QVERIFY(!isFile(scene.path("out/model.safetensors.index.json")));
@@ -65,8 +66,9 @@ private Q_SLOTS:
         const Graph exported = loadModel(scene.path("out/model.onnx")).graph;
         QCOMPARE(std::ranges::count_if(exported.constants,
                                        [](const auto& entry) {
-                                           return entry.second.size() == 64 * 32 &&
-                                                  entry.first.find("qkv") == std::string::npos;
+                                           const bool isTable = entry.first.find("embed_tokens") != std::string::npos ||
+                                                                entry.first.find("lm_head") != std::string::npos;
+                                           return isTable && entry.second.size() == 64 * 32;
                                        }),
                  1);
     }
