@@ -144,9 +144,11 @@ private:
         for (size_t i = 0; i < m_inputs.size(); ++i) {
             if (m_session.GetInputTypeInfo(i).GetONNXType() == ONNX_TYPE_OPTIONAL) m_mayBeLeftOut.insert(m_inputs[i]);
         }
-        for (const std::string& name : m_session.GetOverridableInitializerNames()) {
-            m_inputs.push_back(name);
-            m_mayBeLeftOut.insert(name);
+        // The call that lists them all leaks their names.
+        for (size_t i = 0; i < m_session.GetOverridableInitializerCount(); ++i) {
+            m_inputs.emplace_back(
+                m_session.GetOverridableInitializerNameAllocated(i, Ort::AllocatorWithDefaultOptions()).get());
+            m_mayBeLeftOut.insert(m_inputs.back());
         }
         m_outputs = m_session.GetOutputNames();
     }

@@ -1,6 +1,8 @@
 """Runs each fuzzer of a build folder. Its corpus stays there, and so does any input that crashes it.
 
 Usage: run.py FOLDER [SECONDS [READER...]]
+
+With 0 seconds, each only reads its corpus.
 """
 
 import json
@@ -135,7 +137,8 @@ def fuzz(folder: Path, reader: str, seconds: str) -> bool:
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(SEEDS[reader]):
         (corpus / f"seed-{number}").write_bytes(seed)
-    flags = [f"-max_total_time={seconds}", "-timeout=5", "-max_len=4096", f"-artifact_prefix={folder}/{reader}-"]
+    limit = "-runs=0" if seconds == "0" else f"-max_total_time={seconds}"
+    flags = [limit, "-timeout=5", "-max_len=4096", f"-artifact_prefix={folder}/{reader}-"]
     # Protobuf's library is not instrumented, so it does not keep the marks on its containers up to date.
     environment = {"ASAN_OPTIONS": "detect_container_overflow=0", **os.environ}
     command = [folder / f"fuzz_{reader}", *flags, corpus]
