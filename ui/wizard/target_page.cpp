@@ -25,6 +25,7 @@ TargetPage::TargetPage(Workspace& workspace)
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     for (const std::string& name : m_names) m_list->addItem(translated(loadTarget(name).title));
     m_list->addItem(tr("Something else, described in a rule file"));
+    m_list->setCurrentRow(0);  // otherwise gaining the focus picks a row, as if the user had
     m_details->setSpacing(10);
     setLayout(row({{m_list, 1}, {scrolling(widgetOf(column({m_ruleFile, m_details, Item::space()}, 6))), 1}}));
     connect(m_list, &QListWidget::currentRowChanged, this, &TargetPage::choose);

@@ -112,6 +112,18 @@ private Q_SLOTS:
         QVERIFY(driver.workspace().draft().preprocessing == quickDemo().recipe.preprocessing);
     }
 
+    void theFocusChoosesNoTarget() {
+        Driver driver;
+        Recipe recipe = quickDemo().recipe;
+        recipe.target = "qnn";
+        driver.open(quickDemo().model);
+        driver.workspace().setDraft(recipe);
+        driver.startWizard();
+        QFocusEvent focus(QEvent::FocusIn, Qt::TabFocusReason);
+        QCoreApplication::sendEvent(&driver.find<QListWidget>("targets"), &focus);
+        QCOMPARE(driver.workspace().draft().target, "qnn");
+    }
+
     void theTargetPageRefusesAndBackLosesNothing() {
         Driver driver;
         const ui::Wizard& wizard = walkToEffort(driver, quickDemo().recipe);
