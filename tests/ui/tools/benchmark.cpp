@@ -129,7 +129,10 @@ void measureJobs(Driver& driver, const Demo& subject) {
 }
 
 void measurePicking(Driver& driver, const Demo& subject) {
-    driver.run(subject.model, subject.recipe);
+    driver.open(subject.model);
+    driver.workspace().setDraft(subject.recipe);
+    driver.trigger("run");
+    waitUntil([&] { return !driver.workspace().busy(); }, 3600);
     std::vector<double> redraws;
     for (const TradeOff& point : std::vector(driver.document()->search.value().points)) {
         const Stopwatch clock;
