@@ -1,26 +1,30 @@
 # The checks of the packages for other systems than Debian 12. `check` reads this file.
 
-# The compiler's own glibc 2.28, with Python and a desktop's libraries from conda-forge.
+# The compiler's own glibc 2.28, with the C++ runtime of that time, Python and a desktop's libraries from conda-forge.
 check_old_linux() {
     local system=$work/old-linux tools=$cache/old-linux-tools packages=$root/build/x86_64/packages
     local programs=(python=3.12 pip numpy dbus fontconfig fonts-conda-forge libegl libgl libglib libxkbcommon xcb-util-cursor xcb-util-keysyms xcb-util-wm)
     package x86_64
     CONDA_OVERRIDE_GLIBC=2.28 once "$cache" old-linux "${programs[*]}" install_from_conda "$tools" "${programs[@]}"
+    once "$cache" old-runtime 8 install_from_conda "$tools-8" --no-deps libstdcxx-ng=8 libgcc-ng=8
     rm -rf "$system"
     cp -a "$cache/deps-x86_64/compiler/x86_64-conda-linux-gnu/sysroot" "$system"
     mkdir -p "$system"/{proc,dev,home,opt,tmp/.X11-unix} "$system$tools"
+    cp -L "$tools-8"/lib/{libstdc++.so.6,libgcc_s.so.1} "$system/lib64"
+    cp -sn "$tools"/lib/*.so.* "$system/lib64"
     cp "$packages"/*.whl "$system/tmp"
     tar -xf "$packages"/*.tar.gz -C "$system/opt" --strip-components 1
     # shellcheck disable=SC2016  # the inner shell expands these
     local inside=(env HOME=/home XDG_CACHE_HOME= XDG_DATA_HOME= unshare --mount bash -ec '
         for folder in /proc /dev /tmp/.X11-unix "$1"; do [[ ! -d $folder ]] || mount --rbind "$folder" "$0$folder"; done
+        [[ ! -f $XAUTHORITY ]] || install -D "$XAUTHORITY" "$0$XAUTHORITY"
         exec chroot "$0" "${@:2}"' "$system" "$tools")
     "${inside[@]}" "$tools/bin/python" -c 'import os; print(os.confstr("CS_GNU_LIBC_VERSION"))' | grep 2.28
-    "${inside[@]}" "$tools/bin/python" -m pip install -q --no-index --prefix /home/venv "/tmp/$(basename "$packages"/*.whl)"
+    "${inside[@]}" "$tools/bin/python" -m pip install -q --root-user-action ignore --no-index --prefix /home/venv "/tmp/$(basename "$packages"/*.whl)"
     PYTHONPATH=/home/venv/lib/python3.12/site-packages "${inside[@]}" /home/venv/bin/equant demo 2>/dev/null | grep Top-1
     "${inside[@]}" /opt/bin/equant demo 2>/dev/null | grep Top-1
     cd "$work"
-    check_studio "$system/home" old-linux.xwd "${inside[@]}" /lib64/ld-linux-x86-64.so.2 --library-path "$tools/lib" /opt/bin/equant-studio
+    check_studio "$system/home" old-linux.xwd "${inside[@]}" /opt/bin/equant-studio
 }
 
 check_arm() {
