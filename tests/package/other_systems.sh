@@ -31,7 +31,7 @@ check_arm() {
     local libraries=libstdc++6,libgl1,libegl1,libglib2.0-0,libfontconfig1,libxkbcommon0,libdbus-1-3
     package aarch64
     build_portable aarch64 core_tests
-    export QEMU_LD_PREFIX=$cache/arm-system QEMU_CPU=neoverse-n1
+    export QEMU_LD_PREFIX=$cache/arm-system QEMU_CPU=neoverse-n1 QTEST_FUNCTION_TIMEOUT=3600000
     once "$cache" arm-system $libraries mmdebstrap --quiet --variant=extract --arch=arm64 --skip=check/qemu --include=$libraries bookworm "$QEMU_LD_PREFIX"
     ctest --test-dir "$root/build/aarch64" --parallel "$(nproc)" --output-on-failure
     XDG_CACHE_HOME=$work qemu-aarch64 "$root/build/aarch64/bin/equant" demo 2>/dev/null | grep Top-1

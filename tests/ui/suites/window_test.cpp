@@ -165,7 +165,7 @@ private Q_SLOTS:
                 for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
                     if (entry.path().filename() == "fashion-mobile.equant") copy = entry.path();
                 }
-                return !copy.empty();
+                return !copy.empty() && loadProject(copy).plan.has_value();  // a slow run leaves an earlier copy first
             });
             QVERIFY(ui::Recovery::orphans().empty());  // its owner is alive
             // A crash leaves the copy with nobody holding its lock.
