@@ -44,7 +44,11 @@ private Q_SLOTS:
         QCOMPARE(weightShape(outcome.model, "d"), (Shape{32, 1, 3, 3}));
         QCOMPARE(weightShape(outcome.model, "b"), (Shape{16, 32, 1, 1}));
         QCOMPARE(weightShape(outcome.model, "z"), (Shape{5, 16, 1, 1}));
-        QCOMPARE_GT(outcome.likenessDb, 60);  // on ARM, a few values end one code apart
+#ifdef __aarch64__
+        QCOMPARE_GT(outcome.likenessDb, 60);  // ARM's kernels do not give the same codes for both widths
+#else
+        QCOMPARE_GT(outcome.likenessDb, 100);
+#endif
     }
 
     void leavesChannelsThatSomethingElseSees() {
