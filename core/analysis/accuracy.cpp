@@ -217,6 +217,10 @@ std::vector<SampleErrors> Reference::errorsOf(const Session& model, const Contex
     return errors;
 }
 
+std::vector<SampleErrors> Reference::errorsOf(size_t batch, const Feed& results) const {
+    return errorsIn(m_samples.batch(batch), m_results.get(batch, m_stored), results);
+}
+
 std::vector<Margin> Reference::addTaskResult(Accuracy& accuracy, std::span<const SampleErrors> errors,
                                              std::vector<SampleChange>& changes) const {
     std::vector<Outcome> outcomes;

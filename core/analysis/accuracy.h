@@ -103,6 +103,8 @@ public:
     void put(size_t batch, const Feed& results);
 
     [[nodiscard]] std::vector<SampleErrors> errorsOf(const Session& model, const Context& context) const;
+    /// Of one batch, for which another model has given `results`.
+    [[nodiscard]] std::vector<SampleErrors> errorsOf(size_t batch, const Feed& results) const;
     [[nodiscard]] Accuracy accuracyFrom(std::span<const SampleErrors> errors) const;
     [[nodiscard]] Accuracy compare(const Session& model, const Context& context) const {
         return accuracyFrom(errorsOf(model, context));

@@ -132,7 +132,7 @@ DataCheck checkData(const Graph& graph, const DataSpec& data, const Feeding& fee
     const Samples tried = all.rollout() != nullptr ? triedOf(all).first(kPreviewCount) : triedOf(all);
     DataCheck check{all.size(), all.areImages(), all.hasLabels(), tried.size()};
     // Such a model is never run whole.
-    if (all.rollout() != nullptr && all.areTexts() && weightBytesOf(graph) > kLargeModelBytes) {
+    if (all.rollout() != nullptr && all.areTexts() && weightBytesOf(graph) > context.largeModelBytes) {
         for (size_t i = 0; i < tried.size(); ++i) check.previews.push_back(previewOf(graph, tried, i, {}));
         check.findings = checkSampleCount(all.size());
         return check;

@@ -3,6 +3,7 @@
 #include "core/analysis/accuracy.h"
 #include "core/graph/layer.h"
 #include "core/quant/activations.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/runtime/tapped_session.h"
 

@@ -31,6 +31,8 @@ public:
 
     int threads = 0;                         ///< at most; 0 uses every core
     uint64_t memoryBudget = kWorkingMemory;  ///< for what can spill to disk
+    /// Beyond this, weights are not held twice, and a language model is never loaded whole.
+    uint64_t largeModelBytes = uint64_t(1) << 30;
     Backend backend;
     std::stop_token stop;
     /// Unlike `stop`, it ends a run with a result: the steps that are left are skipped, and the best so far is kept.

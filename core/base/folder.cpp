@@ -47,6 +47,12 @@ bool isFolder(const Path& path) {
     return std::filesystem::is_directory(path, unreadable);
 }
 
+bool liesInside(const Path& path, const Path& folder) {
+    // No way leads from one drive to another.
+    const Path way = path.lexically_relative(folder);
+    return path.root_name() == folder.root_name() && !way.empty() && *way.begin() != "..";
+}
+
 bool isFile(const Path& path) {
     std::error_code unreadable;
     return std::filesystem::is_regular_file(path, unreadable);

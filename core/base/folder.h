@@ -17,5 +17,7 @@ FolderContent contentOf(const Path& folder);
 
 bool isFolder(const Path& path);
 bool isFile(const Path& path);
+/// Whether `path` is the folder or lies below it, by their spelling alone.
+bool liesInside(const Path& path, const Path& folder);
 
 }  // namespace equant

@@ -84,8 +84,7 @@ void RunFiles::requireApart() const {
     }
     for (const Path& output : m_written) {
         const Path folder = placeOf(output).parent_path();
-        const bool isToBeMade = !m_newFolder.empty() && !isFolder(folder) &&
-                                *folder.lexically_relative(placeOf(m_newFolder)).begin() != "..";
+        const bool isToBeMade = !m_newFolder.empty() && !isFolder(folder) && liesInside(folder, placeOf(m_newFolder));
         if (!isToBeMade) requireWritable(output);
     }
 }

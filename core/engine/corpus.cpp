@@ -85,6 +85,7 @@ bool Corpus::serves(const Document& document) const {
 Corpus::Corpus(const Document& document, const Context& context)
     : m_recipe(document.recipe),
       m_backend(context.backend),
+      m_largeModelBytes(context.largeModelBytes),
       m_source(document.source),
       m_original(document.original),
       m_keepsSamplesBack(document.keepsSamplesBack),
@@ -133,7 +134,7 @@ Samples Corpus::affordable(const Samples& samples) const {
     return m_packsWeights ? splitAtTokens(samples, tokens).first : samples;
 }
 
-bool Corpus::holdsFloatModel() const { return !m_packsWeights || weightBytesOf(*m_original) <= kLargeModelBytes; }
+bool Corpus::holdsFloatModel() const { return !m_packsWeights || weightBytesOf(*m_original) <= m_largeModelBytes; }
 
 Corpus::Corpus(const Document& document, const Samples& samples)
     : m_recipe(document.recipe),
@@ -246,7 +247,7 @@ const Session& Corpus::floatModel() {
         return m_floatModel.emplace(sessionThroughFile(*m_original, m_backend));
     }
     try {
-        if (m_source.bytes <= kLargeModelBytes && !isDerived() && m_source.isIntact()) {
+        if (m_source.bytes <= m_largeModelBytes && !isDerived() && m_source.isIntact()) {
             // The runtime would map external data, and so follow a file that is rewritten.
             m_floatModel = m_source.files.size() > 1 ? Session(loadModel(m_source.file, ExternalData::Copied).graph,
                                                                Execution::Fused, m_backend)

@@ -91,6 +91,7 @@ private:
 
     Recipe m_recipe;
     Backend m_backend;
+    uint64_t m_largeModelBytes = 0;
     ModelSource m_source;
     std::shared_ptr<const Graph> m_original;
     bool m_keepsSamplesBack = false;

@@ -13,9 +13,9 @@
 
 #include <utility>
 #include "core/base/folder.h"
-#include "core/base/memory.h"
 #include "core/data/samples/rollout.h"
 #include "core/document/run_files.h"
+#include "core/engine/loaded_export.h"
 #include "core/export/side_files.h"
 #include "core/export/stretching.h"
 #include "core/graph/opset.h"
@@ -180,8 +180,7 @@ std::optional<Latency> latencyOfExport(const Document& document, const Path& fil
 }
 
 /// Fills in the evaluation's shapes, kernels and times.
-Diagnostics checkRuns(Document& document, const Path& file, const Graph& lowered, const Session& model,
-                      const Context& context) {
+Diagnostics checkRuns(Document& document, const Graph& lowered, const LoadedExport& loaded, const Context& context) {
     Evaluation& evaluation = *document.evaluation;
     Corpus& corpus = *document.corpus;
     const bool comparesRuns = !corpus.evaluation().empty() && !document.packsWeights;
@@ -189,24 +188,24 @@ Diagnostics checkRuns(Document& document, const Path& file, const Graph& lowered
     for (const auto& [name, value] : steps[0]) {
         if (lowered.isInput(name)) evaluation.inputShapes[name] = value.shape();
     }
-    if (!corpus.holdsFloatModel()) {
-        const auto timeOf = [&](const Feed& feed) {
-            return formatMilliseconds(timeInTurn({model}, feed, 1, 0, context)[0].ms());
-        };
-        return {note(kFloatNotTimed, steps[0].at(kTokenIds).size(), timeOf(steps[0]), timeOf(steps[1]))};
+    if (loaded.whole() == nullptr) {
+        const std::vector<double> ms = loaded.millisecondsOf(steps, context);
+        return {
+            note(kFloatNotTimed, steps[0].at(kTokenIds).size(), formatMilliseconds(ms[0]), formatMilliseconds(ms[1]))};
     }
+    const Session& model = *loaded.whole();
     std::optional<Diagnostic> mismatch;
     if (Deployment(document.target).isOnnxRuntime()) {
         context.quiet().forEach(2, [&](size_t job, size_t) {
             if (job == 0 && comparesRuns) mismatch = compareWithLiteralRun(lowered, model, steps[0], context);
             if (job == 0 && !comparesRuns) corpus.floatModel();
-            if (job == 1) evaluation.kernels = countKernels(file);
+            if (job == 1) evaluation.kernels = countKernels(loaded.file());
         });
     }
     Diagnostics findings;
     if (mismatch) findings.push_back(*mismatch);
     if (!evaluation.simulated) {
-        evaluation.latency = latencyOfExport(document, file, lowered, model, context);
+        evaluation.latency = latencyOfExport(document, loaded.file(), lowered, model, context);
         if (!evaluation.latency) findings.push_back(note(kNotTimed));
     }
     if (const auto worse = comparesRuns
@@ -246,17 +245,11 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
     }
 
     Document result = document;
-    if (document.packsWeights) {
-        // The float model's layers come and go before the export takes up memory.
-        if (Corpus& corpus = Corpus::of(result, context); !corpus.evaluation().empty())
-            corpus.reference(context.part(0.1, 0.5));
-        returnFreedMemory();
-    }
-    const Deployment deployment(document.target);
-    const Session model = blaming(output, [&] {
-        return sessionToCompare(staged.measured.back(), lowered, deployment.backend(context.backend),
-                                deployment.execution());
-    });
+    // The float model's layers come and go before the export takes up memory.
+    if (Corpus& corpus = Corpus::of(result, context); document.packsWeights && !corpus.evaluation().empty())
+        corpus.reference(context.part(0.1, 0.5));
+    const LoadedExport model =
+        blaming(output, [&] { return LoadedExport(result, lowered, context, staged.measured.back()); });
     Evaluation& evaluation = result.evaluation.emplace(
         evaluate(result, lowered, model, context.part(document.packsWeights ? 0.5 : 0.1, 0.9)));
     evaluation.bytes = totalSize(staged.measured);
@@ -264,7 +257,7 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
         evaluation.accuracy.evaluator = result.corpus->evaluatorOn(
             formats().at(document.format()).isQuantized ? staged.files : staged.measured, context.part(0.9, 0.9));
     const Context last = context.part(0.9, 1, kVerifying);
-    const Diagnostics ofRuns = checkRuns(result, staged.measured.back(), lowered, model, last);
+    const Diagnostics ofRuns = checkRuns(result, lowered, model, last);
     concludeEvaluation(result, result.corpus->evaluation());
     if (evaluation.goalMet == false && isFile(output)) {
         for (const Path& file : staged.files) std::filesystem::remove(file);
@@ -276,7 +269,7 @@ Document draftExport(const Document& document, const Path& output, Delivery& del
     std::ranges::copy(findBetterPreprocessing(result, last), std::back_inserter(evaluation.findings));
     std::ranges::copy(staged.findings, std::back_inserter(evaluation.findings));
 
-    if (deployment.isOnnxRuntime())
+    if (Deployment(document.target).isOnnxRuntime())
         std::ranges::copy(checkRuntimeVersion(lowered), std::back_inserter(evaluation.findings));
 
     context.check();

@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 #include "core/data/samples/sample_source.h"
 #include "core/graph/model_file.h"
+#include "core/packing/parts.h"
 #include "core/packing/survey.h"
 
 namespace equant {
@@ -28,6 +29,23 @@ int64_t drawToken(std::span<const float> logits, Random& random) {
     float sum = 0;
     for (const float logit : logits) sums.push_back(sum += logit > highest - 16 ? std::exp(logit - highest) : 0);
     return std::min(std::ranges::upper_bound(sums, random.unit() * sum) - sums.begin(), std::ssize(sums) - 1);
+}
+
+/// Calls `run(first, feeds, context)` for as many texts at a time as fit into memory, each as one prompt.
+void forEachPass(const Samples& samples, const DecoderInputs& inputs, const Context& context,
+                 const std::function<void(size_t, std::vector<Feed>, const Context&)>& run) {
+    constexpr size_t kTokensInPass = 16384;
+    for (size_t first = 0; first < samples.size();) {
+        const size_t end = first + splitAtTokens(samples.splitAt(first).second, kTokensInPass).first.size();
+        std::vector<Feed> feeds;
+        for (size_t sample = first; sample < end; ++sample) {
+            const Feed own = samples.load(sample);
+            feeds.push_back(inputs.feedOf(rowOfTokens(own.at(kTokenIds).toIntegers()), 0, own));
+        }
+        run(first, std::move(feeds),
+            context.part(double(first) / double(samples.size()), double(end) / double(samples.size())));
+        first = end;
+    }
 }
 
 }  // namespace
@@ -73,23 +91,25 @@ std::shared_ptr<const Examiner> nextTokenExaminer(const Graph& model, const Samp
 std::unique_ptr<Reference> stagedReference(const Graph& model, const DecoderInputs& inputs, const Samples& samples,
                                            const Context& context) {
     auto reference = std::make_unique<Reference>(model, samples, nextTokenExaminer(model, samples));
-    for (size_t first = 0; first < samples.size();) {
-        constexpr size_t kTokensInPass = 16384;
-        std::vector<Feed> feeds;
-        const size_t count = splitAtTokens(samples.splitAt(first).second, kTokensInPass).first.size();
-        for (size_t sample = first; sample < first + count; ++sample) {
-            const Feed own = samples.load(sample);
-            feeds.push_back(inputs.feedOf(rowOfTokens(own.at(kTokenIds).toIntegers()), 0, own));
-        }
+    forEachPass(samples, inputs, context, [&](size_t first, std::vector<Feed> feeds, const Context& own) {
         const auto put = [&](size_t i, const Tensor& logits) {
             reference->put(first + i, {{model.outputs[0].name, logits}});
         };
-        runInStages(
-            model, std::move(feeds), put,
-            context.part(double(first) / double(samples.size()), double(first + count) / double(samples.size())));
-        first += count;
-    }
+        runInStages(model, std::move(feeds), put, own);
+    });
     return reference;
+}
+
+Accuracy compareInParts(const Reference& reference, const Path& file, const DecoderInputs& inputs,
+                        const Context& context) {
+    std::vector<SampleErrors> errors(reference.samples().size());
+    forEachPass(reference.samples(), inputs, context, [&](size_t first, std::vector<Feed> feeds, const Context& own) {
+        const auto compare = [&](size_t i, const Tensor& logits) {
+            errors[first + i] = reference.errorsOf(first + i, {{inputs.logits(), logits}}).at(0);
+        };
+        runInParts(file, std::move(feeds), compare, own);
+    });
+    return reference.accuracyFrom(errors);
 }
 
 bool writesOwnTexts(const Document& document) {
@@ -104,7 +124,7 @@ void writeOwnTexts(const Document& document, const Path& file, const Context& co
     constexpr size_t kTextsInRound = 16;
     const Graph& graph = *document.original;
     const Context own = context.part(0, 1, kWritingTexts);
-    Survey survey(graph, {{weightBytesOf(graph) > 4 * kLargeModelBytes ? Precision::Int4 : Precision::Int8}});
+    Survey survey(graph, {{weightBytesOf(graph) > 4 * context.largeModelBytes ? Precision::Int4 : Precision::Int8}});
     SurveyState state;
     while (!survey.isDone(state)) survey.step(state, own.part(0, 0.1));
     const Session model = sessionThroughFile(lowerPacked(graph, state.layers), context.backend);

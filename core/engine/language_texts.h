@@ -19,6 +19,9 @@ std::vector<Shape> windowsOf(const Samples& samples, size_t length, size_t token
 /// Runs the float model one layer at a time.
 std::unique_ptr<Reference> stagedReference(const Graph& model, const DecoderInputs& inputs, const Samples& samples,
                                            const Context& context);
+/// Runs an export one part at a time.
+Accuracy compareInParts(const Reference& reference, const Path& file, const DecoderInputs& inputs,
+                        const Context& context);
 std::shared_ptr<const Examiner> nextTokenExaminer(const Graph& model, const Samples& samples);
 
 /// Whether the model has to write its own samples, and can.

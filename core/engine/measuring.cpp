@@ -3,6 +3,7 @@
 #include "core/analysis/foreign_layers.h"
 #include "core/engine/corpus.h"
 #include "core/engine/evaluator.h"
+#include "core/engine/loaded_export.h"
 #include "core/engine/variants.h"
 #include "core/foreign/folding.h"
 #include "core/graph/branch.h"
@@ -39,11 +40,6 @@ Samples stepsAmong(const Samples& samples, Corpus& corpus, const Context& contex
                : samples.steps(corpus.floatModel(), context.quiet(), kStepsOfEach).first(kMostLayerSamples);
 }
 
-Session loadExport(const Document& document, const Graph& lowered, const Context& context) {
-    return document.packsWeights ? sessionThroughFile(lowered, context.backend)
-                                 : Deployment(document.target).load(lowered, context.backend);
-}
-
 /// As they were measured while the weights were rounded.
 std::vector<LayerError> errorsOfPacked(const Document& document) {
     std::vector<LayerError> errors;
@@ -78,12 +74,12 @@ double floatWeightsIn(const Graph& graph) {
 
 }  // namespace
 
-Evaluation evaluate(Document& document, const Graph& lowered, const Session& model, const Context& context) {
+Evaluation evaluate(Document& document, const Graph& lowered, const LoadedExport& model, const Context& context) {
     Corpus& corpus = Corpus::of(document, context);
-    Accuracy accuracy =
-        corpus.evaluation().empty()
-            ? unmeasuredOutputsOf(*document.original)
-            : corpus.reference(context.part(0, 0.5, kRunningFloat)).compare(model, context.part(0.5, 1, kMeasuring));
+    const Reference* reference =
+        corpus.evaluation().empty() ? nullptr : &corpus.reference(context.part(0, 0.5, kRunningFloat));
+    Accuracy accuracy = reference == nullptr ? unmeasuredOutputsOf(*document.original)
+                                             : model.compareWith(*reference, context.part(0.5, 1, kMeasuring));
     // It is slow, so only verifying calls it. Until then, a goal in its unit is unmeasured.
     if (context.evaluator || (!document.recipe.evaluator.empty() && document.recipe.goal.needsTask()))
         accuracy.evaluator = evaluatorFigure();
@@ -107,7 +103,8 @@ Document measureAccuracy(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
     const Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
-    result.evaluation = evaluate(result, lowered, loadExport(document, lowered, context), context);
+    Corpus::of(result, context);
+    result.evaluation = evaluate(result, lowered, LoadedExport(result, lowered, context), context);
     result.evaluation->bytes = bytesOf(lowered);
     concludeEvaluation(result, result.corpus->evaluation());
     return result;
@@ -136,12 +133,10 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
     if (document.foreign.empty()) requirePlan(document);
     if (!document.evaluation || !document.evaluation->accuracy.task) return {};
     Document copy = document;
-    if (!Corpus::of(copy, context).holdsFloatModel()) return {};
-    const Session model =
-        document.foreign.empty()
-            ? loadExport(document, lowerForExport(*document.graph, *document.plan, document.target), context)
-            : Session(document.foreign, Execution::Fused, context.backend);
     Corpus& corpus = Corpus::of(copy, context);
+    if (!corpus.holdsFloatModel()) return {};
+    const Session model = document.foreign.empty() ? *LoadedExport(copy, exportOf(document), context).whole()
+                                                   : Session(document.foreign, Execution::Fused, context.backend);
     std::vector<SampleChange> samples = document.evaluation->accuracy.mostChanged;
     std::erase_if(samples,
                   [&](const SampleChange& sample) { return !corpus.evaluation().holds(sample.position, sample.name); });

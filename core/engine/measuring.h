@@ -4,6 +4,8 @@
 
 namespace equant {
 
+class LoadedExport;
+
 /// Fills in `evaluation` with one run of the quantized graph over the evaluation samples.
 Document measureAccuracy(const Document& document, const Context& context = {});
 /// Fills in `layerErrors`.
@@ -25,6 +27,6 @@ std::vector<Exhibit> showOutputs(const Document& document, const Context& contex
 Document measureSensitivity(const Document& document, const Context& context = {});
 
 /// The figures of `model`, which runs `lowered`, without their findings.
-Evaluation evaluate(Document& document, const Graph& lowered, const Session& model, const Context& context);
+Evaluation evaluate(Document& document, const Graph& lowered, const LoadedExport& model, const Context& context);
 
 }  // namespace equant

@@ -1,8 +1,8 @@
 #include "core/engine/packed_choice.h"
 
-#include "core/base/memory.h"
 #include "core/engine/corpus.h"
 #include "core/engine/language_texts.h"
+#include "core/engine/loaded_export.h"
 #include "core/engine/variants.h"
 #include "core/goals/ruling.h"
 #include "core/packing/allocation.h"
@@ -151,16 +151,16 @@ private:
                 stagedReference(*m_draft.graph, decoderInputsOf(*m_draft.graph, m_recipe, *m_draft.description),
                                 heldOut, context.part(0, 0.4));
         assignForms(m_layers, point.assignment.widenings);
-        returnFreedMemory();
-        const Session model = sessionThroughFile(exportOf(m_draft), context.backend);
-        const Accuracy accuracy = m_reference->compare(model, context.part(0.4, 1));
+        const LoadedExport model(m_draft, exportOf(m_draft), context);
+        const Accuracy accuracy = model.compareWith(*m_reference, context.part(0.4, 1));
         const double divergence = std::fmin(std::max(accuracy.task->figures.at(1).quantized, 1e-9), 1e3);
         const double error = divergence / std::max(*point.divergence, 1e-9);
-        const bool timesIt = m_recipe.goal.maxTime && m_draft.corpus->holdsFloatModel();
+        const bool timesIt = m_recipe.goal.maxTime && model.whole() != nullptr;
         const double delay =
-            timesIt ? m_draft.corpus->latencyOf(model, m_recipe.timing, kTimingSeconds, context.quiet()).ratio() -
-                          point.cost
-                    : 0;
+            timesIt
+                ? m_draft.corpus->latencyOf(*model.whole(), m_recipe.timing, kTimingSeconds, context.quiet()).ratio() -
+                      point.cost
+                : 0;
         m_correction *= error;
         for (TradeOff& other : m_points) {
             if (other.isMeasured) continue;

@@ -10,6 +10,7 @@
 #include "core/passes/options.h"
 #include "core/planner/planner.h"
 #include "core/platform/cpu.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/speed/rewrite.h"
 #include "core/steps/drafting.h"

@@ -3,6 +3,7 @@
 #include "core/engine/editing.h"
 #include "core/graph/layer.h"
 #include "core/passes/split_layers.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 
 namespace equant {

@@ -1,6 +1,7 @@
 #include "core/engine/step_runner.h"
 
 #include "core/base/text.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 
 namespace equant {

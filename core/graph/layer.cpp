@@ -25,7 +25,27 @@ void scaleWeights(const Layer& layer, Graph& graph, std::span<const float> facto
     weight = Tensor(weight.shape(), std::move(values));
 }
 
+/// The layers that a walk through the graph meets before any other.
+NameSet layersMetFirst(const Graph& graph, bool backwards) {
+    NameSet met;
+    NameSet reached;
+    for (size_t i = 0; i < graph.nodes.size(); ++i) {
+        const Node& node = graph.nodes[backwards ? graph.nodes.size() - 1 - i : i];
+        Names from = node.reads();
+        Names to = node.outputs;
+        if (backwards) std::swap(from, to);
+        const bool isReached =
+            std::ranges::any_of(from, [&](const std::string& name) { return reached.contains(name); });
+        if (isWeightedOp(node) && !isReached) met.insert(node.name);
+        if ((isWeightedOp(node) || isReached) && !node.is({"Shape", "Size"})) reached.insert(to.begin(), to.end());
+    }
+    return met;
+}
+
 }  // namespace
+
+NameSet firstLayersOf(const Graph& graph) { return layersMetFirst(graph, false); }
+NameSet lastLayersOf(const Graph& graph) { return layersMetFirst(graph, true); }
 
 std::vector<size_t> weightSlotsOf(const Node& node) {
     if (node.is({"LSTM", "GRU", "RNN"})) return {1, 2};

@@ -71,6 +71,10 @@ Tensor perChannelTensor(std::vector<float> values, int rank, int axis);
 /// For a node with two operands, the slot of the only one that is a float constant.
 std::optional<size_t> constantOperand(const Graph& graph, const Node& node);
 
+/// The layers with no other before them, and those with none behind.
+NameSet firstLayersOf(const Graph& graph);
+NameSet lastLayersOf(const Graph& graph);
+
 /// Multiply-accumulates for one sample; 0 where the shapes are not known.
 uint64_t countMacs(const Graph& graph, const Node& node);
 

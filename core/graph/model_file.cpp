@@ -1,6 +1,7 @@
 #include "core/graph/model_file.h"
 
 #include "core/base/diagnostic.h"
+#include "core/base/folder.h"
 #include "core/base/text.h"
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
@@ -143,10 +144,8 @@ void requireNoLinkOutside(const ProtoReader& reader, const Path& file) {
     namespace fs = std::filesystem;
     for (const auto& [data, bytes] : reader.externalFiles()) {
         const Path real = fs::canonical(data);
-        const auto liesIn = [&](const Path& folder) {
-            return real.root_name() == folder.root_name() && *real.lexically_relative(folder).begin() != "..";
-        };
-        if (!liesIn(fs::canonical(fs::absolute(file).parent_path())) && !liesIn(fs::canonical(file).parent_path()))
+        if (!liesInside(real, fs::canonical(fs::absolute(file).parent_path())) &&
+            !liesInside(real, fs::canonical(file).parent_path()))
             throw Error(failure(kLinkOutside, data.filename().string(), real.string()));
     }
 }

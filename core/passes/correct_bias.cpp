@@ -2,6 +2,7 @@
 
 #include "core/graph/layer.h"
 #include "core/passes/channel_means.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
 #include "core/runtime/work.h"

@@ -3,6 +3,7 @@
 #include "core/base/simd.h"
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
 

@@ -30,19 +30,6 @@ struct Site {
     std::optional<Smoothing> smoothing;
 };
 
-/// The layers that no other comes before.
-NameSet firstLayersOf(const Graph& graph) {
-    NameSet reached;
-    NameSet first;
-    for (const Node& node : graph.nodes) {
-        const bool isReached =
-            std::ranges::any_of(node.reads(), [&](const std::string& name) { return reached.contains(name); });
-        if (isWeightedOp(node) && !isReached) first.insert(node.name);
-        if (isWeightedOp(node) || isReached) reached.insert(node.outputs.begin(), node.outputs.end());
-    }
-    return first;
-}
-
 std::vector<Site> findSites(const Graph& graph, const Plan& plan) {
     // Outside a transformer, only the input's features can be in units of their own.
     const NameSet first = firstLayersOf(graph);

@@ -2,6 +2,7 @@
 
 #include "core/analysis/accuracy.h"
 #include "core/base/text.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/run/activation_cache.h"
 #include "core/runtime/work.h"

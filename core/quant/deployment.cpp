@@ -1,9 +1,13 @@
 #include "core/quant/deployment.h"
 
-#include "core/quant/lowering.h"
+#include "core/platform/cpu.h"
 #include "core/runtime/runtime.h"
 
 namespace equant {
+
+Execution executionFor(const Target& target, Execution fused) {
+    return target.runsInOnnxRuntime && !(target.needsDotProduct && cpuSaturatesProducts()) ? fused : Execution::Literal;
+}
 
 Deployment::Deployment(const Target& target) : m_execution(executionFor(target)) {
     if (target.runtime.empty() || !runtimes().at(target.runtime).isInstalled()) return;

@@ -5,6 +5,10 @@
 
 namespace equant {
 
+/// How to run a target's lowered graphs here: `fused` where ONNX Runtime is that target and its kernels are right on
+/// this CPU, and otherwise literally.
+Execution executionFor(const Target& target, Execution fused = Execution::Fused);
+
 /// Where a target's whole exports run on this computer. Pieces of a model always run in ONNX Runtime.
 class Deployment {
 public:

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/node_writer.h"
+#include "core/quant/code_writer.h"
 #include "core/quant/weights.h"
 
 #include <cmath>
@@ -29,7 +30,7 @@ public:
                 m_scopes.size() > 1 || (contains(m_plan.dynamic, node.name) && m_plan.stores(node.name));
             if (isChosen) changeBodies(node, [&](Graph& body) { rewrite(body); });
             NodeWriter writer(graph, node, m_names);
-            if (!isChosen || !(writeLstm(node, writer) || writeMatrixLayer(node, writer)))
+            if (!isChosen || !(writeLstm(node, writer) || writeMatrixLayer(node, graph)))
                 graph.nodes.push_back(std::move(node));
         }
         m_scopes.pop_back();
@@ -56,12 +57,16 @@ private:
     }
 
     /// Of a matrix of inputs by outputs.
-    [[nodiscard]] Encoded encoded(const Tensor& matrix) const {
+    [[nodiscard]] Quantizer fittedTo(const Tensor& matrix) const {
         Quantizer like{.scheme = m_target.weightScheme(Precision::Int8), .axis = 1};
         // These kernels take one zero point for all columns.
         like.scheme.symmetric = true;
         if (m_target.weights.boundedPairs && like.scheme.isSigned) like.pairAxis = 0;
-        const Quantizer fitted = fitWeights(matrix, like);
+        return fitWeights(matrix, like);
+    }
+
+    [[nodiscard]] Encoded encoded(const Tensor& matrix) const {
+        const Quantizer fitted = fittedTo(matrix);
         return {fitted.encode(matrix, fitted.storage()), Tensor::list(fitted.scales),
                 packIntegers(fitted.storage(), {std::ssize(fitted.scales)}, fitted.zeroPoints)};
     }
@@ -94,23 +99,13 @@ private:
         return hasWrittenLstm = true;
     }
 
-    bool writeMatrixLayer(const Node& node, NodeWriter& writer) {
+    bool writeMatrixLayer(const Node& node, Graph& graph) {
         const Tensor* weights = isPlainMatrixLayer(node) ? weightsNamed(node.input(1), 2) : nullptr;
         if (weights == nullptr) return false;
-        const Encoded own = encoded(node.integer("transB") != 0 ? weights->transposed({1, 0}) : *weights);
-        Names input;
-        for (const char* part : {"/codes", "/scale", "/zero_point"}) input.push_back(m_names.fresh(node.name + part));
-        writer.graph().nodes.push_back(
-            {m_names.fresh(node.name + "/quantize"), "DynamicQuantizeLinear", {node.input(0)}, input});
-        const std::string sums = writer.add(
-            "MatMulInteger", {input[0], writer.constant(own.codes), input[2], writer.constant(own.zeroPoints.row(0))});
-        const Names factors{writer.add("Cast", {sums}, {{"to", int64_t(DataType::Float)}}),
-                            writer.add("Mul", {input[1], writer.constant(own.scales)})};
-        if (node.input(2).empty()) {
-            writer.finish("Mul", factors);
-        } else {
-            writer.finish("Add", {writer.add("Mul", factors), node.input(2)});
-        }
+        const Tensor matrix = node.integer("transB") != 0 ? weights->transposed({1, 0}) : *weights;
+        const Quantizer fitted = fittedTo(matrix);
+        CodeWriter(graph, m_names, m_target)
+            .addDynamicLayer(node, node.input(0), fitted.encode(matrix, fitted.storage()), fitted);
         return true;
     }
 

@@ -5,8 +5,8 @@
 #include "core/graph/layer.h"
 #include "core/graph/opset.h"
 #include "core/graph/twins.h"
-#include "core/platform/cpu.h"
 #include "core/quant/activations.h"
+#include "core/quant/code_writer.h"
 #include "core/quant/dynamic_forms.h"
 #include "core/quant/kernel_guards.h"
 #include "core/quant/shared_constants.h"
@@ -19,12 +19,6 @@
 
 namespace equant {
 namespace {
-
-/// ONNX Runtime mishandles 4-bit activations, so they travel as a 16-level grid inside 8 bits.
-DataType activationStorage(const Quantizer& quantizer) {
-    if (quantizer.scheme.precision != Precision::Int4) return quantizer.storage();
-    return quantizer.scheme.isSigned ? DataType::Int8 : DataType::UInt8;
-}
 
 int64_t opsetFor(DataType storage) {
     if (storage == DataType::Float8) return 19;
@@ -130,7 +124,7 @@ private:
                 planned->weights->blockSize > 0 || name == layer->input(1) ||
                 !std::ranges::all_of(index.consumers(name), isServed))
                 continue;
-            storeExpandable(name, weightsOf(m_source, *layer, *planned), *planned->weights, false);
+            m_write.storeExpandable(name, weightsOf(m_source, *layer, *planned), *planned->weights, false);
             m_result.nodes.back().outputs = {name};
             m_result.constants.erase(name);
         }
@@ -147,33 +141,34 @@ private:
                             tied->weights->scheme.symmetric && tied->weights->axis;
         const Quantizer& quantizer = shares ? *tied->weights : own;
         const Tensor scales({std::ssize(quantizer.scales), 1}, quantizer.scales);
-        const std::string rowScales = add("Gather", gather.name + "/scale",
-                                          {shares ? add("Unsqueeze", table + "/scales",
-                                                        {store(table + "/scale", Tensor::list(quantizer.scales)),
-                                                         store("axis", Tensor::list(Shape{1}))})
-                                                  : store(table + "/scale", scales),
-                                           gather.input(1)});
-        gather.inputs[0] = shares
-                               ? tiedCodes(table, *tie->layer, *tied)
-                               : store(table + "/quantized", own.encode(m_source.constants.at(table), DataType::Int8));
+        const std::string rowScales =
+            m_write.add("Gather", gather.name + "/scale",
+                        {shares ? m_write.add("Unsqueeze", table + "/scales",
+                                              {m_write.store(table + "/scale", Tensor::list(quantizer.scales)),
+                                               m_write.store("axis", Tensor::list(Shape{1}))})
+                                : m_write.store(table + "/scale", scales),
+                         gather.input(1)});
+        gather.inputs[0] =
+            shares ? tiedCodes(table, *tie->layer, *tied)
+                   : m_write.store(table + "/quantized", own.encode(m_source.constants.at(table), DataType::Int8));
         gather.outputs = {m_names.fresh(result + "/codes")};
         m_result.nodes.push_back(gather);
-        Names operands{gather.output(), store("one", Tensor::scalar(1.F))};
+        Names operands{gather.output(), m_write.store("one", Tensor::scalar(1.F))};
         if (quantizer.zeroPoints[0] != 0)
-            operands.push_back(
-                store(table + "/zero_point", packIntegers(quantizer.storage(), {}, {quantizer.zeroPoints.data(), 1})));
-        std::string codes = dequantize(operands, result);
+            operands.push_back(m_write.store(table + "/zero_point",
+                                             packIntegers(quantizer.storage(), {}, {quantizer.zeroPoints.data(), 1})));
+        std::string codes = m_write.dequantize(operands, result);
         if (shares && std::ranges::any_of(tie->factors, [](float factor) { return factor != 1; }))
-            codes =
-                add("Mul", gather.name + "/unsmooth", {codes, store(table + "/factors", Tensor::list(tie->factors))});
-        add("Mul", gather.name + "/rescale", {codes, rowScales}, result);
+            codes = m_write.add("Mul", gather.name + "/unsmooth",
+                                {codes, m_write.store(table + "/factors", Tensor::list(tie->factors))});
+        m_write.add("Mul", gather.name + "/rescale", {codes, rowScales}, result);
     }
 
     /// The layer's own codes, a row for each token. The runtime turns them once, as it loads the model.
     std::string tiedCodes(const std::string& table, const Node& layer, const NodePlan& planned) {
         const bool isTurned = layer.integer("transB") == 0 || planned.isDynamic;
-        const std::string codes = store(table + "/quantized", codesOf(layer, planned));
-        return isTurned ? add("Transpose", table + "/rows", {codes}) : codes;
+        const std::string codes = m_write.store(table + "/quantized", codesOf(layer, planned));
+        return isTurned ? m_write.add("Transpose", table + "/rows", {codes}) : codes;
     }
 
     /// A dynamic layer's are inputs by outputs.
@@ -185,53 +180,21 @@ private:
         return codes;
     }
 
-    /// ONNX Runtime fuses these nodes into one kernel.
-    void emitDynamic(const Node& source, const NodePlan& planned) {
-        const std::string input = read(source.input(0), false);
-        Names& ranged = m_ranged[input];
-        if (ranged.empty()) {
-            for (const char* part : {"/codes", "/scale", "/zero_point"})
-                ranged.push_back(m_names.fresh(source.input(0) + part));
-            m_result.nodes.push_back(
-                {m_names.fresh(source.input(0) + "/quantize"), "DynamicQuantizeLinear", {input}, ranged});
-        }
-        const Quantizer& weights = *planned.weights;
-        // One zero point for all columns spares the kernel a correction for each.
-        const bool hasOneZero = std::ranges::min(weights.zeroPoints) == std::ranges::max(weights.zeroPoints);
-        const Shape shape = weights.axis ? Shape{std::ssize(weights.scales)} : Shape();
-        const std::string zeros =
-            store(source.input(1) + "/zero_point",
-                  packIntegers(weights.storage(), hasOneZero ? Shape() : shape,
-                               std::span(weights.zeroPoints).first(hasOneZero ? 1 : weights.zeroPoints.size())));
-        const std::string sums = m_names.fresh(source.output() + "/sums");
-        m_result.nodes.push_back(
-            {source.name,
-             "MatMulInteger",
-             {ranged[0], store(source.input(1) + "/quantized", codesOf(source, planned)), ranged[2], zeros},
-             {sums}});
-        const std::string widened = add("Cast", source.name + "/widen", {sums}, m_names.fresh(sums + "/float"),
-                                        {{"to", int64_t(DataType::Float)}});
-        const std::string scales = add("Mul", source.name + "/scale",
-                                       {ranged[1], store(source.input(1) + "/scale", Tensor(shape, weights.scales))});
-        const bool hasBias = !source.input(2).empty();
-        const std::string product =
-            add("Mul", source.name + "/rescale", {widened, scales}, hasBias ? "" : source.output());
-        if (hasBias) add("Add", source.name + "/add_bias", {product, source.input(2)}, source.output());
-    }
-
     /// Only a MatMul has a kernel for weights in blocks.
     void emitAsMatMul(const Node& gemm) {
         const Names added{m_names.fresh(gemm.name + "/product"), gemm.input(2)};
         m_result.nodes.push_back(
             {gemm.name, "MatMul", {gemm.input(0), gemm.input(1)}, added[1].empty() ? gemm.outputs : Names{added[0]}});
-        if (!added[1].empty()) add("Add", gemm.name + "/add_bias", added, gemm.output());
+        if (!added[1].empty()) m_write.add("Add", gemm.name + "/add_bias", added, gemm.output());
     }
 
     void emit(const Node& source, const GraphIndex& index) {
         if (const auto table = m_plan.tables.find(source.name); table != m_plan.tables.end() && table->second.active)
             return emitLookup(source, table->second.quantizer);
         const NodePlan* planned = m_plan.active(source.name);
-        if (planned != nullptr && planned->isDynamic) return emitDynamic(source, *planned);
+        if (planned != nullptr && planned->isDynamic)
+            return m_write.addDynamicLayer(source, read(source.input(0), false), codesOf(source, *planned),
+                                           *planned->weights);
         if (planned != nullptr && planned->role == Role::Passive && !isReadyQuantized(source.input(0), index))
             planned = nullptr;
         Node node = source;
@@ -245,7 +208,7 @@ private:
         } else if (isWeightedOp(node) && m_target.runsInOnnxRuntime && readsQuantized(source, node) &&
                    Layer::of(m_source, source)) {
             // At load, ONNX Runtime quantizes a float layer that sits between a DQ and a Q. A one-operand Sum hides it.
-            node.inputs[0] = add("Sum", source.name + "/keep_float", {node.inputs[0]});
+            node.inputs[0] = m_write.add("Sum", source.name + "/keep_float", {node.inputs[0]});
         }
         const auto quantizer =
             planned == nullptr || planned->outputs.empty() ? std::nullopt : m_plan.quantizer(planned->outputs[0]);
@@ -289,7 +252,8 @@ private:
                 if (onlyClampsFollow && clampsAlike(quantizer, *passed)) continue;
                 // No kernel fuses a bound for each channel, so the layer's result is quantized before it too.
                 if (link.is("Min"))
-                    current = dequantize(quantize(current, link.name + "/input", quantizer), link.name + "/input");
+                    current = m_write.dequantize(m_write.quantize(current, link.name + "/input", quantizer),
+                                                 link.name + "/input");
                 *std::ranges::find_if(
                     link.inputs, [&](const std::string& name) { return !m_source.constants.contains(name); }) = current;
             }
@@ -302,10 +266,10 @@ private:
             const std::string& tensor = planned.outputs[i];
             if (planned.outputs.size() > 1)
                 current = m_result.nodes[last].outputs[i] = m_names.fresh(tensor + "/float");
-            m_pairs[tensor] = quantize(current, tensor, m_plan.quantizer(tensor).value_or(quantizer));
+            m_pairs[tensor] = m_write.quantize(current, tensor, m_plan.quantizer(tensor).value_or(quantizer));
             m_alwaysQuantized.insert(tensor);
             // The dequantized tensor takes over the name, so that outputs, bodies and taps find it.
-            dequantize(m_pairs[tensor], tensor, tensor);
+            m_write.dequantize(m_pairs[tensor], tensor, tensor);
             m_dequantized[tensor] = tensor;
         }
     }
@@ -316,72 +280,13 @@ private:
             quantized || m_alwaysQuantized.contains(tensor) ? m_plan.quantizer(tensor) : std::nullopt;
         if (!quantizer) return tensor;
         if (const Tensor* constant = m_source.constant(tensor))
-            return storeQuantized(tensor, *constant, *quantizer, activationStorage(*quantizer));
+            return m_write.storeCodes(tensor, quantizer->encode(*constant, activationStorage(*quantizer)), *quantizer);
         const bool isFirstReader = m_read.insert(tensor).second;
         if (m_dequantized.contains(tensor) && (isFirstReader || !m_target.pairPerConsumer))
             return m_dequantized[tensor];
         // A kernel's result must feed one Q only, so there just the DQ is repeated.
-        if (!m_alwaysQuantized.contains(tensor)) m_pairs[tensor] = quantize(tensor, tensor, *quantizer);
-        return m_dequantized[tensor] = dequantize(m_pairs[tensor], tensor);
-    }
-
-    std::string add(const std::string& op, const std::string& name, Names inputs, std::string output = {},
-                    std::map<std::string, Attribute> attributes = {}) {
-        Node node{m_names.fresh(name), op, std::move(inputs), {}, std::move(attributes)};
-        if (output.empty()) output = m_names.fresh(name + "d");
-        node.outputs = {output};
-        m_result.nodes.push_back(std::move(node));
-        return output;
-    }
-
-    /// Stores a constant, or finds its twin: tied weights stay tied, and a shared scale is stored once.
-    std::string store(const std::string& name, const Tensor& value) {
-        auto& twins = m_stored[value.hash()];
-        for (const std::string& twin : twins) {
-            if (m_result.constants.at(twin) == value) return twin;
-        }
-        twins.push_back(m_names.fresh(name));
-        m_result.constants[twins.back()] = value;
-        return twins.back();
-    }
-
-    Names storeParameters(const std::string& name, const Quantizer& quantizer, const Shape& shape, DataType storage) {
-        return {store(name + "/scale", Tensor(shape, quantizer.scales)),
-                store(name + "/zero_point", packIntegers(storage, shape, quantizer.zeroPoints))};
-    }
-
-    /// Returns the inputs for a DequantizeLinear.
-    Names quantize(const std::string& input, const std::string& name, const Quantizer& quantizer) {
-        const DataType storage = activationStorage(quantizer);
-        const Names parameters = storeParameters(name, quantizer, {}, storage);
-        std::string codes = add("QuantizeLinear", name + "/quantize", {input, parameters[0], parameters[1]});
-        const int32_t levels = quantizer.highest() - quantizer.lowest() + 1;
-        if (bitsOf(storage) == 8 && storage != DataType::Float8 && levels < 256) {
-            const auto code = [&](int32_t value) {
-                return store("code_limit", packIntegers(storage, {}, {&value, 1}));
-            };
-            codes = add("Clip", name + "/narrow", {codes, code(quantizer.lowest()), code(quantizer.highest())},
-                        m_names.fresh(name + "/narrowed"));
-        }
-        return {codes, parameters[0], parameters[1]};
-    }
-
-    std::string dequantize(const Names& inputs, const std::string& name, const std::string& output = {}) {
-        return add("DequantizeLinear", name + "/dequantize", inputs, output);
-    }
-
-    std::string storeCodes(const std::string& name, const Tensor& codes, const Quantizer& quantizer) {
-        Names inputs = storeParameters(name, quantizer, quantizer.scaleShape(codes.shape()), codes.type());
-        inputs.insert(inputs.begin(), store(name + "/quantized", codes));
-        std::map<std::string, Attribute> attributes;
-        if (quantizer.axis) attributes["axis"] = int64_t(*quantizer.axis);
-        if (quantizer.blockSize > 0) attributes["block_size"] = quantizer.blockSize;
-        return add("DequantizeLinear", name + "/dequantize", std::move(inputs), {}, std::move(attributes));
-    }
-
-    std::string storeQuantized(const std::string& name, const Tensor& values, const Quantizer& quantizer,
-                               DataType storage) {
-        return storeCodes(name, quantizer.encode(values, storage), quantizer);
+        if (!m_alwaysQuantized.contains(tensor)) m_pairs[tensor] = m_write.quantize(tensor, tensor, *quantizer);
+        return m_dequantized[tensor] = m_write.dequantize(m_pairs[tensor], tensor);
     }
 
     /// A float kernel behind a DQ gets its weights expanded at every run. Blocks have a kernel of their own.
@@ -397,58 +302,14 @@ private:
         return m_target.runtime == kOpenVino && node.is({"Conv", "ConvTranspose"});
     }
 
-    /// ONNX Runtime casts 4-bit integers only from 1.23 on, and folds no DQ. So each byte holds a code of the first
-    /// half and one of the second, from 0 to 15, and plain arithmetic parts them.
-    std::string storeInNibbles(const std::string& name, const Tensor& codes, int32_t offset) {
-        const std::vector<int64_t> values = codes.toIntegers();
-        std::vector<uint8_t> bytes(values.size() / 2);
-        for (size_t i = 0; i < bytes.size(); ++i)
-            bytes[i] = uint8_t(values[i] + offset + 16 * (values[bytes.size() + i] + offset));
-        std::string steps = add("Cast", name + "/widen", {store(name + "/packed", Tensor::list(std::move(bytes)))}, "",
-                                {{"to", int64_t(DataType::Float)}});
-        steps = add(
-            "Floor", name + "/floor",
-            {add("Div", name + "/shift", {steps, store(name + "/shifts", Tensor({2, 1}, std::vector{1.F, 16.F}))})});
-        steps = add("Mod", name + "/mask", {steps, store(name + "/levels", Tensor::scalar(16.F))}, "",
-                    {{"fmod", int64_t(1)}});
-        return add("Reshape", name + "/unpack", {steps, store(name + "/shape", Tensor::list(codes.shape()))});
-    }
-
-    /// A Cast and a Mul, which ONNX Runtime folds as it loads the model.
-    std::string storeExpandable(const std::string& name, const Tensor& values, const Quantizer& quantizer,
-                                bool castsTwice) {
-        Shape shape(quantizer.axis ? values.rank() - *quantizer.axis : 0, 1);
-        if (quantizer.axis) shape[0] = std::ssize(quantizer.scales);
-        const bool avoidsInt4 = bitsOf(quantizer.storage()) == 4 && m_target.runsInOnnxRuntime;
-        const Tensor codes = quantizer.encode(values, avoidsInt4 ? DataType::Int8 : quantizer.storage());
-        std::vector<float> zeroPoints(quantizer.zeroPoints.begin(), quantizer.zeroPoints.end());
-        std::string steps;
-        if (avoidsInt4 && values.size() % 2 == 0) {
-            const int32_t offset = quantizer.storage() == DataType::Int4 ? 8 : 0;
-            steps = storeInNibbles(name, codes, offset);
-            for (float& zero : zeroPoints) zero += float(offset);
-        } else {
-            steps = store(name + "/quantized", codes);
-            if (castsTwice) steps = add("Cast", name + "/unpack", {steps}, "", {{"to", int64_t(DataType::Int32)}});
-            steps = add("Cast", name + "/widen", {steps}, m_names.fresh(name + "/widened"),
-                        {{"to", int64_t(DataType::Float)}});
-        }
-        if (std::ranges::any_of(zeroPoints, [](float zero) { return zero != 0; })) {
-            const bool isOne = std::ranges::min(zeroPoints) == std::ranges::max(zeroPoints);
-            const Tensor zeros = isOne ? Tensor::scalar(zeroPoints[0]) : Tensor(shape, zeroPoints);
-            steps = add("Sub", name + "/centre", {steps, store(name + "/zero_point", zeros)});
-        }
-        return add("Mul", name + "/rescale", {steps, store(name + "/scale", Tensor(shape, quantizer.scales))});
-    }
-
     void quantizeParameters(const Node& source, const NodePlan& planned, Node& node) {
         const Quantizer& weights = *planned.weights;
         if (expandsAtLoad(source, planned)) {
-            node.inputs[1] =
-                storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights, needsTwoCasts(source));
+            node.inputs[1] = m_write.storeExpandable(source.input(1), weightsOf(m_source, source, planned), weights,
+                                                     needsTwoCasts(source));
             return;
         }
-        node.inputs[1] = storeCodes(source.input(1), codesOf(source, planned), weights);
+        node.inputs[1] = m_write.storeCodes(source.input(1), codesOf(source, planned), weights);
         const auto input = contains(planned.inputs, 0) ? m_plan.quantizer(source.input(0)) : std::nullopt;
         const bool hasIntegerSum = input && input->scheme.precision != Precision::Float8 && weights.blockSize == 0;
         if (source.input(2).empty() || planned.floatBias || !hasIntegerSum) return;
@@ -463,7 +324,7 @@ private:
                 std::clamp(std::nearbyint(double(bias.floats()[channel]) / scale), -2147483647.0, 2147483647.0)));
         }
         grid.zeroPoints.resize(grid.scales.size());
-        node.inputs[2] = storeCodes(source.input(2), Tensor::list(std::move(codes)), grid);
+        node.inputs[2] = m_write.storeCodes(source.input(2), Tensor::list(std::move(codes)), grid);
     }
 
     Graph m_source;
@@ -471,24 +332,19 @@ private:
     const Target& m_target;
     NameSource m_names;
     Graph m_result;
+    CodeWriter m_write{m_result, m_names, m_target};
     NameSet m_emitted;
     NameSet m_alwaysQuantized;
     NameSet m_read;
     std::map<std::string, Names> m_pairs;
-    std::map<std::string, Names> m_ranged;  ///< the codes, the scale and the zero point that are taken at run time
     std::map<std::string, Tensor> m_codes;
     std::map<std::string, std::string> m_dequantized;
-    std::unordered_map<uint64_t, Names> m_stored;
 };
 
 }  // namespace
 
 Graph lower(const Graph& graph, const Plan& plan, const Target& target) {
     return plan.packed.empty() ? Lowerer(graph, plan, target).run() : lowerPacked(graph, plan.packed);
-}
-
-Execution executionFor(const Target& target, Execution fused) {
-    return target.runsInOnnxRuntime && !(target.needsDotProduct && cpuSaturatesProducts()) ? fused : Execution::Literal;
 }
 
 }  // namespace equant

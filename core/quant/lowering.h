@@ -10,8 +10,4 @@ namespace equant {
 /// result of its DequantizeLinear, so it can be tapped without breaking a fusion; the tensors inside a kernel are gone.
 Graph lower(const Graph& graph, const Plan& plan, const Target& target);
 
-/// How to run a target's lowered graphs here: `fused` where ONNX Runtime is that target and its kernels are right on
-/// this CPU, and otherwise literally.
-Execution executionFor(const Target& target, Execution fused = Execution::Fused);
-
 }  // namespace equant

@@ -47,22 +47,6 @@ bool keepsInputRange(const Graph& graph, const Node& node) {
     return !node.is("MaxPool") || node.outputs.size() == 1;
 }
 
-/// The layers with no other before them, and those with none behind.
-NameSet endLayersOf(const Graph& graph) {
-    NameSet ends;
-    NameSet reached;
-    const auto visit = [&](const Node& node, const Names& from, const Names& to) {
-        const bool isReached =
-            std::ranges::any_of(from, [&](const std::string& name) { return reached.contains(name); });
-        if (isWeightedOp(node) && !isReached) ends.insert(node.name);
-        if ((isWeightedOp(node) || isReached) && !node.is({"Shape", "Size"})) reached.insert(to.begin(), to.end());
-    };
-    for (const Node& node : graph.nodes) visit(node, node.reads(), node.outputs);
-    reached.clear();
-    for (const Node& node : graph.nodes | std::views::reverse) visit(node, node.outputs, node.reads());
-    return ends;
-}
-
 /// Only what a layer multiplies gains from 4 bits. A sum's operands, for one, would only lose.
 void widenWhatNoLayerReads(const Graph& graph, const Target& target, Plan& plan) {
     NameSet multiplied;
@@ -77,7 +61,9 @@ void widenWhatNoLayerReads(const Graph& graph, const Target& target, Plan& plan)
 
 void widenEnds(const Graph& graph, const Target& target, PlacementOptions options, Plan& plan) {
     if (options.weights == Precision::Int4) options.weights = Precision::Int8;
-    for (const std::string& name : endLayersOf(graph)) {
+    NameSet ends = firstLayersOf(graph);
+    ends.merge(lastLayersOf(graph));
+    for (const std::string& name : ends) {
         if (!plan.nodes.contains(name)) continue;
         const Node& node = graph.node(name);
         NodePlan& planned = plan.nodes.at(name);

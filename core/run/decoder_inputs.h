@@ -19,6 +19,8 @@ public:
     [[nodiscard]] std::vector<Shape> write(const Session& model, Tensor prompts, size_t count, const Pick& pick,
                                            const Context& context) const;
 
+    [[nodiscard]] const std::string& logits() const { return m_logits; }
+
 private:
     std::vector<ValueInfo> m_inputs;
     std::vector<StateLink> m_links;

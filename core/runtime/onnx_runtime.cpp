@@ -109,7 +109,7 @@ Feed takeWeightsAsInputs(Graph& graph) {
         weights[name] = tensor;
         bytes += tensor.byteSize();
     }
-    if (bytes <= kLargeModelBytes) return {};
+    if (bytes <= Context().largeModelBytes) return {};
     for (const auto& [name, tensor] : weights) {
         graph.inputs.push_back(graph.info(name));
         graph.constants.erase(name);

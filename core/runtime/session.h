@@ -16,9 +16,6 @@ enum class Execution {
     Literal,  ///< each node as it is written
 };
 
-/// Beyond this, a second copy of the weights costs more than it saves.
-constexpr uint64_t kLargeModelBytes = uint64_t(1) << 30;
-
 class Executable;
 
 /// A graph loaded in a backend. A run uses one core, and several threads may run one session at once.

@@ -99,6 +99,14 @@ double Timing::shareOf(const Timing& other) const {
     return quantileOf(ratios, 0.5);
 }
 
+std::pair<Feed, double> timedRun(const Session& model, const Feed& feed, const std::stop_token& stop) {
+    const Stopwatch clock;
+    const double start = threadSeconds();
+    Feed results = model.run(feed, stop);
+    return {std::move(results),
+            std::max(1000 * (model.usesOwnThread() ? threadSeconds() - start : clock.seconds()), 1e-6)};
+}
+
 std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& feed, size_t fewestRounds,
                                double seconds, const Context& context) {
     // More rounds no longer move a quartile.
@@ -107,10 +115,7 @@ std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& f
     constexpr double kColdMs = 10;
     double spentMs = 0;
     const auto msOfRun = [&](const Session& model) {
-        const Stopwatch clock;
-        const double start = threadSeconds();
-        std::ignore = model.run(feed, context.stop);
-        const double ms = std::max(1000 * (model.usesOwnThread() ? threadSeconds() - start : clock.seconds()), 1e-6);
+        const double ms = timedRun(model, feed, context.stop).second;
         spentMs += ms;
         return ms;
     };

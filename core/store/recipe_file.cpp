@@ -1,5 +1,6 @@
 #include "core/store/recipe_file.h"
 
+#include "core/base/folder.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/steps/recipe_checks.h"
@@ -61,9 +62,7 @@ std::string recipeTextFor(Recipe recipe, const Path& file) {
     changePaths(recipe, [&](const Path& path) {
         const Path whole = fs::absolute(path).lexically_normal();
         // What lies in the recipe's own folder can move with it.
-        if (Path inside = whole.lexically_relative(folder.lexically_normal());
-            !inside.empty() && *inside.begin() != "..")
-            return inside;
+        if (liesInside(whole, folder.lexically_normal())) return whole.lexically_relative(folder.lexically_normal());
         return path.is_relative() || contains(path, "..") ? whole.lexically_proximate(fs::weakly_canonical(folder))
                                                           : whole;
     });

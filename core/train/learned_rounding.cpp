@@ -2,6 +2,7 @@
 
 #include "core/base/options.h"
 #include "core/base/text.h"
+#include "core/quant/deployment.h"
 #include "core/quant/lowering.h"
 #include "core/quant/weights.h"
 #include "core/runtime/work.h"

@@ -81,7 +81,7 @@ void Recovery::write() {
                                                      {"model", asText(work.document->source.file)},
                                                      {"project", asText(work.project)},
                                                      {"recipe", recipeText(withAbsolutePaths(work.draft))}}));
-        if (weightBytesOf(*work.document->original) > kLargeModelBytes) {
+        if (weightBytesOf(*work.document->original) > Context().largeModelBytes) {
             std::filesystem::remove(copy);
         } else if (isNew || !isFile(copy)) {
             saveProject(*work.document, copy);
