@@ -266,7 +266,7 @@ std::vector<Session> Corpus::floatModelsToTime(const TimingOptions& timing) {
     if (floats.empty()) {
         const Backend backend = timing.on(m_backend);
         const Session& source = floatModel();
-        if (timing.suitsAnySession()) {
+        if (timing.suitsAnySession() && m_runsSource) {
             floats.push_back(source);
         } else if (m_runsSource) {
             floats.push_back(sessionToCompare(m_source.file, *m_original, backend));

@@ -1,5 +1,6 @@
 #include "core/engine/model_meter.h"
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/engine/branches.h"
 #include "core/engine/corpus.h"
@@ -123,8 +124,17 @@ void ModelMeter::rank(Sites& sites, const Context& context) {
 }
 
 std::vector<double> ModelMeter::race(const std::vector<Assignment>& variants, const Context& context) {
+    const bool isLarge = m_base.source.bytes > context.largeModelBytes / 2;
+    // Each time is a share of the float model's, so a large model's variants need not be in memory together.
+    if (variants.size() > 1 && isLarge) {
+        std::vector<double> shares;
+        shares.reserve(variants.size());
+        for (const Assignment& variant : variants) shares.push_back(race({variant}, context)[0]);
+        return shares;
+    }
     context.part(0, 0, kTimingVariants).check();
     std::erase_if(m_loaded, [&](const auto& entry) { return !contains(variants, entry.first); });
+    if (isLarge) returnFreedMemory();
     const auto& timed = feeds(context);
     std::vector<Session> models(variants.size() + 1, m_float[0]);
     context.quiet().forEach(variants.size(), [&](size_t i, size_t) {

@@ -42,6 +42,7 @@ constexpr uint64_t kRacedBytes = 1'000'000'000;
 // The export adds metadata, and is timed anew.
 constexpr double kStampBytes = 256;
 constexpr double kTimeMargin = 0.97;
+constexpr double kPatienceSeconds = 300;
 
 FormRules rulesFor(const Document& draft) {
     const Recipe& recipe = draft.recipe;
@@ -102,9 +103,11 @@ PlannerOptions optionsFor(const Document& draft, const Context& context) {
     const bool wantsSpeed = options.policy.actualAim() == Aim::Speed &&
                             recipe.narrowestWeights() == recipe.startingWeights() && !recipe.goal.maxSize &&
                             !recipe.goal.maxTime;
-    options.takesFirst = wantsSpeed && recipe.preset == Preset::Fast;
+    const bool takesFirst = wantsSpeed && recipe.preset == Preset::Fast;
+    // A search that times nothing has to end alike on every computer.
+    if (takesFirst || (isTimed && recipe.preset != Preset::Best)) options.patience = takesFirst ? 0 : kPatienceSeconds;
     // Without times, there is no slack to spend on accuracy.
-    options.isLazy = wantsSpeed && (options.takesFirst || !isTimed);
+    options.isLazy = wantsSpeed && (takesFirst || !isTimed);
     options.weightNoise = wantsRepairs(recipe) ? kFittedWeightNoise : 1;
     options.mostFloatLayers = isTimed || !recipe.hasRanges() ? 1 : 0.5;
     if (context.evaluator && recipe.goal.needsTask()) options.mostRuns = 5;

@@ -37,12 +37,21 @@ std::vector<NameSet> bordersOf(const Graph& graph, uint64_t bytesOfPart) {
     return borders;
 }
 
-Graph partUpTo(const Graph& graph, const NameSet& border, const Feed& front) {
+Graph partUpTo(const Graph& graph, const NameSet& border, const std::vector<Feed>& fronts) {
+    const Feed& front = fronts[0];
     Names missing;
     std::ranges::copy_if(border, std::back_inserter(missing),
                          [&](const std::string& name) { return !front.contains(name) && !graph.isInput(name); });
     std::vector<ValueInfo> given;
-    for (const auto& [name, value] : front) given.push_back({name, value.type(), Shape(value.rank(), kUnknownSize)});
+    for (const auto& [name, value] : front) {
+        // ONNX Runtime refuses a packed layer whose input has an open last axis, so only what differs stays open.
+        Shape shape = value.shape();
+        for (const Feed& other : fronts) {
+            std::ranges::transform(shape, other.at(name).shape(), shape.begin(),
+                                   [](int64_t own, int64_t size) { return own == size ? own : kUnknownSize; });
+        }
+        given.push_back({name, value.type(), shape});
+    }
     return graph.extract(missing, given);
 }
 
@@ -59,7 +68,7 @@ std::vector<double> runInParts(const Path& file, std::vector<Feed> feeds,
     std::vector<double> ms(feeds.size());
     for (size_t i = 0; i < borders.size() && !feeds.empty(); ++i) {
         returnFreedMemory();
-        const Session part(partUpTo(mapped(), borders[i], feeds[0]), Execution::Fused, context.backend);
+        const Session part(partUpTo(mapped(), borders[i], feeds), Execution::Fused, context.backend);
         context.nth(i, borders.size()).forEach(feeds.size(), [&](size_t position, size_t) {
             Feed& front = feeds[position];
             auto [results, own] = timedRun(part, front, context.stop);

@@ -14,10 +14,11 @@ namespace equant {
 namespace {
 
 /// Means settle long before this.
-constexpr double kMostBiasSamples = 512;
+constexpr size_t kMostBiasSamples = 512;
 /// A large model sees many positions in each sample, so it needs fewer. In multiply-accumulates.
 constexpr double kBiasWork = 1.5e10;
-constexpr double kFewestBiasSamples = 32;
+constexpr double kMostBiasWork = 5e11;
+constexpr size_t kUsualBiasSamples = 32;
 
 struct Skip {
     const Node* sum;
@@ -182,8 +183,10 @@ void addShortfall(ChannelMeans& errors, const ChannelMeans& got, const ChannelMe
 
 Samples samplesForMeans(const Graph& graph, const Samples& samples, const Context& context) {
     const Batch first = samples.batch(0);
-    const double affordable = kBiasWork / workOf(graph, first.feed, context.stop) * double(first.samples.size());
-    return samples.first(size_t(std::clamp(affordable, kFewestBiasSamples, kMostBiasSamples)));
+    const double ofSample = workOf(graph, first.feed, context.stop) / double(first.samples.size());
+    // Means differ from sample to sample, so only a very costly model gets fewer than the usual number.
+    const size_t usual = samplesToFit(graph, ofSample, kMostBiasWork, kUsualBiasSamples);
+    return samples.first(std::max(usual, samplesToFit(graph, ofSample, kBiasWork, kMostBiasSamples)));
 }
 
 }  // namespace

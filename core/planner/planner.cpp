@@ -200,6 +200,7 @@ std::vector<TradeOff> Planner::estimates() const {
 }
 
 void Planner::confirm(const Context& context) {
+    const Stopwatch clock;
     for (size_t races = 0;;) {
         std::vector<TradeOff> points = estimates();
         const auto runs = size_t(std::ranges::count(points, true, &TradeOff::isMeasured));
@@ -207,7 +208,7 @@ void Planner::confirm(const Context& context) {
         // While every run misses, each aims further beyond the goal, and the last as far as it can.
         const bool isMet =
             std::ranges::any_of(points, [](const TradeOff& point) { return point.isMeasured && point.meetsGoal; });
-        if (isMet && m_options.takesFirst) return;
+        if (isMet && clock.seconds() >= m_options.patience) return;
         const double aimDb = isMet ? 0.2 : (runs + 1 == m_options.mostRuns ? 20 : 0.25 * std::exp2(double(runs)));
         for (TradeOff& point : points) {
             if (!point.isMeasured && point.cost != m_candidates[0].point.cost && m_sites.rules.isTimed)

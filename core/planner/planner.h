@@ -4,6 +4,8 @@
 #include "core/planner/policy.h"
 #include "core/planner/solve.h"
 
+#include <limits>
+
 namespace equant {
 
 struct PlannerOptions {
@@ -12,10 +14,11 @@ struct PlannerOptions {
     Names rewrites;
     bool hasRepairs = false;     ///< so a model all in float is better off on the original graph
     bool isLazy = false;         ///< it takes the plan as it is, if that meets the goal
-    bool takesFirst = false;     ///< it ends with the first point that does
     double weightNoise = 1;      ///< the share that is left of it once the rounding is fitted
     double mostFloatLayers = 1;  ///< as a share
     size_t mostRuns = 8;
+    /// In seconds. Once the runs have taken so long and one has met the goal, it looks for no better point.
+    double patience = std::numeric_limits<double>::infinity();
 };
 
 /// Predicts a frontier, measures the point that the policy would pick, corrects its predictions and picks again.

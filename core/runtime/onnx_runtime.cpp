@@ -99,7 +99,7 @@ void saveOptimizedTo(Ort::SessionOptions& options, const Path& file) {
 }
 
 /// ONNX Runtime copies the constants that it is given, but not the inputs. So a large model's float weights become
-/// inputs.
+/// inputs, unless it is timed: only constants are packed for the fastest kernels.
 Feed takeWeightsAsInputs(Graph& graph) {
     Feed weights;
     uint64_t bytes = 0;
@@ -169,7 +169,7 @@ OrtExecutable::OrtExecutable(const Graph& graph, Execution execution, const Back
     // ONNX Runtime infers shapes itself, and would refuse ones that an edit has outdated.
     bare.values.clear();
     for (ValueInfo& output : bare.outputs) output = {output.name};
-    m_fedWeights = takeWeightsAsInputs(bare);
+    if (backend.timingThreads == 0) m_fedWeights = takeWeightsAsInputs(bare);
     Skeleton skeleton = toSkeleton(bare, kLargestSerialized);
 
     m_constants = std::move(skeleton.constants);

@@ -113,6 +113,9 @@ std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& f
     constexpr size_t kMostRounds = 100;
     // A longer run refills the caches within a small part of its time.
     constexpr double kColdMs = 10;
+    // Such a run evens out its own noise, and gains little from a first one.
+    constexpr double kLongMs = 500;
+    constexpr size_t kRoundsOfLong = 3;
     double spentMs = 0;
     const auto msOfRun = [&](const Session& model) {
         const double ms = timedRun(model, feed, context.stop).second;
@@ -124,8 +127,9 @@ std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& f
         for (size_t i = 0; i < models.size(); ++i) {
             // The other models have emptied the caches, so a short run is repeated.
             const double ms = msOfRun(models[i]);
-            timings[i].roundsMs.push_back(ms < kColdMs || round == 0 ? msOfRun(models[i]) : ms);
+            timings[i].roundsMs.push_back(ms < kColdMs || (round == 0 && ms < kLongMs) ? msOfRun(models[i]) : ms);
         }
+        if (round + 1 >= kRoundsOfLong && spentMs >= kLongMs * double(models.size() * (round + 2))) break;
     }
     return timings;
 }

@@ -51,7 +51,8 @@ using platform::threadSeconds;
 /// A run's results and its milliseconds. A model on one thread is timed by that thread's CPU time.
 std::pair<Feed, double> timedRun(const Session& model, const Feed& feed, const std::stop_token& stop);
 
-/// Runs the models in turn, for `fewestRounds` and then until they have taken `seconds`.
+/// Runs the models in turn, for `fewestRounds` and then until they have taken `seconds`. Slow ones get three
+/// rounds.
 std::vector<Timing> timeInTurn(const std::vector<Session>& models, const Feed& feed, size_t fewestRounds,
                                double seconds, const Context& context);
 

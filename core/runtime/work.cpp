@@ -1,6 +1,9 @@
 #include "core/runtime/work.h"
 
 #include "core/graph/layer.h"
+#include "core/graph/model_file.h"
+
+#include <cmath>
 
 namespace equant {
 namespace {
@@ -41,6 +44,14 @@ double workOf(const Graph& graph, const Feed& feed, const std::stop_token& stop)
     double total = 1;
     for (const auto& [name, work] : workByNode(graph, feed, stop)) total += work;
     return total;
+}
+
+size_t samplesToFit(const Graph& graph, double ofSample, double budget, size_t most) {
+    // Twice the inputs of a wide layer.
+    constexpr double kEnoughPositions = 8192;
+    const double positions = ofSample * sizeof(float) / double(weightBytesOf(graph) + 1);
+    const double fewest = std::clamp(std::ceil(kEnoughPositions / positions), 8.0, 32.0);
+    return size_t(std::min(std::max(budget / ofSample, fewest), double(most)));
 }
 
 }  // namespace equant

@@ -148,8 +148,7 @@ PassReport learnRounding(const Graph& graph, Plan& plan, const Target& target, c
     if (blocks.empty() || samples.empty()) return {};
     Stacks stacks{samples, Stacks::heightFor(graph, samples)};
     const double work = workOf(graph, stacks[0].feed, context.stop);
-    const double affordable = kSamplingWork / work * double(stacks[0].samples.size());
-    stacks.samples = samples.first(size_t(std::clamp(affordable, 32.0, 1024.0)));
+    stacks.samples = samples.first(samplesToFit(graph, work / double(stacks[0].samples.size()), kSamplingWork, 1024));
 
     Reconstruction::Effort effort = effortFor(options, stacks, work);
     effort.seed = seed;

@@ -4,6 +4,7 @@
 #include "core/engine/folders.h"
 #include "core/engine/language_texts.h"
 #include "core/engine/resumption.h"
+#include "core/packing/parts.h"
 #include "core/store/project.h"
 #include "tests/support/suite.h"
 #include "tests/support/tiny_checkpoint.h"
@@ -20,13 +21,13 @@ class LanguageModelTest : public QObject {
         explicit Scene(const TinyCheckpoint& checkpoint = TinyCheckpoint(0.1F))
             : opened(openModel(checkpoint.save(*this))) {}
 
-        [[nodiscard]] Document run(Recipe recipe) const {
+        [[nodiscard]] Document run(Recipe recipe, const Context& context = {}) const {
             Random random(1);
             std::string texts;
             for (int word = 1; word <= 48 * 20; ++word)
                 texts += fmt::format("w{}{}", random.below(64), word % 20 == 0 ? '\n' : ' ');
             recipe.data.path = write("texts.txt", texts);
-            return runRecipe(opened, recipe);
+            return runRecipe(opened, recipe, context);
         }
         [[nodiscard]] Feed feed() const { return inputs.feedOf(rowOfTokens({5, 9, 2, 7, 40, 63, 0, 1})); }
     };
@@ -43,6 +44,33 @@ private Q_SLOTS:
         runInStages(*scene.opened.graph, {scene.feed()}, [&](size_t, const Tensor& logits) { staged = logits; }, {});
         QCOMPARE(staged.shape(), whole.shape());
         for (size_t i = 0; i < whole.size(); ++i) COMPARE_NEAR(staged.floats()[i], whole.floats()[i], 1e-3);
+    }
+
+    void partsGiveWhatTheWholeExportDoes() {
+        const Scene scene;
+        const Document document = scene.run({.weights = Precision::Int4});
+        const Path file = saveModel(lowerPacked(*document.graph, document.plan->packed), scene.path("m.onnx")).back();
+        const Tensor whole = Session(loadModel(file).graph).run(scene.feed()).at("logits");
+        for (const uint64_t limit : {2, 3000, 1 << 30}) {
+            Context context;
+            context.largeModelBytes = limit;
+            Tensor parted;
+            runInParts(file, {scene.feed()}, [&](size_t, const Tensor& logits) { parted = logits; }, context);
+            Deviation deviation;
+            deviation.add(whole, parted);
+            QVERIFY(deviation.snrDb() > 40);
+        }
+    }
+
+    void aModelBeyondTheLimitIsMeasuredAlikeWithoutBeingLoaded() {
+        const Scene scene;
+        const Recipe recipe{.weights = Precision::Int4};
+        Context small;
+        small.largeModelBytes = 3000;
+        const Document whole = exportFolder(scene.run(recipe), scene.path("whole"), {});
+        const Document parted = exportFolder(scene.run(recipe, small), scene.path("parted"), small);
+        QVERIFY(!hasCode(whole.findings(), "not-timed") && hasCode(parted.findings(), "not-timed"));
+        COMPARE_NEAR(divergenceOf(parted) / divergenceOf(whole), 1, 0.05);
     }
 
     void aDeferredTensorIsReadAnewUnlessItIsKept() {

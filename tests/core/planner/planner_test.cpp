@@ -172,9 +172,17 @@ private Q_SLOTS:
 
     void theQuickWayConfirmsOnlyItsChoice() {
         FakeMeter meter(withOneNoisyLayer(), withOneNoisyLayer(), 10);
-        QVERIFY(chosenBy(meter, {.isLazy = true, .takesFirst = true}).assignment.widenings.empty());
+        QVERIFY(chosenBy(meter, {.isLazy = true, .patience = 0}).assignment.widenings.empty());
         QCOMPARE(meter.runs, 1);
         QCOMPARE(meter.rankings, 0);
+    }
+
+    void withoutPatienceItGoesOnUntilTheGoalIsMet() {
+        Sites flattering = withOneNoisyLayer();
+        flattering.groups.at("1").amount = 1e-4;
+        FakeMeter meter(flattering, withOneNoisyLayer(), 30);
+        QVERIFY(chosenBy(meter, {.policy = {.integerBytes = 4000}, .patience = 0}).meetsGoal);
+        QVERIFY(meter.runs > 1);
     }
 
     void whatWasMeasuredOutlastsACancel() {
