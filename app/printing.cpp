@@ -71,7 +71,7 @@ void printFrontier(const Frontier& frontier) {
         if (!point->isMeasured) states.emplace_back("predicted");
         rows.push_back({formatDecimal(point->cost, 2) + "×", formatBytes(point->bytes),
                         point->divergence ? formatDecimal(*point->divergence, 4) : snr,
-                        point->drop ? fmt::format("{:.2f} ± {:.2f}", *point->drop, point->dropError) : "",
+                        point->drop ? formatDecimal(*point->drop, 2) + " ± " + formatDecimal(point->dropError, 2) : "",
                         std::to_string(point->floatLayers), joined(states)});
     }
     printTable(rows);

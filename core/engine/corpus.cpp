@@ -125,7 +125,7 @@ Corpus::Corpus(const Document& document, const Context& context)
     if (m_origin != SampleOrigin::EvaluationData) m_evaluation = affordable(m_evaluation);
     m_given = m_calibration;
     if (m_given.rollout() != nullptr && !m_packsWeights)
-        m_calibration = m_given.shuffled(m_recipe.seed).steps(floatModel(), context.quiet());
+        m_calibration = m_given.shuffled(m_recipe.seed).steps(floatModel(), context.part(0, 0, kRunningFloat));
 }
 
 Samples Corpus::affordable(const Samples& samples) const {

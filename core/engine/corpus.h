@@ -6,6 +6,8 @@
 
 namespace equant {
 
+constexpr Message kRunningFloat{"running-float", "Running the float model"};
+
 /// The samples of a recipe, and what the float model makes of them. Each part is computed when it is first needed, and
 /// shared by all snapshots that use the same data.
 class Corpus {

@@ -18,7 +18,6 @@
 namespace equant {
 namespace {
 
-constexpr Message kRunningFloat{"running-float", "Running the float model"};
 constexpr Message kMeasuring{"measuring", "Measuring the quantized model"};
 constexpr Message kMeasuringLayers{"measuring-layers", "Measuring each layer's error"};
 

@@ -212,7 +212,7 @@ Document runRecipe(const Document& document, const Recipe& recipe, const Context
         // So are labels that do not fit, and an evaluator that fails.
         report(draft.corpus->task(context).findings);
         report(checkEvaluator(recipe, context));
-        draft.corpus->requireSoundEvaluation(context.part(0, 0));
+        draft.corpus->requireSoundEvaluation(context.part(0, 0, kRunningFloat));
         if (context.evaluator) draft.corpus->evaluatorOnFloat(context.part(0, 0));
     }
     const double stepsShare = recipe.edits.empty() ? 1 : 0.9;

@@ -29,7 +29,7 @@ std::vector<NameSet> bordersOf(const Graph& graph, uint64_t bytesOfPart) {
         NameSet& border = borders.emplace_back();
         for (const Node& later : graph.nodes | std::views::drop(position + 1)) {
             for (const std::string& name : later.reads()) {
-                if (!name.empty() && varying.contains(name)) border.insert(name);
+                if (varying.contains(name)) border.insert(name);
             }
         }
     }

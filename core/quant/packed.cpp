@@ -1,11 +1,22 @@
 #include "core/quant/packed.h"
 
 #include "core/graph/layer.h"
+#include "core/quant/residual_norms.h"
+
+#include <cmath>
 
 namespace equant {
 namespace {
 
-constexpr const char* kRuntimeDomain = "com.microsoft";
+/// A form's scales for outputs that are each multiplied by a factor. Null if 16 bits cannot hold them.
+Tensor scalesTimes(const Tensor& scales, const Tensor& factors) {
+    // A quarter of the noise of 8-bit codes.
+    constexpr float kMostError = 0.002F;
+    const Tensor exact = scaledAlong(scales.loaded().cast(DataType::Float), 0, factors.floats());
+    const Tensor stored = exact.cast(scales.type());
+    const auto isKept = [](float wanted, float got) { return std::abs(got - wanted) <= kMostError * std::abs(wanted); };
+    return std::ranges::equal(exact.floats(), stored.toFloats(), isKept) ? stored : Tensor();
+}
 
 class PackedWriter {
 public:
@@ -15,6 +26,7 @@ public:
     Graph write() && {
         m_result.nodes.clear();
         m_result.opsets.emplace(kRuntimeDomain, 1);
+        for (const Node& node : m_source.nodes) moveFactorsThroughGate(node);
         for (const Node& node : m_source.nodes) {
             const PackedForm* form = shippedForm(m_layers, node.name);
             m_node = node.name;
@@ -27,6 +39,7 @@ public:
             }
         }
         m_result.prune();
+        fuseResidualNorms(m_result);
         return std::move(m_result);
     }
 
@@ -53,6 +66,28 @@ private:
         return name;
     }
     std::string integers(const Shape& values) { return small(Tensor::list(values)); }
+
+    /// Where a layer reads a gate times another layer's result, its factors go into that one's scales.
+    void moveFactorsThroughGate(const Node& node) {
+        const PackedForm* form = shippedForm(m_layers, node.name);
+        const Node* gated = m_index.producer(node.input(0));
+        if (form == nullptr || form->factors.isNull() || node.is("Gather") || gated == nullptr || !gated->is("Mul") ||
+            m_index.soleConsumer(gated->output()) != &node || gated->input(0) == gated->input(1))
+            return;
+        for (const std::string& operand : gated->inputs) {
+            const Node* source = m_index.producer(operand);
+            const PackedForm* own =
+                source != nullptr && source->is("MatMul") ? shippedForm(m_layers, source->name) : nullptr;
+            if (own == nullptr || m_index.soleConsumer(operand) != gated ||
+                own->scales.shape()[0] != int64_t(form->factors.size()))
+                continue;
+            if (const Tensor scales = scalesTimes(own->scales, form->factors); !scales.isNull()) {
+                m_changedScales[source->name] = scales;
+                m_scaled[{node.input(0), form->factors.hash()}] = node.input(0);
+                return;
+            }
+        }
+    }
 
     /// The factors go into a normalization's gains where they can.
     std::string scaledInput(const std::string& input, const PackedForm& form) {
@@ -93,7 +128,8 @@ private:
         const Layer layer = Layer::of(m_source, node).value();
         const std::string input = scaledInput(node.input(0), form);
         const std::string codes = stored(form.codes, "codes");
-        const std::string scales = stored(form.scales, "scales");
+        const auto changed = m_changedScales.find(node.name);
+        const std::string scales = stored(changed != m_changedScales.end() ? changed->second : form.scales, "scales");
         if (form.precision == Precision::Dynamic) {
             const Names& both = levelled(input);
             Names inputs{both[0], codes, scales};
@@ -163,6 +199,7 @@ private:
     std::map<uint64_t, std::string> m_small;
     std::map<std::pair<std::string, uint64_t>, std::string> m_scaled;
     std::map<std::string, Names> m_levelled;
+    std::map<std::string, Tensor> m_changedScales;
 };
 
 }  // namespace

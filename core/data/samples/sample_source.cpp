@@ -276,8 +276,9 @@ SampleSource openSource(const DataSpec& data, const Graph& model, const Feeding&
     prepareBytes(source, destination);
     source.feeding = feeding;
     if (source.areImages && feeding.whyPixels) source.findings.insert(source.findings.begin(), *feeding.whyPixels);
-    if (feeding.description.classNames.value &&
-        (!data.labels.empty() || !source.labels.values.empty() || !source.truths.each.empty()))
+    const bool namesClasses = !data.labels.empty() || !source.labels.values.empty() ||
+                              source.truths.kind == Truths::Kind::Tags || source.truths.kind == Truths::Kind::Boxes;
+    if (feeding.description.classNames.value && namesClasses)
         source.findings.push_back(note(kClassNamesSource, feeding.description.classNames.source));
     return source;
 }

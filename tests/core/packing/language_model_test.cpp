@@ -116,6 +116,23 @@ private Q_SLOTS:
         }
     }
 
+    void aBlockOfTheExportHasFewSmallKernels() {
+        const Scene scene;
+        const Document document = scene.run({.weights = Precision::Int8, .activations = Precision::Float});
+        const Graph lowered = lowerPacked(*document.graph, document.plan->packed);
+        const GraphIndex index(lowered);
+        const auto count = [](const Graph& graph, const char* op) {
+            return std::ranges::count(graph.nodes, op, &Node::op);
+        };
+        // Only the first normalization has no sum before it.
+        QCOMPARE(count(lowered, "Sqrt"), 1);
+        QCOMPARE(count(lowered, "SkipSimplifiedLayerNormalization"), count(*document.graph, "Sqrt") - 1);
+        const std::string down = "/model/layers/0/mlp/down_proj/MatMul";
+        QVERIFY(!document.plan->packed.at(down).inUse()->factors.isNull());
+        QCOMPARE(index.node(down).input(0), document.graph->node(down).input(0));
+        QVERIFY(snrBetween(document.graph->extract({"logits"}), lowered.extract({"logits"}), {scene.feed()}) > 25);
+    }
+
     void aBoundOnSizeIsKeptAndUsed() {
         const Scene scene;
         const Document small = verify(scene.run({.weights = Precision::Int4}));
