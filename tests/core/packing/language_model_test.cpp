@@ -130,7 +130,9 @@ private Q_SLOTS:
         const std::string down = "/model/layers/0/mlp/down_proj/MatMul";
         QVERIFY(!document.plan->packed.at(down).inUse()->factors.isNull());
         QCOMPARE(index.node(down).input(0), document.graph->node(down).input(0));
-        QVERIFY(snrBetween(document.graph->extract({"logits"}), lowered.extract({"logits"}), {scene.feed()}) > 25);
+        // A dozen roundings to 8 bits, of about 43 dB each, leave 32 dB.
+        for (const std::string& name : {index.node(down).output(), std::string("logits")})
+            QVERIFY(snrBetween(document.graph->extract({name}), lowered.extract({name}), {scene.feed()}) > 28);
     }
 
     void aBoundOnSizeIsKeptAndUsed() {
