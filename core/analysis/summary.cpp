@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
+#include "core/graph/opset.h"
 #include "core/graph/patterns.h"
 #include "core/runtime/session.h"
 
@@ -61,7 +62,7 @@ struct Census {
         const Tensor* simulated = node.is("QuantizeLinear") ? graph.constant(node.input(0)) : nullptr;
         hasFloatLayer |= simulated != nullptr && simulated->rank() > 1;
         const bool isFused =
-            node.domain == "com.microsoft" && isOneOf(node.op, {"FusedConv", "FusedGemm", "FusedMatMul"});
+            node.domain == kRuntimeDomain && isOneOf(node.op, {"FusedConv", "FusedGemm", "FusedMatMul"});
         if (isWeightedOp(node) || isFused || !weightSlotsOf(node).empty()) {
             ++summary.weightedLayers;
             const Tensor* weights = graph.constant(node.input(1));

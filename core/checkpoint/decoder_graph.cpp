@@ -59,7 +59,7 @@ public:
     DecoderBuilder(const Architecture& model, NamedTensors tensors) : m_model(model), m_tensors(std::move(tensors)) {}
 
     Graph build() && {
-        m_graph.opsets = {{"", kDecoderOpset}, {"com.microsoft", 1}};
+        m_graph.opsets = {{"", kDecoderOpset}, {kRuntimeDomain, 1}};
         m_graph.irVersion = irVersionFor(kDecoderOpset);
         m_graph.inputs = {
             {"input_ids", DataType::Int64, Shape(2, kUnknownSize), {"batch_size", "sequence_length"}},
@@ -240,7 +240,7 @@ private:
                                        {"local_window_size", own.window > 0 ? own.window : -1},
                                        {"do_rotary", int64_t(1)}});
         Node& node = m_graph.nodes.back();
-        node.domain = "com.microsoft";
+        node.domain = kRuntimeDomain;
         node.outputs.insert(node.outputs.end(), caches.begin(), caches.end());
         m_graph.values[mixed] = sequenceOf(mixed, queries);
         return linear(module + ".o_proj", mixed, queries, m_model.width);

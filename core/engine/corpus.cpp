@@ -266,11 +266,8 @@ std::vector<Session> Corpus::floatModelsToTime(const TimingOptions& timing) {
     if (floats.empty()) {
         const Backend backend = timing.on(m_backend);
         const Session& source = floatModel();
-        if (timing.suitsAnySession() && m_runsSource) {
-            floats.push_back(source);
-        } else if (m_runsSource) {
-            floats.push_back(sessionToCompare(m_source.file, *m_original, backend));
-        }
+        if (m_runsSource)
+            floats.push_back(timing.suitsAnySession() ? source : sessionToCompare(m_source.file, *m_original, backend));
         if (floats.empty() || (m_runsSource && !m_packsWeights && m_original->nodes.size() != m_source.nodes))
             floats.emplace_back(*m_original, Execution::Fused, backend);
     }

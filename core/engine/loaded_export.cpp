@@ -9,7 +9,7 @@
 
 namespace equant {
 
-LoadedExport::LoadedExport(const Document& document, const Graph& lowered, const Context& context, Path file)
+LoadedExport::LoadedExport(Document& document, const Graph& lowered, const Context& context, Path file)
     : m_file(std::move(file)) {
     const Deployment deployment(document.target);
     if (document.packsWeights) {
@@ -17,7 +17,7 @@ LoadedExport::LoadedExport(const Document& document, const Graph& lowered, const
             m_file = saveModel(lowered, m_scratch.emplace().path() / "model.onnx", {.externalAbove = 0}).back();
         returnFreedMemory();
     }
-    if (!document.corpus->holdsFloatModel()) {
+    if (!Corpus::of(document, context).holdsFloatModel()) {
         m_inputs = decoderInputsOf(*document.original, document.recipe, *document.description);
     } else if (m_file.empty()) {
         m_whole = deployment.load(lowered, context.backend);

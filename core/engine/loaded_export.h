@@ -8,8 +8,8 @@ namespace equant {
 /// A document's quantized model, ready to be measured. That of a large language model stays in its file.
 class LoadedExport {
 public:
-    /// `file` is where `lowered` was written, if it was. The document must have its corpus.
-    LoadedExport(const Document& document, const Graph& lowered, const Context& context, Path file = {});
+    /// `file` is where `lowered` was written, if it was.
+    LoadedExport(Document& document, const Graph& lowered, const Context& context, Path file = {});
 
     /// Null if the model only runs in parts.
     [[nodiscard]] const Session* whole() const { return m_whole ? &*m_whole : nullptr; }

@@ -102,7 +102,6 @@ Document measureAccuracy(const Document& document, const Context& context) {
     requirePlan(document);
     Document result = document;
     const Graph lowered = lowerForExport(*document.graph, *document.plan, document.target);
-    Corpus::of(result, context);
     result.evaluation = evaluate(result, lowered, LoadedExport(result, lowered, context), context);
     result.evaluation->bytes = bytesOf(lowered);
     concludeEvaluation(result, result.corpus->evaluation());

@@ -105,7 +105,8 @@ PlannerOptions optionsFor(const Document& draft, const Context& context) {
                             !recipe.goal.maxTime;
     const bool takesFirst = wantsSpeed && recipe.preset == Preset::Fast;
     // A search that times nothing has to end alike on every computer.
-    if (takesFirst || (isTimed && recipe.preset != Preset::Best)) options.patience = takesFirst ? 0 : kPatienceSeconds;
+    if (isTimed && recipe.preset != Preset::Best) options.patience = kPatienceSeconds;
+    if (takesFirst) options.patience = 0;
     // Without times, there is no slack to spend on accuracy.
     options.isLazy = wantsSpeed && (takesFirst || !isTimed);
     options.weightNoise = wantsRepairs(recipe) ? kFittedWeightNoise : 1;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/layer.h"
+#include "core/graph/opset.h"
 
 namespace equant {
 namespace {
@@ -76,7 +77,7 @@ void Dataflow::follow(const Node& node) {
         m_labels.insert(node.output());
     } else if (const auto first = firstLabelOutput(node)) {
         mark(m_labels, *first);
-    } else if (passesLabels && !isWeightedOp(node) && node.domain != "com.microsoft" && node.bodies().empty()) {
+    } else if (passesLabels && !isWeightedOp(node) && node.domain != kRuntimeDomain && node.bodies().empty()) {
         mark(m_labels);
     }
 }

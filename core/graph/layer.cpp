@@ -1,6 +1,8 @@
 #include "core/graph/layer.h"
 #include "core/base/text.h"
 
+#include "core/graph/opset.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -51,7 +53,7 @@ std::vector<size_t> weightSlotsOf(const Node& node) {
     if (node.is({"LSTM", "GRU", "RNN"})) return {1, 2};
     if (node.is("Einsum") && node.inputs.size() == 2) return {0, 1};
     const bool isAttention =
-        node.domain == "com.microsoft" && isOneOf(node.op, {"Attention", "PackedAttention", "LongformerAttention"});
+        node.domain == kRuntimeDomain && isOneOf(node.op, {"Attention", "PackedAttention", "LongformerAttention"});
     return isAttention ? std::vector<size_t>{1} : std::vector<size_t>();
 }
 

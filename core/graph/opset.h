@@ -4,6 +4,9 @@
 
 namespace equant {
 
+/// Of ONNX Runtime's own operators.
+constexpr const char* kRuntimeDomain = "com.microsoft";
+
 /// Passes are written against this opset and later ones. It is also the first with per-channel quantizers.
 constexpr int64_t kWorkingOpset = 13;
 /// The newest that the linked ONNX Runtime runs.

@@ -4,13 +4,12 @@
 #include "core/graph/branch.h"
 #include "core/graph/layer.h"
 #include "core/graph/node_writer.h"
+#include "core/graph/opset.h"
 
 #include <numeric>
 
 namespace equant {
 namespace {
-
-constexpr std::string_view kRuntimeDomain = "com.microsoft";
 
 /// The layer keeps its name, so that the user finds it.
 bool spellOutActivation(Graph& graph, const Node& fused, NodeWriter& writer, NameSource& names) {

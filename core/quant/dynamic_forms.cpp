@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/node_writer.h"
+#include "core/graph/opset.h"
 #include "core/quant/code_writer.h"
 #include "core/quant/weights.h"
 
@@ -77,7 +78,7 @@ private:
             return false;
         Node lstm = node;
         lstm.op = "DynamicQuantizeLSTM";
-        lstm.domain = "com.microsoft";
+        lstm.domain = kRuntimeDomain;
         lstm.attributes.erase("layout");
         lstm.inputs.resize(8);
         for (const size_t slot : {1, 2}) {
@@ -128,7 +129,7 @@ void writeDynamicForms(Graph& lowered, const Plan& plan, const Target& target, N
     if (plan.dynamic.empty()) return;
     DynamicWriter writer(plan, target, names);
     writer.rewrite(lowered);
-    if (writer.hasWrittenLstm) lowered.opsets.emplace("com.microsoft", 1);
+    if (writer.hasWrittenLstm) lowered.opsets.emplace(kRuntimeDomain, 1);
 }
 
 }  // namespace equant

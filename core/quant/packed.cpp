@@ -1,6 +1,7 @@
 #include "core/quant/packed.h"
 
 #include "core/graph/layer.h"
+#include "core/graph/opset.h"
 #include "core/quant/residual_norms.h"
 
 #include <cmath>

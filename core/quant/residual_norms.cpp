@@ -1,5 +1,7 @@
 #include "core/quant/residual_norms.h"
 
+#include "core/graph/opset.h"
+
 #include <set>
 
 namespace equant {

@@ -4,8 +4,6 @@
 
 namespace equant {
 
-constexpr const char* kRuntimeDomain = "com.microsoft";
-
 /// Makes one kernel of each residual sum and the RMS normalization behind it. ONNX Runtime fuses only the latter, and
 /// a small model's token takes about 4% longer so.
 void fuseResidualNorms(Graph& graph);
